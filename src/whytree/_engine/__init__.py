@@ -1,0 +1,15 @@
+"""Every compiled kernel. The engine knows only arrays.
+
+Glossary:
+
+cell     One int64 per table cell, `rank << 32 | row`. A column's cells are sorted once, and
+         every later step keeps them sorted within each node. Blanks rank last.
+run      Adjacent cells of equal rank: the rows of one value or category.
+level    The nodes of one depth. Each owns positions `start:stop` of every column's cells.
+slot     A row adds its *amount* to one slot of a node's sums. For classes, the slot is the class
+         and the amount is the weight. For numbers, there is one slot and the amount is
+         weight x (target - node mean).
+gain     The fall in weight x impurity that a split brings.
+bar      The gain that a candidate must pass to become the best so far.
+item     A (row, weight) pair. ID3 and C4.5 sort items, since a blank enters every branch.
+"""

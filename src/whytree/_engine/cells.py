@@ -1,0 +1,132 @@
+"""Sorting a table into cells, once, and keeping them sorted as nodes split."""
+
+import numpy as np
+
+from whytree._engine.jit import Array, kernel
+from whytree._engine.workers import thread_map
+
+ROW_MASK = 0xFFFF_FFFF
+BLANK_RANK = 0x7FFF_FFFF
+MAX_ROWS = BLANK_RANK - 1
+
+_MAGNITUDE = 0x7FFF_FFFF_FFFF_FFFF
+_INFINITY = 0x7FF0_0000_0000_0000
+_BLOCK_CELLS = 1 << 15  # a block that stays in the cache while it is transposed
+
+
+def sort_cells(matrix: Array, n_threads: int = 1) -> Array:
+    """Turn `matrix[row, column]` into sorted `cells[column, position]`."""
+    n_rows, n_columns = matrix.shape
+    cells = np.empty((n_columns, n_rows), np.int64)
+    # Until a column is ranked, its cells hold its values: the table is copied only once.
+    values = cells.view(np.float64)
+    step = n_rows if matrix.flags.f_contiguous else max(64, _BLOCK_CELLS // n_columns)
+    for start in range(0, n_rows, step):
+        values[:, start : start + step] = matrix[start : start + step].T
+
+    width = max(1, _BLOCK_CELLS // n_rows)
+    with thread_map(n_threads) as each:
+        list(each(_rank_columns, (cells[at : at + width] for at in range(0, n_columns, width))))
+    return cells
+
+
+def _rank_columns(block: Array) -> None:
+    # Sorting integers is five times faster than an argsort, so the row rides in the low bits
+    # of the value. Values that differ only in those bits may come out in row order.
+    row_mask = (1 << block.shape[1].bit_length()) - 1
+    packed = np.empty_like(block)
+    _pack(block, row_mask, packed)
+    packed.sort(axis=1)
+    keys = np.empty(block.shape[1], np.int64)
+    for column, order in zip(block, packed, strict=True):
+        if not _gather(column, order, row_mask, keys):
+            repair = np.argsort(keys, kind="stable")  # Timsort: quick when nearly sorted
+            _rank(keys[repair], order[repair], row_mask, column)
+        else:
+            _rank(keys, order, row_mask, column)
+
+
+@kernel
+def _pack(block: Array, row_mask: int, packed: Array) -> None:
+    """Replace each float's bits by an integer key in the same order, and pack it with its row."""
+    for column in range(block.shape[0]):
+        for row in range(block.shape[1]):
+            bits = block[column, row]
+            magnitude = bits & _MAGNITUDE
+            key = -magnitude if bits < 0 else magnitude  # which also makes -0.0 equal 0.0
+            if magnitude > _INFINITY:
+                key = _MAGNITUDE
+            block[column, row] = key
+            packed[column, row] = (key & ~row_mask) | row
+
+
+@kernel
+def _gather(column: Array, order: Array, row_mask: int, keys: Array) -> bool:
+    """Fetch the full keys in packed order, and say whether that order is right."""
+    is_sorted = True
+    previous = -_MAGNITUDE
+    for position in range(len(order)):
+        key = column[order[position] & row_mask & ROW_MASK]
+        keys[position] = key
+        is_sorted &= previous <= key
+        previous = key
+    return is_sorted
+
+
+@kernel
+def _rank(keys: Array, order: Array, row_mask: int, cells: Array) -> None:
+    rank = 0
+    previous = keys[0]
+    for position in range(len(keys)):
+        key = keys[position]
+        rank += key != previous
+        previous = key
+        high = BLANK_RANK if key == _MAGNITUDE else rank
+        cells[position] = (high << 32) | (order[position] & row_mask)
+
+
+def select_rows(cells: Array, keep: Array) -> Array:
+    """The cells of the rows in the mask `keep`, still sorted. Row numbers do not change."""
+    selected = np.empty((len(cells), np.count_nonzero(keep)), np.int64)
+    _select(cells, keep, selected)
+    return selected
+
+
+@kernel
+def _select(cells: Array, keep: Array, selected: Array) -> None:
+    for column in range(len(cells)):
+        source, target = cells[column], selected[column]
+        position = filled = 0
+        while filled < len(target):
+            cell = source[position]
+            target[filled] = cell
+            filled += keep[cell & ROW_MASK]
+            position += 1
+
+
+@kernel
+def partition(cells: Array, columns: Array, children: Array, side: Array, spare: Array) -> None:
+    """Move each row's cell into its child's range, keeping the order. Children come in pairs.
+
+    With sides 1 0 1 0, the cells a b c d become b d a c. Each cell is written to both the left
+    and the right queue and only one advances, which avoids an unpredictable branch.
+    """
+    for column in columns:
+        for first in range(0, len(children), 2):
+            left, right = children[first], children[first + 1]
+            node_cells = cells[column, left["start"] : right["stop"]]
+            # A column that is constant here is never scanned below, so its rows may go stale.
+            constant = node_cells[0] >> 32 == node_cells[-1] >> 32
+            if constant or not (left["open"] or right["open"]):
+                continue
+            n_left = n_right = np.uint64(0)  # unsigned: no check for a negative index
+            for position in range(len(node_cells)):
+                cell = node_cells[position]
+                goes_right = np.uint64(side[cell & ROW_MASK])
+                node_cells[n_left] = cell
+                spare[n_right] = cell
+                n_left += np.uint64(1) - goes_right
+                n_right += goes_right
+            right_cells = node_cells[n_left:]
+            for position in range(len(right_cells)):
+                right_cells[position] = spare[position]

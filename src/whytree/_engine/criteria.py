@@ -1,0 +1,97 @@
+"""Impurity and gain, for every learner.
+
+Gini impurity is the variance of a one-hot class, so it shares its formula with squared error.
+Entropy is in bits. Sources: Breiman et al. (1984), chapters 4 and 8; Quinlan (1993), chapter 2.
+"""
+
+import math
+
+import numpy as np
+
+from whytree._engine.jit import Array, helper, kernel
+
+VARIANCE = 0
+ENTROPY = 1
+
+# Two gains tie when they differ by no more than TIE x the gain + NOISE x the terms summed.
+TIE = 1e-10
+NOISE = 2e-14
+EPSILON = float(np.finfo(np.float64).eps)
+
+NO_TABLE = np.empty(0)
+
+
+def xlogx_table(n_rows: int) -> Array:
+    """x log2 x for every count up to `n_rows`, which spares unweighted fits all logarithms."""
+    counts = np.arange(n_rows + 1.0)
+    return counts * np.log2(np.maximum(counts, 1))
+
+
+@helper
+def xlogx(x: float, table: Array) -> float:
+    if len(table):
+        return table[int(x)]
+    return x * math.log2(x) if x > 0 else 0.0
+
+
+@helper
+def class_impurity(sums: Array, weight: float, criterion: int) -> float:
+    """Gini impurity or entropy of class weights that add up to `weight`."""
+    impurity = 0.0
+    for class_weight in sums:
+        if 0 < class_weight < weight:
+            share = class_weight / weight
+            impurity += share * (-math.log2(share) if criterion == ENTROPY else 1 - share)
+    return impurity
+
+
+@helper
+def binary_gain(
+    left: Array,
+    left_weight: float,
+    sums: Array,
+    weight: float,
+    impurity: float,
+    criterion: int,
+    table: Array,
+) -> float:
+    """The gain from cutting a node with `sums` into `left` and the rest."""
+    right_weight = max(weight - left_weight, weight * EPSILON)
+    if criterion == ENTROPY:
+        remaining = xlogx(left_weight, table) + xlogx(right_weight, table)
+        for slot in range(len(sums)):
+            remaining -= xlogx(left[slot], table) + xlogx(sums[slot] - left[slot], table)
+        return max(weight * impurity - remaining, 0.0)
+    # The between-groups form subtracts before it squares, so a small gain keeps its digits.
+    share = left_weight / weight
+    excess = 0.0
+    for slot in range(len(sums)):
+        excess += (left[slot] - share * sums[slot]) ** 2
+    return excess / (share * right_weight)
+
+
+@helper
+def steepest_slope(criterion: int, weight: float, lightest_row: float) -> float:
+    """The most that a class gain can rise per unit of weight that crosses the cut.
+
+    A scan that is far below its bar uses this to pass over cuts without scoring them.
+    """
+    if criterion == ENTROPY:
+        return math.log2(math.e * weight / lightest_row)
+    return 2.0
+
+
+def impurities(sums: Array, criterion: int) -> Array:
+    """The impurity of each row of class weights."""
+    result = np.empty(len(sums))
+    _impurities(np.array(sums, np.float64, order="C"), criterion, result)
+    return result
+
+
+@kernel
+def _impurities(sums: Array, criterion: int, result: Array) -> None:
+    for index in range(len(sums)):
+        weight = 0.0
+        for class_weight in sums[index]:
+            weight += class_weight
+        result[index] = class_impurity(sums[index], weight, criterion)

@@ -1,0 +1,45 @@
+"""The two decorators through which all code is compiled."""
+
+import hashlib
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, TypeAlias, TypeVar, cast
+
+import numba
+import numpy as np
+from numpy.typing import NDArray
+
+Array: TypeAlias = NDArray[Any]
+Record: TypeAlias = Any  # one element of a structured array
+_Function = TypeVar("_Function", bound=Callable[..., Any])
+
+# Without Numba's runtime (`_nrt`), calls between kernels count no references, and compiling is
+# quicker. The price is that kernels cannot allocate: callers pass in all scratch space.
+_OPTIONS = {"error_model": "numpy", "no_cfunc_wrapper": True, "_nrt": False}
+
+_SOURCES = sorted(Path(__file__).parent.glob("*.py"))
+_DIGEST = hashlib.sha256(b"".join(path.read_bytes() for path in _SOURCES)).hexdigest()[:12]
+
+
+def kernel(function: _Function) -> _Function:
+    """Compile a function that Python calls, release the GIL in it, and cache it on disk."""
+    # Numba watches only the function's own file. The qualified name becomes the cache's file
+    # name, so a digest in it retires the cache when a helper or constant changes elsewhere.
+    function.__qualname__ += f"_{_DIGEST}"
+    try:
+        compiled = numba.njit(cache=True, nogil=True, **_OPTIONS)(function)
+    except RuntimeError:  # no folder is writable
+        compiled = numba.njit(nogil=True, **_OPTIONS)(function)
+    return cast(_Function, compiled)
+
+
+def helper(function: _Function) -> _Function:
+    """Compile a function that only kernels call."""
+    return cast(_Function, numba.njit(no_cpython_wrapper=True, **_OPTIONS)(function))
+
+
+def read_only(array: Array) -> Array:
+    """A read-only view, so that writable and read-only input share one compiled signature."""
+    view = np.ascontiguousarray(array).view()
+    view.flags.writeable = False
+    return view

@@ -1,0 +1,24 @@
+"""Lets long work tell the command line how far it has come, with no argument passed along."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+
+Listener = Callable[[float], None]
+
+_listener: ContextVar[Listener | None] = ContextVar("whytree_progress", default=None)
+
+
+def report_progress(share_done: float) -> None:
+    if (listener := _listener.get()) is not None:
+        listener(share_done)
+
+
+@contextmanager
+def progress_to(listener: Listener | None) -> Iterator[None]:
+    """Send reports to `listener`. An outer loop passes None to silence the fits inside it."""
+    token = _listener.set(listener)
+    try:
+        yield
+    finally:
+        _listener.reset(token)
