@@ -1,0 +1,291 @@
+"""Growing an ID3 or C4.5 tree, a batch of nodes at a time.
+
+A row with a blank enters every branch, so one level can hold many times the table. Batches of
+bounded size are therefore taken depth first, and memory grows only with the depth.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from whytree._engine import criteria
+from whytree._engine.branch_scan import (
+    CANDIDATE,
+    J48_EPSILON,
+    Batch,
+    Columns,
+    Settings,
+    choose_columns,
+    scan_branches,
+)
+from whytree._engine.branching import CHILD, DESTINATION, build_children, list_branches
+from whytree._engine.cells import BLANK_RANK, ROW_MASK, select_rows
+from whytree._engine.error_pruning import prune_by_error
+from whytree._engine.jit import Array
+from whytree._engine.routing import SPREAD, Routes, step_down
+from whytree._growth.sample import Sample
+from whytree._growth.thresholds import finite_cuts, midpoints
+from whytree._progress import report_progress
+from whytree._tree.router import Router
+from whytree._tree.tree import Tree
+
+_BATCH_CELLS = 1 << 18
+_MANY_VALUED_SHARE = 0.3  # J48 leaves columns with this many values per case out of the average
+_COLLAPSE_MARGIN = 1e-3
+
+
+@dataclass(frozen=True)
+class MultiwayOptions:
+    criterion: int
+    by_ratio: bool
+    j48: bool
+    max_depth: float
+    min_node_weight: float
+    two_branches: float
+    every_branch: float
+    min_gain: float = 0.0
+    confidence: float | None = None  # None: no error-based pruning
+    raising: bool = False
+
+
+class _Task(NamedTuple):
+    batch: Batch
+    sums: Array  # [node, class]
+    ids: Array
+    places: Array  # in the template
+    depth: int
+
+
+class _Template(NamedTuple):
+    """Splits to repeat in place of a search: those that error-based pruning kept."""
+
+    routes: Routes
+    tests: Array
+
+
+def grow_multiway(sample: Sample, options: MultiwayOptions) -> Tree:
+    """The tree has no row counts yet: a row's heaviest leaf is known only after all pruning."""
+    grower = MultiwayGrower(sample, options)
+    tree = grower.grow()
+    if options.j48:
+        tree = _collapse(tree)
+    if options.confidence is not None:
+        routes = Router(tree).routes
+        tests = prune_by_error(
+            sample.matrix.astype(np.float64, copy=False),
+            sample.target,
+            sample.weights,
+            routes,
+            tree.depth,
+            options.confidence,
+            options.raising,
+        )
+        # Raised subtrees receive more rows, so all weights are worked out afresh.
+        tree = grower.grow(_Template(routes, tests))
+    return tree
+
+
+class MultiwayGrower:
+    def __init__(self, sample: Sample, options: MultiwayOptions) -> None:
+        self.sample, self.options = sample, options
+        cells = sample.take_cells()
+        self.root = Batch(cells, np.array([0, cells.shape[1]]), sample.target, sample.weights)
+        self.root_sums = np.bincount(sample.target, sample.weights, sample.n_classes)[np.newaxis]
+        self.columns = self._describe_columns()
+        self.settings = Settings(
+            criterion=options.criterion,
+            by_ratio=options.by_ratio,
+            j48=options.j48,
+            n_classes=int(np.count_nonzero(self.root_sums)),
+            two_branches=options.two_branches,
+            every_branch=options.every_branch,
+            min_gain=options.min_gain,
+        )
+
+    def _describe_columns(self) -> Columns:
+        values, n_distinct = [], []
+        for column, cells in enumerate(self.root.cells):
+            known = cells[: np.searchsorted(cells, BLANK_RANK << 32)]
+            ranks = known >> 32
+            by_rank = np.full(ranks.max(initial=-1) + 1, -np.inf)
+            by_rank[ranks] = self.sample.matrix[known & ROW_MASK, column]
+            values.append(np.maximum.accumulate(by_rank))  # absent rows leave gaps in the ranks
+            n_distinct.append(np.count_nonzero(np.diff(ranks, prepend=-1)))
+        categorical = self.sample.schema.is_kind("category", "ordered")
+        many = np.array(n_distinct) >= _MANY_VALUED_SHARE * self.root_sums.sum() - J48_EPSILON
+        many &= categorical & self.options.j48
+        offsets = np.cumsum([0, *map(len, values)])
+        return Columns(categorical, many & ~many.all(), np.concatenate(values), offsets)
+
+    def node_batch(self, weights: Array) -> tuple[Batch, Array]:
+        """One node that holds each row with the given weight, and its class sums."""
+        cells = select_rows(self.root.cells, weights > 0)
+        batch = Batch(cells, np.array([0, cells.shape[1]]), self.sample.target, weights)
+        return batch, np.bincount(batch.classes, weights, self.sample.n_classes)[np.newaxis]
+
+    def search(self, batch: Batch, sums: Array) -> tuple[Array, Array, Array]:
+        """Return every column's candidate, and each node's average gain and chosen column."""
+        candidates = np.empty((len(sums), len(batch.cells)), CANDIDATE)
+        known, left = np.empty((2, self.sample.n_classes))
+        scan_branches(batch, self.columns, sums, self.settings, known, left, candidates)
+        averages, chosen = np.zeros(len(sums)), np.empty(len(sums), np.int64)
+        choose_columns(candidates, self.columns, self.settings, averages, chosen)
+        return candidates, averages, chosen
+
+    def thresholds(self, features: Array, candidates: Array) -> Array:
+        """Place the cut of each candidate. NaN where there is none."""
+        low, high = candidates["low"], candidates["high"]
+        if not self.options.j48:
+            return midpoints(low, high, self.sample.schema.is_time[features])
+        # J48 takes the largest training value that does not pass the midpoint.
+        thresholds = low.copy()
+        with np.errstate(invalid="ignore"):
+            limits = np.minimum(low / 2 + high / 2 + J48_EPSILON, np.nextafter(high, -np.inf))
+        has_cut = np.isfinite(limits) & np.isfinite(high)
+        offsets = self.columns.offsets
+        for feature in np.unique(features[has_cut]):
+            values = self.columns.values[offsets[feature] : offsets[feature + 1]]
+            here = has_cut & (features == feature)
+            thresholds[here] = values[np.searchsorted(values, limits[here], side="right") - 1]
+        return finite_cuts(thresholds, high)
+
+    def is_splittable(self, sums: Array, depth: int) -> Array:
+        weight = sums.sum(axis=1)
+        mixed = weight - sums.max(axis=1) >= J48_EPSILON
+        return mixed & (weight >= self.options.min_node_weight) & (depth < self.options.max_depth)
+
+    def grow(self, template: _Template | None = None) -> Tree:
+        draft = _Draft(self.root_sums)
+        zero = np.zeros(1, np.int64)
+        stack: list[Iterator[_Task]] = []
+        if self.is_splittable(self.root_sums, 0)[0]:
+            stack.append(iter([_Task(self.root, self.root_sums, zero, zero, 0)]))
+        while stack:
+            if (task := next(stack[-1], None)) is None:
+                stack.pop()
+                continue
+            stack.append(self._split(task, template, draft))
+        return draft.finish(self.columns.categorical, self.options.criterion)
+
+    def _choose(self, task: _Task, template: _Template | None) -> tuple[Array, Array]:
+        if template is not None:
+            tests = template.tests[task.places]
+            steps = template.routes.steps[tests]
+            return np.where(tests >= 0, steps["feature"], tests), steps["threshold"].copy()
+        candidates, _, features = self.search(task.batch, task.sums)
+        return features, self.thresholds(features, candidates[np.arange(len(features)), features])
+
+    def _split(self, task: _Task, template: _Template | None, draft: "_Draft") -> Iterator[_Task]:
+        """Split the task's nodes, and yield their children a batch at a time."""
+        batch, n_classes = task.batch, self.sample.n_classes
+        features, thresholds = self._choose(task, template)
+        most = np.maximum(self.sample.schema.n_categories[features], 2)
+        room = np.minimum(most, np.diff(batch.bounds)).sum()
+        children, sums = np.empty(room, CHILD), np.empty((room, n_classes))
+        destinations = np.empty(len(batch.weights), DESTINATION)
+        blanks = np.empty(n_classes)
+        count = list_branches(
+            batch, self.columns, features, thresholds, blanks, destinations, children, sums
+        )
+        children, sums = children[:count], sums[:count]
+        ids = draft.add(task.ids, features, thresholds, children, sums)
+
+        places = np.zeros(count, np.int64)
+        is_open = self.is_splittable(sums, task.depth + 1)
+        if template is not None:
+            places = template.tests[task.places[children["parent"]]]
+            step_down(template.routes, places, children["value"].copy())
+            is_open = template.tests[places] >= 0
+        else:
+            draft.settled_weight += task.sums.sum() - sums[is_open].sum()
+            report_progress(draft.settled_weight / self.root_sums.sum())
+
+        sizes = children["n_known"] + children["n_blank"]
+        # Building a batch reads its parents whole, so a batch is never much smaller than one.
+        limit = max(_BATCH_CELLS // len(batch.cells), np.diff(batch.bounds).max() // 2)
+        open_children = np.flatnonzero(is_open)
+        portion = np.cumsum(sizes[open_children]) // limit
+        for wanted in np.split(open_children, np.flatnonzero(np.diff(portion)) + 1):
+            if not len(wanted):
+                continue
+            bounds = np.append(0, np.cumsum(sizes[wanted]))
+            cells = np.empty((len(batch.cells), bounds[-1]), np.int64)
+            built = Batch(cells, bounds, np.empty(bounds[-1], np.int32), np.empty(bounds[-1]))
+            node_of_child = np.full(count, -1, np.int64)
+            node_of_child[wanted] = np.arange(len(wanted))
+            cursors = np.empty(len(wanted), np.int64)
+            build_children(
+                batch, features, destinations, children, wanted, node_of_child, cursors, built
+            )
+            yield _Task(built, sums[wanted], ids[wanted], places[wanted], task.depth + 1)
+
+
+class _Draft:
+    """The nodes found so far, as one array per batch."""
+
+    def __init__(self, root_sums: Array) -> None:
+        self.n_nodes = 1
+        self.settled_weight = 0.0
+        self.nodes = [(np.array([-1]), np.zeros(1), np.zeros(1, bool), root_sums)]
+        self.splits = [(np.empty(0, np.int64), np.empty(0, np.int64), np.empty(0))]
+
+    def add(
+        self, ids: Array, features: Array, thresholds: Array, children: Array, sums: Array
+    ) -> Array:
+        """Record the splits of the nodes `ids`, and return the ids of their children."""
+        is_split = features >= 0
+        self.splits.append((ids[is_split], features[is_split], thresholds[is_split]))
+        has_blanks = children["n_blank"] > 0
+        self.nodes.append((ids[children["parent"]], children["value"].copy(), has_blanks, sums))
+        self.n_nodes += len(children)
+        return np.arange(self.n_nodes - len(children), self.n_nodes)
+
+    def finish(self, categorical: Array, criterion: int) -> Tree:
+        parent, code, has_blanks, sums = map(np.concatenate, zip(*self.nodes, strict=True))
+        ids, features, thresholds = map(np.concatenate, zip(*self.splits, strict=True))
+        # Each categorical split gets a last child, for any other value, with the split's shares.
+        multiway = ids[categorical[features]]
+        size = len(parent) + len(multiway)
+        feature, threshold = np.full(size, -1), np.full(size, np.nan)
+        feature[ids] = features
+        threshold[ids] = np.where(categorical[features], np.nan, thresholds)
+        saw_blank = np.zeros(size, bool)
+        saw_blank[parent[has_blanks]] = True
+
+        weight = sums.sum(axis=1)
+        value = sums / weight[:, np.newaxis]
+        # As in J48, a branch that holds next to nothing predicts what its parent does.
+        negligible = np.flatnonzero(weight[1:] < J48_EPSILON) + 1
+        value[negligible] = value[parent[negligible]]
+        value = np.concatenate([value, value[multiway]])
+
+        listed = np.flatnonzero(np.isnan(threshold[parent[1:]])) + 1
+        first_sibling = np.maximum.accumulate(
+            np.where(np.diff(parent, prepend=-2) != 0, np.arange(len(parent)), 0)
+        )
+        zeros = np.zeros(size, np.int64)
+        return Tree(
+            parent=np.append(parent, multiway),
+            feature=feature,
+            threshold=threshold,
+            blank_branch=np.full(size, SPREAD),
+            saw_blank=saw_blank,
+            unseen_branch=np.bincount(parent[listed], minlength=size),
+            weight=np.append(weight, np.zeros(len(multiway))),
+            value=value,
+            impurity=criteria.impurities(value, criterion),
+            rows=zeros,
+            spread_rows=zeros,
+            tally=np.zeros_like(value),
+            listed_node=parent[listed],
+            listed_code=code[listed].astype(np.int64),
+            listed_branch=listed - first_sibling[listed],
+        ).in_preorder()
+
+
+def _collapse(tree: Tree) -> Tree:
+    """Undo the splits whose leaves make no fewer training errors than they do."""
+    errors = tree.weight * (1 - tree.value.max(axis=1))
+    return tree.cut(tree.sum_subtrees(errors * tree.is_leaf) >= errors - _COLLAPSE_MARGIN)

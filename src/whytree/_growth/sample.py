@@ -1,0 +1,36 @@
+"""An encoded table, sorted once, from which any number of trees can be grown."""
+
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+
+from whytree._engine.cells import MAX_ROWS, select_rows, sort_cells
+from whytree._engine.jit import Array
+from whytree._table.schema import Schema
+
+
+@dataclass(frozen=True, eq=False)
+class Sample:
+    schema: Schema
+    matrix: Array  # [row, column]
+    target: Array  # class numbers (int32), or floats
+    n_classes: int  # 0 for regression
+    weights: Array  # a row of weight 0 is absent
+    presorted: Array | None = None  # the cells of every row, when several fits share them
+
+    @property
+    def n_rows(self) -> int:
+        return int(np.count_nonzero(self.weights))
+
+    def shared(self, n_threads: int) -> Self:
+        return replace(self, presorted=sort_cells(self.matrix, n_threads))
+
+    def take_cells(self, n_threads: int = 1) -> Array:
+        """The sorted cells of the rows that are present. The caller may overwrite them."""
+        if len(self.matrix) > MAX_ROWS:
+            raise ValueError(f"The table has more than {MAX_ROWS:,} rows, which is the limit.")
+        if self.presorted is not None:
+            return select_rows(self.presorted, self.weights > 0)
+        cells = sort_cells(self.matrix, n_threads)
+        return cells if self.n_rows == len(self.matrix) else select_rows(cells, self.weights > 0)

@@ -1,0 +1,144 @@
+"""Searching one node again, with the growers' own kernels, to show their working."""
+
+from dataclasses import dataclass, replace
+from enum import Enum, auto
+
+import numpy as np
+
+from whytree._engine import branch_scan
+from whytree._engine.jit import Array
+from whytree._growth.cart import CartGrower, CartOptions
+from whytree._growth.multiway import MultiwayGrower, MultiwayOptions
+from whytree._growth.sample import Sample
+
+
+class Obstacle(Enum):
+    """Why a column is out of the running, or why a node is not split."""
+
+    ONE_VALUE = auto()
+    SMALL_BRANCHES = auto()
+    BELOW_MDL_COST = auto()
+    BELOW_AVERAGE = auto()
+    PURE = auto()
+    MAX_DEPTH = auto()
+    SMALL_NODE = auto()
+    NO_CANDIDATE = auto()
+    SMALL_GAIN = auto()
+
+
+@dataclass(frozen=True)
+class ColumnScore:
+    """A column's best split. One that is ruled out may still have a split to show."""
+
+    obstacle: Obstacle | None = None
+    branch: Array | None = None  # for each of the node's rows; -1 if it is spread
+    threshold: float = np.nan
+    split_info: float | None = None  # where the learner has its own definition
+    mdl_cost: float = 0.0
+    many_valued: bool = False
+
+
+@dataclass(frozen=True)
+class NodeScores:
+    rows: Array
+    weights: Array
+    columns: list[ColumnScore]
+    winner: int  # -1 if the grower stops here
+    stop: Obstacle | None
+    average_gain: float | None = None
+
+
+def score_cart_node(sample: Sample, options: CartOptions, shares: Array, depth: int) -> NodeScores:
+    rows = np.flatnonzero(shares * sample.weights)
+    weights, target = sample.weights[rows], sample.target[rows]
+    # The limits that are shares of the whole table are restated as shares of this node.
+    scale = sample.weights.sum() / weights.sum()
+    stump = replace(
+        options,
+        max_depth=1,
+        min_leaf_weight_share=options.min_leaf_weight_share * scale,
+        min_impurity_decrease=options.min_impurity_decrease * scale,
+    )
+    here = Sample(sample.schema, sample.matrix[rows], target, sample.n_classes, weights)
+
+    columns = []
+    any_split = replace(stump, min_split_rows=2, min_impurity_decrease=0.0)
+    for index, column in enumerate(sample.schema):
+        values = here.matrix[:, index : index + 1]
+        alone = replace(here, schema=replace(sample.schema, columns=(column,)), matrix=values)
+        grower = CartGrower(alone, any_split)
+        tree = grower.grow(map)
+        if len(tree) > 1:
+            columns.append(ColumnScore(None, grower.side.astype(np.int64), tree.threshold[0]))
+        elif len(np.unique(values)) == 1:
+            columns.append(ColumnScore(Obstacle.ONE_VALUE))
+        else:
+            is_pure = target.min() == target.max()
+            columns.append(ColumnScore(Obstacle.PURE if is_pure else Obstacle.SMALL_BRANCHES))
+
+    winner = int(CartGrower(here, stump).grow(map).feature[0])
+    is_small = len(rows) < max(options.min_split_rows, 2 * options.min_leaf_rows)
+    stop = _stop(
+        target.min() == target.max(), depth >= options.max_depth, is_small, winner, columns
+    )
+    return NodeScores(rows, weights, columns, -1 if stop else winner, stop)
+
+
+_OBSTACLES = {
+    branch_scan.ONE_VALUE: Obstacle.ONE_VALUE,
+    branch_scan.TOO_SMALL: Obstacle.SMALL_BRANCHES,
+    branch_scan.BELOW_MDL_COST: Obstacle.BELOW_MDL_COST,
+    branch_scan.BELOW_AVERAGE: Obstacle.BELOW_AVERAGE,
+}
+
+
+def score_multiway_node(
+    sample: Sample, options: MultiwayOptions, shares: Array, depth: int
+) -> NodeScores:
+    grower = MultiwayGrower(sample, options)  # J48's rules look at the whole table
+    batch, sums = grower.node_batch(sample.weights * shares)
+    (candidates,), (average,), (winner,) = grower.search(batch, sums)
+    thresholds = grower.thresholds(np.arange(len(candidates)), candidates)
+    rows = np.flatnonzero(batch.weights)
+
+    columns = []
+    for index, candidate in enumerate(candidates):
+        values, obstacle = sample.matrix[rows, index], _OBSTACLES.get(candidate["status"])
+        is_categorical = grower.columns.categorical[index]
+        if obstacle is Obstacle.ONE_VALUE or not (is_categorical or thresholds[index] < np.inf):
+            columns.append(ColumnScore(obstacle))
+            continue
+        branch = values if is_categorical else values > thresholds[index]
+        columns.append(
+            ColumnScore(
+                obstacle,
+                np.where(np.isnan(values), -1, branch).astype(np.int64),
+                thresholds[index],
+                candidate["split_info"],
+                candidate["mdl_cost"],
+                grower.columns.many_valued[index],
+            )
+        )
+
+    is_pure = sums.sum() - sums.max() < branch_scan.J48_EPSILON
+    is_small = sums.sum() < options.min_node_weight
+    stop = _stop(is_pure, depth >= options.max_depth, is_small, winner, columns)
+    average_gain = float(average) if options.by_ratio else None
+    return NodeScores(
+        rows, batch.weights[rows], columns, -1 if stop else winner, stop, average_gain
+    )
+
+
+def _stop(
+    is_pure: bool, is_deep: bool, is_small: bool, winner: int, columns: list[ColumnScore]
+) -> Obstacle | None:
+    if is_pure:
+        return Obstacle.PURE
+    if is_deep:
+        return Obstacle.MAX_DEPTH
+    if is_small:
+        return Obstacle.SMALL_NODE
+    if winner >= 0:
+        return None
+    has_candidate = any(column.obstacle is None for column in columns)
+    return Obstacle.SMALL_GAIN if has_candidate else Obstacle.NO_CANDIDATE

@@ -1,0 +1,95 @@
+"""Whatever a user passes as X, as either a numeric array or a pandas data frame."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any, TypeAlias
+
+import narwhals.stable.v2 as nw
+import numpy as np
+import pandas as pd
+from scipy.sparse import issparse
+from sklearn.utils import check_array
+
+from whytree._table.names import some_of
+
+Table: TypeAlias = Any  # np.ndarray of numbers, or pd.DataFrame
+
+
+def as_table(X: Any, names: Sequence[str] | None = None) -> Table:
+    """The input is never modified. `names` gives the order in which to put a dict's keys."""
+    if issparse(X):
+        raise TypeError("Sparse input is not supported. Convert it with X.toarray().")
+    if isinstance(X, Mapping) or (isinstance(X, list | tuple) and X and isinstance(X[0], Mapping)):
+        X = _from_dicts(X, names)
+    elif not isinstance(X, np.ndarray | pd.DataFrame):
+        X = _from_library(X)
+    if not isinstance(X, pd.DataFrame):
+        return _from_array(X)
+
+    if 0 in X.shape:
+        raise ValueError(f"X has {len(X)} rows and {X.shape[1]} columns; it needs one of each.")
+    if not X.columns.is_unique:
+        repeated = list(X.columns[X.columns.duplicated()].unique())
+        raise ValueError(f"X has more than one column named {some_of(repeated)}.")
+    return X
+
+
+def as_series(values: Any) -> Any:
+    """A series of polars or Arrow as one of pandas. Anything else is returned as it is."""
+    if isinstance(values, np.ndarray | pd.Series):
+        return values
+    series = nw.from_native(values, series_only=True, pass_through=True)
+    return _to_pandas(series) if isinstance(series, nw.Series) else values
+
+
+def column_of(table: Table, index: int) -> pd.Series:
+    return table.iloc[:, index] if isinstance(table, pd.DataFrame) else pd.Series(table[:, index])
+
+
+def take_rows(table: Table, rows: Any) -> Table:
+    return table.iloc[rows] if isinstance(table, pd.DataFrame) else table[rows]
+
+
+def _from_dicts(X: Any, names: Sequence[str] | None) -> pd.DataFrame:
+    is_one_row = isinstance(X, Mapping) and all(np.ndim(value) == 0 for value in X.values())
+    frame = pd.DataFrame([X] if is_one_row else dict(X) if isinstance(X, Mapping) else list(X))
+    return frame[list(names)] if names is not None and set(names) == set(frame) else frame
+
+
+def _from_library(X: Any) -> Any:
+    frame = nw.from_native(X, pass_through=True)
+    if isinstance(frame, nw.LazyFrame):
+        raise TypeError("X is a lazy table. Collect it first.")
+    if isinstance(frame, nw.DataFrame):
+        return pd.DataFrame({series.name: _to_pandas(series) for series in frame.iter_columns()})
+    # As objects, a list's numbers stay numbers beside its text.
+    return np.array(X, dtype=object) if isinstance(X, list | tuple) else np.asarray(X)
+
+
+def _to_pandas(series: nw.Series) -> pd.Series:
+    """Convert by way of NumPy, since polars' own conversion needs pyarrow."""
+    dtype = series.dtype
+    if dtype == nw.Enum or (dtype == nw.Categorical and nw.is_ordered_categorical(series)):
+        levels = series.cat.get_categories().to_list()
+        values = pd.Categorical(series.to_list(), levels, ordered=True)
+    elif isinstance(dtype, nw.Datetime) and dtype.time_zone:
+        naive = series.dt.convert_time_zone("UTC").dt.replace_time_zone(None)
+        values = pd.DatetimeIndex(naive.to_numpy()).tz_localize("UTC")
+    elif dtype.is_integer() and series.null_count():
+        values = pd.array(series.to_list(), "Int64" if dtype.is_signed_integer() else "UInt64")
+    elif dtype.is_integer() or dtype.is_float() or dtype in (nw.Date, nw.Datetime, nw.Duration):
+        values = series.to_numpy()
+    else:
+        values = pd.array(series.to_list(), object)
+    return pd.Series(values, name=series.name or None)
+
+
+def _from_array(array: Any) -> Table:
+    if array.dtype.names:
+        return pd.DataFrame(array)
+    if np.ma.is_masked(array):
+        array = np.where(array.mask, None, array.data.astype(object))
+    if array.ndim != 2 or not array.size or array.dtype.kind == "c" or type(array) is np.matrix:
+        if array.ndim == 1 and array.size and np.ndim(array[0]):
+            raise ValueError("The rows of X are not all of the same length.")
+        check_array(array, dtype=None, ensure_all_finite=False)  # raises, in familiar words
+    return np.asarray(array) if array.dtype.kind in "iuf" else pd.DataFrame(array)

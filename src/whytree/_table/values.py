@@ -1,0 +1,122 @@
+"""The type of one column of a data frame, and its values as floats."""
+
+from datetime import UTC, date, datetime, time, timedelta
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from whytree._table.schema import DAY, EPOCH, SECOND, Kind, Plain, plain
+
+_NUMBERS = {"floating", "integer", "mixed-integer-float", "decimal", "empty"}
+_MOMENTS = {"date", "datetime", "datetime64", "period"}
+_MICROSECOND = timedelta(microseconds=1)
+_FIRST, _LAST = ((moment - EPOCH) / _MICROSECOND for moment in (datetime.min, datetime.max))
+_DESCRIPTIONS = {
+    "number": "a number",
+    "date": "a date",
+    "datetime": "a date and time without a time zone",
+    "utc_datetime": "a date and time with a time zone",
+    "time": "a time of day",
+    "duration": "a duration",
+}
+
+
+def kind_of(series: pd.Series) -> Kind:
+    """Dates are reported as "datetime": only their values tell the two apart."""
+    dtype = series.dtype
+    if isinstance(dtype, pd.CategoricalDtype):
+        return "ordered" if dtype.ordered else "category"
+    if dtype.kind in "iuf":
+        return "number"
+    if dtype.kind == "b" or isinstance(dtype, pd.StringDtype):
+        return "category"
+    found = pd.api.types.infer_dtype(series, skipna=True)
+    if found in ("mixed", "mixed-integer", "unknown-array"):  # NaT or NA among other values
+        found = pd.api.types.infer_dtype(series.dropna().astype(object))
+    if found == "complex":
+        raise ValueError(f"Complex data not supported, in column {series.name!r}.")
+    if found in _NUMBERS:
+        return "number"
+    if found in _MOMENTS:
+        first = next(iter(series.dropna().head(1)), None)
+        return "utc_datetime" if getattr(first, "tzinfo", None) else "datetime"
+    if found in ("timedelta", "timedelta64"):
+        return "duration"
+    return "time" if found == "time" else "category"
+
+
+def factorize(series: pd.Series) -> tuple[NDArray[Any], list[Plain]]:
+    """Each cell's position among the distinct values (-1 for a blank), and those values."""
+    if isinstance(series.dtype, pd.CategoricalDtype):
+        positions, distinct = series.array.codes, series.dtype.categories
+    else:
+        try:
+            positions, distinct = pd.factorize(series.array)
+        except TypeError as error:
+            raise TypeError(
+                f"Column {series.name!r} holds lists or dicts; each cell must be one value."
+            ) from error
+    return positions, [plain(value) for value in distinct.tolist()]
+
+
+def to_floats(series: pd.Series, kind: Kind, name: str) -> NDArray[np.float64]:
+    """Encode an ordered column. Text is taken only where it is a plain number or ISO 8601."""
+    dtype = series.dtype
+    if kind == "number" and dtype.kind in "iufb":
+        return series.to_numpy(np.float64, na_value=np.nan)
+    if isinstance(dtype, pd.DatetimeTZDtype) and kind == "utc_datetime":
+        floats = _ticks(series.dt.tz_convert(None).to_numpy())
+    elif isinstance(dtype, np.dtype) and (dtype.kind, kind) in _TICKED:
+        floats = _ticks(series.to_numpy())
+    else:
+        positions, distinct = pd.factorize(series.array)
+        floats = np.array([*(_to_float(value, kind, name) for value in distinct), np.nan])
+        floats = floats[positions]
+    if kind not in ("number", "duration") and ((floats < _FIRST) | (floats > _LAST)).any():
+        raise ValueError(f"Column {name!r} holds a date outside the years 1 to 9999.")
+    return floats
+
+
+_TICKED = {("M", "date"), ("M", "datetime"), ("m", "duration")}
+
+
+def are_whole_days(floats: NDArray[np.float64]) -> bool:
+    return not np.any(floats[~np.isnan(floats)] % DAY)
+
+
+def _ticks(values: NDArray[Any]) -> NDArray[np.float64]:
+    ticks = values.astype(f"{values.dtype.kind}8[us]").view(np.int64)
+    return np.where(np.isnat(values), np.nan, ticks)
+
+
+def _to_float(value: Any, kind: Kind, name: str) -> float:
+    try:
+        return float(value) if kind == "number" else _microseconds(value, kind)
+    except (TypeError, ValueError, OverflowError):
+        raise ValueError(
+            f"Column {name!r} holds {plain(value)!r}, which is not {_DESCRIPTIONS[kind]}."
+        ) from None
+
+
+def _microseconds(value: Any, kind: Kind) -> float:
+    if isinstance(value, str):
+        value = time.fromisoformat(value) if kind == "time" else datetime.fromisoformat(value)
+    elif isinstance(value, pd.Period):
+        value = value.start_time
+    elif isinstance(value, np.datetime64 | np.timedelta64):
+        value = value.astype(f"{value.dtype.kind}8[us]").item()
+
+    if kind == "duration":
+        return value // _MICROSECOND
+    if kind == "time" and isinstance(value, time):
+        return (value.hour * 3600 + value.minute * 60 + value.second) * SECOND + value.microsecond
+    if kind == "time" or not isinstance(value, date):
+        raise TypeError
+    if not isinstance(value, datetime):
+        value = datetime.combine(value, time())
+    # Python refuses to subtract across the presence of a time zone, which is the check we want.
+    return (
+        value - (EPOCH.replace(tzinfo=UTC) if kind == "utc_datetime" else EPOCH)
+    ) // _MICROSECOND

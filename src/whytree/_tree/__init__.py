@@ -1,0 +1,1 @@
+"""The fitted tree: its arrays, the conditions that people read, and pruning."""

@@ -1,0 +1,60 @@
+"""A fitted tree with the names and types that make it readable. Every output starts here."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from whytree._engine.jit import Array
+from whytree._engine.routing import SPREAD
+from whytree._table.schema import Column, Schema
+from whytree._tree.router import Router
+from whytree._tree.tree import Tree, best_classes
+
+
+@dataclass(frozen=True, eq=False)
+class Model:
+    schema: Schema
+    target: Column
+    classes: Array | None  # in the dtype that `predict` returns; None for regression
+    tree: Tree
+
+    @cached_property
+    def router(self) -> Router:
+        return Router(self.tree)
+
+    @cached_property
+    def node_classes(self) -> Array:
+        return best_classes(self.tree.value)
+
+    @cached_property
+    def spreads_blanks(self) -> bool:
+        return bool(np.any(self.tree.blank_branch[~self.tree.is_leaf] == SPREAD))
+
+    def predict(self, matrix: Array) -> Array:
+        if self.classes is None:
+            return self.router.outputs(matrix)[:, 0]
+        arrival = self.router.arrive(matrix)
+        predicted = self.node_classes[arrival.leaves]
+        predicted[arrival.spread] = best_classes(arrival.blended)
+        return self.classes[predicted]
+
+    def node_prediction(self, node: int) -> Any:
+        """What the node predicts, as a plain Python value."""
+        if self.classes is None:
+            return float(self.tree.value[node, 0])
+        return self.target.categories[self.node_classes[node]]
+
+    def is_decided_by_weights(self, node: int) -> bool:
+        """Whether weights made the node predict something other than its real rows would."""
+        tally = self.tree.tally[node]
+        if self.classes is None:
+            scale = abs(tally[0]) + np.sqrt(tally[1])
+            return bool(abs(tally[0] - self.tree.value[node, 0]) > 1e-9 * scale)
+        return bool(tally[self.node_classes[node]] < tally.max())
+
+    def importances(self) -> Array:
+        splits = ~self.tree.is_leaf
+        gains = np.bincount(self.tree.feature[splits], self.tree.gain[splits], len(self.schema))
+        return gains / (gains.sum() or 1.0)
