@@ -1,0 +1,83 @@
+"""Decision trees that you can check: ID3, C4.5 and CART on tables as people really have them."""
+
+import importlib
+import typing
+
+if typing.TYPE_CHECKING:
+    from whytree._estimators.cart import DecisionTreeClassifier, DecisionTreeRegressor
+    from whytree._estimators.from_sklearn import from_sklearn
+    from whytree._estimators.labels import with_labels
+    from whytree._estimators.model_file import load, save
+    from whytree._estimators.multiway import C45Classifier, ID3Classifier
+    from whytree._estimators.prune import prune
+    from whytree._estimators.tuning import TunedTreeCV
+    from whytree._explain.compare import compare
+    from whytree._explain.reasons import Reason, explain
+    from whytree._explain.rules import rules
+    from whytree._explain.split_scores import split_scores
+    from whytree._export.nested_dict import export_dict
+    from whytree._export.python import export_python
+    from whytree._export.sql import export_sql
+    from whytree._export.text import export_text
+    from whytree._files.reading import read_table
+
+__version__ = "0.1.0"
+
+__all__ = [
+    "C45Classifier",
+    "DecisionTreeClassifier",
+    "DecisionTreeRegressor",
+    "ID3Classifier",
+    "Reason",
+    "TunedTreeCV",
+    "compare",
+    "explain",
+    "export_dict",
+    "export_python",
+    "export_sql",
+    "export_text",
+    "from_sklearn",
+    "load",
+    "prune",
+    "read_table",
+    "rules",
+    "save",
+    "split_scores",
+    "with_labels",
+]
+
+# Each name is imported on first use, so that `whytree --help` does not wait for scikit-learn.
+_HOMES = {
+    "C45Classifier": "_estimators.multiway",
+    "DecisionTreeClassifier": "_estimators.cart",
+    "DecisionTreeRegressor": "_estimators.cart",
+    "ID3Classifier": "_estimators.multiway",
+    "Reason": "_explain.reasons",
+    "TunedTreeCV": "_estimators.tuning",
+    "compare": "_explain.compare",
+    "explain": "_explain.reasons",
+    "export_dict": "_export.nested_dict",
+    "export_python": "_export.python",
+    "export_sql": "_export.sql",
+    "export_text": "_export.text",
+    "from_sklearn": "_estimators.from_sklearn",
+    "load": "_estimators.model_file",
+    "prune": "_estimators.prune",
+    "read_table": "_files.reading",
+    "rules": "_explain.rules",
+    "save": "_estimators.model_file",
+    "split_scores": "_explain.split_scores",
+    "with_labels": "_estimators.labels",
+}
+
+if not typing.TYPE_CHECKING:  # hidden from type checkers, so that they catch a misspelt name
+
+    def __getattr__(name: str) -> object:
+        if name not in _HOMES:
+            raise AttributeError(f"module 'whytree' has no attribute {name!r}")
+        globals()[name] = getattr(importlib.import_module(f"whytree.{_HOMES[name]}"), name)
+        return globals()[name]
+
+
+def __dir__() -> list[str]:
+    return [*__all__, "__version__"]

@@ -1,0 +1,133 @@
+"""Turning a fitted scikit-learn tree into a whytree model."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from sklearn.base import is_classifier
+from sklearn.utils.validation import check_is_fitted
+
+from whytree._engine.jit import Array
+from whytree._estimators.cart import DecisionTreeClassifier, DecisionTreeRegressor
+from whytree._table.schema import Column, Schema
+from whytree._table.target import learn_classes
+from whytree._tree.counting import count_rows
+from whytree._tree.model import Model
+from whytree._tree.tree import CLASS_TIE, Tree, best_classes
+from whytree._words import notify
+
+
+def from_sklearn(tree: Any, X: Any = None, y: Any = None) -> Any:
+    """A whytree model with the same predictions as a fitted scikit-learn tree.
+
+    Scikit-learn keeps only weighted figures. If it was given sample weights, pass the training
+    rows as X and y, so that rules show real counts.
+    """
+    from sklearn.tree import BaseDecisionTree
+
+    source = getattr(tree, "best_estimator_", tree)
+    if not isinstance(source, BaseDecisionTree):
+        raise TypeError(f"Expected a fitted scikit-learn tree, not {type(source).__name__}.")
+    check_is_fitted(source)
+    if source.n_outputs_ != 1:
+        raise ValueError("The tree has several outputs, but a whytree model predicts one target.")
+
+    names = getattr(source, "feature_names_in_", None)
+    converted = _convert(source.tree_, is_classifier(source))
+    with_blanks = set(converted.feature[converted.saw_blank].tolist())
+    columns = tuple(
+        Column(f"feature_{i}" if names is None else names[i], "number", (), i in with_blanks)
+        for i in range(source.n_features_in_)
+    )
+    learner: Any = DecisionTreeRegressor()
+    target, classes = Column("y", "number"), None
+    if is_classifier(source):
+        learner = DecisionTreeClassifier()
+        target, classes, _ = learn_classes(pd.Series(source.classes_))
+    settings = {key: getattr(source, key) for key in learner.get_params() if hasattr(source, key)}
+    if settings["criterion"] not in learner._criteria:
+        del settings["criterion"]
+    model = Model(Schema(columns, names is not None), target, classes, converted)
+    learner.set_params(**settings)._adopt(model)
+
+    if X is not None:
+        sample = learner._sample(X, y)
+        if np.any(sample.target < 0) and classes is not None:
+            raise ValueError("y holds a class that the tree does not have.")
+        return learner._with(tree=count_rows(converted, sample.matrix, sample.target))
+    tally, is_real = _class_rows(converted) if classes is not None else _moments(converted, source)
+    if not is_real:
+        notify(
+            "This scikit-learn tree does not hold its real rates, so rules will show estimates. "
+            "Pass the training rows, from_sklearn(tree, X, y), to count them."
+        )
+    return learner._with(tree=replace(converted, tally=tally))
+
+
+def _convert(source: Any, is_classes: bool) -> Tree:
+    size, splits = source.node_count, np.flatnonzero(source.children_left >= 0)
+    left, right = source.children_left[splits], source.children_right[splits]
+    parent, feature = np.full((2, size), -1)
+    parent[left] = parent[right] = splits
+    feature[splits] = source.feature[splits]
+    threshold = np.full(size, np.nan)
+    threshold[splits] = _before_float32_cast(source.threshold[splits])
+    blank_branch = 1 - source.missing_go_to_left.astype(np.int64)
+    # Without blanks in training, scikit-learn sends them to the child with more rows.
+    saw_blank = threshold == np.inf
+    goes_right = source.n_node_samples[left] <= source.n_node_samples[right]
+    saw_blank[splits] |= blank_branch[splits] != goes_right
+
+    value = source.value[:, 0].copy()
+    if is_classes:  # where rounding broke a tie for scikit-learn, widen that class's lead
+        tied = np.flatnonzero(best_classes(value) != value.argmax(axis=1))
+        value[tied, value[tied].argmax(axis=1)] += 2 * CLASS_TIE * value.shape[1]
+        value[tied] /= value[tied].sum(axis=1, keepdims=True)
+    nothing = np.empty(0, np.int64)
+    return Tree(
+        parent=parent,
+        feature=feature,
+        threshold=threshold,
+        blank_branch=blank_branch,
+        saw_blank=saw_blank,
+        unseen_branch=np.zeros(size, np.int64),
+        weight=source.weighted_n_node_samples,
+        value=value,
+        impurity=np.maximum(source.impurity, 0),
+        rows=source.n_node_samples.astype(np.int64),
+        spread_rows=np.zeros(size, np.int64),
+        tally=value,
+        listed_node=nothing,
+        listed_code=nothing,
+        listed_branch=nothing,
+    ).in_preorder()
+
+
+def _before_float32_cast(threshold: Array) -> Array:
+    """The largest x for which float32(x) <= threshold, which is what scikit-learn tests."""
+    below = threshold.astype(np.float32)
+    below = np.where(below > threshold, np.nextafter(below, np.float32(-np.inf)), below)
+    halfway = below.astype(np.float64) / 2 + np.nextafter(below, np.float32(np.inf)) / np.float64(2)
+    return np.where(halfway.astype(np.float32) == below, halfway, np.nextafter(halfway, -np.inf))
+
+
+def _class_rows(tree: Tree) -> tuple[Array, bool]:
+    """Each node's rows by class. Class weights can be undone: they solve a linear system."""
+    weighted = tree.value * tree.weight[:, np.newaxis]
+    for rows_per_weight in (1.0, np.linalg.lstsq(weighted, tree.rows)[0]):
+        counts = weighted * rows_per_weight
+        whole = np.rint(counts)
+        if abs(counts - whole).max() < 1e-3 and np.array_equal(whole.sum(axis=1), tree.rows):
+            return whole, True
+    running = np.rint(np.cumsum(tree.value, axis=1) * tree.rows[:, np.newaxis])
+    return tree.sum_subtrees(np.diff(running, prepend=0) * tree.is_leaf[:, np.newaxis]), False
+
+
+def _moments(tree: Tree, source: Any) -> tuple[Array, bool]:
+    is_real = (
+        source.criterion in ("squared_error", "friedman_mse")
+        and source.monotonic_cst is None
+        and np.allclose(tree.weight / tree.weight[0], tree.rows / tree.rows[0], rtol=1e-9, atol=0)
+    )
+    return np.column_stack([tree.value[:, 0], tree.impurity]), is_real

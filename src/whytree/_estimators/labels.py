@@ -1,0 +1,53 @@
+"""Display names for coded values."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any
+
+from whytree._estimators.base import unwrap
+from whytree._table.names import position_of, some_of
+from whytree._table.schema import Column, plain
+
+
+def with_labels(model: Any, labels: Mapping[str, Mapping[Any, str]]) -> Any:
+    """A copy of the model that shows `{column: {code: label}}` wherever people read it.
+
+    The target can be labelled too. The copy still takes and predicts the codes.
+    """
+    estimator = unwrap(model)
+    fitted = estimator._model
+    columns = [*fitted.schema, fitted.target]
+    names = [column.name for column in columns]
+    for name, column_labels in labels.items():
+        is_target = fitted.target.name == "y" and _names_the_classes(column_labels, fitted.target)
+        index = -1 if is_target and name not in names else position_of(name, names)
+        columns[index] = _labelled(columns[index], column_labels)
+    schema = replace(fitted.schema, columns=tuple(columns[:-1]))
+    return estimator._with(schema=schema, target=columns[-1])
+
+
+def _names_the_classes(labels: Any, target: Column) -> bool:
+    """A target that came without a name can be recognised only by its codes."""
+    classes = set(map(str, target.categories))
+    return isinstance(labels, Mapping) and {str(plain(code)) for code in labels} == classes
+
+
+def _labelled(column: Column, labels: Any) -> Column:
+    if not isinstance(labels, Mapping):
+        raise ValueError(f"The labels of {column.name!r} must be a mapping of code to label.")
+    by_code = {str(plain(code)): str(label) for code, label in labels.items()}
+    if column.is_categorical:
+        codes = [str(value) for value in column.categories]
+        if by_code and codes and by_code.keys().isdisjoint(codes):
+            raise ValueError(
+                f"The labels of {column.name!r} are for {some_of(list(by_code))}, but its values "
+                f"are {some_of(codes)}."
+            )
+    else:
+        codes = list(by_code)
+        if column.kind != "number" or not all(c.lstrip("-").isdecimal() for c in codes):
+            raise ValueError(f"Column {column.name!r} is ordered; only whole numbers take labels.")
+    merged = {**column.labels, **by_code}
+    if len({merged.get(code, code) for code in codes}) < len(set(codes)):
+        raise ValueError(f"The labels of {column.name!r} give two values the same name.")
+    return replace(column, labels=merged)

@@ -1,0 +1,105 @@
+"""`save` and `load`: one versioned JSON file, with no code in it."""
+
+import os
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import Any, Literal
+
+import msgspec
+import numpy as np
+from sklearn.base import is_classifier
+
+from whytree._estimators import saved_form
+from whytree._estimators.base import TreeEstimator, unwrap
+from whytree._estimators.cart import DecisionTreeClassifier, DecisionTreeRegressor
+from whytree._estimators.multiway import C45Classifier, ID3Classifier
+from whytree._files.atomic import replacing
+
+MAX_FILE_BYTES = 1 << 30
+
+_LEARNERS: dict[str, type[TreeEstimator]] = {
+    learner.__name__: learner
+    for learner in (DecisionTreeClassifier, DecisionTreeRegressor, ID3Classifier, C45Classifier)
+}
+
+
+class _Header(msgspec.Struct):
+    format: Literal["whytree"]
+    version: int
+
+
+class _File(_Header, forbid_unknown_fields=True):
+    estimator: str
+    parameters: dict[str, Any]
+    model: saved_form.SavedModel
+
+
+def save(model: Any, path: str | os.PathLike[str]) -> None:
+    """Write a fitted tree, or a search's best one, to a JSON file that `load` reads."""
+    estimator = unwrap(model)
+    name = type(estimator).__name__
+    if _LEARNERS.get(name) is not type(estimator):
+        raise TypeError(f"A model file cannot hold the subclass {name}. Pickle it instead.")
+    content = msgspec.json.encode(
+        _File(
+            format="whytree",
+            version=saved_form.VERSION,
+            estimator=name,
+            parameters={key: _to_json(value) for key, value in estimator.get_params().items()},
+            model=saved_form.pack(estimator._model, getattr(estimator, "pruning_steps_", None)),
+        )
+    )
+    if len(content) >= MAX_FILE_BYTES:
+        raise ValueError("The model file would pass the limit of 1 GiB. Grow a smaller tree.")
+    with replacing(path) as stream:
+        stream.write(content + b"\n")
+
+
+def load(path: str | os.PathLike[str]) -> Any:
+    """Read a model file. One that is damaged, or from a newer whytree, raises ValueError."""
+    path = Path(path)
+    try:
+        if path.stat().st_size > MAX_FILE_BYTES:
+            raise ValueError("it is larger than the limit of 1 GiB")
+        return _from_bytes(path.read_bytes())
+    except ValueError as error:
+        raise ValueError(f"Cannot load the model {path}: {str(error).rstrip('.')}.") from None
+
+
+def _from_bytes(content: bytes) -> TreeEstimator:
+    content = content.removeprefix(b"\xef\xbb\xbf")  # which some editors add
+    try:
+        header = msgspec.json.decode(content, type=_Header)
+    except (msgspec.DecodeError, RecursionError) as error:
+        if b'"whytree"' in content[:100]:
+            raise ValueError(f"it is damaged or truncated ({error})") from None
+        raise ValueError("it is not a whytree model file") from None
+    saved_form.check_version(header.version)
+    try:
+        saved = msgspec.json.decode(content, type=_File)
+        parameters = {key: _from_json(value) for key, value in saved.parameters.items()}
+        estimator = _LEARNERS[saved.estimator](**parameters)
+        estimator._check_parameters()
+    except KeyError as error:
+        raise ValueError(f"it names {error}, which this whytree lacks. Try a newer one") from None
+    except (msgspec.DecodeError, RecursionError, TypeError, ValueError) as error:
+        raise ValueError(f"it is damaged, or from a newer whytree ({error})") from None
+    model, pruning_steps = saved_form.unpack(saved.model)
+    if is_classifier(estimator) != (model.classes is not None):
+        raise ValueError("it is damaged: its estimator does not suit its target")
+    return estimator._restore(model, pruning_steps)
+
+
+def _to_json(value: Any) -> Any:
+    if isinstance(value, np.generic):
+        value = value.item()
+    if value is None or isinstance(value, str | int | float):
+        return value
+    if isinstance(value, Mapping):  # as pairs, since JSON would turn the keys into text
+        return {"pairs": [[_to_json(key), _to_json(item)] for key, item in value.items()]}
+    # What remains is a list of columns, or a random generator, whose state is not kept.
+    return [_to_json(item) for item in value] if isinstance(value, Iterable) else None
+
+
+def _from_json(value: Any) -> Any:
+    return dict(value["pairs"]) if isinstance(value, dict) else value

@@ -1,0 +1,210 @@
+"""ID3 and C4.5."""
+
+from typing import Any, ClassVar
+
+import numpy as np
+
+from whytree._engine.branch_scan import J48_EPSILON
+from whytree._engine.criteria import ENTROPY, VARIANCE
+from whytree._engine.jit import Array
+from whytree._estimators import parameters
+from whytree._estimators.base import TreeClassifier
+from whytree._growth.multiway import MultiwayOptions, grow_multiway
+from whytree._growth.sample import Sample
+from whytree._growth.scoring import NodeScores, score_multiway_node
+from whytree._table.names import some_of
+from whytree._table.schema import Column
+from whytree._tree.counting import count_rows
+from whytree._tree.tree import Tree
+from whytree._words import notify
+
+_FEW_VALUES = 10
+
+
+def _more_than(cases: float) -> float:
+    return cases + J48_EPSILON
+
+
+class _Multiway(TreeClassifier):
+    def _size_limits(self, sample: Sample | None) -> tuple[float, float, float]:
+        """The greatest depth, and the least weight of a node that is split and of a branch.
+
+        A weight counts as cases, and a part of a case counts as a whole one. So the defaults
+        allow every split that a textbook makes of rows that blanks have divided.
+        """
+        cases = float(sample.weights.sum()) if sample else 1.0
+        return (
+            parameters.limit("max_depth", self.max_depth),
+            _more_than(parameters.size("min_samples_split", self.min_samples_split, 2, cases) - 1),
+            _more_than(parameters.size("min_samples_leaf", self.min_samples_leaf, 1, cases) - 1),
+        )
+
+    def _prepare(self, X: Any, y: Any, sample_weight: Any) -> tuple[Sample, Column, Array | None]:
+        sample, target, classes = super()._prepare(X, y, sample_weight)
+        if sample.weights.sum() < 4 <= sample.n_rows:
+            notify(
+                "The weights add up to only {total:.3g}. ID3 and C4.5 count a weight as that many "
+                "cases, so the tree can hardly grow. Scale the weights to a mean of 1.",
+                total=sample.weights.sum(),
+            )
+        return sample, target, classes
+
+    def _grow(self, sample: Sample) -> Tree:
+        return grow_multiway(sample, self._options(sample))
+
+    def _count(self, tree: Tree, sample: Sample) -> Tree:
+        present = np.flatnonzero(sample.weights)
+        return count_rows(tree, sample.matrix[present], sample.target[present])
+
+    def _score_node(self, sample: Sample, shares: Array, depth: int) -> NodeScores:
+        return score_multiway_node(sample, self._options(sample), shares, depth)
+
+
+class ID3Classifier(_Multiway):
+    """Quinlan's ID3: information gain, and a branch for each category.
+
+    Numbers are cut at midpoints. A row with a blank goes down every branch in proportion.
+
+    Parameters
+    ----------
+    criterion : "entropy" or "gini"
+        With "gini", this is the multiway "CART" of many tutorials.
+    min_gain : float
+        A split needs a gain above this.
+    max_depth, min_samples_split, min_samples_leaf, class_weight, ccp_alpha, categorical_features
+        As in `DecisionTreeClassifier`, except that a weight counts as that many rows.
+    """
+
+    __module__ = "whytree"
+
+    def __init__(
+        self,
+        *,
+        criterion: str = "entropy",
+        min_gain: float = 0.0,
+        max_depth: int | None = None,
+        min_samples_split: float = 2,
+        min_samples_leaf: float = 1,
+        class_weight: Any = None,
+        ccp_alpha: float = 0.0,
+        categorical_features: Any = "from_dtype",
+    ) -> None:
+        self.criterion = criterion
+        self.min_gain = min_gain
+        self.max_depth = max_depth
+        self.min_samples_split = min_samples_split
+        self.min_samples_leaf = min_samples_leaf
+        self.class_weight = class_weight
+        self.ccp_alpha = ccp_alpha
+        self.categorical_features = categorical_features
+
+    def _options(self, sample: Sample | None) -> MultiwayOptions:
+        parameters.one_of("criterion", self.criterion, ("entropy", "gini"))
+        max_depth, node_weight, branch_weight = self._size_limits(sample)
+        return MultiwayOptions(
+            criterion=ENTROPY if self.criterion == "entropy" else VARIANCE,
+            by_ratio=False,
+            j48=False,
+            max_depth=max_depth,
+            min_node_weight=node_weight,
+            two_branches=branch_weight,
+            every_branch=branch_weight if branch_weight > 1 else 0.0,
+            min_gain=parameters.number("min_gain", self.min_gain),
+        )
+
+    def _prepare(self, X: Any, y: Any, sample_weight: Any) -> tuple[Sample, Column, Array | None]:
+        sample, target, classes = super()._prepare(X, y, sample_weight)
+        if isinstance(self.categorical_features, str) and (codes := _code_columns(sample)):
+            notify(
+                "These columns hold a few whole numbers, and are cut as quantities: {names}. "
+                'If they are codes for categories, pass categorical_features="all" or their names '
+                "(--categorical on the command line).",
+                names=some_of(codes),
+            )
+        return sample, target, classes
+
+
+def _code_columns(sample: Sample) -> list[str]:
+    found = []
+    for index in np.flatnonzero(sample.schema.is_kind("number")):
+        values = sample.matrix[:, index]
+        if len(np.unique(values[:200])) > _FEW_VALUES + 1:  # spares most columns a full sort
+            continue
+        values = values[~np.isnan(values)]
+        distinct = np.unique(values)
+        is_few = 2 <= len(distinct) <= min(_FEW_VALUES, len(values) - 1)
+        if is_few and np.array_equal(distinct, np.rint(distinct)):
+            found.append(sample.schema[index].name)
+    return found
+
+
+class C45Classifier(_Multiway):
+    """Quinlan's C4.5: gain ratio, fractional blanks and error-based pruning.
+
+    Parameters
+    ----------
+    variant : "j48" or "textbook"
+        "j48" grows the tree of Weka's J48. "textbook" leaves out its refinements, and with
+        `pruned=False, min_cases=1` grows the tree that a student gets by hand.
+    pruned : bool
+        Whether to prune by estimated errors.
+    confidence : float
+        Above 0 and at most 0.5. A smaller value prunes more.
+    min_cases : int
+        A split needs at least two branches with this many cases.
+    subtree_raising : bool
+        Whether pruning may replace a node by its largest child.
+    max_depth, min_samples_split, min_samples_leaf, class_weight, ccp_alpha, categorical_features
+        As in `DecisionTreeClassifier`, except that a weight counts as that many rows.
+    """
+
+    __module__ = "whytree"
+    _tuning_grid: ClassVar = {"confidence": [0.01, 0.05, 0.25, 0.5], "min_cases": [2, 5, 20]}
+    _depth_is_a_cut = False  # collapsing and pruning look at the whole subtree
+
+    def __init__(
+        self,
+        *,
+        variant: str = "j48",
+        pruned: bool = True,
+        confidence: float = 0.25,
+        min_cases: int = 2,
+        subtree_raising: bool = True,
+        max_depth: int | None = None,
+        min_samples_split: float = 2,
+        min_samples_leaf: float = 1,
+        class_weight: Any = None,
+        ccp_alpha: float = 0.0,
+        categorical_features: Any = "from_dtype",
+    ) -> None:
+        self.variant = variant
+        self.pruned = pruned
+        self.confidence = confidence
+        self.min_cases = min_cases
+        self.subtree_raising = subtree_raising
+        self.max_depth = max_depth
+        self.min_samples_split = min_samples_split
+        self.min_samples_leaf = min_samples_leaf
+        self.class_weight = class_weight
+        self.ccp_alpha = ccp_alpha
+        self.categorical_features = categorical_features
+
+    def _options(self, sample: Sample | None) -> MultiwayOptions:
+        parameters.one_of("variant", self.variant, ("j48", "textbook"))
+        parameters.one_of("pruned", self.pruned, (True, False))
+        parameters.one_of("subtree_raising", self.subtree_raising, (True, False))
+        confidence = parameters.number("confidence", self.confidence, low=1e-12, high=0.5)
+        cases = parameters.number("min_cases", self.min_cases, low=1)
+        max_depth, node_weight, branch_weight = self._size_limits(sample)
+        j48 = self.variant == "j48"
+        return MultiwayOptions(
+            criterion=ENTROPY,
+            by_ratio=True,
+            j48=j48,
+            max_depth=max_depth,
+            min_node_weight=max(node_weight, 2 * cases - J48_EPSILON) if j48 else node_weight,
+            two_branches=cases - J48_EPSILON if j48 else _more_than(cases - 1),
+            every_branch=branch_weight if branch_weight > 1 else 0.0,
+            confidence=confidence if self.pruned else None,
+            raising=bool(self.subtree_raising),
+        )

@@ -1,0 +1,1 @@
+"""Reading the files that people really have, and writing files safely."""
