@@ -1,0 +1,1 @@
+"""Why the tree is as it is, and how far to trust it: split scores, rules, reasons, comparison."""

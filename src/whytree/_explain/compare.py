@@ -1,0 +1,122 @@
+"""`compare`: every learner on the same folds."""
+
+import time
+import warnings
+from collections.abc import Iterator
+from typing import Any, Literal
+
+import numpy as np
+import pandas as pd
+from sklearn.base import clone
+from sklearn.dummy import DummyClassifier, DummyRegressor
+from sklearn.metrics import check_scoring
+
+from whytree._estimators import parameters
+from whytree._estimators.cart import DecisionTreeClassifier, DecisionTreeRegressor
+from whytree._estimators.folds import make_folds
+from whytree._estimators.multiway import C45Classifier, ID3Classifier
+from whytree._estimators.tuning import TunedTreeCV
+from whytree._progress import progress_to, report_progress
+from whytree._table.frames import as_table, take_rows
+from whytree._table.target import as_target, looks_like_classes
+from whytree._words import Language, Notice, Speaker
+
+_INNER_FOLDS = 5
+
+
+def compare(
+    X: Any,
+    y: Any,
+    *,
+    task: Literal["auto", "classification", "regression"] = "auto",
+    cv: Any = 5,
+    scoring: Any = None,
+    groups: Any = None,
+    class_weight: Any = None,
+    categorical_features: Any = "from_dtype",
+    random_state: int = 0,
+    n_jobs: int | None = None,
+    lang: Language = "en",
+) -> pd.DataFrame:
+    """Cross-validate the trivial baseline and each learner, unpruned and pruned.
+
+    The result has a row per model: its mean training and validation score with their spread over
+    the folds, mean leaves and depth, and the median seconds of a fit. ID3 and CART are pruned by
+    `TunedTreeCV` inside each training fold, and C4.5 by its own method.
+    """
+    parameters.one_of("task", task, ("auto", "classification", "regression"))
+    table = as_table(X)
+    y = as_target(y, len(table))
+    is_classes = looks_like_classes(y) if task == "auto" else task == "classification"
+    shared = {"categorical_features": categorical_features}
+    if is_classes:
+        shared["class_weight"] = class_weight
+    # Check the input, and raise any notice about it, once and not in every fold.
+    checker = (DecisionTreeClassifier if is_classes else DecisionTreeRegressor)(**shared)
+    sample, _, classes = checker._prepare(table, y, None)
+    y = sample.target if classes is None else classes[sample.target]
+    folds = make_folds(cv, table, y, is_classes, groups, random_state)
+
+    learners = dict(_learners(is_classes, shared, scoring, n_jobs, Speaker(lang)))
+    results = []
+    for learner in learners.values():
+        runs = []
+        for train, test in folds:
+            with progress_to(None), warnings.catch_warnings():
+                warnings.simplefilter("ignore", Notice)
+                runs.append(_run(learner, table, y, train, test, scoring, groups, random_state))
+            report_progress((len(results) + len(runs) / len(folds)) / len(learners))
+        results.append(_summary(pd.DataFrame(runs)))
+    return pd.DataFrame(results, index=pd.Index(learners, name="model"))
+
+
+def _learners(
+    is_classes: bool, shared: dict[str, Any], scoring: Any, n_jobs: int | None, say: Speaker
+) -> Iterator[tuple[str, Any]]:
+    def both(name: str, unpruned: Any, pruned: Any = None) -> Iterator[tuple[str, Any]]:
+        yield say("{name} unpruned", name=name), unpruned
+        tuned = TunedTreeCV(unpruned, scoring=scoring, n_jobs=n_jobs)
+        yield say("{name} pruned", name=name), pruned or tuned
+
+    yield say("baseline"), DummyClassifier() if is_classes else DummyRegressor()
+    if is_classes:
+        yield from both("ID3", ID3Classifier(**shared))
+        yield from both("C4.5", C45Classifier(pruned=False, **shared), C45Classifier(**shared))
+    yield from both(
+        "CART", (DecisionTreeClassifier if is_classes else DecisionTreeRegressor)(**shared)
+    )
+
+
+def _run(
+    learner: Any, table: Any, y: Any, train: Any, test: Any, scoring: Any, groups: Any, seed: int
+) -> dict[str, float]:
+    model, X_train = clone(learner), take_rows(table, train)
+    if isinstance(model, TunedTreeCV):
+        inner_groups = None if groups is None else np.asarray(groups)[train]
+        n_units = len(train if inner_groups is None else set(inner_groups))
+        is_classes = hasattr(model, "predict_proba")
+        n_folds = min(_INNER_FOLDS, n_units if is_classes else max(2, n_units // 2))
+        model.cv = make_folds(n_folds, X_train, y[train], is_classes, inner_groups, seed)
+    start = time.perf_counter()
+    model.fit(X_train, y[train])
+    seconds = time.perf_counter() - start
+    scorer, is_tree = check_scoring(model, scoring), hasattr(model, "get_depth")
+    return {
+        "train": scorer(model, X_train, y[train]),
+        "validation": scorer(model, take_rows(table, test), y[test]),
+        "leaves": model.get_n_leaves() if is_tree else 1,
+        "depth": model.get_depth() if is_tree else 0,
+        "seconds": seconds,
+    }
+
+
+def _summary(runs: pd.DataFrame) -> dict[str, float]:
+    return {
+        "train_score": runs["train"].mean(),
+        "train_std": runs["train"].std(ddof=0),
+        "validation_score": runs["validation"].mean(),
+        "validation_std": runs["validation"].std(ddof=0),
+        "leaves": runs["leaves"].mean(),
+        "depth": runs["depth"].mean(),
+        "seconds": runs["seconds"].median(),  # the first fit may include compiling
+    }

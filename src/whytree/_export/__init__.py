@@ -1,0 +1,1 @@
+"""The tree in other forms: text, a dict, SQL and Python."""

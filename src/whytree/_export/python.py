@@ -1,0 +1,196 @@
+"""The tree as a Python module that needs only the standard library.
+
+Users' text enters the module only through `repr`, and never in a comment.
+"""
+
+from collections import deque
+from math import isfinite
+from typing import Any
+
+from whytree._estimators.base import unwrap
+from whytree._table.schema import Column
+from whytree._tree.conditions import Condition, Interval, branches
+from whytree._tree.model import Model
+from whytree._tree.tree import CLASS_TIE
+
+_MAX_NESTING = 40  # Python allows 100 levels, so deeper subtrees get functions of their own
+
+_READERS = {
+    "number": "float",
+    "category": "_category",
+    "ordered": "_category",
+    "date": "_moment",
+    "datetime": "_moment",
+    "utc_datetime": "_moment",
+    "time": "_time",
+    "duration": "_duration",
+}
+
+_HELPERS = {
+    "_category": """
+def _category(value):
+    if isinstance(value, datetime.datetime):
+        return str(value).removesuffix(" 00:00:00")
+    if isinstance(value, (str, numbers.Number)) or value in (True, False):
+        return str(value) if value in (math.inf, -math.inf) else value
+    return str(value)
+""",
+    "_moment": """
+def _moment(value):
+    return datetime.datetime.fromisoformat(str(value))
+""",
+    "_time": """
+def _time(value):
+    return datetime.time.fromisoformat(str(value))
+""",
+    "_duration": """
+def _duration(value):
+    return datetime.timedelta(microseconds=value // datetime.timedelta(microseconds=1))
+""",
+}
+
+_READ = '''
+def _read(row):
+    """The columns that the tree uses, with None for a blank."""
+    return {key: None if _is_blank(row[key]) else read(row[key]) for key, read in COLUMNS.items()}
+
+
+def _is_blank(value):
+    try:
+        return value is None or bool(value != value)
+    except TypeError:  # pandas.NA
+        return True
+'''
+
+_PREDICT_NUMBER = '''
+def predict(row):
+    """The prediction for a dict of column names and values. None or NaN is a blank."""
+    return _node_0(_read(row))
+'''
+
+_PREDICT_CLASS = f'''
+def predict(row):
+    """The class for a dict of column names and values. None or NaN is a blank."""
+    shares = list(predict_proba(row).values())
+    # Of classes that tie up to rounding, the first wins.
+    return CLASSES[max(range(len(CLASSES)), key=lambda k: shares[k] - k * {CLASS_TIE})]
+'''
+
+_PROBA = '''
+def predict_proba(row):
+    """Each class's probability."""
+    return {**dict.fromkeys(CLASSES, 0.0), **_node_0(_read(row))}
+'''
+
+_SPREAD_PROBA = '''
+def predict_proba(row):
+    """Each class's probability. A blank sends a share of the row down every branch."""
+    total = dict.fromkeys(CLASSES, 0.0)
+    for share, leaf in _node_0(_read(row), 1.0):
+        for label, probability in leaf.items():
+            total[label] += share * probability
+    return total
+'''
+
+
+def export_python(model: Any) -> str:
+    """The source of a module with `predict(row)` and, for classes, `predict_proba(row)`."""
+    fitted = unwrap(model)._model
+    tree = fitted.tree
+    used = [fitted.schema[index] for index in sorted(set(tree.feature[~tree.is_leaf].tolist()))]
+    helpers = [
+        code for name, code in _HELPERS.items() if any(_READERS[c.kind] == name for c in used)
+    ]
+
+    header = '"""A decision tree, exported by whytree."""'
+    body = [_PREDICT_NUMBER]
+    if fitted.classes is not None:
+        body = [_PREDICT_CLASS, _SPREAD_PROBA if fitted.spreads_blanks else _PROBA]
+    body += [*_tree_functions(fitted), _READ, *helpers]
+    body.append(
+        "COLUMNS = {\n" + "".join(f"    {c.name!r}: {_READERS[c.kind]},\n" for c in used) + "}"
+    )
+    modules = ["datetime", "math", "numbers"] if _HELPERS["_category"] in helpers else ["datetime"]
+    if helpers:
+        header += "\n\n" + "\n".join(f"import {module}" for module in modules)
+    if fitted.classes is not None:
+        header += f"\n\nCLASSES = {fitted.classes.tolist()!r}"
+    return "\n\n\n".join(part.strip("\n") for part in [header, *body]) + "\n"
+
+
+def _tree_functions(model: Model) -> list[str]:
+    tree, spreads = model.tree, model.spreads_blanks
+    leave = "yield" if spreads else "return"
+    functions, roots = [], deque([0])
+    while roots:
+        root = roots.popleft()
+        lines = [f"def _node_{root}(x, share_1):" if spreads else f"def _node_{root}(x):"]
+        pending = [(root, 1, "")]  # a node, its indentation, and the line that opens it
+        while pending:
+            node, level, opening = pending.pop()
+            indent = "    " * level
+            if opening:
+                lines.append(indent[4:] + opening)
+            if tree.is_leaf[node]:
+                share = f"share_{level}, " if spreads else ""
+                lines.append(f"{indent}{leave} {share}{_leaf(model, node)}")
+            elif level > _MAX_NESTING:
+                roots.append(node)
+                call = f"from _node_{node}(x, share_{level})" if spreads else f"_node_{node}(x)"
+                lines.append(f"{indent}{leave} {call}")
+            else:
+                openings = _openings(model, node, level)
+                pending += [(child, level + 1, text) for child, text in reversed(openings)]
+        functions.append("\n".join(lines))
+    return functions
+
+
+def _openings(model: Model, node: int, level: int) -> list[tuple[int, str]]:
+    column = model.schema[model.tree.feature[node]]
+    cell = f"x[{column.name!r}]"
+    children = branches(model.tree, node)
+    if model.spreads_blanks:
+        return [
+            (
+                child,
+                f"if share_{level + 1} := share_{level} * "
+                f"({condition.blank!r} if {cell} is None else {_test(column, cell, condition)}):",
+            )
+            for child, condition in children.items()
+        ]
+    (first, condition), (second, _) = children.items()
+    test = _test(column, cell, condition)
+    if condition.admits_all:
+        test = f"{cell} is not None"
+    else:
+        test = f"{cell} is None or {test}" if condition.blank else f"{cell} is not None and {test}"
+    return [(first, f"if {test}:"), (second, "else:")]
+
+
+def _test(column: Column, cell: str, condition: Condition) -> str:
+    if isinstance(condition, Interval):
+        if condition.low is None:
+            return f"{cell} <= {_threshold(column, condition.high)}"
+        return f"{cell} > {_threshold(column, condition.low)}"
+    values = [repr(column.categories[code]) for code in sorted(condition.codes)]
+    if len(values) == 1:
+        return f"{cell} {'!=' if condition.negated else '=='} {values[0]}"
+    return f"{cell} {'not in' if condition.negated else 'in'} {{{', '.join(values)}}}"
+
+
+def _threshold(column: Column, number: float) -> str:
+    if not isfinite(number):
+        return f"float('{number}')"
+    if column.kind == "number":
+        return repr(number)
+    if column.kind == "date":  # rows are read as datetimes, which do not compare with dates
+        return repr(Column(column.name, "datetime").decode(number))
+    return repr(column.decode(number))
+
+
+def _leaf(model: Model, node: int) -> str:
+    shares, rows = model.tree.value[node].tolist(), model.tree.rows[node]
+    value: Any = shares[0]
+    if model.classes is not None:
+        value = {label: p for label, p in zip(model.classes.tolist(), shares, strict=True) if p}
+    return f"{value!r}  # node {node}, training rows: {rows}"
