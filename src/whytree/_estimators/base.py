@@ -13,7 +13,6 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from whytree._engine.jit import Array
 from whytree._estimators import parameters, saved_form
-from whytree._estimators.tree_view import TreeView
 from whytree._growth.sample import Sample
 from whytree._table.encoding import Encoded, encode, learn_schema
 from whytree._table.frames import Table, as_table
@@ -29,6 +28,7 @@ from whytree._table.target import (
 from whytree._tree.cost_complexity import prune_at, pruning_path
 from whytree._tree.model import Model
 from whytree._tree.tree import Tree
+from whytree._tree.view import TreeView
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_matrix
@@ -44,6 +44,7 @@ class TreeEstimator(BaseEstimator, ABC):
     max_depth: int | None
     min_samples_split: float
     min_samples_leaf: float
+    min_weight_fraction_leaf: float
     ccp_alpha: float
     categorical_features: Any
     _model: Model
@@ -104,10 +105,7 @@ class TreeEstimator(BaseEstimator, ABC):
 
     @property
     def tree_(self) -> TreeView:
-        model = self._fitted()
-        if "_tree_view" not in vars(model):
-            vars(model)["_tree_view"] = TreeView(model)  # kept as long as its model is
-        return vars(model)["_tree_view"]
+        return self._fitted().view
 
     def _check_parameters(self) -> None:
         parameters.number("ccp_alpha", self.ccp_alpha)
@@ -136,7 +134,7 @@ class TreeEstimator(BaseEstimator, ABC):
     def _adopt(self, model: Model) -> Self:
         """Become the fitted estimator of `model`."""
         for outdated in ("feature_names_in_", "pruning_steps_"):
-            vars(self).pop(outdated, None)
+            self.__dict__.pop(outdated, None)
         self._model = model
         self.n_features_in_, self.n_outputs_ = len(model.schema), 1
         if model.schema.is_named:
@@ -181,7 +179,7 @@ class TreeEstimator(BaseEstimator, ABC):
 
     def __copy__(self) -> Self:
         twin = object.__new__(type(self))
-        vars(twin).update(vars(self))
+        twin.__dict__.update(vars(self))
         return twin
 
     def __getstate__(self) -> dict[str, Any]:
@@ -194,7 +192,7 @@ class TreeEstimator(BaseEstimator, ABC):
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         defaults = getattr(type(self).__init__, "__kwdefaults__", None) or {}
-        vars(self).update(defaults, **state)  # for arguments newer than the pickle
+        self.__dict__.update(defaults, **state)  # for arguments newer than the pickle
         if "_model" in state:
             self._restore(*saved_form.from_builtins(state["_model"]))
 

@@ -18,7 +18,6 @@ class _Cart(TreeEstimator):
     _criteria: ClassVar[dict[str, int]]
 
     criterion: str
-    min_weight_fraction_leaf: float
     min_impurity_decrease: float
     n_jobs: int | None
 

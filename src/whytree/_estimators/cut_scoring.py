@@ -10,8 +10,15 @@ from whytree._tree.cost_complexity import collapsed_at, leaves_added, node_alpha
 from whytree._tree.router import Router
 from whytree._tree.tree import Tree, best_classes
 
-CLASS_SCORES = ("accuracy", "balanced_accuracy")
-NUMBER_SCORES = ("r2", "neg_mean_squared_error", "neg_root_mean_squared_error")
+_CLASS_SCORES = ("accuracy", "balanced_accuracy")
+_NUMBER_SCORES = ("r2", "neg_mean_squared_error", "neg_root_mean_squared_error")
+
+
+def quick_scores(n_classes: int) -> tuple[str, ...]:
+    """The scores that `QuickScore` computes. The first is the default."""
+    if n_classes == 2:
+        return (*_CLASS_SCORES, "roc_auc")
+    return _CLASS_SCORES if n_classes else _NUMBER_SCORES
 
 
 class Cuts:
@@ -36,14 +43,17 @@ class Cuts:
     def take(self, depth_index: int, alpha_index: int) -> Tree:
         return self.tree.cut(self._collapsed(depth_index, alpha_index))
 
-    def map_distinct(self, function: Callable[[Tree], float]) -> Array:
-        """[depth, alpha]: `function` of each cut. Many are the same tree, and are done once."""
+    def map_distinct(self, function: Callable[[Array], float]) -> Array:
+        """[depth, alpha]: `function` of each cut's mask of leaves and the nodes below them.
+
+        Many cuts are the same tree, and are done once.
+        """
         results = np.empty((len(self._lifetimes), len(self.alphas)))
         done: dict[bytes, float] = {}
         for index in np.ndindex(len(self._lifetimes), len(self.alphas)):
-            key = np.packbits(self._collapsed(*index) | self.tree.is_leaf).tobytes()
-            if key not in done:
-                done[key] = function(self.take(*index))
+            collapsed = self._collapsed(*index) | self.tree.is_leaf
+            if (key := np.packbits(collapsed).tobytes()) not in done:
+                done[key] = function(collapsed)
             results[index] = done[key]
         return results
 
@@ -52,10 +62,11 @@ class Cuts:
 
 
 @dataclass
-class AdditiveScore:
-    """One of the usual scores, which are sums over rows, and so sums over leaves.
+class QuickScore:
+    """One of the usual scores, from sums per node and with no estimator built.
 
-    Each split changes that sum by a fixed amount, so one pass scores every cut.
+    Most are sums over leaves. Each split changes that sum by a fixed amount, so one pass scores
+    every cut.
     """
 
     name: str
@@ -73,21 +84,35 @@ class AdditiveScore:
         tree = cuts.tree
         arrival = Router(tree).arrive(self.matrix)
         if len(arrival.spread):  # a spread row belongs to no one leaf
-            return self._finish(cuts.map_distinct(self._accuracy))
+            return cuts.map_distinct(lambda collapsed: self._by_rows(tree.cut(collapsed)))
+        if self.name == "roc_auc":
+            by_class = self._by_class(tree, arrival.leaves)
+
+            def area(collapsed: Array) -> float:
+                leaves = collapsed & np.append(True, ~collapsed[tree.parent[1:]])
+                return _area_under_roc(tree.value[leaves, 1], *by_class[leaves].T)
+
+            return cuts.map_distinct(area)
         as_leaf = self._as_leaf(tree, arrival.leaves)
         change = np.bincount(tree.parent[1:], as_leaf[1:], len(tree)) - as_leaf
         return self._finish(as_leaf[0] + cuts.sum_over_splits(change * ~tree.is_leaf))
 
-    def _accuracy(self, tree: Tree) -> float:
-        predicted = best_classes(Router(tree).outputs(self.matrix))
-        return float(self.weights @ (predicted == self.target))
+    def _by_rows(self, tree: Tree) -> float:
+        shares = Router(tree).outputs(self.matrix)
+        if self.name == "roc_auc":
+            positive = self.weights * self.target
+            return _area_under_roc(shares[:, 1], self.weights - positive, positive)
+        return float(self.weights @ (best_classes(shares) == self.target))
+
+    def _by_class(self, tree: Tree, leaves: Array) -> Array:
+        slots = leaves * tree.value.shape[1] + self.target
+        weights = np.bincount(slots, self.weights, tree.value.size)
+        return tree.sum_subtrees(weights.reshape(len(tree), -1))
 
     def _as_leaf(self, tree: Tree, leaves: Array) -> Array:
         """What each node would add to the sum as a leaf: its hits, or its squared error."""
-        if self.name in CLASS_SCORES:
-            slots = leaves * tree.value.shape[1] + self.target
-            by_class = np.bincount(slots, self.weights, tree.value.size).reshape(len(tree), -1)
-            return tree.sum_subtrees(by_class)[np.arange(len(tree)), best_classes(tree.value)]
+        if self.name in _CLASS_SCORES:
+            return self._by_class(tree, leaves)[np.arange(len(tree)), best_classes(tree.value)]
         target, value = self.target - tree.value[0, 0], tree.value[:, 0] - tree.value[0, 0]
         weight, first, second = (
             tree.sum_subtrees(np.bincount(leaves, self.weights * target**power, len(tree)))
@@ -96,7 +121,7 @@ class AdditiveScore:
         return second - 2 * value * first + value**2 * weight
 
     def _finish(self, total: Array) -> Array:
-        if self.name in CLASS_SCORES:
+        if self.name in _CLASS_SCORES:
             return total
         error = np.maximum(total, 0)
         if self.name != "r2":
@@ -106,3 +131,12 @@ class AdditiveScore:
         if self.target.min() == self.target.max():  # scikit-learn's convention
             return (error == 0).astype(np.float64)
         return 1 - error / (self.weights @ (self.target - self.weights @ self.target) ** 2)
+
+
+def _area_under_roc(scores: Array, negative: Array, positive: Array) -> float:
+    """The chance that a positive outscores a negative, with a tie counting as half."""
+    if not negative.any() or not positive.any():
+        return np.nan
+    ranks = np.unique(scores, return_inverse=True)[1]
+    negative, positive = np.bincount(ranks, negative), np.bincount(ranks, positive)
+    return float(positive @ (np.cumsum(negative) - negative / 2) / negative.sum() / positive.sum())

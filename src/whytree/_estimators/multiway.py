@@ -5,7 +5,7 @@ from typing import Any, ClassVar
 import numpy as np
 
 from whytree._engine.branch_scan import J48_EPSILON
-from whytree._engine.criteria import ENTROPY, VARIANCE
+from whytree._engine.criteria import ENTROPY, TIE, VARIANCE
 from whytree._engine.jit import Array
 from whytree._estimators import parameters
 from whytree._estimators.base import TreeClassifier
@@ -33,10 +33,12 @@ class _Multiway(TreeClassifier):
         allow every split that a textbook makes of rows that blanks have divided.
         """
         cases = float(sample.weights.sum()) if sample else 1.0
+        leaf = parameters.size("min_samples_leaf", self.min_samples_leaf, 1, cases)
+        share = parameters.number("min_weight_fraction_leaf", self.min_weight_fraction_leaf, 0, 0.5)
         return (
             parameters.limit("max_depth", self.max_depth),
             _more_than(parameters.size("min_samples_split", self.min_samples_split, 2, cases) - 1),
-            _more_than(parameters.size("min_samples_leaf", self.min_samples_leaf, 1, cases) - 1),
+            max(_more_than(leaf - 1) if leaf > 1 else 0.0, share * cases * (1 - TIE)),
         )
 
     def _prepare(self, X: Any, y: Any, sample_weight: Any) -> tuple[Sample, Column, Array | None]:
@@ -71,8 +73,8 @@ class ID3Classifier(_Multiway):
         With "gini", this is the multiway "CART" of many tutorials.
     min_gain : float
         A split needs a gain above this.
-    max_depth, min_samples_split, min_samples_leaf, class_weight, ccp_alpha, categorical_features
-        As in `DecisionTreeClassifier`, except that a weight counts as that many rows.
+
+    The other arguments are those of `DecisionTreeClassifier`, but a weight counts as cases.
     """
 
     __module__ = "whytree"
@@ -85,6 +87,7 @@ class ID3Classifier(_Multiway):
         max_depth: int | None = None,
         min_samples_split: float = 2,
         min_samples_leaf: float = 1,
+        min_weight_fraction_leaf: float = 0.0,
         class_weight: Any = None,
         ccp_alpha: float = 0.0,
         categorical_features: Any = "from_dtype",
@@ -94,6 +97,7 @@ class ID3Classifier(_Multiway):
         self.max_depth = max_depth
         self.min_samples_split = min_samples_split
         self.min_samples_leaf = min_samples_leaf
+        self.min_weight_fraction_leaf = min_weight_fraction_leaf
         self.class_weight = class_weight
         self.ccp_alpha = ccp_alpha
         self.categorical_features = categorical_features
@@ -107,8 +111,8 @@ class ID3Classifier(_Multiway):
             j48=False,
             max_depth=max_depth,
             min_node_weight=node_weight,
-            two_branches=branch_weight,
-            every_branch=branch_weight if branch_weight > 1 else 0.0,
+            two_branches=_more_than(0),
+            every_branch=branch_weight,
             min_gain=parameters.number("min_gain", self.min_gain),
         )
 
@@ -126,7 +130,7 @@ class ID3Classifier(_Multiway):
 
 def _code_columns(sample: Sample) -> list[str]:
     found = []
-    for index in np.flatnonzero(sample.schema.is_kind("number")):
+    for index in np.flatnonzero(sample.schema.is_kind("number")).tolist():
         values = sample.matrix[:, index]
         if len(np.unique(values[:200])) > _FEW_VALUES + 1:  # spares most columns a full sort
             continue
@@ -154,8 +158,8 @@ class C45Classifier(_Multiway):
         A split needs at least two branches with this many cases.
     subtree_raising : bool
         Whether pruning may replace a node by its largest child.
-    max_depth, min_samples_split, min_samples_leaf, class_weight, ccp_alpha, categorical_features
-        As in `DecisionTreeClassifier`, except that a weight counts as that many rows.
+
+    The other arguments are those of `DecisionTreeClassifier`, but a weight counts as cases.
     """
 
     __module__ = "whytree"
@@ -173,6 +177,7 @@ class C45Classifier(_Multiway):
         max_depth: int | None = None,
         min_samples_split: float = 2,
         min_samples_leaf: float = 1,
+        min_weight_fraction_leaf: float = 0.0,
         class_weight: Any = None,
         ccp_alpha: float = 0.0,
         categorical_features: Any = "from_dtype",
@@ -185,6 +190,7 @@ class C45Classifier(_Multiway):
         self.max_depth = max_depth
         self.min_samples_split = min_samples_split
         self.min_samples_leaf = min_samples_leaf
+        self.min_weight_fraction_leaf = min_weight_fraction_leaf
         self.class_weight = class_weight
         self.ccp_alpha = ccp_alpha
         self.categorical_features = categorical_features
@@ -204,7 +210,7 @@ class C45Classifier(_Multiway):
             max_depth=max_depth,
             min_node_weight=max(node_weight, 2 * cases - J48_EPSILON) if j48 else node_weight,
             two_branches=cases - J48_EPSILON if j48 else _more_than(cases - 1),
-            every_branch=branch_weight if branch_weight > 1 else 0.0,
+            every_branch=branch_weight,
             confidence=confidence if self.pruned else None,
             raising=bool(self.subtree_raising),
         )

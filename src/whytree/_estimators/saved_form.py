@@ -10,6 +10,7 @@ from typing import Any, Literal
 import msgspec
 import numpy as np
 import pandas as pd
+from msgspec.structs import replace
 
 from whytree._engine.jit import Array
 from whytree._engine.routing import SPREAD
@@ -122,11 +123,11 @@ def unpack(saved: SavedModel) -> tuple[Model, pd.DataFrame | None]:
 
 def _pack_column(column: Column) -> SavedColumn:
     saved = SavedColumn(**{name: getattr(column, name) for name in SavedColumn.__struct_fields__})
-    return saved if column.spelling != Spelling() else msgspec.structs.replace(saved, spelling=None)
+    return saved if column.spelling != Spelling() else replace(saved, spelling=None)
 
 
 def _unpack_column(saved: SavedColumn) -> Column:
-    column = Column(**msgspec.structs.asdict(saved) | {"spelling": saved.spelling or Spelling()})
+    column = Column(**msgspec.structs.asdict(replace(saved, spelling=saved.spelling or Spelling())))
     _require(len(column.codes) == len(column.categories), f"{column.name!r} repeats a category")
     _require(column.is_categorical or not column.categories, f"{column.name!r} has a wrong kind")
     return column

@@ -18,7 +18,7 @@ from whytree._engine.jit import Array
 from whytree._engine.workers import thread_map
 from whytree._estimators import parameters
 from whytree._estimators.base import TreeEstimator
-from whytree._estimators.cut_scoring import CLASS_SCORES, NUMBER_SCORES, AdditiveScore, Cuts
+from whytree._estimators.cut_scoring import Cuts, QuickScore, quick_scores
 from whytree._estimators.folds import make_folds
 from whytree._estimators.tuning_grid import choose, default_alphas, default_grid
 from whytree._growth.sample import Sample
@@ -155,10 +155,10 @@ class _Search:
         if not (self.scoring is None or isinstance(self.scoring, str) or callable(self.scoring)):
             parameters.refuse("scoring", self.scoring, "one score: a name, a callable or None")
         self.scorer = check_scoring(self.base, self.scoring)
-        self.scoring_error = "the scores are all NaN"
+        self.scoring_error = "every score is NaN, as when a class has too few rows."
 
         is_automatic = tuner.param_grid is None
-        grid = dict(tuner.param_grid or {})
+        grid: dict[str, Any] = dict(tuner.param_grid or {})
         if is_automatic:
             grid = default_grid(self.base, sample, needs_alphas=tuner.max_leaves is not None)
         else:
@@ -168,7 +168,7 @@ class _Search:
         self.tuned = list(grid)
         alphas = grid.pop("ccp_alpha", [self.base.ccp_alpha])
         self.alphas = np.unique(np.array(alphas, np.float64)) if len(alphas) else None
-        self.depths = [None]
+        self.depths: list[Any] = [None]
         growth: dict[str, Any] = {"ccp_alpha": 0.0}
         if self.base._depth_is_a_cut:
             self.depths = list(grid.pop("max_depth", [self.base.max_depth]))
@@ -213,11 +213,12 @@ class _Search:
             return np.full(self.whole[0].n_leaves().shape, np.nan)
         cuts = self._cuts(self._grow(learner, replace(sample, weights=weights)))
 
-        additive = NUMBER_SCORES if self.classes is None else CLASS_SCORES
-        if self.scoring is None or self.scoring in additive:
+        quick = quick_scores(sample.n_classes)
+        if self.scoring is None or self.scoring in quick:
             rows = sample.matrix[test], sample.target[test], sample.weights[test]
-            return AdditiveScore(self.scoring or additive[0], *rows).of_cuts(cuts)
-        return cuts.map_distinct(self._scorer_on(test, learner))
+            return QuickScore(self.scoring or quick[0], *rows).of_cuts(cuts)
+        score = self._scorer_on(test, learner)
+        return cuts.map_distinct(lambda collapsed: score(cuts.tree.cut(collapsed)))
 
     def _scorer_on(self, test: Array, learner: TreeEstimator) -> Callable[[Tree], float]:
         sample, y = self.sample, self.y[test]

@@ -58,7 +58,7 @@ def compare(
     folds = make_folds(cv, table, y, is_classes, groups, random_state)
 
     learners = dict(_learners(is_classes, shared, scoring, n_jobs, Speaker(lang)))
-    results = []
+    results: list[dict[str, float]] = []
     for learner in learners.values():
         runs = []
         for train, test in folds:

@@ -42,7 +42,9 @@ def rules(
     figures, train = _figures(fitted, fitted.tree, leaves, rated)
     table: dict[str, Any] = {
         "rule": [wording.rule(rule) for _, rule in leaf_rules(fitted.tree)],
-        "prediction": [fitted.target.label(fitted.node_prediction(leaf)) for leaf in leaves],
+        "prediction": [
+            fitted.target.label(fitted.node_prediction(leaf)) for leaf in leaves.tolist()
+        ],
         **figures,
     }
     if held_out is not None:
@@ -54,7 +56,7 @@ def rules(
             verdicts = judge_rates(train, test, held_out.rows[0])
         words = say("holds"), say("does not hold"), say("too few rows")
         table["verdict"] = [words[verdict] for verdict in verdicts]
-    by_weights = [fitted.is_decided_by_weights(leaf) for leaf in leaves]
+    by_weights = [fitted.is_decided_by_weights(leaf) for leaf in leaves.tolist()]
     if any(by_weights):
         table["note"] = [say("decided by weights") if is_so else "" for is_so in by_weights]
     return pd.DataFrame(table, index=pd.Index(leaves, name="node"))

@@ -175,7 +175,8 @@ class MultiwayGrower:
             steps = template.routes.steps[tests]
             return np.where(tests >= 0, steps["feature"], tests), steps["threshold"].copy()
         candidates, _, features = self.search(task.batch, task.sums)
-        return features, self.thresholds(features, candidates[np.arange(len(features)), features])
+        columns = np.maximum(features, 0)  # a leaf's threshold is never read
+        return features, self.thresholds(columns, candidates[np.arange(len(columns)), columns])
 
     def _split(self, task: _Task, template: _Template | None, draft: "_Draft") -> Iterator[_Task]:
         """Split the task's nodes, and yield their children a batch at a time."""

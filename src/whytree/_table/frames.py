@@ -65,7 +65,7 @@ def _from_library(X: Any) -> Any:
     return np.array(X, dtype=object) if isinstance(X, list | tuple) else np.asarray(X)
 
 
-def _to_pandas(series: nw.Series) -> pd.Series:
+def _to_pandas(series: Any) -> pd.Series:
     """Convert by way of NumPy, since polars' own conversion needs pyarrow."""
     dtype = series.dtype
     if dtype == nw.Enum or (dtype == nw.Categorical and nw.is_ordered_categorical(series)):

@@ -11,6 +11,7 @@ from whytree._engine.routing import SPREAD
 from whytree._table.schema import Column, Schema
 from whytree._tree.router import Router
 from whytree._tree.tree import Tree, best_classes
+from whytree._tree.view import TreeView
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,6 +24,10 @@ class Model:
     @cached_property
     def router(self) -> Router:
         return Router(self.tree)
+
+    @cached_property
+    def view(self) -> TreeView:
+        return TreeView(self.tree, len(self.schema))
 
     @cached_property
     def node_classes(self) -> Array:

@@ -1,17 +1,22 @@
 """Phrases in English and Chinese.
 
-Code holds the English, which is also the key to the one catalogue in `chinese.py`. Besides the
+Code holds the English, which is also the key to the one catalogue in `chinese.toml`. Besides the
 usual format fields, `{n:row/rows}` picks the singular or the plural.
 """
 
 import string
+import tomllib
 import warnings
-from functools import lru_cache
+from functools import cache, lru_cache
+from importlib.resources import files
 from typing import Any, Literal, TypeAlias
 
-from whytree._words.chinese import CHINESE
-
 Language: TypeAlias = Literal["en", "zh"]
+
+
+@cache
+def chinese() -> dict[str, str]:
+    return tomllib.loads(files(__name__).joinpath("chinese.toml").read_text("utf-8"))
 
 
 @lru_cache(maxsize=1024)
@@ -25,14 +30,14 @@ class Speaker:
     def __init__(self, lang: str) -> None:
         if lang not in ("en", "zh"):
             raise ValueError(f"lang must be 'en' or 'zh', not {lang!r}.")
-        self.lang = lang
+        self.lang: Language = "zh" if lang == "zh" else "en"
 
     def __call__(self, template: str, /, **fields: Any) -> str:
         parts = []
-        for text, name, spec, _ in _parse(CHINESE[template] if self.lang == "zh" else template):
+        for text, name, spec, _ in _parse(chinese()[template] if self.lang == "zh" else template):
             parts.append(text)
             if name and spec and "/" in spec:
-                parts.append(spec.split("/")[fields[name] != 1])
+                parts.append(spec.split("/")[0 if fields[name] == 1 else 1])
             elif name:
                 parts.append(format(fields[name], spec or ""))
         return "".join(parts)

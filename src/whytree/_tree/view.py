@@ -3,7 +3,7 @@
 import numpy as np
 
 from whytree._engine.jit import Array, read_only
-from whytree._tree.model import Model
+from whytree._tree.tree import Tree
 
 _LEAF, _UNDEFINED = -1, -2
 
@@ -15,12 +15,12 @@ class TreeView:
     microseconds for dates and times.
     """
 
-    def __init__(self, model: Model) -> None:
-        tree = self._tree = model.tree
+    def __init__(self, tree: Tree, n_features: int) -> None:
+        self._tree = tree
         self.node_count = len(tree)
         self.max_depth = tree.depth
         self.n_leaves = tree.n_leaves
-        self.n_features = len(model.schema)
+        self.n_features = n_features
         self.n_outputs = 1
         self.n_classes = read_only(np.array([tree.value.shape[1]]))
         self.feature = read_only(np.where(tree.is_leaf, _UNDEFINED, tree.feature))

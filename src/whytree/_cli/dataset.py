@@ -1,0 +1,154 @@
+"""From a file and the column flags to a table that is ready to learn from."""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from whytree._cli.flags import ColumnFlags
+from whytree._cli.inputs import read_labels, without_blank_targets
+from whytree._cli.screening import is_identifier
+from whytree._estimators.labels import with_labels
+from whytree._files.reading import TableFile
+from whytree._table.encoding import looks_like_identifier
+from whytree._table.names import some_of
+from whytree._table.schema import Spelling, plain
+from whytree._table.target import looks_like_classes
+from whytree._table.values import kind_of
+from whytree._words import notify
+
+_RARE_SHARE = 0.2  # of all rows outside the commonest class, or of a class's even share
+
+
+@dataclass
+class Dataset:
+    X: pd.DataFrame
+    y: pd.Series
+    is_classes: bool
+    categorical: list[str]
+    left_out: list[str]  # as identifiers
+    labels: dict[str, dict[str, str]]
+    spellings: dict[str, Spelling]
+
+    def annotate(self, model: Any) -> Any:
+        """The fitted model with the labels, and with how the file wrote each column."""
+        fitted = model._model
+        *columns, target = (
+            replace(column, spelling=self.spellings[column.name])
+            for column in (*fitted.schema, fitted.target)
+        )
+        spelt = model._with(schema=replace(fitted.schema, columns=tuple(columns)), target=target)
+        return with_labels(spelt, self.labels)
+
+    def class_weight(self, spec: str | None) -> Any:
+        if spec is None or spec == "balanced":
+            return spec
+        labels = self.labels.get(str(self.y.name), {})
+        classes = {str(plain(value)): plain(value) for value in self.y.unique()}
+        classes |= {labels[text]: value for text, value in classes.items() if text in labels}
+        weights = {}
+        for part in spec.split(","):
+            name, _, weight = part.rpartition("=")
+            try:
+                weights[classes[name.strip()]] = float(weight)
+            except (KeyError, ValueError):
+                raise ValueError(
+                    f"--class-weight takes `balanced` or CLASS=WEIGHT pairs, not {part!r}. "
+                    f"The classes are {some_of(sorted(classes))}."
+                ) from None
+        return weights
+
+    def scoring(self, given: str | None, y: pd.Series) -> str:
+        """The given score, or one that suits. With rare classes, accuracy favours one leaf."""
+        if given is not None:
+            return given
+        if not self.is_classes:
+            return "r2"
+        shares = y.value_counts(normalize=True)
+        shares = shares[shares > 0]
+        if shares.max() < 1 - _RARE_SHARE and shares.min() > _RARE_SHARE / len(shares):
+            return "accuracy"
+        can_rank = len(shares) == 2 and shares.min() * len(y) >= 5
+        chosen = "roc_auc" if can_rank else "balanced_accuracy"
+        notify(
+            "The class {label} is rare ({share:.1%} of the rows), so trees are judged by {score} "
+            "and not by accuracy. --scoring picks another score; --class-weight balanced makes "
+            "the tree predict rare classes more often.",
+            label=repr(plain(shares.idxmin())),
+            share=shares.min(),
+            score=chosen,
+        )
+        return chosen
+
+
+def load_dataset(file: TableFile, flags: ColumnFlags) -> Dataset:
+    target = file.find(flags.target) if flags.target is not None else file.names[-1]
+    labels = {file.find(name): each for name, each in read_labels(flags.labels).items()}
+    asked, ignored = _columns(file, flags.features), _columns(file, flags.ignore)
+    if target in asked:
+        raise ValueError(f"The target {target!r} cannot also be in --features.")
+    is_all = flags.categorical == ["all"] and not file.has("all")
+    named = {*labels, *([] if is_all else _columns(file, flags.categorical))}
+    names = [name for name in asked or file.names if name != target and name not in ignored]
+    if not names:
+        raise ValueError(
+            f"{file.label} has no column to learn from besides the target {target!r}. "
+            "If it has more columns, pass --delimiter."
+        )
+
+    codes = named | set(names if is_all else ())
+    codes |= {target} if flags.task == "classification" else set()
+    X, spellings = file.infer([*names, target], codes)
+    y = X.pop(target)
+    left_out = [] if asked else [n for n in names if n not in named and is_identifier(X[n])]
+    if left_out and len(left_out) < len(names):
+        notify(
+            "Left out, as they look like identifiers or free text: {names}. "
+            "To keep one, list it in --features.",
+            names=some_of(left_out),
+        )
+        X = X.drop(columns=left_out)
+    else:
+        left_out = []
+    X, y = without_blank_targets(X, y, file)
+    is_classes = flags.task == "classification" or (
+        flags.task == "auto" and (target in named or looks_like_classes(y))
+    )
+    y = _checked_target(y, is_classes, is_chosen=flags.task != "auto")
+    labels = {name: each for name, each in labels.items() if name in X or name == target}
+    return Dataset(X, y, is_classes, [n for n in X if n in codes], left_out, labels, spellings)
+
+
+def _columns(file: TableFile, given: list[str] | None) -> list[str]:
+    """Names may be repeated flags or a list with commas, unless a name itself has one."""
+    names = [
+        name
+        for text in given or ()
+        for name in ([text] if file.has(text) else text.replace("，", ",").split(","))
+    ]
+    return list(dict.fromkeys(file.find(name) for name in names if name.strip()))
+
+
+def _checked_target(y: pd.Series, is_classes: bool, is_chosen: bool) -> pd.Series:
+    kind, n_distinct = kind_of(y), y.nunique()
+    if n_distinct == 1:
+        raise ValueError(
+            f"The target {y.name!r} has only one class or value, {plain(y.iloc[0])!r}, so there is "
+            "nothing to learn. Is --target right?"
+        )
+    if not is_classes:
+        if kind != "number":
+            raise ValueError(
+                f"Regression needs numbers, but the target {y.name!r} holds {plain(y.iloc[0])!r}."
+            )
+        return y
+    if not is_chosen and looks_like_identifier(n_distinct, len(y)):
+        raise ValueError(
+            f"The target {y.name!r} has {n_distinct:,} classes in {len(y):,} rows, like an "
+            "identifier. Name another with --target, or pass --task classification."
+        )
+    has_fractions = y.dtype.kind == "f" and not np.array_equal(y, np.rint(y))
+    if has_fractions or kind not in ("number", "category", "ordered"):
+        return y.map(lambda value: str(plain(value)))
+    return y

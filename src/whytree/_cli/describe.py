@@ -1,0 +1,83 @@
+"""Printing a fitted model: its columns, its tree and its importances."""
+
+from math import inf
+
+import numpy as np
+
+from whytree._cli.terminal import figure, print_table
+from whytree._export.text import tree_text
+from whytree._table.schema import Column
+from whytree._tree.model import Model
+from whytree._tree.wording import Wording, printable, shown
+from whytree._words import Speaker
+
+_MOST_COLUMNS_SHOWN = 60
+_MOST_IMPORTANCES_SHOWN = 20
+
+
+def print_task(model: Model, say: Speaker) -> None:
+    name = printable(model.target.name)
+    if model.classes is None:
+        print(say("Task: regression of {name}", name=name))
+    else:
+        classes = _examples(model.target, 8)
+        print(say("Task: classification of {name} into {classes}", name=name, classes=classes))
+
+
+def print_columns(model: Model, n_blanks: list[int], say: Speaker) -> None:
+    kinds = {
+        "number": say("number"),
+        "category": say("category"),
+        "ordered": say("ordered category"),
+        "date": say("date"),
+        "datetime": say("date and time"),
+        "utc_datetime": say("date and time"),
+        "time": say("time of day"),
+        "duration": say("duration"),
+    }
+    rows = [[say("column"), say("read as"), say("blanks"), say("values")]]
+    for column, count in zip(model.schema.columns[:_MOST_COLUMNS_SHOWN], n_blanks, strict=False):
+        rows.append([column.name, kinds[column.kind], f"{count:,}", _examples(column, 4)])
+    print_table(rows, "<<><")
+    if len(model.schema) > _MOST_COLUMNS_SHOWN:
+        print(
+            "  "
+            + say("and {n:,} more; --json lists all", n=len(model.schema) - _MOST_COLUMNS_SHOWN)
+        )
+
+
+def _examples(column: Column, most: int) -> str:
+    text = ", ".join(shown(column, value) for value in column.categories[:most])
+    return text + (f", ... ({len(column.categories):,})" if len(column.categories) > most else "")
+
+
+def readable_depth(model: Model, most_leaves: int) -> float:
+    """The greatest depth, but at least 1, at which the tree has no more than so many ends."""
+    tree = model.tree
+    depth, is_real = tree.layout.depth, ~tree.is_other
+    leaves_above = np.cumsum(np.bincount(depth, tree.is_leaf & is_real))
+    ends = leaves_above + np.bincount(depth, ~tree.is_leaf)
+    return inf if ends[-1] <= most_leaves else max(1, int(np.argmax(ends > most_leaves)) - 1)
+
+
+def print_tree(model: Model, max_depth: float, say: Speaker) -> None:
+    tree = model.tree
+    print(say("Tree: {n:,} {n:leaf/leaves}, depth {depth}", n=tree.n_leaves, depth=tree.depth))
+    print(tree_text(Wording(model, say, mean_digits=6), max_depth), end="")
+    if max_depth < tree.depth:
+        print(
+            say("Shown to depth {depth}. `whytree show MODEL` prints all of it.", depth=max_depth)
+        )
+
+
+def print_importances(model: Model, say: Speaker) -> None:
+    importances = model.importances()
+    ranked = np.argsort(-importances, kind="stable")[:_MOST_IMPORTANCES_SHOWN]
+    rows = [
+        [model.schema[at].name, figure(importances[at]), "#" * round(30 * importances[at])]
+        for at in ranked
+        if importances[at]
+    ]
+    if rows:
+        print("\n" + say("Importances: each column's share of the fall in impurity"))
+        print_table([[say("column"), say("importance"), ""], *rows], "<><")

@@ -1,0 +1,44 @@
+"""`whytree export`"""
+
+from pathlib import Path
+from typing import Annotated, Literal
+
+from typer import Option
+
+from whytree._cli.flags import ModelFile
+
+
+def export(
+    model_file: ModelFile,
+    *,
+    form: Annotated[Literal["sql", "python"], Option("--format", help="What to write.")],
+    output: Annotated[
+        Path | None, Option("--output", "-o", metavar="FILE", help="Write it to this file.")
+    ] = None,
+    dialect: Annotated[
+        str,
+        Option(
+            metavar="NAME",
+            help="sqlite, duckdb, postgres, mysql, tsql, spark, hive, bigquery or snowflake.",
+        ),
+    ] = "sqlite",
+    table: Annotated[str, Option(metavar="NAME", help="The table that the SQL reads.")] = "data",
+    proba: Annotated[bool, Option("--proba", help="Add probabilities to the SQL.")] = False,
+) -> None:
+    """Write a saved tree as SQL or Python that gives the same answers as `predict`."""
+    import whytree
+    from whytree._cli.inputs import check_output
+    from whytree._cli.terminal import print_bytes
+    from whytree._files.atomic import replacing
+
+    check_output(output, [model_file])
+    model = whytree.load(model_file)
+    if form == "sql":
+        code = whytree.export_sql(model, table, dialect, proba) + "\n"
+    else:
+        code = whytree.export_python(model)
+    if output is None:
+        print_bytes(code)
+        return
+    with replacing(output) as stream:
+        stream.write(code.encode())

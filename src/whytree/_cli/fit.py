@@ -1,0 +1,112 @@
+"""`whytree fit`"""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+from typer import Option
+
+from whytree._cli.flags import (
+    AsJson,
+    ClassWeight,
+    ColumnFlags,
+    Data,
+    Jobs,
+    Lang,
+    ReadFlags,
+    Scoring,
+    Seed,
+)
+
+
+def _number(purpose: str, low: float = 0) -> Any:
+    return Option(min=low, metavar="N", help=purpose)
+
+
+@dataclass
+class TreeFlags:
+    algorithm: Annotated[Literal["cart", "id3", "c45"], Option(help="The learner.")] = "cart"
+    criterion: Annotated[
+        str | None, Option(metavar="NAME", help="gini or entropy, for cart and id3.")
+    ] = None
+    variant: Annotated[Literal["j48", "textbook"] | None, Option(help="Which C4.5.")] = None
+    max_depth: Annotated[int | None, _number("The most questions on a path.", 1)] = None
+    min_samples_split: Annotated[float | None, _number("The fewest rows to split.")] = None
+    min_samples_leaf: Annotated[float | None, _number("The fewest rows in a leaf.")] = None
+    min_impurity_decrease: Annotated[float | None, _number("cart: the least gain.")] = None
+    ccp_alpha: Annotated[float | None, _number("The price of a leaf in pruning.")] = None
+    min_gain: Annotated[float | None, _number("id3: the gain that a split must pass.")] = None
+    confidence: Annotated[float | None, _number("c45: lower prunes more; J48 uses 0.25.")] = None
+    min_cases: Annotated[int | None, _number("c45: the fewest cases in two branches.", 1)] = None
+    class_weight: ClassWeight = None
+    prune: Annotated[
+        Literal["none", "cv", "pre", "post"] | None,
+        Option(help="How to pick the size.  [default: cv, with no size flag and 100 rows or more]"),
+    ] = None
+    scoring: Scoring = None
+    rule: Annotated[
+        Literal["one_se", "best"] | None,
+        Option(help="cv: the smallest tree within a standard error of the best, or the best."),
+    ] = None
+    max_leaves: Annotated[int | None, _number("cv: the most leaves.", 1)] = None
+    folds: Annotated[int, _number("cv: the number of folds.", 2)] = 5
+    seed: Seed = 0
+    n_jobs: Jobs = None
+
+
+def fit(
+    data: Data,
+    *,
+    columns: ColumnFlags,
+    save: Annotated[Path | None, Option(metavar="MODEL", help="Save the model as JSON.")] = None,
+    test: Annotated[str | None, Option(metavar="FILE", help="Score on these rows.")] = None,
+    test_size: Annotated[
+        float | None,
+        Option(metavar="SHARE", help="The share of rows to hold out; 0 for none.  [default: 0.25]"),
+    ] = None,
+    validation: Annotated[
+        str | None, Option(metavar="FILE", help="The rows for --prune pre or post.")
+    ] = None,
+    tree: TreeFlags,
+    steps: Annotated[bool, Option("--steps", help="Print the working at each node.")] = False,
+    as_json: AsJson = False,
+    lang: Lang = "en",
+    reading: ReadFlags,
+) -> None:
+    """Grow a tree from a table, print it, and score it on held-out rows."""
+    from whytree._cli.dataset import load_dataset
+    from whytree._cli.fit_results import print_results, results_as_data, score_tree
+    from whytree._cli.inputs import check_output, open_table, rows_for
+    from whytree._cli.screening import warn_of_blanks, warn_of_giveaways
+    from whytree._cli.terminal import Terminal, print_json
+    from whytree._cli.training import test_rows, train, warn_of_trivial_tree
+    from whytree._estimators.model_file import save as save_model
+
+    if test is not None and test_size:
+        raise ValueError("Pass --test or --test-size, not both.")
+    check_output(save, [data, test, validation, columns.labels])
+    with Terminal(lang) as terminal:
+        say = terminal.say
+        with terminal.working(say("Reading")):
+            dataset = load_dataset(open_table(data, reading), columns)
+            test_file, validation_file = (
+                None if path is None else open_table(path, reading.for_other_file(), True)
+                for path in (test, validation)
+            )
+        warn_of_blanks(dataset.X)
+        held = test_rows(dataset, 0.0 if test_file else test_size, tree.seed)
+        with terminal.working(say("Growing")):
+            trained = train(dataset, ~held, tree, validation_file, lang)
+            warn_of_giveaways(trained.X, trained.y, dataset.is_classes, dataset.categorical)
+        warn_of_trivial_tree(trained.model)
+
+        held_out = (dataset.X[held], dataset.y[held]) if held.any() else None
+        scores = score_tree(trained, rows_for(trained.model, test_file) if test_file else held_out)
+        if save is not None:
+            save_model(trained.model, save)
+        if as_json:
+            print_json(results_as_data(dataset, trained, scores, steps, terminal))
+            return
+        print_results(dataset, trained, scores, steps, say)
+        if save is not None:
+            print("\n" + say("Saved the model that was scored to {path}", path=save))

@@ -1,0 +1,160 @@
+"""What `whytree fit` reports, for people and as JSON."""
+
+from typing import Any
+
+import numpy as np
+
+from whytree._cli import describe
+from whytree._cli.dataset import Dataset
+from whytree._cli.scores import evaluate, print_scores
+from whytree._cli.screening import warn_of_repeats
+from whytree._cli.steps import print_steps, steps_as_data
+from whytree._cli.terminal import Terminal, figure, print_table
+from whytree._cli.training import Trained
+from whytree._estimators.tuning import TunedTreeCV
+from whytree._export.text import export_text
+from whytree._tree.wording import rounded
+from whytree._words import Speaker
+
+_MOST_LEAVES_SHOWN = 64
+_MOST_DECISIONS_SHOWN = 30
+
+
+def score_tree(trained: Trained, held_out: tuple[Any, Any] | None) -> dict[str, Any]:
+    model = trained.model
+    train = model._sample(trained.X, trained.y)
+    scored = train if held_out is None else model._sample(*held_out)
+    results = {
+        "train_rows": len(trained.y),
+        "test_rows": 0 if held_out is None else len(scored.target),
+        "scored_on": "train" if held_out is None else "test",
+        "repeated_test_rows": 0,
+    }
+    if held_out is not None:
+        rows = (np.column_stack([each.matrix, each.target]) for each in (train, scored))
+        results["repeated_test_rows"] = warn_of_repeats(*rows)
+    return results | evaluate(model._model, scored)
+
+
+def results_as_data(
+    data: Dataset, trained: Trained, scores: dict[str, Any], steps: bool, terminal: Terminal
+) -> dict[str, Any]:
+    model, search, say = trained.model, trained.search, terminal.say
+    schema = model._model.schema
+    results = {
+        "task": "classification" if data.is_classes else "regression",
+        "target": data.y.name,
+        "estimator": type(model).__name__,
+        "parameters": model.get_params(),
+        "columns": {column.name: column.kind for column in schema},
+        "left_out": data.left_out,
+        "pruning": trained.pruning,
+        "tuning": search and _tuning(search),
+        "leaves": model.get_n_leaves(),
+        "depth": model.get_depth(),
+        "tree": export_text(model, lang=say.lang),
+        "importances": dict(zip(schema.names, model.feature_importances_, strict=True)),
+        **scores,
+    }
+    if steps:
+        results["steps"] = steps_as_data(model, trained.X, trained.y, say)
+    return results | {"notices": terminal.notices}
+
+
+def _tuning(search: TunedTreeCV) -> dict[str, Any]:
+    results = search.cv_results_
+    allowed = results["n_leaves"] <= (search.max_leaves or np.inf)
+    best = int(np.nanargmax(np.where(allowed, results["mean_test_score"], np.nan)))
+    return {
+        "scoring": search.scoring,
+        "rule": search.rule,
+        "folds": search.n_splits_,
+        "candidates": len(results["params"]),
+        "chosen": search.best_params_,
+        "score": search.best_score_,
+        "best_score": results["mean_test_score"][best],
+        "best_standard_error": results["se_test_score"][best],
+        "best_leaves": results["n_leaves"][best],
+    }
+
+
+def print_results(
+    data: Dataset, trained: Trained, scores: dict[str, Any], steps: bool, say: Speaker
+) -> None:
+    model = trained.model._model
+    describe.print_task(model, say)
+    print(say("Rows: {n:,}, of which {train:,} grew the tree", n=len(data.y), train=len(trained.y)))
+    print()
+    describe.print_columns(model, data.X.isna().sum().tolist(), say)
+    print()
+    if trained.search is not None:
+        _print_tuning(_tuning(trained.search), say)
+    elif trained.pruning != "none":
+        _print_pruning(trained, say)
+    if steps:
+        print_steps(trained.model, trained.X, trained.y, say)
+    describe.print_tree(model, describe.readable_depth(model, _MOST_LEAVES_SHOWN), say)
+    describe.print_importances(model, say)
+    print()
+    if scores["test_rows"]:
+        print(say("Scores on {n:,} held-out {n:row/rows}", n=scores["test_rows"]))
+    else:
+        print(say("Scores on the training rows, as none were held out. New rows will do worse."))
+    print_scores(scores, model, say)
+
+
+def _print_tuning(tuning: dict[str, Any], say: Speaker) -> None:
+    print(
+        say(
+            "Size: tuned by {folds}-fold cross-validation on the training rows, over "
+            "{candidates:,} candidates",
+            folds=tuning["folds"],
+            candidates=tuning["candidates"],
+        )
+    )
+    chosen = ", ".join(f"{name}={value}" for name, value in tuning["chosen"].items())
+    score = rounded(tuning["score"], 4)
+    print(
+        "  "
+        + say(
+            "Chose {chosen}, with {name} {score}.",
+            chosen=chosen,
+            name=tuning["scoring"],
+            score=score,
+        )
+    )
+    if tuning["rule"] == "best":
+        print("  " + say("No other candidate scored higher.") + "\n")
+        return
+    why = say(
+        "It is the smallest tree within one standard error ({error}) of the best, {best} with "
+        "{n:,} {n:leaf/leaves}.",
+        error=rounded(tuning["best_standard_error"], 2),
+        best=rounded(tuning["best_score"], 4),
+        n=tuning["best_leaves"],
+    )
+    print(f"  {why}\n")
+
+
+def _print_pruning(trained: Trained, say: Speaker) -> None:
+    decisions = trained.model.pruning_steps_
+    if trained.pruning == "pre":
+        print(say("Size: pre-pruning, top down, on validation rows"))
+    else:
+        print(say("Size: post-pruning, bottom up, on validation rows"))
+    words = {
+        "keep": say("keep"),
+        "prune": say("prune"),
+        "split": say("split it"),
+        "stop": say("stop"),
+    }
+    rows = [
+        [figure(step.score_before), figure(step.score_after), words[step.decision], step.rule]
+        for step in decisions.head(_MOST_DECISIONS_SHOWN).itertuples()
+    ]
+    print_table(
+        [[say("score before"), say("score after"), say("decision"), say("node")], *rows], ">><<"
+    )
+    if len(decisions) > len(rows):
+        print("  " + say("and {n:,} more decisions", n=len(decisions) - len(rows)))
+    print()

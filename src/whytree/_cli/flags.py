@@ -1,0 +1,111 @@
+"""Arguments and groups of flags that several commands share."""
+
+import dataclasses
+import functools
+import inspect
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+from typer import Argument, Option
+
+Data = Annotated[
+    str,
+    Argument(
+        metavar="DATA",
+        help="A CSV, TSV, xlsx, xls, ods, Parquet or JSON Lines file, or - for stdin.",
+    ),
+]
+ModelFile = Annotated[
+    Path, Argument(metavar="MODEL", help="A model saved by `whytree fit --save`.")
+]
+Lang = Annotated[Literal["en", "zh"], Option(help="The language of results and notices.")]
+Labels = Annotated[
+    Path | None, Option(metavar="FILE", help="JSON names for codes: {column: {code: label}}.")
+]
+AsJson = Annotated[bool, Option("--json", help="Print the results as JSON.")]
+Seed = Annotated[int, Option(min=0, max=2**32 - 1, metavar="N", help="Seeds splits and folds.")]
+Jobs = Annotated[int | None, Option(metavar="N", help="Threads, or -1 for one per core.")]
+Scoring = Annotated[
+    str | None, Option(metavar="NAME", help="A scikit-learn score, such as roc_auc or f1_macro.")
+]
+ClassWeight = Annotated[
+    str | None, Option(metavar="SPEC", help="`balanced`, or weights such as bad=5,good=1.")
+]
+
+
+def _names(purpose: str) -> Any:
+    return Option(metavar="COLS", help=f"{purpose} Separate names with commas.")
+
+
+@dataclass
+class ColumnFlags:
+    target: Annotated[
+        str | None, Option(metavar="COL", help="The column to predict.  [default: the last]")
+    ] = None
+    task: Annotated[
+        Literal["auto", "classification", "regression"], Option(help="What kind of target it is.")
+    ] = "auto"
+    features: Annotated[list[str] | None, _names("Use just these columns.")] = None
+    ignore: Annotated[list[str] | None, _names("Leave these columns out.")] = None
+    categorical: Annotated[list[str] | None, _names("Columns of codes, or `all`.")] = None
+    labels: Labels = None
+
+
+@dataclass
+class ReadFlags:
+    sheet: Annotated[str | None, Option(metavar="NAME", help="A sheet's name or number.")] = None
+    encoding: Annotated[str | None, Option(metavar="NAME", help="Such as gbk or cp1252.")] = None
+    delimiter: Annotated[str | None, Option(metavar="CHAR", help="Or `tab`.")] = None
+    header_row: Annotated[
+        int | None, Option(min=0, metavar="N", help="The row of column names; 0 for none.")
+    ] = None
+    skip_rows: Annotated[
+        list[str] | None, Option(metavar="ROWS", help="Rows that are not data, such as 2,16.")
+    ] = None
+    keep_rows: Annotated[
+        list[str] | None, Option(metavar="ROWS", help="Doubtful rows that are data.")
+    ] = None
+    decimal: Annotated[Literal[".", ","] | None, Option(help="The decimal mark.")] = None
+    date_order: Annotated[
+        Literal["dmy", "mdy", "ymd"] | None, Option(help="The order of day, month and year.")
+    ] = None
+    missing: Annotated[
+        list[str] | None, Option(metavar="TEXT", help="Another mark for a blank; repeatable.")
+    ] = None
+    not_missing: Annotated[
+        list[str] | None, Option(metavar="TEXT", help="A mark such as N/A that is a real value.")
+    ] = None
+    rename_duplicates: Annotated[
+        bool, Option("--rename-duplicates", help="Add its number to a repeated column name.")
+    ] = False
+
+    def for_other_file(self) -> "ReadFlags":
+        """For --test and --validation. Row numbers belong to the main file alone."""
+        return dataclasses.replace(self, skip_rows=None, keep_rows=None)
+
+
+def with_flag_groups(command: Callable[..., None]) -> Callable[..., None]:
+    """Show Typer each field of a dataclass argument as a flag, and pass the command the class."""
+    own = inspect.signature(command).parameters.values()
+    groups: dict[str, Any] = {
+        p.name: p.annotation for p in own if dataclasses.is_dataclass(p.annotation)
+    }
+
+    @functools.wraps(command)
+    def run(**flags: Any) -> None:
+        for name, group in groups.items():
+            flags[name] = group(**{f.name: flags.pop(f.name) for f in dataclasses.fields(group)})
+        command(**flags)
+
+    flat = [
+        parameter.replace(kind=inspect.Parameter.KEYWORD_ONLY)
+        for p in own
+        for parameter in (
+            inspect.signature(groups[p.name]).parameters.values() if p.name in groups else [p]
+        )
+    ]
+    run.__signature__ = inspect.Signature(flat)  # type: ignore[attr-defined]
+    run.__annotations__ = {parameter.name: parameter.annotation for parameter in flat}
+    return run

@@ -1,0 +1,126 @@
+"""From flags to files, models and rows for a fitted model."""
+
+import json
+import re
+from collections.abc import Collection
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from whytree._cli.flags import ReadFlags
+from whytree._estimators.labels import with_labels
+from whytree._estimators.model_file import load
+from whytree._files.atomic import check_writable
+from whytree._files.options import ReadOptions
+from whytree._files.reading import TableFile
+from whytree._files.source import Source
+from whytree._table.names import some_of
+from whytree._words import notify
+
+_MOST_LISTED_ROWS = 1_000_000
+
+
+def open_table(path: str, flags: ReadFlags, as_written: bool = False) -> TableFile:
+    options: dict[str, Any] = asdict(flags) | {
+        "delimiter": "\t" if flags.delimiter in ("tab", "\\t") else flags.delimiter,
+        "skip_rows": _row_numbers("--skip-rows", flags.skip_rows),
+        "keep_rows": _row_numbers("--keep-rows", flags.keep_rows),
+        "missing": flags.missing or (),
+        "not_missing": flags.not_missing or (),
+    }
+    return TableFile(path, ReadOptions(**options), as_written)
+
+
+def _row_numbers(flag: str, given: list[str] | None) -> frozenset[int]:
+    numbers: set[int] = set()
+    for part in ",".join(given).split(",") if given else ():
+        match = re.fullmatch(r"\s*(\d{1,10})(?:-(\d{1,10}))?\s*", part)
+        span = range(int(match[1]), int(match[2] or match[1]) + 1) if match else range(0)
+        if not 0 < len(span) <= _MOST_LISTED_ROWS:
+            raise ValueError(f"{flag} takes row numbers and ranges, such as 2,10-12, not {part!r}.")
+        numbers.update(span)
+    return frozenset(numbers)
+
+
+def check_output(path: Path | None, inputs: Collection[str | Path | None]) -> None:
+    if path is None:
+        return
+    check_writable(path)
+    for source in inputs:
+        if source and path.is_file() and Path(source).is_file() and path.samefile(source):
+            raise ValueError(
+                f"{path} is also an input, and would be overwritten. Pick another name."
+            )
+
+
+def read_labels(path: Path | None) -> dict[str, dict[str, str]]:
+    if path is None:
+        return {}
+    try:
+        source = Source(path)
+        with source.open_text(source.encoding(None)) as stream:
+            labels = json.load(stream)
+    except (ValueError, RecursionError) as error:
+        raise ValueError(f"Cannot read the labels in {path} as JSON: {error}") from None
+    if not isinstance(labels, dict) or not all(isinstance(each, dict) for each in labels.values()):
+        raise ValueError(f'{path} must have the form {{"column": {{"code": "label"}}}}.')
+    return labels
+
+
+def open_model(path: Path, labels: Path | None) -> Any:
+    model = load(path)
+    return model if labels is None else with_labels(model, read_labels(labels))
+
+
+def features_for(model: Any, file: TableFile) -> pd.DataFrame:
+    """The model's columns in the file. Says how many rows meet a category that is new to it."""
+    fitted = model._model
+    schema = fitted.schema
+    if not schema.is_named and not file.has(schema.names[0]) and len(file.names) >= len(schema):
+        notify("The model has no column names, so the first {n} columns are used.", n=len(schema))
+        X = file.read_as(schema.columns, file.names[: len(schema)])
+    else:
+        X = file.read_as(schema.columns)
+    X = X if schema.is_named else X.set_axis(range(len(schema)), axis=1)
+
+    unseen = fitted.router.unseen(model._encode(X))
+    if unseen.any():
+        row, column = divmod(int(unseen.argmax()), len(schema))
+        notify(
+            "{n:,} {n:row/rows} of {file} met a category unseen at that split in training, such "
+            "as {value} in {name}, and took the split's default branch.",
+            n=int(unseen.any(axis=1).sum()),
+            file=file.label,
+            value=some_of(X.iloc[[row], column].tolist()),
+            name=repr(schema[column].name),
+        )
+    return X
+
+
+def rows_for(model: Any, file: TableFile, target: str | None = None) -> tuple[Any, pd.Series]:
+    """X and y for a fitted model. `target` names the file's own target column, if it differs."""
+    column = model._model.target
+    if target is None and column.name == "y" and not file.has("y"):
+        target = file.names[-1]  # the model was given an array, which has no name
+    X = features_for(model, file)
+    y = file.read_as([column], None if target is None else [file.find(target)]).iloc[:, 0]
+    return without_blank_targets(X, y, file)
+
+
+def without_blank_targets(X: Any, y: pd.Series, file: TableFile) -> tuple[Any, pd.Series]:
+    is_blank = y.isna().to_numpy()
+    if is_blank.all():
+        raise ValueError(f"The target {y.name!r} is blank in every row of {file.label}.")
+    if not is_blank.any():
+        return X, y
+    notify(
+        "{n:,} {n:row/rows} of {file} {n:was/were} dropped for a missing target {name}.",
+        n=int(is_blank.sum()),
+        file=file.label,
+        name=repr(y.name),
+    )
+    y = y[~is_blank].infer_objects()
+    is_whole = y.dtype.kind == "f" and (y % 1 == 0).all() and y.abs().max() < 2**53
+    return X[~is_blank], y.astype("int64") if is_whole else y

@@ -1,0 +1,64 @@
+"""The `whytree` program: its commands, and how it ends."""
+
+import io
+import os
+import sys
+from typing import Annotated, NoReturn
+
+import typer
+
+import whytree
+from whytree._cli.compare import compare
+from whytree._cli.export import export
+from whytree._cli.fit import fit
+from whytree._cli.flags import with_flag_groups
+from whytree._cli.predict import predict
+from whytree._cli.rules import rules
+from whytree._cli.show import show
+
+app = typer.Typer(
+    add_completion=False,
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+)
+for _command in (fit, predict, show, rules, export, compare):
+    app.command()(with_flag_groups(_command))
+
+
+def _print_version(is_asked: bool) -> None:
+    if is_asked:
+        print(f"whytree {whytree.__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _program(
+    version: Annotated[
+        bool, typer.Option("--version", help="Print the version.", callback=_print_version)
+    ] = False,
+) -> None:
+    """Decision trees that you can check. Start with: whytree fit DATA.csv"""
+
+
+def main() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):  # files and pipes get UTF-8 in every locale
+            encoding = stream.encoding if stream.isatty() else "utf-8"
+            stream.reconfigure(encoding=encoding, errors="backslashreplace")
+    try:
+        app(prog_name="whytree")
+    except BrokenPipeError:  # the reader, such as `head`, has had enough
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    except OSError as error:
+        _fail(f"{error.filename}: {error.strerror}." if error.filename else str(error))
+    except ValueError as error:
+        _fail(str(error))
+    except MemoryError:
+        _fail("There is not enough memory. Use fewer rows or columns, or limit --max-depth.")
+
+
+def _fail(message: str) -> NoReturn:
+    print(f"Error: {message}", file=sys.stderr)
+    sys.exit(2)

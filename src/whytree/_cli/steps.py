@@ -1,0 +1,97 @@
+"""`--steps`: the working at each node, as a textbook sets it out."""
+
+from collections.abc import Iterator
+from itertools import islice
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from whytree._cli.terminal import figure, print_table
+from whytree._explain.split_scores import Working, training_sample
+from whytree._tree.wording import printable, rounded, shown
+from whytree._words import Speaker
+
+_MOST_NODES = 200
+
+
+def workings(model: Any, X: pd.DataFrame, y: pd.Series, say: Speaker) -> Iterator[Working]:
+    sample = training_sample(model, X, y, None).shared(1)
+    nodes = np.flatnonzero(~model._model.tree.is_other).tolist()
+    return (Working(model, sample, node, say) for node in islice(nodes, _MOST_NODES))
+
+
+def steps_as_data(model: Any, X: pd.DataFrame, y: pd.Series, say: Speaker) -> list[dict[str, Any]]:
+    return [
+        {
+            "node": working.node,
+            "rule": working.wording.rule(working.rule),
+            "columns": working.table().reset_index().to_dict("records"),
+        }
+        for working in workings(model, X, y, say)
+    ]
+
+
+def print_steps(model: Any, X: pd.DataFrame, y: pd.Series, say: Speaker) -> None:
+    for working in workings(model, X, y, say):
+        table, fitted = working.table(), working.model
+        rule = working.wording.rule(working.rule)
+        print(say("Node {node}: {rule}", node=working.node, rule=rule))
+        print("  " + _contents(working, table))
+        if working.chosen >= 0:
+            _print_candidates(table, _figures_of(model, say), say)
+            name = printable(fitted.schema[working.chosen].name)
+            print("  => " + say("split on {name}", name=name) + "\n")
+        else:
+            prediction = working.wording.prediction(fitted.node_prediction(working.node))
+            outcome = say("{why}; predict {label}", why=working.outcome(), label=prediction)
+            print(f"  => {outcome}\n")
+    if np.count_nonzero(~model._model.tree.is_other) > _MOST_NODES:
+        print(
+            say("The working stops after {n} nodes; split_scores gives any other.", n=_MOST_NODES)
+        )
+        print()
+
+
+def _contents(working: Working, table: pd.DataFrame) -> str:
+    say, target, first = working.say, working.model.target, table.iloc[0]
+    total = rounded(working.weights.sum())
+    if not target.categories:
+        return say("cases: {n}; squared error {error}", n=total, error=rounded(first["error"]))
+    weights = np.bincount(working.target, working.weights, len(target.categories))
+    counts = ", ".join(
+        f"{shown(target, label)} {rounded(weight)}"
+        for label, weight in zip(target.categories, weights, strict=True)
+        if weight
+    )
+    return say(
+        "cases: {n} ({counts}); entropy {entropy:.4f}; Gini {gini:.4f}",
+        n=total,
+        counts=counts,
+        entropy=first["entropy"],
+        gini=first["gini"],
+    )
+
+
+def _figures_of(model: Any, say: Speaker) -> dict[str, str]:
+    """The figures by which this learner chooses."""
+    criterion = getattr(model, "criterion", "gain_ratio")
+    if criterion == "squared_error":
+        return {"gain": say("gain")}
+    if criterion == "gini":
+        return {"gini_index": say("Gini index"), "gini_gain": say("Gini gain")}
+    figures = {"conditional_entropy": say("conditional entropy"), "gain": say("gain")}
+    if criterion == "gain_ratio":
+        figures |= {"intrinsic_value": say("intrinsic value"), "gain_ratio": say("gain ratio")}
+    return figures
+
+
+def _print_candidates(table: pd.DataFrame, figures: dict[str, str], say: Speaker) -> None:
+    if (table["known_share"] < 1).any():
+        figures = {"known_share": say("known share"), **figures}
+    rows = [["", say("column"), *figures.values(), say("split")]]
+    for name, row in table.iterrows():
+        remark = f"{row['split']} ({row['note']})" if row["note"] else row["split"]
+        numbers = [figure(row[key], 4) for key in figures]
+        rows.append(["*" if row["chosen"] else "", str(name), *numbers, remark.strip()])
+    print_table(rows, "<<" + ">" * len(figures) + "<")

@@ -1,0 +1,122 @@
+"""Printing: results to standard output; notices and progress to standard error."""
+
+import json
+import math
+import sys
+import time
+import warnings
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from typing import Any
+
+from numba.core import event
+from rich.cells import cell_len
+
+from whytree._progress import progress_to
+from whytree._tree.wording import printable
+from whytree._words import Notice, Speaker
+
+_QUIET_SECONDS = 5.0  # between the progress lines that go to a file or a pipe
+
+
+class Terminal:
+    """As a context manager, it turns the library's warnings into notices."""
+
+    def __init__(self, lang: str) -> None:
+        self.say = Speaker(lang)
+        self.notices: list[str] = []
+        self._stack = ExitStack()
+
+    def __enter__(self) -> "Terminal":
+        self._stack.enter_context(warnings.catch_warnings())
+        warnings.simplefilter("ignore")  # other libraries' warnings speak to programmers
+        warnings.simplefilter("always", Notice)
+        warnings.showwarning = self._show_warning
+        self._stack.enter_context(event.install_listener("numba:compile", _CompileNotice(self)))
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self._stack.close()
+
+    def _show_warning(self, message: Any, *where: Any, **more: Any) -> None:
+        if (text := message.spoken_by(self.say)) not in self.notices:
+            self.notices.append(text)
+            print(self.say("Note: {text}", text=printable(text)), file=sys.stderr)
+
+    @contextmanager
+    def working(self, task: str) -> Iterator[None]:
+        if not sys.stderr.isatty():
+            with progress_to(_ProgressLines(task)):
+                yield
+            return
+        from rich.console import Console
+        from rich.progress import Progress
+
+        with Progress(console=Console(stderr=True), transient=True, redirect_stdout=False) as bar:
+            handle = bar.add_task(task, total=None)
+            with progress_to(lambda share: bar.update(handle, total=1, completed=share)):
+                yield
+
+
+class _ProgressLines:
+    def __init__(self, task: str) -> None:
+        self.task, self.last = task, time.monotonic()
+
+    def __call__(self, share: float) -> None:
+        if time.monotonic() - self.last > _QUIET_SECONDS:
+            self.last = time.monotonic()
+            print(f"{self.task}: {share:.0%}", file=sys.stderr)
+
+
+class _CompileNotice(event.Listener):
+    def __init__(self, terminal: Terminal) -> None:
+        self.terminal, self.is_said = terminal, False
+
+    def on_start(self, _: Any) -> None:
+        if not self.is_said:
+            self.is_said = True
+            message = self.terminal.say("Compiling for this machine; later runs skip this.")
+            print(message, file=sys.stderr)
+
+    def on_end(self, _: Any) -> None:
+        pass
+
+
+def print_table(rows: Sequence[Sequence[str]], align: str) -> None:
+    """Line up rows, the first of which is the heading. `align` has a < or > per column."""
+    rows = [
+        [printable(cell).replace("\n", "\\n").replace("\t", " ") for cell in row] for row in rows
+    ]
+    widths = [max(map(cell_len, column)) for column in zip(*rows, strict=True)]
+    widths[-1] = widths[-1] if align[-1] == ">" else cell_len(rows[0][-1])
+    for row in [rows[0], ["-" * width for width in widths], *rows[1:]]:
+        cells = []
+        for cell, width, side in zip(row, widths, align, strict=True):
+            padding = " " * (width - cell_len(cell))
+            cells.append(cell + padding if side == "<" else padding + cell)
+        print(("  " + "  ".join(cells)).rstrip())
+
+
+def figure(number: float | None, places: int = 3) -> str:
+    return "-" if number is None or math.isnan(number) else f"{number:,.{places}f}"
+
+
+def print_json(results: Any) -> None:
+    print(json.dumps(_strict(results), ensure_ascii=False, indent=2))
+
+
+def _strict(value: Any) -> Any:
+    """JSON has no NaN, and knows no NumPy."""
+    value = value.tolist() if hasattr(value, "tolist") else value
+    if isinstance(value, dict):
+        return {str(key): _strict(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [_strict(item) for item in value]
+    return None if isinstance(value, float) and not math.isfinite(value) else value
+
+
+def print_bytes(text: str) -> None:
+    """For CSV and code, whose line ends must not be translated."""
+    sys.stdout.flush()
+    sys.stdout.buffer.write(text.encode())
+    sys.stdout.buffer.flush()

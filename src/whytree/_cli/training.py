@@ -1,0 +1,165 @@
+"""From `fit`'s flags to a fitted tree: which learner, which rows, and how its size is chosen."""
+
+from dataclasses import asdict, dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from whytree._cli.dataset import Dataset
+from whytree._cli.fit import TreeFlags
+from whytree._cli.inputs import rows_for
+from whytree._estimators.cart import DecisionTreeClassifier, DecisionTreeRegressor
+from whytree._estimators.folds import make_folds
+from whytree._estimators.multiway import C45Classifier, ID3Classifier
+from whytree._estimators.prune import prune
+from whytree._estimators.tuning import TunedTreeCV
+from whytree._files.reading import TableFile
+from whytree._words import Language, notify
+
+FEWEST_TO_SPLIT = 50
+FEWEST_TO_TUNE = 100
+HELD_OUT_SHARE = 0.25
+
+_CLASSIFIERS = {"cart": DecisionTreeClassifier, "id3": ID3Classifier, "c45": C45Classifier}
+_SIZE_FLAGS = (
+    "max_depth",
+    "min_samples_split",
+    "min_samples_leaf",
+    "min_impurity_decrease",
+    "ccp_alpha",
+    "min_gain",
+    "confidence",
+    "min_cases",
+)
+
+
+@dataclass
+class Trained:
+    model: Any
+    X: pd.DataFrame  # the rows that it was grown on
+    y: pd.Series
+    pruning: str  # none, cv, pre or post
+    search: TunedTreeCV | None = None
+
+
+def hold_out(y: pd.Series, share: float, is_classes: bool, seed: int) -> np.ndarray:
+    """A mask of about `share` of the rows. Every class keeps its share, and a row in training."""
+    order = np.random.default_rng(seed).permutation(len(y))
+    classes = pd.factorize(y)[0][order] if is_classes else np.zeros(len(y), np.int64)
+    by_class = np.argsort(classes, kind="stable")
+    # Taking rows at even steps along the sorted classes stratifies, however rare a class is.
+    is_taken = np.diff(np.floor(np.arange(len(y) + 1) * share + 0.5)) > 0
+    starts = np.flatnonzero(np.diff(classes[by_class], prepend=-1))
+    is_taken[starts[np.logical_and.reduceat(is_taken, starts)]] = False
+    held = np.zeros(len(y), bool)
+    held[order[by_class]] = is_taken
+    return held
+
+
+def test_rows(data: Dataset, share: float | None, seed: int) -> np.ndarray:
+    """The mask of the rows to hold out. With no `share` given, a small table is used whole."""
+    if share is None:
+        share = HELD_OUT_SHARE if len(data.y) >= FEWEST_TO_SPLIT else 0.0
+        if not share:
+            notify(
+                "With {n} rows, the table is too small to split, and is used whole.", n=len(data.y)
+            )
+    if not 0 <= share < 1:
+        raise ValueError(f"--test-size is a share from 0 to below 1, such as 0.25, not {share}.")
+    return hold_out(data.y, share, data.is_classes, seed)
+
+
+def train(
+    data: Dataset, rows: np.ndarray, flags: TreeFlags, validation: TableFile | None, lang: Language
+) -> Trained:
+    X, y = data.X[rows], data.y[rows]
+    pruning = _pruning(flags, len(y), validation is not None)
+    learner = _learner(data, flags)
+    if isinstance(learner, C45Classifier) and (flags.prune == "none" or pruning in ("pre", "post")):
+        learner.set_params(pruned=False)
+    if pruning == "cv":
+        folds = make_folds(
+            min(flags.folds, len(y)), X, pd.factorize(y)[0], data.is_classes, seed=flags.seed
+        )
+        search = TunedTreeCV(
+            learner,
+            folds,
+            data.scoring(flags.scoring, y),
+            flags.rule or "one_se",
+            max_leaves=flags.max_leaves,
+            n_jobs=flags.n_jobs,
+        ).fit(X, y)
+        return Trained(data.annotate(search.best_estimator_), X, y, pruning, search)
+    if pruning == "none":
+        return Trained(data.annotate(learner.fit(X, y)), X, y, pruning)
+
+    if validation is None:
+        held = hold_out(y, HELD_OUT_SHARE, data.is_classes, flags.seed)
+        if not held.any():
+            raise ValueError("There are too few rows to set some aside. Pass --validation FILE.")
+        X, y, X_val, y_val = X[~held], y[~held], X[held], y[held]
+    model = data.annotate(learner.fit(X, y))
+    if validation is not None:
+        X_val, y_val = rows_for(model, validation)
+    method: Any = pruning
+    return Trained(prune(model, X_val, y_val, method, lang=lang), X, y, pruning)
+
+
+def _pruning(flags: TreeFlags, n_rows: int, has_validation: bool) -> str:
+    tuning = [
+        name for name in ("max_leaves", "scoring", "rule") if getattr(flags, name) is not None
+    ]
+    pruning: str | None = flags.prune or ("post" if has_validation else None)
+    if has_validation and pruning not in ("pre", "post"):
+        raise ValueError("--validation goes with --prune pre or --prune post.")
+    if tuning and pruning not in (None, "cv"):
+        raise ValueError(f"{_flag(tuning[0])} goes with --prune cv.")
+    if pruning is not None:
+        return pruning
+    is_sized = any(getattr(flags, name) is not None for name in _SIZE_FLAGS)
+    return "cv" if tuning or (n_rows >= FEWEST_TO_TUNE and not is_sized) else "none"
+
+
+def _learner(data: Dataset, flags: TreeFlags) -> Any:
+    if not data.is_classes and flags.algorithm != "cart":
+        raise ValueError(
+            f"--algorithm {flags.algorithm} predicts classes, but the target {data.y.name!r} is a "
+            "quantity. Use --algorithm cart, or --task classification."
+        )
+    learner = (_CLASSIFIERS[flags.algorithm] if data.is_classes else DecisionTreeRegressor)()
+    offered = learner.get_params()
+    settings: dict[str, Any] = {"categorical_features": data.categorical or "from_dtype"}
+    given = asdict(flags)
+    for name in (*_SIZE_FLAGS, "criterion", "variant", "class_weight"):
+        if (value := given[name]) is None:
+            continue
+        if name not in offered:
+            kind = flags.algorithm if data.is_classes else "regression"
+            raise ValueError(f"{_flag(name)} does not apply to {kind}.")
+        is_count = name.startswith("min_samples") and value >= 1 and value.is_integer()
+        settings[name] = int(value) if is_count else value
+    if "class_weight" in settings:
+        settings["class_weight"] = data.class_weight(flags.class_weight)
+    if "n_jobs" in offered:
+        settings["n_jobs"] = flags.n_jobs
+    return learner.set_params(**settings)
+
+
+def warn_of_trivial_tree(model: Any) -> None:
+    fitted = model._model
+    tree = fitted.tree
+    if len(tree) == 1:
+        notify(
+            "The tree is a single leaf: no split was worth keeping. --prune none shows the whole "
+            "tree; with rare classes, try --class-weight balanced or another --scoring."
+        )
+    elif fitted.classes is not None and len(set(fitted.node_classes[tree.is_leaf])) == 1:
+        notify(
+            "Every leaf predicts the same class, though at different rates (see `whytree rules`). "
+            "--class-weight balanced makes the tree predict rare classes too."
+        )
+
+
+def _flag(name: str) -> str:
+    return "--" + name.replace("_", "-")

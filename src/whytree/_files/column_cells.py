@@ -1,0 +1,240 @@
+"""One column's distinct cells, and their reading as numbers, dates or words.
+
+Each distinct cell is examined once. Anything ambiguous raises an error that names a row.
+"""
+
+from collections import Counter
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import replace
+from datetime import datetime, time
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from whytree._files.dates import Moment
+from whytree._files.grid import Grid
+from whytree._files.numbers import Number, marks_proven
+from whytree._files.options import DateOrder, DecimalMark, ReadOptions
+from whytree._files.text import BLANK_MARKS, DOUBTFUL_MARKS, cell_text, clean, likeness
+from whytree._table.names import some_of
+from whytree._table.schema import Spelling
+from whytree._words import notify
+
+_LONGEST_MARK = 8
+
+
+class ColumnCells:
+    def __init__(self, grid: Grid, name: str, options: ReadOptions, learnt: Spelling) -> None:
+        self.grid, self.name, self.options = grid, name, options
+        self.spelling = learnt  # updated with what this file shows
+        self.positions, distinct = pd.factorize(grid.cells[name].array)
+        self.cells = [clean(c) if isinstance(c, str) else c for c in distinct.tolist()]
+        self.counts = np.bincount(self.positions + 1, minlength=len(self.cells) + 1)[1:]
+
+    def row_of(self, index: int) -> int:
+        return int(self.grid.cells.index[np.argmax(self.positions == index)])
+
+    def describe(self, index: int) -> str:
+        return (
+            f"Row {self.row_of(index)}, column {self.name!r}, holds {some_of([self.cells[index]])}"
+        )
+
+    def known(self, marks: Collection[str], real: Collection[Any] = ()) -> list[int]:
+        """The distinct cells that are not blank. Those in `real` never are."""
+        given = {*map(clean, self.options.missing), *self.spelling.blanks}
+        real = {*self.options.not_missing, *real}
+        known = []
+        for index, cell in enumerate(self.cells):
+            is_mark = (
+                isinstance(cell, str)
+                and len(cell) <= _LONGEST_MARK
+                and likeness(cell).lower() in marks
+            )
+            if (not is_mark or cell in real) and not (given and cell_text(cell) in given):
+                known.append(index)
+        return known
+
+    def known_quantities(self) -> list[int]:
+        return self.known(BLANK_MARKS | DOUBTFUL_MARKS)
+
+    def expand(self, known: Sequence[int], values: Sequence[Any], dtype: Any) -> pd.Series:
+        """A value for every row, from one for each known distinct cell."""
+        if len(known) < len(self.cells):
+            self._report_marks(np.setdiff1d(np.arange(len(self.cells)), known))
+        place = np.full(len(self.cells) + 1, -1)
+        place[known] = np.arange(len(known))
+        array = pd.Series(values, dtype=dtype).array
+        return pd.Series(array.take(place[self.positions], allow_fill=True), name=self.name)
+
+    def _report_marks(self, blank: np.ndarray) -> None:
+        marks = [index for index in blank if self.cells[index] != ""]
+        if marks:
+            notify(
+                "Column {name}: {marks} is read as a blank, in {n:,} {n:row/rows}.",
+                name=repr(self.name),
+                marks=some_of([self.cells[index] for index in marks]),
+                n=int(self.counts[marks].sum()),
+            )
+
+    def as_numbers(self, known: list[int], numbers: list[Number]) -> pd.Series:
+        mark = self._decimal_mark(known, numbers)
+        self._check_units(known, numbers)
+        values: list[Any] = [number.under(mark) for number in numbers]
+        if None in values:
+            raise ValueError(
+                f"{self.describe(known[values.index(None)])}, which is not a number with the "
+                f"decimal mark {mark!r}. Write the column one way, or pass --decimal."
+            )
+        is_whole = all(value % 1 == 0 and abs(value) < 2**63 for value in values)
+        return self.expand(known, values, np.int64 if is_whole and values else np.float64)
+
+    def _decimal_mark(self, known: list[int], numbers: list[Number]) -> DecimalMark:
+        proven = marks_proven(numbers)
+        differ = next((at for at, n in enumerate(numbers) if n.point != n.comma), None)
+        if differ is None:
+            return "."
+        mark = self.options.decimal
+        if mark is None and proven:
+            n_commas = sum(n.point is None for n in numbers)
+            mark = "," if n_commas > sum(n.comma is None for n in numbers) else "."
+        if mark is None:
+            mark = self._settle_decimal_mark(known[differ], numbers[differ])
+        self.spelling = replace(self.spelling, decimal=mark)
+        return mark
+
+    def _settle_decimal_mark(self, index: int, number: Number) -> DecimalMark:
+        """For a column in which every mark is followed by just three digits, like 1,234."""
+        in_file, has_comma = self.grid.decimal_marks, "," in likeness(self.cells[index])
+        mark = next(iter(in_file)) if len(in_file) == 1 else self.spelling.decimal
+        is_usual = self.grid.delimiter == "," if has_comma else self.grid.delimiter != ";"
+        if mark is None and is_usual and "," not in in_file:
+            mark = "."
+        if mark is None:
+            raise ValueError(
+                f"{self.describe(index)}, which could be {number.point} or {number.comma}. "
+                "Pass --decimal . or --decimal , to say which mark is the decimal one."
+            )
+        if has_comma or mark == ",":
+            notify(
+                "Column {name}: {cell} is read as {value}; --decimal overrides that.",
+                name=repr(self.name),
+                cell=repr(self.cells[index]),
+                value=number.under(mark),
+            )
+        return mark
+
+    def _check_units(self, known: list[int], numbers: list[Number]) -> None:
+        first_with = {n.unit: at for at, n in reversed(list(enumerate(numbers))) if n.point != 0}
+        if len(first_with.keys() - {""}) > 1 or ("%" in first_with and len(first_with) > 1):
+            one, other = (known[at] for at in sorted(first_with.values())[-2:])
+            raise ValueError(
+                f"{self.describe(other)}, but row {self.row_of(one)} holds {self.cells[one]!r}. "
+                "Write the whole column in one unit."
+            )
+        if "%" in first_with and not self.spelling.percent:
+            notify("Column {name} holds percentages: 12% is read as 0.12.", name=repr(self.name))
+        elif "" in first_with and self.spelling.percent:
+            notify(
+                "Column {name} held percentages in training, but has no % here: 0.12 means 12%.",
+                name=repr(self.name),
+            )
+        self.spelling = replace(self.spelling, percent="%" in first_with)
+
+    def as_moments(self, known: list[int], moments: list[Moment]) -> pd.Series:
+        order = self._date_order(known, moments)
+        values = [moment.readings[order] for moment in moments]
+        sorts = [(isinstance(value, time), value.tzinfo is None) for value in values]
+        if len(set(sorts)) > 1:
+            odd = known[sorts.index(Counter(sorts).most_common()[-1][0])]
+            raise ValueError(
+                f"{self.describe(odd)}. Write every cell of the column with a date, or none, and "
+                "with a time zone, or none."
+            )
+        short = next((at for at, moment in enumerate(moments) if moment.has_short_year), None)
+        if short is not None:
+            notify(
+                "Column {name} has two-digit years, taken as 1950 to 2049: {cell} is {value}.",
+                name=repr(self.name),
+                cell=repr(self.cells[known[short]]),
+                value=cell_text(values[short]),
+            )
+        if not values or not isinstance(values[0], datetime):
+            return self.expand(known, values, object)
+        return self.expand(known, values, "datetime64[us, UTC]" if values[0].tzinfo else "M8[us]")
+
+    def _date_order(self, known: list[int], moments: list[Moment]) -> DateOrder:
+        given = self.options.date_order
+        orders: list[DateOrder] = [given] if given else ["dmy", "mdy", "ymd"]
+        for index, moment in zip(known, moments, strict=True):
+            if not (possible := [order for order in orders if order in moment.readings]):
+                raise ValueError(
+                    f"{self.describe(index)}, which is not a date in the order "
+                    f"{' or '.join(orders)} of the other rows. Write the column one way."
+                )
+            orders = possible
+        if len(orders) > 1 and self.spelling.date_order != "ymd":
+            orders = [order for order in orders if order != "ymd"]  # rare, with a two-digit year
+        differ = [at for at, m in enumerate(moments) if len({m.readings[o] for o in orders}) > 1]
+        if differ and self.spelling.date_order not in orders:
+            raise ValueError(
+                f"{self.describe(known[differ[0]])}, which could have the day or the month first. "
+                "Pass --date-order dmy or --date-order mdy."
+            )
+        if differ:
+            assert self.spelling.date_order is not None
+            notify(
+                "Column {name}: dates such as {cell} are read in the order {order}, as in "
+                "training; --date-order overrides that.",
+                name=repr(self.name),
+                cell=repr(self.cells[known[differ[0]]]),
+                order=self.spelling.date_order,
+            )
+            return self.spelling.date_order
+        if len(orders) == 1 and any(
+            len(set(m.readings.values())) > 1 or len(m.readings) < 3 for m in moments
+        ):
+            self.spelling = replace(self.spelling, date_order=orders[0])
+        return orders[0]
+
+    def as_words(
+        self, known: list[int], translate: Callable[[str], Any] | None = None
+    ) -> pd.Series:
+        """Forms of one text become its commonest form, unless `translate` decides."""
+        texts = [cell if isinstance(cell := self.cells[i], str) else cell_text(cell) for i in known]
+        if translate is not None:
+            return self.expand(known, [translate(text) for text in texts], object)
+        keys = [likeness(text) for text in texts]
+        if len(set(keys)) < len(set(texts)):
+            counts: Counter[str] = Counter()
+            for text, count in zip(texts, self.counts[known].tolist(), strict=True):
+                counts[text] += count
+            commonest = {likeness(text): text for text, _ in reversed(counts.most_common())}
+            texts = [commonest[key] for key in keys]
+        self._report_lookalikes(texts)
+        return self.expand(known, texts, "str" if _HAS_TEXT_DTYPE else object)
+
+    def _report_lookalikes(self, texts: list[str]) -> None:
+        distinct = dict.fromkeys(texts)
+        if len(set(map(str.casefold, distinct))) < len(distinct):
+            first_form: dict[str, str] = {}
+            twin = next(t for t in distinct if first_form.setdefault(t.casefold(), t) != t)
+            notify(
+                "Column {name} has values that differ only in letter case, such as {one} and "
+                "{other}. They are kept apart.",
+                name=repr(self.name),
+                one=repr(first_form[twin.casefold()]),
+                other=repr(twin),
+            )
+        for mark in ("NA", "None", "-"):
+            if mark in distinct and mark not in self.options.not_missing:
+                notify(
+                    "Column {name}: {mark} is kept as a category. If it means a blank, pass "
+                    "--missing={flag}.",
+                    name=repr(self.name),
+                    mark=repr(mark),
+                    flag=mark,
+                )
+
+
+_HAS_TEXT_DTYPE = pd.Series([""]).dtype != object  # from pandas 3

@@ -1,0 +1,161 @@
+"""Giving a column its type: from what it holds, or from the model that will read it."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from datetime import timedelta
+from typing import Any, TypeVar
+
+import numpy as np
+import pandas as pd
+
+from whytree._files.column_cells import ColumnCells
+from whytree._files.dates import Moment, parse_moment
+from whytree._files.grid import Grid
+from whytree._files.numbers import parse_number
+from whytree._files.options import ReadOptions
+from whytree._files.text import BLANK_MARKS, cell_text, likeness
+from whytree._table.names import some_of
+from whytree._table.schema import Column, Plain, Spelling, plain
+from whytree._words import notify
+
+_Parsed = TypeVar("_Parsed")
+_BOOLEANS = {"true": True, "false": False}
+_TRIED_FIRST = 300  # distinct cells, which spares a column of names from being parsed whole
+_FEW_QUANTITIES = 8  # so few different numbers beside a word, as in 0, 1, 2, 3+, are categories
+
+
+def infer_column(
+    grid: Grid, name: str, options: ReadOptions, is_categorical: bool = False
+) -> tuple[pd.Series, Spelling]:
+    """`is_categorical` lets words stand among numbers, and leaves dates as they are written."""
+    raw, spelling = grid.cells[name], Spelling(blanks=tuple(options.missing))
+    if not _needs_reading(raw, options):
+        has_points = grid.has_decimal_points and raw.dtype.kind == "f"
+        return _whole_if_possible(raw), replace(spelling, decimal="." if has_points else None)
+
+    column = ColumnCells(grid, name, options, spelling)
+    known, words = column.known_quantities(), column.known(BLANK_MARKS)
+    cells = [column.cells[index] for index in known]
+    if not words:
+        series = column.expand([], [], np.float64)
+    elif not known:
+        series = column.as_words(words)
+    elif len(cells) <= 8 and all(cell_text(cell).lower() in _BOOLEANS for cell in cells):
+        series = column.expand(known, [_BOOLEANS[cell_text(c).lower()] for c in cells], bool)
+    elif all(isinstance(cell, timedelta) for cell in cells):
+        series = column.expand(known, cells, "m8[us]")
+    elif numbers := _all_parsed(column, known, parse_number, "numbers", is_categorical):
+        is_code = any(number.is_padded for number in numbers) and all(
+            cell_text(cell).isdigit() for cell in cells
+        )
+        series = column.as_words(known) if is_code else column.as_numbers(known, numbers)
+    elif not is_categorical and (moments := _all_parsed(column, known, parse_moment, "dates")):
+        series = column.as_moments(known, moments)
+    else:
+        series = column.as_words(words)
+    return series, column.spelling
+
+
+def read_column_as(grid: Grid, name: str, options: ReadOptions, model: Column) -> pd.Series:
+    """Read with the model's type, so that a row reads the same alone as in any batch."""
+    raw = grid.cells[name]
+    if not model.is_categorical and not _needs_reading(raw, options) and not model.spelling.blanks:
+        return raw.reset_index(drop=True)
+    column = ColumnCells(grid, name, options, model.spelling)
+    if model.is_categorical:
+        holds_text = any(isinstance(value, str) for value in model.categories)
+        known = column.known(BLANK_MARKS, model.codes) if holds_text else column.known_quantities()
+        return column.as_words(known, _category_matcher(model))
+
+    known = column.known_quantities()
+    if model.kind == "duration":
+        return column.expand(known, [column.cells[index] for index in known], "m8[us]")
+    parse: Any = parse_number if model.kind == "number" else _parse_expected_moment
+    parsed = [parse(column.cells[index]) for index in known]
+    if None in parsed:
+        index = known[parsed.index(None)]
+        text = some_of([cell_text(column.cells[index])])
+        raise ValueError(
+            f"{column.describe(index)}, but the model needs a {model.kind.removeprefix('utc_')} "
+            f"there. If it means a blank, pass --missing {text}."
+        )
+    return (column.as_numbers if model.kind == "number" else column.as_moments)(known, parsed)
+
+
+def _needs_reading(raw: pd.Series, options: ReadOptions) -> bool:
+    """Whether the column is text or a mixture, and not one that its format has already typed."""
+    if isinstance(raw.dtype, pd.CategoricalDtype):
+        return False
+    return raw.dtype.kind not in "iufbMm" or (bool(options.missing) and raw.dtype.kind in "iuf")
+
+
+def _whole_if_possible(raw: pd.Series) -> pd.Series:
+    """A blank row, now dropped, makes pandas read whole numbers as floats."""
+    raw = raw.reset_index(drop=True)
+    if raw.dtype == np.float64 and raw.iloc[0].is_integer():
+        values = raw.to_numpy()
+        if np.array_equal(values, np.rint(values)) and abs(values).max() < 2**53:
+            return raw.astype(np.int64)
+    return raw
+
+
+def _all_parsed(
+    column: ColumnCells,
+    known: list[int],
+    parse: Callable[[Any], _Parsed | None],
+    what: str,
+    allows_words: bool = False,
+) -> list[_Parsed] | None:
+    """Every known cell parsed, or None for a column of words. A few stray words are an error."""
+    tried = known[:: 1 + len(known) // _TRIED_FIRST]
+    if sum(parse(column.cells[index]) is not None for index in tried) < len(tried) / 2:
+        return None
+    parsed = [parse(column.cells[index]) for index in known]
+    strays = [index for index, value in zip(known, parsed, strict=True) if value is None]
+    if not strays:
+        return [value for value in parsed if value is not None]
+    stray_share = column.counts[strays].sum() / column.counts[known].sum()
+    n_parsed = len(known) - len(strays)
+    if allows_words or not (stray_share <= 0.2 or (len(strays) <= 5 and n_parsed > 20)):
+        return None
+    if n_parsed > _FEW_QUANTITIES:
+        row, text = column.row_of(strays[0]), some_of([cell_text(column.cells[strays[0]])])
+        raise ValueError(
+            f"{column.describe(strays[0])} among {what} ({column.counts[strays].sum():,} such). "
+            f"Pass --missing {text} if it means a blank, --skip-rows {row} if the row is not "
+            f"data, or --categorical {column.name!r} if the column holds codes."
+        )
+    notify(
+        "Column {name} is read as categories, because row {row} holds {cell}.",
+        name=repr(column.name),
+        row=column.row_of(strays[0]),
+        cell=some_of([column.cells[strays[0]]]),
+    )
+    return None
+
+
+def _parse_expected_moment(cell: Any) -> Moment | None:
+    """Where a date is expected, 20240305 is one too."""
+    text = cell_text(cell)
+    if len(text) == 8 and text.isdecimal():
+        return parse_moment(f"{text[:4]}-{text[4:6]}-{text[6:]}")
+    return parse_moment(cell)
+
+
+def _category_matcher(model: Column) -> Callable[[str], Plain]:
+    """Text to the model's category, however the file writes it. Unseen text stays as it is."""
+    by_form = {likeness(str(value)): value for value in reversed(model.categories)}
+    has_numbers = any(not isinstance(value, str | bool) for value in model.categories)
+    has_booleans = any(isinstance(value, bool) for value in model.categories)
+
+    def match(text: str) -> Plain:
+        if text in model.codes:
+            return text
+        if has_booleans and text.lower() in (truths := {**_BOOLEANS, "1": True, "0": False}):
+            return truths[text.lower()]
+        if has_numbers and (number := parse_number(text)):
+            readings = number.under(model.spelling.decimal or "."), number.point, number.comma
+            return plain(next(value for value in readings if value is not None))
+        return by_form.get(likeness(text), text)
+
+    return match

@@ -1,0 +1,244 @@
+"""CSV, TSV and other text tables.
+
+The first rows show the dialect, the header, and which columns are plain numbers. pandas then
+parses everything. It pads a short row without a word, so the delimiters are counted as a check.
+"""
+
+import csv
+import io
+import re
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+from itertools import islice
+from typing import Any, NamedTuple
+
+import clevercsv
+import numpy as np
+import pandas as pd
+
+from whytree._files.grid import Grid, tidy
+from whytree._files.header import find_header
+from whytree._files.numbers import PLAIN_NUMBER, marks_proven, parse_number
+from whytree._files.options import ReadOptions
+from whytree._files.source import Source
+
+MAX_LINE_CHARACTERS = 16 << 20
+
+_DELIMITERS = [",", ";", "\t", "|"]
+_SEP_LINE = re.compile(r'"?sep=(.)"?[,;\t]*\s*$', re.IGNORECASE)
+_DIALECT_LINES, _DIALECT_CHARACTERS = 60, 20_000
+_SAMPLE_ROWS, _SAMPLE_CELLS = 300, 50_000
+# Before 3.1, pandas' default parser can miss a float's last digit, and so a threshold.
+_IS_OLD_PANDAS = pd.__version__.startswith(("2.", "3.0."))
+_EXACT_FLOATS = {"float_precision": "round_trip"} if _IS_OLD_PANDAS else {}
+
+
+class _Format(NamedTuple):
+    """Under the names that both `csv` and pandas use."""
+
+    delimiter: str
+    quotechar: str = '"'
+    escapechar: str | None = None
+    skipinitialspace: bool = True
+
+
+def read_delimited(source: Source, encoding: str, options: ReadOptions, as_text: bool) -> Grid:
+    """With `as_text`, even plain numbers are left as they were written."""
+    usual_limit = csv.field_size_limit(MAX_LINE_CHARACTERS)
+    try:
+        return _Parser(source, encoding, options).read(as_text)
+    except csv.Error as error:
+        raise ValueError(f"It is not a text table, or a quote is never closed ({error}).") from None
+    finally:
+        csv.field_size_limit(usual_limit)
+
+
+class _Parser:
+    def __init__(self, source: Source, encoding: str, options: ReadOptions) -> None:
+        self.source, self.encoding, self.options = source, encoding, options
+        with source.open_text(encoding) as stream:
+            lines = list(islice(_lines(stream), _DIALECT_LINES))
+        declared = _SEP_LINE.match(lines[0]) if lines else None
+        self.n_preamble = 1 if declared else 0  # Excel hides this line, and does not number it
+        self.format = _detect(
+            lines[self.n_preamble :], options.delimiter or (declared and declared[1])
+        )
+
+        rows, n_cells = [], 0
+        with self._rows() as (reader, _):
+            for row in islice(reader, _SAMPLE_ROWS + (options.header_row or 0)):
+                rows.append(row)
+                n_cells += len(row)
+                if n_cells > _SAMPLE_CELLS and len(rows) > 10 + (options.header_row or 0):
+                    break
+        self.header_row = find_header(rows, options)
+        self.header = rows[self.header_row - 1] if self.header_row else []
+        self.sample = rows[self.header_row :]
+        self.width = len(self.header) or len(next(filter(None, self.sample), []))
+        if not self.width:
+            raise ValueError("It is empty.")
+        self.n_delimiters_above = sum(
+            max(len(row) - 1, 0) + "".join(row).count(self.format.delimiter)
+            for row in rows[: self.header_row]
+        )
+
+    @contextmanager
+    def _rows(self) -> Iterator[tuple[Iterator[list[str]], Any]]:
+        with self.source.open_text(self.encoding) as stream:
+            lines = islice(_lines(stream), self.n_preamble, None)
+            yield csv.reader(lines, **self.format._asdict()), stream
+
+    def read(self, as_text: bool) -> Grid:
+        numeric, has_points = ([], False) if as_text else self._plain_columns()
+        try:
+            cells = self._parse(numeric)
+            is_regular = self._delimiters_add_up(cells)
+        except (pd.errors.ParserError, pd.errors.ParserWarning):
+            cells, is_regular = None, False
+        if not is_regular:
+            widest = self._check_widths()
+            cells = self._parse(numeric, widest).iloc[:, : self.width] if cells is None else cells
+        else:
+            widest = self.width
+        assert cells is not None
+        if spoilt := [at for at in numeric if cells[at].dtype.kind not in "if"]:
+            cells[spoilt] = self._parse([at for at in numeric if at not in spoilt], widest)[spoilt]
+        grid = tidy(cells, self.header, self.options)
+        grid.delimiter, grid.has_decimal_points = self.format.delimiter, has_points
+        return grid
+
+    def _plain_columns(self) -> tuple[list[int], bool]:
+        """The columns that pandas may read as numbers, and whether any has a decimal point."""
+        if self.options.decimal == "," or self.options.missing:
+            return [], False
+        plain, has_points = [], False
+        for at in range(self.width):
+            texts = [row[at] for row in self.sample if at < len(row) and row[at]]
+            if not texts or not all(map(PLAIN_NUMBER.fullmatch, texts)):
+                continue
+            dotted = [text for text in texts if "." in text]
+            is_proven = any(marks_proven([parse_number(text)]) for text in dotted)
+            # Where semicolons hint at decimal commas, a later 1.234 must not slip through.
+            if is_proven or (not dotted and self.format.delimiter == ","):
+                plain.append(at)
+                has_points |= is_proven
+        return plain, has_points
+
+    def _parse(self, numeric: list[int], width: int | None = None) -> pd.DataFrame:
+        names = range(width or self.width)
+        with self._rows() as (reader, stream), warnings.catch_warnings():
+            warnings.simplefilter("ignore", pd.errors.DtypeWarning)  # such columns are read again
+            warnings.simplefilter("error", pd.errors.ParserWarning)
+            for _ in islice(reader, self.header_row):
+                pass
+            if not self.header_row and self.n_preamble:
+                stream.readline()
+            cells = pd.read_csv(
+                stream,
+                header=None,
+                names=names,
+                index_col=False,
+                dtype=dict.fromkeys(set(names) - set(numeric), object),
+                keep_default_na=False,
+                na_values=[""],
+                skip_blank_lines=False,  # so that rows keep their numbers
+                **self.format._asdict(),
+                **_EXACT_FLOATS,
+            )
+        cells.index += self.header_row + 1
+        return cells
+
+    def _delimiters_add_up(self, cells: pd.DataFrame) -> bool:
+        delimiter = self.format.delimiter
+        if not delimiter.isascii():
+            return False
+        found = 0
+        for chunk in self.source.chunks():
+            if b"\0" in chunk:  # at which pandas would cut a cell short
+                return False
+            found += int(np.count_nonzero(np.frombuffer(chunk, np.uint8) == ord(delimiter)))
+        n_rows = len(cells)
+        while n_rows > max(0, len(cells) - 5) and cells.iloc[n_rows - 1].isna().all():
+            n_rows -= 1
+        found -= self.n_delimiters_above + n_rows * (self.width - 1)
+        for _, column in cells.select_dtypes(object).items() if found else ():
+            found -= "".join(filter(_is_text, column.to_numpy())).count(delimiter)
+        return found == 0
+
+    def _check_widths(self) -> int:
+        """Refuse a ragged row. Empty cells past the header's end do no harm."""
+        needed = max(
+            (at + 1 for at, name in enumerate(self.header) if name.strip()), default=self.width
+        )
+        widest, lone = self.width, []
+        with self._rows() as (reader, _):
+            for number, row in islice(enumerate(reader, 1), self.header_row, None):
+                widest = max(widest, len(row))
+                if number in self.options.skip_rows or not "".join(row).strip():
+                    continue
+                is_short = len(row) < needed and number not in self.options.keep_rows
+                if is_short and len(row) == 1:
+                    lone.append((number, row))  # at the very end, this may be a footnote
+                elif lone:
+                    raise self._ragged(*lone[0])
+                elif is_short or "".join(row[self.width :]).strip():
+                    raise self._ragged(number, row)
+        if lone and (
+            len(lone) > 5 or lone[0][0] == self.header_row + 1 or not self._follows_gap(lone[0][0])
+        ):
+            raise self._ragged(*lone[0])
+        return widest
+
+    def _follows_gap(self, number: int) -> bool:
+        with self._rows() as (reader, _):
+            return not "".join(next(islice(reader, number - 2, None))).strip()
+
+    def _ragged(self, number: int, row: list[str]) -> ValueError:
+        problem = f"Row {number} has {len(row)} cells, but the header has {self.width}"
+        if any("\n" in cell for cell in row):
+            problem += "; a quote in it may never be closed"
+        if len(row) > self.width:
+            remedy = f"Put quotes around any cell that holds {self.format.delimiter!r}"
+        else:
+            remedy = f"Pass --keep-rows {number} to take the rest as blank"
+        return ValueError(
+            f"{problem}. {remedy}, or pass --skip-rows {number} to leave it out. "
+            "If the header or the delimiter is wrong, pass --header-row or --delimiter."
+        )
+
+
+def _is_text(cell: Any) -> bool:
+    return type(cell) is str
+
+
+def _lines(stream: Any) -> Iterator[str]:
+    while line := stream.readline(MAX_LINE_CHARACTERS):
+        if len(line) == MAX_LINE_CHARACTERS:
+            raise ValueError(f"A line is longer than the limit of {len(line):,} characters.")
+        if "\0" in line:
+            raise ValueError("It holds NUL bytes, so it is binary or damaged, or needs --encoding.")
+        yield line
+
+
+def _detect(lines: list[str], delimiter: str | None) -> _Format:
+    # Separator-only lines would mislead.
+    lines = [line for line in lines if line.strip(",;| \t\r\n")]
+    sample = io.StringIO()
+    for line in lines:
+        sample.write(line.rstrip("\r\n")[: _DIALECT_CHARACTERS // 4] + "\n")
+        if sample.tell() > _DIALECT_CHARACTERS:
+            break
+    text = sample.getvalue()
+    candidates = [delimiter] if delimiter else _DELIMITERS
+    dialect = clevercsv.Detector().detect(text, delimiters=candidates) if text else None
+    if dialect is None:
+        if text and not delimiter and any(candidate in text for candidate in candidates):
+            raise ValueError("Its delimiter is not clear. Pass --delimiter.")
+        return _Format(delimiter or ",")
+    is_escaped = dialect.escapechar == "\\" and '\\"' in text
+    return _Format(
+        delimiter or dialect.delimiter or "\x1f",  # none: one column, parted by what no text holds
+        "'" if dialect.quotechar == "'" and '"' not in text else '"',
+        "\\" if is_escaped else None,
+    )

@@ -1,0 +1,181 @@
+"""A file's cells, before they are given types, and the rows among them that are not data."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from whytree._files.header import is_quantity, name_columns
+from whytree._files.numbers import marks_proven, parse_number
+from whytree._files.options import DecimalMark, ReadOptions
+from whytree._files.text import BLANK_MARKS, DOUBTFUL_MARKS, cell_text
+from whytree._table.names import some_of
+from whytree._words import notify
+
+_TOTAL = re.compile(
+    r"(?:grand |sub-?)?totals?|sum|average|mean|summe|gesamt|[合总小共] ?计|总和|汇总|平均值?",
+    re.IGNORECASE,
+)
+_SAMPLE_ROWS = 200
+_LAST_ROWS = 5
+
+
+@dataclass
+class Grid:
+    cells: pd.DataFrame  # under clean names, and indexed by the file's own row numbers
+    header: list[str]  # as written
+    delimiter: str | None = None
+    has_decimal_points: bool = False  # in the columns that the parser already made numbers
+
+    @cached_property
+    def decimal_marks(self) -> set[DecimalMark]:
+        """The marks that the file's numeric columns prove it to use."""
+        marks: set[DecimalMark] = {"."} if self.has_decimal_points else set()
+        for _, cells in self.cells.head(_SAMPLE_ROWS).items():
+            texts = [cell.strip() for cell in cells.tolist() if isinstance(cell, str)]
+            numbers = [number for text in texts if (number := parse_number(text))]
+            if len(numbers) > len(texts) / 2:
+                marks |= marks_proven(numbers)
+        return marks
+
+
+def tidy(cells: pd.DataFrame, header: Sequence[Any], options: ReadOptions) -> Grid:
+    """Drop blank rows and columns, name the columns, and refuse rows that are not data."""
+    if options.skip_rows:
+        cells = cells[~cells.index.isin(options.skip_rows)]
+    cells = _without_blank_rows(cells, options)
+    names = [cell_text(cell) for cell in header]
+    names += [""] * (cells.shape[1] - len(names))
+    used = [at for at in range(cells.shape[1]) if names[at] or not _equals(cells[at], "").all()]
+    if len(used) < cells.shape[1]:
+        cells = cells[used]
+    if len(used) > 1 and len(repeats := _rows_reading(cells, [names[at] for at in used])):
+        notify("Row {row} repeats the header, and is skipped, as is any other.", row=repeats[0])
+        cells = cells.drop(index=repeats)
+    cells.columns = name_columns(header, used, options)
+    cells = _without_footnotes(cells, options)
+    if cells.empty:
+        raise ValueError("It has a header but no rows.")
+    if cells.index[0] not in options.keep_rows and options.header_row != 0:
+        _check_first_row(cells)
+    _check_totals(cells, options)
+    written = [
+        header[at] if names[at] and isinstance(header[at], str) else names[at] for at in used
+    ]
+    return Grid(cells, written)
+
+
+def _equals(cells: pd.Series, text: str) -> np.ndarray:
+    if cells.dtype != object:
+        return cells.isna().to_numpy() & (text == "")
+    positions, distinct = pd.factorize(cells.to_numpy())
+    return np.array([*(cell_text(cell) == text for cell in distinct), text == ""])[positions]
+
+
+def _rows_reading(cells: pd.DataFrame, texts: Sequence[str]) -> pd.Index:
+    """The rows whose cells are these texts. Numeric columns go first, as they are quickest."""
+    rows = np.arange(len(cells))
+    for at in np.argsort(cells.dtypes.to_numpy() == np.dtype(object), kind="stable"):
+        if not len(rows := rows[_equals(cells.iloc[:, at].take(rows), texts[at])]):
+            break
+    return cells.index[rows]
+
+
+def _without_blank_rows(cells: pd.DataFrame, options: ReadOptions) -> pd.DataFrame:
+    blank = _rows_reading(cells, [""] * cells.shape[1]).difference(list(options.keep_rows))
+    if not len(blank):
+        return cells
+    if blank[0] == cells.index[-len(blank)]:  # all at the end: no copy, and nothing to say
+        return cells.iloc[: -len(blank)]
+    notify(
+        "{n:,} blank {n:row was/rows were} skipped, first row {row}.", n=len(blank), row=blank[0]
+    )
+    return cells.drop(index=blank)
+
+
+def _without_footnotes(cells: pd.DataFrame, options: ReadOptions) -> pd.DataFrame:
+    """A footnote is a last row with words in its first cell alone, unlike those above it."""
+    if cells.shape[1] < 2 or cells.dtypes.iloc[0] != np.dtype(object):
+        return cells
+    notes = []
+    for number in cells.index[:0:-1][:_LAST_ROWS]:
+        first, *rest = map(cell_text, cells.loc[number])
+        if any(rest) or number in options.keep_rows or is_quantity(first):
+            break
+        if _equals(cells.iloc[:, 0], first).sum() > 1:
+            break
+        notes.append((number, first))
+    if not notes:
+        return cells
+    number, text = notes[-1]
+    if number - 1 not in cells.index:  # set apart by a blank row
+        notify("Row {row} is skipped as a footnote: {text}.", row=number, text=some_of([text]))
+        return cells.iloc[: -len(notes)]
+    if cells.shape[1] > 2 and not re.fullmatch(r"[\w-]*\d[\w-]*", text, re.ASCII):  # not an id
+        raise _doubtful(number, f"holds only {some_of([text])}, like a footnote")
+    return cells
+
+
+def _check_first_row(cells: pd.DataFrame) -> None:
+    """A row of units or a second header has words that belong in none of the columns."""
+    head = cells.head(_SAMPLE_ROWS)
+    odd, n_fitting, over_quantities = [], 0, False
+    for name, column in head.items():
+        first, *rest = map(cell_text, column.tolist())
+        rest = [text for text in rest if text.lower() not in BLANK_MARKS]
+        if first.lower() in BLANK_MARKS | DOUBTFUL_MARKS or len(rest) < 3:
+            continue
+        if all(map(is_quantity, rest[:20])):
+            is_odd = not is_quantity(first)
+            over_quantities |= is_odd
+        elif len(set(rest)) <= len(rest) / 3:
+            is_odd = first not in rest
+        else:
+            continue  # in a column of names, any word fits
+        n_fitting += not is_odd
+        odd += [(name, first)] if is_odd else []
+    if odd and not n_fitting and len(odd) >= (1 if over_quantities else 3):
+        name, text = odd[0]
+        problem = f"looks like units or a second header: column {name!r} holds {some_of([text])}"
+        raise _doubtful(cells.index[0], problem)
+
+
+def _check_totals(cells: pd.DataFrame, options: ReadOptions) -> None:
+    for number in cells.index[1:][-_LAST_ROWS:].difference(list(options.keep_rows)):
+        texts = {
+            name: text for name, cell in cells.loc[number].items() if (text := cell_text(cell))
+        }
+        for name, text in list(texts.items())[:1]:
+            if _TOTAL.fullmatch(text.rstrip(":： ")) and _equals(cells[name], text).sum() == 1:
+                raise _doubtful(number, f"looks like a totals row: column {name!r} holds {text!r}")
+
+    last = cells.index[-1]
+    if len(cells) > 5 and last not in options.keep_rows and not all(map(cell_text, cells.iloc[-1])):
+        for name, column in cells.items():
+            values = (
+                pd.to_numeric(column, errors="coerce") if is_quantity(column.iloc[-1]) else None
+            )
+            if values is not None and values.dtype.kind in "iuf" and _ends_with_sum(values):
+                raise _doubtful(last, f"looks like a totals row: it has the sum of column {name!r}")
+
+
+def _ends_with_sum(values: pd.Series) -> bool:
+    above = values.iloc[:-1].dropna()
+    if (
+        np.count_nonzero(above) < 5
+        or not np.isfinite(above).all()
+        or values.iloc[-1] <= above.max()
+    ):
+        return False
+    return bool(np.isclose(values.iloc[-1], above.sum(), rtol=1e-6, atol=0))
+
+
+def _doubtful(row: int, problem: str) -> ValueError:
+    return ValueError(
+        f"Row {row} {problem}. Pass --skip-rows {row} to leave it out, or --keep-rows {row} if it "
+        "is data."
+    )

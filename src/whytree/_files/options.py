@@ -1,0 +1,35 @@
+"""What a user can say about a file to settle what it leaves ambiguous."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+from typing import Literal, TypeAlias
+
+DateOrder: TypeAlias = Literal["dmy", "mdy", "ymd"]
+DecimalMark: TypeAlias = Literal[".", ","]
+
+
+@dataclass(frozen=True)
+class ReadOptions:
+    """Rows are numbered from 1, as a spreadsheet shows them."""
+
+    sheet: str | int | None = None
+    encoding: str | None = None
+    delimiter: str | None = None
+    header_row: int | None = None  # 0: there is none
+    skip_rows: Collection[int] = ()
+    keep_rows: Collection[int] = ()
+    decimal: DecimalMark | None = None
+    date_order: DateOrder | None = None
+    missing: Collection[str] = ()
+    not_missing: Collection[str] = ()
+    rename_duplicates: bool = False
+
+    def __post_init__(self) -> None:
+        if self.decimal not in (None, ".", ","):
+            raise ValueError(f"--decimal must be '.' or ',', not {self.decimal!r}.")
+        if self.date_order not in (None, "dmy", "mdy", "ymd"):
+            raise ValueError(f"--date-order must be dmy, mdy or ymd, not {self.date_order!r}.")
+        if self.delimiter is not None and (len(self.delimiter) != 1 or self.delimiter in '"\r\n'):
+            raise ValueError(f"--delimiter must be one character, not {self.delimiter!r}.")
+        if self.header_row is not None and self.header_row < 0:
+            raise ValueError("--header-row counts from 1, or is 0 for a table without a header.")

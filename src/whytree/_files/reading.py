@@ -1,0 +1,152 @@
+"""`read_table`: from any supported file to a typed data frame."""
+
+import os
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import contextmanager
+
+import pandas as pd
+
+from whytree._files.column_types import infer_column, read_column_as
+from whytree._files.delimited import read_delimited
+from whytree._files.grid import Grid
+from whytree._files.options import DateOrder, DecimalMark, ReadOptions
+from whytree._files.records import read_json_lines, read_parquet
+from whytree._files.sheets import read_sheet
+from whytree._files.source import Source
+from whytree._files.text import likeness
+from whytree._table.names import suggestion
+from whytree._table.schema import Column, Spelling
+
+_ZIP, _OLD_EXCEL, _PARQUET = b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"PAR1\x15"
+
+
+def read_table(
+    path: str | os.PathLike[str],
+    *,
+    sheet: str | int | None = None,
+    encoding: str | None = None,
+    delimiter: str | None = None,
+    header_row: int | None = None,
+    skip_rows: Collection[int] = (),
+    keep_rows: Collection[int] = (),
+    decimal: DecimalMark | None = None,
+    date_order: DateOrder | None = None,
+    missing: Collection[str] = (),
+    not_missing: Collection[str] = (),
+    rename_duplicates: bool = False,
+    categorical: Collection[str] = (),
+) -> pd.DataFrame:
+    """Read CSV or another text table, xlsx, xls, ods, Parquet or JSON Lines. "-" is standard input.
+
+    The encoding, delimiter, header and column types are found from the content. What was assumed
+    comes as a warning. What is ambiguous raises ValueError, with the option that settles it.
+    Rows and sheets are numbered from 1. `missing` adds marks for a blank, `not_missing` keeps a
+    usual mark as a value, and `categorical` names columns of codes, which may mix numbers and
+    words.
+    """
+    options = ReadOptions(
+        sheet,
+        encoding,
+        delimiter,
+        header_row,
+        _listed(skip_rows),
+        _listed(keep_rows),
+        decimal,
+        date_order,
+        _listed(missing),
+        _listed(not_missing),
+        rename_duplicates,
+    )
+    try:
+        file = TableFile(path, options)
+        codes = [file.find(name) for name in _listed(categorical)]
+        frame = file.infer(file.names, codes)[0]
+    except ValueError as error:
+        if " --" in str(error):
+            error.add_note("In Python, options are arguments: --skip-rows 2 is skip_rows=[2].")
+        raise
+    return frame.astype(dict.fromkeys(codes, "category")) if codes else frame
+
+
+def _listed(given: Collection) -> list:
+    return [given] if isinstance(given, str | int) else list(given)
+
+
+class TableFile:
+    """A file's cells. A column is typed only on request, so an unused one raises no error."""
+
+    def __init__(
+        self, path: str | os.PathLike[str], options: ReadOptions, as_written: bool = False
+    ) -> None:
+        self.label, self.options = "standard input" if path == "-" else str(path), options
+        with self._naming_the_file():
+            self.grid = _read_grid(Source(path), options, as_written)
+        self.names: list[str] = list(self.grid.cells.columns)
+        self._by_form = {likeness(name): name for name in self.names}
+
+    def __len__(self) -> int:
+        return len(self.grid.cells)
+
+    def has(self, name: str) -> bool:
+        return likeness(name) in self._by_form
+
+    def find(self, name: str, others: Collection[str] = ()) -> str:
+        """The file's own form of a column name. `others` are not offered as the nearest name."""
+        if not self.has(name):
+            spare = [own for own in self.names if own not in others] or self.names
+            raise ValueError(f"{self.label} has no column {name!r}. {suggestion(name, spare)}")
+        return self._by_form[likeness(name)]
+
+    def infer(
+        self, names: Sequence[str], categorical: Collection[str] = ()
+    ) -> tuple[pd.DataFrame, dict[str, Spelling]]:
+        with self._naming_the_file():
+            read = {n: infer_column(self.grid, n, self.options, n in categorical) for n in names}
+        frame = pd.DataFrame({name: series for name, (series, _) in read.items()}, copy=False)
+        return frame, {name: spelling for name, (_, spelling) in read.items()}
+
+    def read_as(
+        self, columns: Sequence[Column], names: Sequence[str] | None = None
+    ) -> pd.DataFrame:
+        """A model's columns, read with its types. They are matched by name, or else by `names`."""
+        expected = {column.name for column in columns}
+        names = names or [self.find(column.name, expected) for column in columns]
+        with self._naming_the_file():
+            read = {
+                column.name: read_column_as(self.grid, name, self.options, column)
+                for name, column in zip(names, columns, strict=True)
+            }
+        return pd.DataFrame(read, copy=False)
+
+    @contextmanager
+    def _naming_the_file(self) -> Iterator[None]:
+        try:
+            yield
+        except UnicodeError as error:
+            raise ValueError(
+                f"Cannot read {self.label}. It is not all in the encoding "
+                f"{getattr(error, 'encoding', 'given')}; it may be binary, or mix encodings. "
+                "Save it as UTF-8, or pass --encoding."
+            ) from None
+        except ValueError as error:
+            raise ValueError(f"Cannot read {self.label}. {error}") from None
+
+
+def _read_grid(source: Source, options: ReadOptions, as_written: bool) -> Grid:
+    """The content decides the format: a file's name is often wrong, and a pipe has none."""
+    if not source.head:
+        raise ValueError("It is empty.")
+    if source.head.startswith((_ZIP, _OLD_EXCEL)):
+        return read_sheet(source, options)
+    if options.sheet is not None:
+        raise ValueError("--sheet was given, but it is not a spreadsheet.")
+    if source.head.startswith(_PARQUET):
+        return read_parquet(source, options)
+    encoding = source.encoding(options.encoding)
+    with source.open_text(encoding) as stream:
+        start = stream.read(200).lstrip()
+    if start[:1] in ("{", "[") and start.lstrip("[{ \r\n\t").startswith('"'):
+        return read_json_lines(source, encoding, options)
+    if start.lower().startswith(("<!doctype", "<html", "<?xml", "<table")):
+        raise ValueError("It is a web page or XML. Open it in a spreadsheet and save it as xlsx.")
+    return read_delimited(source, encoding, options, as_written)

@@ -1,0 +1,93 @@
+"""Formats that name their own columns: Parquet and JSON Lines."""
+
+import json
+from typing import Any
+
+import pandas as pd
+
+from whytree._files.grid import Grid
+from whytree._files.header import MAX_COLUMNS, name_columns
+from whytree._files.options import ReadOptions
+from whytree._files.source import Source
+
+MAX_CELLS = 2_000_000_000
+
+
+def parquet_module() -> Any:
+    try:
+        import pyarrow.parquet
+    except ImportError:
+        raise ValueError(
+            "Parquet needs pyarrow, from whytree's `parquet` extra. Run: pip install pyarrow"
+        ) from None
+    return pyarrow.parquet
+
+
+def read_parquet(source: Source, options: ReadOptions) -> Grid:
+    parquet = parquet_module()
+    import pyarrow
+
+    try:
+        with source.seekable() as stream:
+            file = parquet.ParquetFile(stream)
+            _check_size(file.metadata.num_rows, file.metadata.num_columns)
+            table = file.read()
+    except (pyarrow.ArrowException, OSError) as error:
+        raise ValueError(f"It is a damaged Parquet file ({error}).") from None
+    names = [name for name in table.column_names if not name.startswith("__index_level_")]
+    columns = {}
+    for at, (name, column) in enumerate(zip(table.column_names, table.columns, strict=True)):
+        if name.startswith("__index_level_"):
+            continue
+        if pyarrow.types.is_nested(column.type):
+            columns[at] = pd.Series(map(_flat, column.to_pylist()), dtype=object)
+        else:  # whole numbers with blanks must not pass through floats
+            columns[at] = column.to_pandas(integer_object_nulls=True)
+    cells = pd.DataFrame(columns)
+    cells.index += 1
+    return _grid(cells[~cells.index.isin(options.skip_rows)], names, options)
+
+
+def read_json_lines(source: Source, encoding: str, options: ReadOptions) -> Grid:
+    records = {}
+    with source.open_text(encoding) as stream:
+        for number, line in enumerate(stream, 1):
+            if not line.strip() or number in options.skip_rows:
+                continue
+            try:  # with the standard parser, which takes the NaN that Python programs write
+                record = json.loads(line)
+            except (json.JSONDecodeError, RecursionError):
+                record = None
+            if not isinstance(record, dict):
+                raise ValueError(
+                    f"Line {number} is not one JSON object, as JSON Lines needs. Mend it, or pass "
+                    f"--skip-rows {number}."
+                )
+            records[number] = record
+    names = list(dict.fromkeys(name for record in records.values() for name in record))
+    _check_size(len(records), len(names))
+    columns = {
+        at: pd.Series([_flat(r.get(name)) for r in records.values()], list(records), object)
+        for at, name in enumerate(names)
+    }
+    return _grid(pd.DataFrame(columns), names, options)
+
+
+def _flat(value: Any) -> Any:
+    is_nested = isinstance(value, list | dict)
+    return json.dumps(value, ensure_ascii=False, default=str) if is_nested else value
+
+
+def _check_size(n_rows: int, n_columns: int) -> None:
+    if n_columns > MAX_COLUMNS or n_rows * n_columns > MAX_CELLS:
+        raise ValueError(
+            f"It has {n_rows:,} rows and {n_columns:,} columns. The limits are {MAX_COLUMNS:,} "
+            f"columns and {MAX_CELLS:,} cells."
+        )
+
+
+def _grid(cells: pd.DataFrame, names: list[str], options: ReadOptions) -> Grid:
+    if cells.empty:
+        raise ValueError("It has no rows.")
+    cells.columns = name_columns(names, range(len(names)), options)
+    return Grid(cells, names)

@@ -1,0 +1,84 @@
+"""Excel and OpenDocument spreadsheets."""
+
+import re
+import zipfile
+from typing import IO, Any
+
+import pandas as pd
+from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
+
+from whytree._files.grid import Grid, tidy
+from whytree._files.header import find_header
+from whytree._files.options import ReadOptions
+from whytree._files.source import Source, check_unpacked_size
+from whytree._table.names import position_of, some_of
+from whytree._words import notify
+
+MAX_SHEET_CELLS = 200_000_000
+_HEADER_ROWS = 300
+_EXTENT = re.compile(rb'<dimension ref="([A-Z]+)(\d+):([A-Z]+)(\d+)"')
+
+
+def read_sheet(source: Source, options: ReadOptions) -> Grid:
+    try:
+        with source.seekable() as stream:
+            if source.head.startswith(b"PK"):
+                _check_archive(stream, source.size)
+            sheet = _pick(CalamineWorkbook.from_filelike(stream), options.sheet)
+    except (CalamineError, zipfile.BadZipFile) as error:
+        raise ValueError(
+            f"It is damaged, has a password, or is not a spreadsheet ({error})."
+        ) from None
+    rows = sheet.to_python(skip_empty_area=False)
+    header_row = find_header(rows[: _HEADER_ROWS + (options.header_row or 0)], options)
+    # A cell that is merged down over several rows belongs to each of them.
+    for (top, left), (bottom, _) in sheet.merged_cell_ranges or ():
+        if header_row <= top < len(rows) and left < len(rows[top]):
+            for row in rows[top + 1 : bottom + 1]:
+                row[left] = rows[top][left]
+    cells = pd.DataFrame(
+        rows[header_row:], dtype=object, columns=range(len(rows[0]) if rows else 0)
+    )
+    cells.index += header_row + 1
+    return tidy(cells, rows[header_row - 1] if header_row else [], options)
+
+
+def _check_archive(stream: IO[bytes], packed_size: int) -> None:
+    """The reader allocates a sheet's whole extent, so sizes are checked before it starts."""
+    with zipfile.ZipFile(stream) as archive:
+        check_unpacked_size(sum(entry.file_size for entry in archive.infolist()), packed_size)
+        for entry in archive.infolist():
+            if not entry.filename.startswith("xl/worksheets/") or entry.flag_bits & 1:
+                continue
+            with archive.open(entry) as part:
+                extent = _EXTENT.search(part.read(4096))
+            if extent and _column_number(extent[3]) * int(extent[4]) > MAX_SHEET_CELLS:
+                raise ValueError(
+                    f"A sheet reaches to cell {extent[3].decode()}{int(extent[4])}, past the limit "
+                    f"of {MAX_SHEET_CELLS:,} cells. Delete its unused rows and columns."
+                )
+    stream.seek(0)
+
+
+def _column_number(letters: bytes) -> int:
+    return sum((letter - 64) * 26**place for place, letter in enumerate(reversed(letters)))
+
+
+def _pick(book: CalamineWorkbook, wanted: str | int | None) -> Any:
+    names = book.sheet_names
+    if wanted is not None:
+        is_number = str(wanted) not in names and str(wanted).isdecimal()
+        if is_number and 1 <= int(wanted) <= len(names):
+            return book.get_sheet_by_index(int(wanted) - 1)
+        return book.get_sheet_by_index(position_of(str(wanted), names, "sheet"))
+    visible = [s.name for s in book.sheets_metadata if s.visible == SheetVisibleEnum.Visible]
+    for name in visible:
+        if (sheet := book.get_sheet_by_name(name)).height or sheet.width:
+            if len(visible) > 1:
+                notify(
+                    "The sheet {name} was read. --sheet picks another of: {names}.",
+                    name=repr(name),
+                    names=some_of(visible),
+                )
+            return sheet
+    raise ValueError("It is empty.")

@@ -1,0 +1,122 @@
+"""The bytes of a file, a gzip file or standard input, and their encoding."""
+
+import codecs
+import gzip
+import io
+import os
+import sys
+import zlib
+from collections.abc import Iterator
+from pathlib import Path
+from typing import IO
+
+import chardet
+
+from whytree._words import notify
+
+MAX_UNPACKED_BYTES = 16 << 30
+# Tables pack up to about 50 to 1. A large file that packs far better is not a table.
+MAX_PACKING_RATIO = 250
+_LARGE_BYTES = 256 << 20
+
+_CHUNK_BYTES = 1 << 20
+_SAMPLE_BYTES = 200_000
+_ENCODINGS = [
+    "ascii",
+    "utf-8",
+    "utf-8-sig",
+    "utf-16",
+    "utf-16-le",
+    "utf-16-be",
+    "gb18030",
+    "cp1252",
+]
+
+
+def check_unpacked_size(unpacked: int, packed: int) -> None:
+    if unpacked > MAX_UNPACKED_BYTES:
+        raise ValueError("It is larger than the limit of 16 GiB, unpacked. Use a sample of it.")
+    if unpacked > max(_LARGE_BYTES, MAX_PACKING_RATIO * packed):
+        raise ValueError(
+            f"It unpacks to more than {MAX_PACKING_RATIO} times its size, which is the limit. "
+            "If it really is a table, unpack it or save it as CSV."
+        )
+
+
+class Source:
+    """Can be read any number of times. Only a pipe is held in memory."""
+
+    def __init__(self, path: str | os.PathLike[str]) -> None:
+        self._path, self._content = Path(path), None
+        if path == "-":
+            self._content = sys.stdin.buffer.read(MAX_UNPACKED_BYTES + 1)
+        elif not self._path.is_file():
+            self._content = self._path.read_bytes()  # or raises, for a folder or a missing file
+        self.size = self._path.stat().st_size if self._content is None else len(self._content)
+        check_unpacked_size(self.size, self.size)
+        with self._open_packed() as stream:
+            self.is_gzip = stream.read(2) == b"\x1f\x8b"
+        self.head = next(self.chunks(), b"")
+
+    def _open_packed(self) -> IO[bytes]:
+        return self._path.open("rb") if self._content is None else io.BytesIO(self._content)
+
+    def open(self) -> IO[bytes]:
+        if not self.is_gzip:
+            return self._open_packed()
+        packed = self._path if self._content is None else io.BytesIO(self._content)
+        return gzip.open(packed)  # type: ignore[return-value]
+
+    def open_text(self, encoding: str) -> IO[str]:
+        return io.TextIOWrapper(self.open(), encoding, newline="")
+
+    def chunks(self) -> Iterator[bytes]:
+        total = 0
+        try:
+            with self.open() as stream:
+                while chunk := stream.read(_CHUNK_BYTES):
+                    total += len(chunk)
+                    check_unpacked_size(total, self.size)
+                    yield chunk
+        except (EOFError, zlib.error, gzip.BadGzipFile) as error:
+            raise ValueError(f"Its gzip data is damaged or truncated ({error}).") from None
+
+    def seekable(self) -> IO[bytes]:
+        """For formats that are read out of order."""
+        return io.BytesIO(b"".join(self.chunks())) if self.is_gzip else self._open_packed()
+
+    def encoding(self, given: str | None) -> str:
+        if given is None:
+            found = chardet.detect(
+                self._telling_bytes(), include_encodings=_ENCODINGS, prefer_superset=False
+            )["encoding"]
+            if found is None:
+                raise ValueError(
+                    "It is a binary file, not a table. whytree reads CSV and other text tables, "
+                    "xlsx, xls, ods, Parquet and JSON Lines."
+                )
+        try:
+            name = codecs.lookup(given or str(found)).name
+            "".encode(name)  # refuses codecs that are not for text
+        except LookupError:
+            raise ValueError(f"--encoding {given} is not a known encoding.") from None
+        if name in ("ascii", "utf-8", "utf-8-sig"):
+            return "utf-8-sig"
+        if given is None:
+            notify("The file was read as {encoding}; --encoding overrides that.", encoding=name)
+        return name
+
+    def _telling_bytes(self) -> bytes:
+        """chardet reads only a prefix, so give it the lines that are not plain ASCII."""
+        if b"\0" in self.head:  # UTF-16 or binary, which have no lines to pick
+            return self.head[:_SAMPLE_BYTES]
+        sample, unfinished = bytearray(), b""
+        for chunk in self.chunks():
+            if chunk.isascii() and unfinished.isascii():
+                unfinished = b""
+                continue
+            *lines, unfinished = (unfinished + chunk).splitlines(keepends=True)
+            sample += b"".join(line for line in lines if not line.isascii())
+            if len(sample) + len(unfinished) > _SAMPLE_BYTES:
+                break
+        return bytes(sample + unfinished) or self.head[:_SAMPLE_BYTES]
