@@ -1,0 +1,125 @@
+"""Tables for tests: the shared ones, and seeded random ones."""
+
+import json
+import os
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from whytree import C45Classifier, DecisionTreeClassifier, DecisionTreeRegressor, ID3Classifier
+
+ROOT = Path(__file__).parent.parent
+EXAMPLES = ROOT / "examples"
+AWKWARD = ["x,y", "men's", 'a"b', "C:\\", "R&D<5", "$5$", "=1+1", "晴", "two\nlines"]
+
+CLASSIFIERS = {
+    "cart": DecisionTreeClassifier,
+    "id3": ID3Classifier,
+    "j48": C45Classifier,
+    "textbook": lambda **more: C45Classifier(variant="textbook", pruned=False, min_cases=1, **more),
+}
+LEARNERS = {**CLASSIFIERS, "regressor": DecisionTreeRegressor}
+
+
+def need(is_there, what):
+    """Skip without something from outside the project, but never in CI."""
+    if not is_there:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(f"needs {what}")
+
+
+def shared(path):
+    found = ROOT.parent / "shared" / path
+    need(found.exists(), f"../shared/{path}")
+    return found
+
+
+def reference(name):
+    return json.loads(shared(f"reference/{name}.json").read_text(encoding="utf-8"))
+
+
+def shared_table(name):
+    facts = json.loads(shared("data/tables.json").read_text(encoding="utf-8"))[name]
+    table = pd.read_csv(
+        shared(f"data/{facts['file']}"),
+        dtype=dict.fromkeys(facts["categorical"], str),
+        keep_default_na=False,
+        na_values=[""],
+    ).drop(columns=facts["ignore"])
+    return table.drop(columns=facts["target"]), table[facts["target"]]
+
+
+def example(name):
+    table = pd.read_csv(EXAMPLES / f"{name}.csv")
+    return table.iloc[:, :-1], table.iloc[:, -1]
+
+
+def column(*values):
+    return pd.DataFrame({"x": values})
+
+
+def random_table(seed, n_rows=120, n_classes=2, blanks=0.15, times=True):
+    """A column of every kind, with ties and blanks. With no classes, the target is a number."""
+    rng = np.random.default_rng(seed)
+    columns = {
+        "real": rng.normal(size=n_rows),
+        "tenths": rng.integers(-5, 6, n_rows) / 10,
+        "word": rng.choice(["a", "A", "b", "b ", "c", "d"], n_rows),
+        AWKWARD[seed % len(AWKWARD)]: rng.choice(AWKWARD, n_rows),
+        "flag": pd.array(rng.random(n_rows) < 0.5, "boolean"),
+    }
+    if times:
+        start = np.datetime64("2024-01-01T00:00:00", "us")
+        columns |= {
+            "level": pd.Categorical.from_codes(rng.integers(0, 4, n_rows), list("lmhx"), True),
+            "day": start + rng.integers(0, 30, n_rows).astype("m8[D]"),
+            "moment": start + rng.integers(0, 10**11, n_rows).astype("m8[us]"),
+        }
+    X = pd.DataFrame(columns)
+    signal = X["real"] + 2 * X["tenths"] + X["word"].isin(["a", "c"]) + rng.normal(size=n_rows)
+    X = X.mask(rng.random(X.shape) < blanks)
+    if not n_classes:
+        return X, signal.rename("target")
+    labels = np.array(["no", "it's", "是", "=k", "k5"][:n_classes])
+    return X, pd.Series(labels[pd.qcut(signal, n_classes, labels=False)], name="target")
+
+
+def fitted_on_random(learner, seed, n_rows=120, **settings):
+    X, y = random_table(seed, n_rows, 0 if learner == "regressor" else 2 + seed % 3)
+    return LEARNERS[learner](**settings).fit(X, y), X, y
+
+
+def probing_rows(model, X, seed=0):
+    """New rows: other blanks, unseen values, and values on and just past each threshold."""
+    rng = np.random.default_rng(seed)
+    rows = pd.DataFrame({name: X[name].array.take(rng.integers(0, len(X), 300)) for name in X})
+    for name in rows.select_dtypes(["object", "string"]):
+        rows.loc[rng.random(len(rows)) < 0.1, name] = "new"
+    tree = model.tree_
+    for node in np.flatnonzero((tree.feature >= 0) & np.isfinite(tree.threshold)):
+        name, cut = X.columns[tree.feature[node]], tree.threshold[node]
+        values = [cut, np.nextafter(cut, np.inf)]
+        if X[name].dtype.kind == "M":
+            values = [np.datetime64(int(cut) + step, "us") for step in (0, 1)]
+        for value in values:
+            rows.loc[rng.integers(0, len(rows), 3), name] = value
+    return pd.concat([X, rows], ignore_index=True)
+
+
+def shape_of(model):
+    """All that decides a row's route."""
+    tree = model._model.tree
+    splits = ~tree.is_leaf
+    return (
+        tree.parent.tolist(),
+        tree.feature.tolist(),
+        np.nan_to_num(tree.threshold).tolist(),
+        tree.blank_branch[splits].tolist(),
+        tree.listed_branch.tolist(),
+    )
+
+
+def assert_same_partition(one, other):
+    pairs = set(zip(one, other, strict=True))
+    assert len(pairs) == len(set(one)) == len(set(other))
