@@ -118,7 +118,8 @@ def _all_parsed(
     n_parsed = len(known) - len(strays)
     if allows_words or not (stray_share <= 0.2 or (len(strays) <= 5 and n_parsed > 20)):
         return None
-    if n_parsed > _FEW_QUANTITIES:
+    is_slip = n_parsed > 2 and column.counts[strays].max() == 1 and stray_share < 0.05
+    if n_parsed > _FEW_QUANTITIES or is_slip:
         row, text = column.row_of(strays[0]), some_of([cell_text(column.cells[strays[0]])])
         raise ValueError(
             f"{column.describe(strays[0])} among {what} ({column.counts[strays].sum():,} such). "
@@ -145,6 +146,7 @@ def _parse_expected_moment(cell: Any) -> Moment | None:
 def _category_matcher(model: Column) -> Callable[[str], Plain]:
     """Text to the model's category, however the file writes it. Unseen text stays as it is."""
     by_form = {likeness(str(value)): value for value in reversed(model.categories)}
+    by_letters = {form.casefold(): value for form, value in by_form.items()}
     has_numbers = any(not isinstance(value, str | bool) for value in model.categories)
     has_booleans = any(isinstance(value, bool) for value in model.categories)
 
@@ -156,6 +158,14 @@ def _category_matcher(model: Column) -> Callable[[str], Plain]:
         if has_numbers and (number := parse_number(text)):
             readings = number.under(model.spelling.decimal or "."), number.point, number.comma
             return plain(next(value for value in readings if value is not None))
-        return by_form.get(likeness(text), text)
+        if (form := likeness(text)) not in by_form and form.casefold() in by_letters:
+            notify(
+                "Column {name} has values that differ only in letter case, such as {one} and "
+                "{other}. They are kept apart.",
+                name=repr(model.name),
+                one=repr(by_letters[form.casefold()]),
+                other=repr(text),
+            )
+        return by_form.get(form, text)
 
     return match

@@ -91,19 +91,15 @@ class _Parser:
 
     def read(self, as_text: bool) -> Grid:
         numeric, has_points = ([], False) if as_text else self._plain_columns()
-        try:
-            cells = self._parse(numeric)
-            is_regular = self._delimiters_add_up(cells)
-        except (pd.errors.ParserError, pd.errors.ParserWarning):
-            cells, is_regular = None, False
-        if not is_regular:
-            widest = self._check_widths()
-            cells = self._parse(numeric, widest).iloc[:, : self.width] if cells is None else cells
-        else:
-            widest = self.width
-        assert cells is not None
+        cells, widest = self._parse(numeric, self.width), self.width
+        if cells is None or not self._delimiters_add_up(cells):
+            widest, last_row = self._check_widths()
+            if cells is None and (cells := self._parse(numeric, widest)) is None:
+                raise ValueError(f"Row {last_row} opens a quote that is never closed.")
         if spoilt := [at for at in numeric if cells[at].dtype.kind not in "if"]:
-            cells[spoilt] = self._parse([at for at in numeric if at not in spoilt], widest)[spoilt]
+            del cells  # words came after the first rows, so those columns must be read as text
+            cells = self._parse([at for at in numeric if at not in spoilt], widest)
+        assert cells is not None
         grid = tidy(cells, self.header, self.options)
         grid.delimiter, grid.has_decimal_points = self.format.delimiter, has_points
         return grid
@@ -125,8 +121,8 @@ class _Parser:
                 has_points |= is_proven
         return plain, has_points
 
-    def _parse(self, numeric: list[int], width: int | None = None) -> pd.DataFrame:
-        names = range(width or self.width)
+    def _parse(self, numeric: list[int], widest: int) -> pd.DataFrame | None:
+        """None if a row is wider than `widest`, or a quote runs to the end of the file."""
         with self._rows() as (reader, stream), warnings.catch_warnings():
             warnings.simplefilter("ignore", pd.errors.DtypeWarning)  # such columns are read again
             warnings.simplefilter("error", pd.errors.ParserWarning)
@@ -134,20 +130,23 @@ class _Parser:
                 pass
             if not self.header_row and self.n_preamble:
                 stream.readline()
-            cells = pd.read_csv(
-                stream,
-                header=None,
-                names=names,
-                index_col=False,
-                dtype=dict.fromkeys(set(names) - set(numeric), object),
-                keep_default_na=False,
-                na_values=[""],
-                skip_blank_lines=False,  # so that rows keep their numbers
-                **self.format._asdict(),
-                **_EXACT_FLOATS,
-            )
+            try:
+                cells = pd.read_csv(
+                    stream,
+                    header=None,
+                    names=range(widest),
+                    index_col=False,
+                    dtype=dict.fromkeys(set(range(widest)) - set(numeric), object),
+                    keep_default_na=False,
+                    na_values=[""],
+                    skip_blank_lines=False,  # so that rows keep their numbers
+                    **self.format._asdict(),
+                    **_EXACT_FLOATS,
+                )
+            except (pd.errors.ParserError, pd.errors.ParserWarning):
+                return None
         cells.index += self.header_row + 1
-        return cells
+        return cells if widest == self.width else cells.iloc[:, : self.width]
 
     def _delimiters_add_up(self, cells: pd.DataFrame) -> bool:
         delimiter = self.format.delimiter
@@ -166,12 +165,15 @@ class _Parser:
             found -= "".join(filter(_is_text, column.to_numpy())).count(delimiter)
         return found == 0
 
-    def _check_widths(self) -> int:
-        """Refuse a ragged row. Empty cells past the header's end do no harm."""
+    def _check_widths(self) -> tuple[int, int]:
+        """Refuse a ragged row, or give the greatest width and the last row's number.
+
+        Empty cells past the header's end do no harm.
+        """
         needed = max(
             (at + 1 for at, name in enumerate(self.header) if name.strip()), default=self.width
         )
-        widest, lone = self.width, []
+        widest, number, lone = self.width, 0, []
         with self._rows() as (reader, _):
             for number, row in islice(enumerate(reader, 1), self.header_row, None):
                 widest = max(widest, len(row))
@@ -188,7 +190,7 @@ class _Parser:
             len(lone) > 5 or lone[0][0] == self.header_row + 1 or not self._follows_gap(lone[0][0])
         ):
             raise self._ragged(*lone[0])
-        return widest
+        return widest, number
 
     def _follows_gap(self, number: int) -> bool:
         with self._rows() as (reader, _):

@@ -123,6 +123,8 @@ def _without_footnotes(cells: pd.DataFrame, options: ReadOptions) -> pd.DataFram
 def _check_first_row(cells: pd.DataFrame) -> None:
     """A row of units or a second header has words that belong in none of the columns."""
     head = cells.head(_SAMPLE_ROWS)
+    if cells.shape[1] > 1 and not "".join(map(cell_text, head.iloc[0])).strip("-–—=:"):
+        raise _doubtful(cells.index[0], "holds only dashes, like a row of units")
     odd, n_fitting, over_quantities = [], 0, False
     for name, column in head.items():
         first, *rest = map(cell_text, column.tolist())

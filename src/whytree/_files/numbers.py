@@ -25,7 +25,7 @@ _DIGITS = {
     )
     for mark, other in (".,", ",.")
 }
-_LOOKALIKES = str.maketrans("−–’", "--'")
+_LOOKALIKES = str.maketrans("−–", "--")
 _INFINITY = re.compile(r"([-+]?)(?:inf|infinity|∞)", re.IGNORECASE)
 
 

@@ -32,6 +32,7 @@ DOUBTFUL_MARKS = frozenset(
 )
 
 _INVISIBLE = dict.fromkeys(map(ord, "\ufeff\u200b\u200e\u200f\u2060"))
+_STRAIGHT = str.maketrans("‘’“”", "''\"\"")
 
 
 def clean(text: str) -> str:
@@ -42,9 +43,9 @@ def clean(text: str) -> str:
 
 
 def likeness(text: str) -> str:
-    """The same for all forms of a text, such as full-width letters or a no-break space."""
+    """The same for all forms of a text, such as full-width letters or curly quotes."""
     if not text.isascii():
-        text = unicodedata.normalize("NFKC", text.translate(_INVISIBLE))
+        text = unicodedata.normalize("NFKC", text.translate(_INVISIBLE)).translate(_STRAIGHT)
     return " ".join(text.split())
 
 

@@ -1,0 +1,21 @@
+"""python -m benchmarks [NAME ...] prints the tables of docs/benchmarks.md."""
+
+import importlib
+import os
+import platform
+import sys
+import warnings
+from importlib.metadata import version
+
+NAMES = ["cart", "startup", "multiway", "tuning", "quality", "explaining", "reading"]
+
+if unknown := set(sys.argv[1:]) - set(NAMES):
+    sys.exit(f"There is no benchmark {', '.join(unknown)}. There are: {', '.join(NAMES)}.")
+warnings.simplefilter("ignore")
+libraries = ", ".join(f"{name} {version(name)}" for name in ("scikit-learn", "pandas", "numba"))
+print(
+    f"{os.cpu_count()} cores, {platform.machine()}, Python {platform.python_version()}, {libraries}"
+)
+for name in sys.argv[1:] or NAMES:
+    print(f"\n## {name}", flush=True)
+    importlib.import_module(f"benchmarks.{name}").run()
