@@ -280,3 +280,13 @@ def test_a_file_that_unpacks_beyond_reason_is_refused(read, monkeypatch):
     monkeypatch.setattr("whytree._files.source._LARGE_BYTES", 1 << 20)
     with pytest.raises(ValueError, match="more than 250 times its size"):
         read(gzip.compress(b"a,b\n" + b"1,2\n" * 2_000_000))
+
+
+def test_a_column_of_words_that_turns_blank_for_long(read):
+    table = read("n,word\n" + "1,a\n" * 500 + "2,\n" * 1_500_000 + "3,b\n")
+    assert table["word"].value_counts().to_dict() == {"a": 500, "b": 1}
+
+
+def test_codes_stay_text_where_long_stretches_look_like_numbers(read):
+    table = read("n,code\n" + "1,A1\n" * 500 + "2,007\n" * 1_500_000, categorical=["code"])
+    assert table["code"].value_counts().to_dict() == {"A1": 500, "007": 1_500_000}

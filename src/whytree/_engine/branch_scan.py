@@ -11,11 +11,13 @@ import numpy as np
 
 from whytree._engine.cells import BLANK_RANK, ROW_MASK
 from whytree._engine.criteria import (
+    ENTROPY,
     NO_TABLE,
     NOISE,
     TIE,
     binary_gain,
     class_impurity,
+    entropy_gain_ceiling,
     steepest_slope,
 )
 from whytree._engine.jit import Array, Record, helper, kernel
@@ -200,8 +202,14 @@ def _score_cuts(
         n_cuts += 1
         if left_weight < next_chance:
             continue
-        here = binary_gain(left, left_weight, known, known_weight, impurity, criterion, NO_TABLE)
-        here = _per_weight(here, weight, known_weight, settings)
+        here = math.inf
+        if criterion == ENTROPY:
+            here = entropy_gain_ceiling(left, left_weight, known, known_weight) / weight
+        if here > bar:
+            gained = binary_gain(
+                left, left_weight, known, known_weight, impurity, criterion, NO_TABLE
+            )
+            here = _per_weight(gained, weight, known_weight, settings)
         if here > bar:
             gain, best_weight = here, left_weight
             bar = gain + _margin(gain, settings)

@@ -4,11 +4,13 @@
 a time, since with blanks all the children together can be far larger than their parent.
 """
 
+from typing import NamedTuple
+
 import numpy as np
 
 from whytree._engine.branch_scan import J48_EPSILON, Batch, Columns
 from whytree._engine.cells import BLANK_RANK, ROW_MASK
-from whytree._engine.jit import Array, kernel
+from whytree._engine.jit import Array, Record, helper, kernel
 
 CHILD = np.dtype(
     [
@@ -22,6 +24,12 @@ CHILD = np.dtype(
 
 # Where an item goes. A blank has child -1, and its place is among the blanks.
 DESTINATION = np.dtype([("child", "i4"), ("place", "i4")])
+
+
+class Scratch(NamedTuple):
+    node_of_child: Array  # its node in the batch being built; starts as -1
+    cursors: Array  # by node
+    new_items: Array  # by item: its number in the child being built, or -1
 
 
 @kernel
@@ -101,44 +109,118 @@ def build_children(
     destinations: Array,
     children: Array,
     wanted: Array,
-    node_of_child: Array,
-    cursors: Array,
+    scratch: Scratch,
     built: Batch,
 ) -> None:
-    """Fill `built` with the `wanted` children. `node_of_child` maps them to its nodes, else -1."""
+    """Fill `built` with the `wanted` children, one parent at a time."""
     first = 0
     while first < len(wanted):
         parent = children[wanted[first]]["parent"]
         last = first
         while last < len(wanted) and children[wanted[last]]["parent"] == parent:
             last += 1
-        for column in range(len(batch.cells)):
-            cells = batch.cells[column, batch.bounds[parent] : batch.bounds[parent + 1]]
-            target = built.cells[column]
-            if cells[0] >> 32 == cells[-1] >> 32:  # constant: only its ends are ever read
-                for node in range(first, last):
-                    target[built.bounds[node]] = target[built.bounds[node + 1] - 1] = cells[0]
-                continue
-            for node in range(first, last):
-                cursors[node] = built.bounds[node]
-            copy_items = column == features[parent]
-            for cell in cells:
-                item = cell & ROW_MASK
-                destination = destinations[item]
-                is_blank = destination["child"] < 0
-                only = node_of_child[max(destination["child"], 0)]
-                for node in range(first if is_blank else only, last if is_blank else only + 1):
-                    if node < 0:
-                        break
-                    new_item, share = built.bounds[node] + destination["place"], 1.0
-                    if is_blank:
-                        child = children[wanted[node]]
-                        if child["n_blank"] == 0:
-                            continue
-                        new_item, share = new_item + child["n_known"], child["share"]
-                    target[cursors[node]] = cell - item + new_item
-                    cursors[node] += 1
-                    if copy_items:
-                        built.classes[new_item] = batch.classes[item]
-                        built.weights[new_item] = batch.weights[item] * share
+        start, stop = batch.bounds[parent], batch.bounds[parent + 1]
+        # A pass per child has no unpredictable branch, and wins unless there are many children.
+        by_child = (last - first) * (stop - start) <= 4 * (built.bounds[last] - built.bounds[first])
+        for node in range(first, last):
+            scratch.node_of_child[wanted[node]] = node
+        for low in range(first, last if by_child else first + 1):
+            high = low + 1 if by_child else last
+            _copy_items(
+                batch.cells[features[parent], start:stop],
+                batch,
+                destinations,
+                children,
+                wanted,
+                (low, high),
+                scratch,
+                built,
+            )
+            for column in range(len(batch.cells)):
+                cells, target = batch.cells[column, start:stop], built.cells[column]
+                if cells[0] >> 32 == cells[-1] >> 32:  # constant: only its ends are ever read
+                    for node in range(low, high):
+                        target[built.bounds[node]] = target[built.bounds[node + 1] - 1] = cells[0]
+                elif by_child:
+                    _filter(
+                        cells, scratch.new_items, target[built.bounds[low] : built.bounds[high]]
+                    )
+                else:
+                    nodes = (low, high)
+                    _scatter(cells, destinations, children, wanted, nodes, scratch, built, target)
         first = last
+
+
+@helper
+def _new_item(destination: Record, child: Record, first_item: int) -> int:
+    """An item's number in a child that takes it: known items come first, then the blanks."""
+    return first_item + destination["place"] + (child["n_known"] if destination["child"] < 0 else 0)
+
+
+@helper
+def _receivers(destination: Record, nodes: tuple[int, int], scratch: Scratch) -> range:
+    """Which of the range of `nodes` an item goes to."""
+    low, high = nodes
+    if destination["child"] >= 0:
+        node = scratch.node_of_child[destination["child"]]
+        low, high = max(low, node), min(high, node + 1)
+    return range(low, high)
+
+
+@helper
+def _copy_items(
+    cells: Array,
+    batch: Batch,
+    destinations: Array,
+    children: Array,
+    wanted: Array,
+    nodes: tuple[int, int],
+    scratch: Scratch,
+    built: Batch,
+) -> None:
+    for cell in cells:
+        item = cell & ROW_MASK
+        destination = destinations[item]
+        scratch.new_items[item] = -1
+        for node in _receivers(destination, nodes, scratch):
+            child = children[wanted[node]]
+            share = child["share"] if destination["child"] < 0 else 1.0
+            if share > 0:
+                new = scratch.new_items[item] = _new_item(destination, child, built.bounds[node])
+                built.classes[new] = batch.classes[item]
+                built.weights[new] = batch.weights[item] * share
+
+
+@helper
+def _filter(cells: Array, new_items: Array, target: Array) -> None:
+    position = filled = np.uint64(0)
+    while filled < np.uint64(len(target)):
+        cell = cells[position]
+        new = new_items[cell & ROW_MASK]
+        target[filled] = cell & ~ROW_MASK | new
+        filled += np.uint64(new >= 0)
+        position += np.uint64(1)
+
+
+@helper
+def _scatter(
+    cells: Array,
+    destinations: Array,
+    children: Array,
+    wanted: Array,
+    nodes: tuple[int, int],
+    scratch: Scratch,
+    built: Batch,
+    target: Array,
+) -> None:
+    cursors = scratch.cursors
+    for node in range(*nodes):
+        cursors[node] = built.bounds[node]
+    for cell in cells:
+        destination = destinations[cell & ROW_MASK]
+        for node in _receivers(destination, nodes, scratch):
+            child = children[wanted[node]]
+            if destination["child"] >= 0 or child["n_blank"]:
+                new = _new_item(destination, child, built.bounds[node])
+                target[cursors[node]] = cell & ~ROW_MASK | new
+                cursors[node] += 1

@@ -71,6 +71,27 @@ def binary_gain(
 
 
 @helper
+def entropy_gain_ceiling(left: Array, left_weight: float, sums: Array, weight: float) -> float:
+    """An upper bound on `binary_gain` for entropy that needs no logarithm, and is nearly tight.
+
+    The gain is the sum of O ln(O/E) - (O - E) over the observed and expected weights of each side
+    and class, and each such term is at most (O - E)^2 / (E + min(O, E)).
+    """
+    share = left_weight / weight
+    ceiling = 0.0
+    for slot in range(len(sums)):
+        expected = share * sums[slot]
+        excess = left[slot] - expected
+        on_left = 2 * expected + min(excess, 0.0)
+        on_right = 2 * (sums[slot] - expected) - max(excess, 0.0)
+        if on_left * on_right > 0:
+            ceiling += excess * excess * (on_left + on_right) / (on_left * on_right)
+        elif sums[slot] > 0:  # lost to rounding
+            return math.inf
+    return ceiling / math.log(2) * (1 + 1e-9)
+
+
+@helper
 def steepest_slope(criterion: int, weight: float, lightest_row: float) -> float:
     """The most that a class gain can rise per unit of weight that crosses the cut.
 

@@ -1,7 +1,15 @@
 """CART's search for the best cut of an ordered column."""
 
+import math
+
 from whytree._engine.cells import BLANK_RANK, ROW_MASK
-from whytree._engine.criteria import EPSILON, binary_gain, steepest_slope
+from whytree._engine.criteria import (
+    ENTROPY,
+    EPSILON,
+    binary_gain,
+    entropy_gain_ceiling,
+    steepest_slope,
+)
 from whytree._engine.jit import Array, Record, helper, kernel
 from whytree._engine.level import NO_GAIN, Rows, Settings, bar_above, opening_bar
 
@@ -111,6 +119,7 @@ def _best_cut_of_classes(
     classes, weights = rows.slots, rows.weights
     weighted, weight, impurity = settings.weighted, node["weight"], node["impurity"]
     criterion, table = settings.criterion, settings.xlogx
+    needs_logs = criterion == ENTROPY and weighted
     weight_per_gain = 1 / steepest_slope(criterion, weight, settings.lightest_row)
     next_chance = settings.min_leaf_weight  # no lighter left side can pass the bar
     gain, n_left = NO_GAIN, 0
@@ -124,7 +133,9 @@ def _best_cut_of_classes(
             continue
         if position + 1 < fewest or max(weight - left_weight, 0.0) < settings.min_leaf_weight:
             continue
-        here = binary_gain(left, left_weight, sums, weight, impurity, criterion, table)
+        here = entropy_gain_ceiling(left, left_weight, sums, weight) if needs_logs else math.inf
+        if here > bar:
+            here = binary_gain(left, left_weight, sums, weight, impurity, criterion, table)
         if here > bar:
             gain, n_left = here, position + 1
             bar = bar_above(node, gain)

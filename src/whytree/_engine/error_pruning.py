@@ -68,7 +68,7 @@ def prune_by_error(
 ) -> Array:
     """Return `tests` for the tree of `routes`, given the rows that it was grown on."""
     rows = np.flatnonzero(weights)
-    items = np.empty(4 * len(rows), _ITEM)
+    items = np.empty(16 * len(rows), _ITEM)  # pages that are never reached cost nothing
     root_items = items[: len(rows)]
     root_items["row"], root_items["label"] = rows, classes[rows]
     root_items["weight"] = weights[rows]

@@ -19,26 +19,30 @@ from whytree._tree.tree import Tree
 from whytree._words import notify
 
 _FEW_VALUES = 10
+_BY_HAND_CASES = 100
 
 
-def _more_than(cases: float) -> float:
-    return cases + J48_EPSILON
+def _at_least(cases: float, sample: Sample | None) -> float:
+    """The weight that counts as so many cases.
+
+    In a table small enough to work by hand, a part of a case counts as a whole one, as textbooks
+    split nodes of 1.5 cases. In a large table, that would grow several leaves for every row.
+    """
+    is_small = sample is None or sample.weights.sum() < _BY_HAND_CASES
+    return cases - 1 + J48_EPSILON if is_small else cases - J48_EPSILON
 
 
 class _Multiway(TreeClassifier):
     def _size_limits(self, sample: Sample | None) -> tuple[float, float, float]:
-        """The greatest depth, and the least weight of a node that is split and of a branch.
-
-        A weight counts as cases, and a part of a case counts as a whole one. So the defaults
-        allow every split that a textbook makes of rows that blanks have divided.
-        """
+        """The greatest depth, and the least weight of a node that is split and of any branch."""
         cases = float(sample.weights.sum()) if sample else 1.0
+        node = parameters.size("min_samples_split", self.min_samples_split, 2, cases)
         leaf = parameters.size("min_samples_leaf", self.min_samples_leaf, 1, cases)
         share = parameters.number("min_weight_fraction_leaf", self.min_weight_fraction_leaf, 0, 0.5)
         return (
             parameters.limit("max_depth", self.max_depth),
-            _more_than(parameters.size("min_samples_split", self.min_samples_split, 2, cases) - 1),
-            max(_more_than(leaf - 1) if leaf > 1 else 0.0, share * cases * (1 - TIE)),
+            _at_least(node, sample),
+            max(_at_least(leaf, sample) if leaf > 1 else 0.0, share * cases * (1 - TIE)),
         )
 
     def _prepare(self, X: Any, y: Any, sample_weight: Any) -> tuple[Sample, Column, Array | None]:
@@ -111,7 +115,7 @@ class ID3Classifier(_Multiway):
             j48=False,
             max_depth=max_depth,
             min_node_weight=node_weight,
-            two_branches=_more_than(0),
+            two_branches=_at_least(1, sample),
             every_branch=branch_weight,
             min_gain=parameters.number("min_gain", self.min_gain),
         )
@@ -209,7 +213,7 @@ class C45Classifier(_Multiway):
             j48=j48,
             max_depth=max_depth,
             min_node_weight=max(node_weight, 2 * cases - J48_EPSILON) if j48 else node_weight,
-            two_branches=cases - J48_EPSILON if j48 else _more_than(cases - 1),
+            two_branches=cases - J48_EPSILON if j48 else _at_least(cases, sample),
             every_branch=branch_weight,
             confidence=confidence if self.pruned else None,
             raising=bool(self.subtree_raising),

@@ -16,7 +16,14 @@ from whytree._files.dates import Moment
 from whytree._files.grid import Grid
 from whytree._files.numbers import Number, marks_proven
 from whytree._files.options import DateOrder, DecimalMark, ReadOptions
-from whytree._files.text import BLANK_MARKS, DOUBTFUL_MARKS, cell_text, clean, likeness
+from whytree._files.text import (
+    BLANK_MARKS,
+    DOUBTFUL_MARKS,
+    HAS_TEXT_DTYPE,
+    cell_text,
+    clean,
+    likeness,
+)
 from whytree._table.names import some_of
 from whytree._table.schema import Spelling
 from whytree._words import notify
@@ -28,8 +35,9 @@ class ColumnCells:
     def __init__(self, grid: Grid, name: str, options: ReadOptions, learnt: Spelling) -> None:
         self.grid, self.name, self.options = grid, name, options
         self.spelling = learnt  # updated with what this file shows
-        self.positions, distinct = pd.factorize(grid.cells[name].array)
-        self.cells = [clean(c) if isinstance(c, str) else c for c in distinct.tolist()]
+        self.positions, distinct = pd.factorize(grid.cells[name].array)  # -1 for an empty cell
+        self.written = distinct.tolist()
+        self.cells = [clean(cell) if isinstance(cell, str) else cell for cell in self.written]
         self.counts = np.bincount(self.positions + 1, minlength=len(self.cells) + 1)[1:]
 
     def row_of(self, index: int) -> int:
@@ -212,7 +220,10 @@ class ColumnCells:
             commonest = {likeness(text): text for text, _ in reversed(counts.most_common())}
             texts = [commonest[key] for key in keys]
         self._report_lookalikes(texts)
-        return self.expand(known, texts, "str" if _HAS_TEXT_DTYPE else object)
+        cells = self.grid.cells[self.name]
+        if texts == self.written and cells.dtype == "str":  # already clean
+            return cells.reset_index(drop=True)
+        return self.expand(known, texts, "str" if HAS_TEXT_DTYPE else object)
 
     def _report_lookalikes(self, texts: list[str]) -> None:
         distinct = dict.fromkeys(texts)
@@ -235,6 +246,3 @@ class ColumnCells:
                     mark=repr(mark),
                     flag=mark,
                 )
-
-
-_HAS_TEXT_DTYPE = pd.Series([""]).dtype != object  # from pandas 3

@@ -22,11 +22,14 @@ from whytree._files.header import find_header
 from whytree._files.numbers import PLAIN_NUMBER, marks_proven, parse_number
 from whytree._files.options import ReadOptions
 from whytree._files.source import Source
+from whytree._files.text import HAS_TEXT_DTYPE
 
 MAX_LINE_CHARACTERS = 16 << 20
 
 _DELIMITERS = [",", ";", "\t", "|"]
 _SEP_LINE = re.compile(r'"?sep=(.)"?[,;\t]*\s*$', re.IGNORECASE)
+# Anything that pandas could not take for a number or a boolean.
+_NOT_A_VALUE = re.compile(r"^(?!(?:true|false|[-+]?inf(?:inity)?|[-+\d.e\s]*)$)|\d-", re.IGNORECASE)
 _DIALECT_LINES, _DIALECT_CHARACTERS = 60, 20_000
 _SAMPLE_ROWS, _SAMPLE_CELLS = 300, 50_000
 # Before 3.1, pandas' default parser can miss a float's last digit, and so a threshold.
@@ -40,7 +43,7 @@ class _Format(NamedTuple):
     delimiter: str
     quotechar: str = '"'
     escapechar: str | None = None
-    skipinitialspace: bool = True
+    skipinitialspace: bool = False
 
 
 def read_delimited(source: Source, encoding: str, options: ReadOptions, as_text: bool) -> Grid:
@@ -78,6 +81,10 @@ class _Parser:
         self.width = len(self.header) or len(next(filter(None, self.sample), []))
         if not self.width:
             raise ValueError("It is empty.")
+        # Given a path and not a stream, pandas reads on several threads.
+        first = lines[0]
+        is_simple = self.header_row == 1 and not declared and first.endswith("\n")
+        self.path = source.plain_path if is_simple and first.count('"') % 2 == 0 else None
         self.n_delimiters_above = sum(
             max(len(row) - 1, 0) + "".join(row).count(self.format.delimiter)
             for row in rows[: self.header_row]
@@ -91,14 +98,23 @@ class _Parser:
 
     def read(self, as_text: bool) -> Grid:
         numeric, has_points = ([], False) if as_text else self._plain_columns()
-        cells, widest = self._parse(numeric, self.width), self.width
+        # pandas is quickest when it finds the types itself. It may do so where the first rows show
+        # plain numbers or words, and a column in which it finds anything else is read again.
+        trusted = [*numeric, *self._wordy_columns()]
+        cells, widest = self._parse(trusted, self.width), self.width
         if cells is None or not self._delimiters_add_up(cells):
             widest, last_row = self._check_widths()
-            if cells is None and (cells := self._parse(numeric, widest)) is None:
+            if cells is None and (cells := self._parse(trusted, widest)) is None:
                 raise ValueError(f"Row {last_row} opens a quote that is never closed.")
-        if spoilt := [at for at in numeric if cells[at].dtype.kind not in "if"]:
-            del cells  # words came after the first rows, so those columns must be read as text
-            cells = self._parse([at for at in numeric if at not in spoilt], widest)
+        is_numeric = set(numeric)
+        sound = [
+            at
+            for at, dtype in cells.dtypes[trusted].items()
+            if (dtype.kind in "if" if at in is_numeric else isinstance(dtype, pd.StringDtype))
+        ]
+        if len(sound) < len(trusted):
+            del cells
+            cells = self._parse(sound, widest)
         assert cells is not None
         grid = tidy(cells, self.header, self.options)
         grid.delimiter, grid.has_decimal_points = self.format.delimiter, has_points
@@ -110,7 +126,7 @@ class _Parser:
             return [], False
         plain, has_points = [], False
         for at in range(self.width):
-            texts = [row[at] for row in self.sample if at < len(row) and row[at]]
+            texts = self._sampled(at)
             if not texts or not all(map(PLAIN_NUMBER.fullmatch, texts)):
                 continue
             dotted = [text for text in texts if "." in text]
@@ -121,7 +137,15 @@ class _Parser:
                 has_points |= is_proven
         return plain, has_points
 
-    def _parse(self, numeric: list[int], widest: int) -> pd.DataFrame | None:
+    def _wordy_columns(self) -> list[int]:
+        """The columns that pandas will find to be text, where it has a type for text."""
+        return [
+            at
+            for at in range(self.width if HAS_TEXT_DTYPE else 0)
+            if any(_NOT_A_VALUE.search(text) for text in self._sampled(at))
+        ]
+
+    def _parse(self, trusted: list[int], widest: int) -> pd.DataFrame | None:
         """None if a row is wider than `widest`, or a quote runs to the end of the file."""
         with self._rows() as (reader, stream), warnings.catch_warnings():
             warnings.simplefilter("ignore", pd.errors.DtypeWarning)  # such columns are read again
@@ -132,11 +156,14 @@ class _Parser:
                 stream.readline()
             try:
                 cells = pd.read_csv(
-                    stream,
+                    self.path or stream,
+                    skiprows=1 if self.path else 0,
+                    encoding=self.encoding,
+                    compression=None,
                     header=None,
                     names=range(widest),
                     index_col=False,
-                    dtype=dict.fromkeys(set(range(widest)) - set(numeric), object),
+                    dtype=dict.fromkeys(set(range(widest)) - set(trusted), object),
                     keep_default_na=False,
                     na_values=[""],
                     skip_blank_lines=False,  # so that rows keep their numbers
@@ -147,6 +174,9 @@ class _Parser:
                 return None
         cells.index += self.header_row + 1
         return cells if widest == self.width else cells.iloc[:, : self.width]
+
+    def _sampled(self, at: int) -> list[str]:
+        return [row[at].strip(" ") for row in self.sample if at < len(row) and row[at]]
 
     def _delimiters_add_up(self, cells: pd.DataFrame) -> bool:
         delimiter = self.format.delimiter
@@ -161,8 +191,10 @@ class _Parser:
         while n_rows > max(0, len(cells) - 5) and cells.iloc[n_rows - 1].isna().all():
             n_rows -= 1
         found -= self.n_delimiters_above + n_rows * (self.width - 1)
-        for _, column in cells.select_dtypes(object).items() if found else ():
-            found -= "".join(filter(_is_text, column.to_numpy())).count(delimiter)
+        for _, column in cells.select_dtypes(exclude="number").items():
+            if found > 0:  # the rest may be inside quoted cells
+                counts = column.value_counts(sort=False).items()
+                found -= sum(str(text).count(delimiter) * count for text, count in counts)
         return found == 0
 
     def _check_widths(self) -> tuple[int, int]:
@@ -210,10 +242,6 @@ class _Parser:
         )
 
 
-def _is_text(cell: Any) -> bool:
-    return type(cell) is str
-
-
 def _lines(stream: Any) -> Iterator[str]:
     while line := stream.readline(MAX_LINE_CHARACTERS):
         if len(line) == MAX_LINE_CHARACTERS:
@@ -243,4 +271,5 @@ def _detect(lines: list[str], delimiter: str | None) -> _Format:
         delimiter or dialect.delimiter or "\x1f",  # none: one column, parted by what no text holds
         "'" if dialect.quotechar == "'" and '"' not in text else '"',
         "\\" if is_escaped else None,
+        skipinitialspace=f'{delimiter or dialect.delimiter} "' in text,
     )

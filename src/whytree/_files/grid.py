@@ -70,16 +70,16 @@ def tidy(cells: pd.DataFrame, header: Sequence[Any], options: ReadOptions) -> Gr
 
 
 def _equals(cells: pd.Series, text: str) -> np.ndarray:
-    if cells.dtype != object:
+    if cells.dtype.kind != "O":
         return cells.isna().to_numpy() & (text == "")
-    positions, distinct = pd.factorize(cells.to_numpy())
+    positions, distinct = pd.factorize(cells.array)
     return np.array([*(cell_text(cell) == text for cell in distinct), text == ""])[positions]
 
 
 def _rows_reading(cells: pd.DataFrame, texts: Sequence[str]) -> pd.Index:
     """The rows whose cells are these texts. Numeric columns go first, as they are quickest."""
     rows = np.arange(len(cells))
-    for at in np.argsort(cells.dtypes.to_numpy() == np.dtype(object), kind="stable"):
+    for at in np.argsort([dtype.kind == "O" for dtype in cells.dtypes], kind="stable"):
         if not len(rows := rows[_equals(cells.iloc[:, at].take(rows), texts[at])]):
             break
     return cells.index[rows]
@@ -99,7 +99,7 @@ def _without_blank_rows(cells: pd.DataFrame, options: ReadOptions) -> pd.DataFra
 
 def _without_footnotes(cells: pd.DataFrame, options: ReadOptions) -> pd.DataFrame:
     """A footnote is a last row with words in its first cell alone, unlike those above it."""
-    if cells.shape[1] < 2 or cells.dtypes.iloc[0] != np.dtype(object):
+    if cells.shape[1] < 2 or cells.dtypes.iloc[0].kind != "O":
         return cells
     notes = []
     for number in cells.index[:0:-1][:_LAST_ROWS]:
@@ -158,14 +158,12 @@ def _check_totals(cells: pd.DataFrame, options: ReadOptions) -> None:
     last = cells.index[-1]
     if len(cells) > 5 and last not in options.keep_rows and not all(map(cell_text, cells.iloc[-1])):
         for name, column in cells.items():
-            values = (
-                pd.to_numeric(column, errors="coerce") if is_quantity(column.iloc[-1]) else None
-            )
-            if values is not None and values.dtype.kind in "iuf" and _ends_with_sum(values):
+            if is_quantity(column.iloc[-1]) and _ends_with_sum(column):
                 raise _doubtful(last, f"looks like a totals row: it has the sum of column {name!r}")
 
 
-def _ends_with_sum(values: pd.Series) -> bool:
+def _ends_with_sum(cells: pd.Series) -> bool:
+    values = pd.Series(pd.to_numeric(cells.to_numpy(), errors="coerce"), dtype=np.float64)
     above = values.iloc[:-1].dropna()
     if (
         np.count_nonzero(above) < 5

@@ -58,6 +58,10 @@ class Source:
             self.is_gzip = stream.read(2) == b"\x1f\x8b"
         self.head = next(self.chunks(), b"")
 
+    @property
+    def plain_path(self) -> Path | None:
+        return self._path.absolute() if self._content is None and not self.is_gzip else None
+
     def _open_packed(self) -> IO[bytes]:
         return self._path.open("rb") if self._content is None else io.BytesIO(self._content)
 

@@ -3,7 +3,11 @@
 import unicodedata
 from typing import Any
 
+import pandas as pd
+
 from whytree._table.schema import plain
+
+HAS_TEXT_DTYPE = isinstance(pd.Series([""]).dtype, pd.StringDtype)  # from pandas 3
 
 # Blank in any column, in any letter case.
 BLANK_MARKS = frozenset(

@@ -20,7 +20,7 @@ from whytree._engine.branch_scan import (
     choose_columns,
     scan_branches,
 )
-from whytree._engine.branching import CHILD, DESTINATION, build_children, list_branches
+from whytree._engine.branching import CHILD, DESTINATION, Scratch, build_children, list_branches
 from whytree._engine.cells import BLANK_RANK, ROW_MASK, select_rows
 from whytree._engine.error_pruning import prune_by_error
 from whytree._engine.jit import Array
@@ -206,6 +206,7 @@ class MultiwayGrower:
         sizes = children["n_known"] + children["n_blank"]
         # Building a batch reads its parents whole, so a batch is never much smaller than one.
         limit = max(_BATCH_CELLS // len(batch.cells), np.diff(batch.bounds).max() // 2)
+        new_items = np.empty(len(batch.weights), np.int32)
         open_children = np.flatnonzero(is_open)
         portion = np.cumsum(sizes[open_children]) // limit
         for wanted in np.split(open_children, np.flatnonzero(np.diff(portion)) + 1):
@@ -214,12 +215,8 @@ class MultiwayGrower:
             bounds = np.append(0, np.cumsum(sizes[wanted]))
             cells = np.empty((len(batch.cells), bounds[-1]), np.int64)
             built = Batch(cells, bounds, np.empty(bounds[-1], np.int32), np.empty(bounds[-1]))
-            node_of_child = np.full(count, -1, np.int64)
-            node_of_child[wanted] = np.arange(len(wanted))
-            cursors = np.empty(len(wanted), np.int64)
-            build_children(
-                batch, features, destinations, children, wanted, node_of_child, cursors, built
-            )
+            scratch = Scratch(np.full(count, -1), np.empty_like(wanted), new_items)
+            build_children(batch, features, destinations, children, wanted, scratch, built)
             yield _Task(built, sums[wanted], ids[wanted], places[wanted], task.depth + 1)
 
 
