@@ -20,6 +20,11 @@ if typing.TYPE_CHECKING:
     from whytree._export.sql import export_sql
     from whytree._export.text import export_text
     from whytree._files.reading import read_table
+    from whytree._views.boundary import plot_boundary
+    from whytree._views.charts import plot_importances, plot_tuning
+    from whytree._views.picture import draw, export_graphviz
+    from whytree._views.plot_tree import plot_tree
+    from whytree._views.report import report
 
 __version__ = "0.1.0"
 
@@ -31,15 +36,22 @@ __all__ = [
     "Reason",
     "TunedTreeCV",
     "compare",
+    "draw",
     "explain",
     "export_dict",
+    "export_graphviz",
     "export_python",
     "export_sql",
     "export_text",
     "from_sklearn",
     "load",
+    "plot_boundary",
+    "plot_importances",
+    "plot_tree",
+    "plot_tuning",
     "prune",
     "read_table",
+    "report",
     "rules",
     "save",
     "split_scores",
@@ -55,15 +67,22 @@ _HOMES = {
     "Reason": "_explain.reasons",
     "TunedTreeCV": "_estimators.tuning",
     "compare": "_explain.compare",
+    "draw": "_views.picture",
     "explain": "_explain.reasons",
     "export_dict": "_export.nested_dict",
+    "export_graphviz": "_views.picture",
     "export_python": "_export.python",
     "export_sql": "_export.sql",
     "export_text": "_export.text",
     "from_sklearn": "_estimators.from_sklearn",
     "load": "_estimators.model_file",
+    "plot_boundary": "_views.boundary",
+    "plot_importances": "_views.charts",
+    "plot_tree": "_views.plot_tree",
+    "plot_tuning": "_views.charts",
     "prune": "_estimators.prune",
     "read_table": "_files.reading",
+    "report": "_views.report",
     "rules": "_explain.rules",
     "save": "_estimators.model_file",
     "split_scores": "_explain.split_scores",

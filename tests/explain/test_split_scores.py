@@ -38,7 +38,15 @@ def test_the_weather_gains():
 @pytest.mark.parametrize("learner", ["id3", "textbook"])
 @pytest.mark.parametrize(
     "name",
-    ["watermelon_2", "watermelon_3", "watermelon_2_alpha", "play_zh", "play_en", "loan_train", "loan_first_15_rows"],
+    [
+        "watermelon_2",
+        "watermelon_3",
+        "watermelon_2_alpha",
+        "play_zh",
+        "play_en",
+        "loan_train",
+        "loan_first_15_rows",
+    ],
 )
 def test_the_textbook_figures(name, learner):
     expected = reference("textbook")[name]

@@ -22,7 +22,28 @@ from whytree import C45Classifier, ID3Classifier, export_dict, export_text, spli
 from whytree._growth import multiway
 from whytree._tree.conditions import Interval, walk
 
-J48_CASES = ["play_zh", "play_en", "loan_train", "loan_test", "watermelon_2", "watermelon_2_alpha", "watermelon_3", "weather_numeric", "contact_lenses", "iris", "diabetes", "credit_g", "vote", "labor", "soybean", "titanic", "adult", "watermelon_2_with_id", "titanic_all_columns", "credit_g_first_10"]
+J48_CASES = [
+    "play_zh",
+    "play_en",
+    "loan_train",
+    "loan_test",
+    "watermelon_2",
+    "watermelon_2_alpha",
+    "watermelon_3",
+    "weather_numeric",
+    "contact_lenses",
+    "iris",
+    "diabetes",
+    "credit_g",
+    "vote",
+    "labor",
+    "soybean",
+    "titanic",
+    "adult",
+    "watermelon_2_with_id",
+    "titanic_all_columns",
+    "credit_g_first_10",
+]
 
 
 def j48_leaves(printed):

@@ -1,4 +1,5 @@
 import ast
+import re
 import string
 from pathlib import Path
 
@@ -9,7 +10,7 @@ from whytree._words import Speaker, chinese
 
 
 def spoken_templates():
-    """The first argument of every call of `say` or `notify` in the source."""
+    """The first argument of every call of `say` or `notify` in the source and the pages."""
     found = {}
     for path in sorted(Path(whytree.__file__).parent.rglob("*.py")):
         for call in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
@@ -18,6 +19,10 @@ def spoken_templates():
             if name in ("say", "notify") and path.parent.name != "_words":
                 assert isinstance(call.args[0], ast.Constant), f"{path}:{call.lineno}"
                 found[call.args[0].value] = path
+    for path in sorted(Path(whytree.__file__).parent.rglob("*.html")):
+        found |= dict.fromkeys(
+            re.findall(r'say\("([^"]*)"', path.read_text(encoding="utf-8")), path
+        )
     return found
 
 

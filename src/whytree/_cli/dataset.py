@@ -8,8 +8,8 @@ import pandas as pd
 
 from whytree._cli.flags import ColumnFlags
 from whytree._cli.inputs import read_labels, without_blank_targets
-from whytree._cli.screening import is_identifier
 from whytree._estimators.labels import with_labels
+from whytree._explain.screening import is_identifier
 from whytree._files.reading import TableFile
 from whytree._table.encoding import looks_like_identifier
 from whytree._table.names import some_of

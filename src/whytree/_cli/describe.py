@@ -1,14 +1,12 @@
 """Printing a fitted model: its columns, its tree and its importances."""
 
-from math import inf
-
 import numpy as np
 
-from whytree._cli.terminal import figure, print_table
+from whytree._cli.terminal import print_table
 from whytree._export.text import tree_text
 from whytree._table.schema import Column
 from whytree._tree.model import Model
-from whytree._tree.wording import Wording, printable, shown
+from whytree._tree.wording import Wording, figure, printable, shown
 from whytree._words import Speaker
 
 _MOST_COLUMNS_SHOWN = 60
@@ -49,15 +47,6 @@ def print_columns(model: Model, n_blanks: list[int], say: Speaker) -> None:
 def _examples(column: Column, most: int) -> str:
     text = ", ".join(shown(column, value) for value in column.categories[:most])
     return text + (f", ... ({len(column.categories):,})" if len(column.categories) > most else "")
-
-
-def readable_depth(model: Model, most_leaves: int) -> float:
-    """The greatest depth, but at least 1, at which the tree has no more than so many ends."""
-    tree = model.tree
-    depth, is_real = tree.layout.depth, ~tree.is_other
-    leaves_above = np.cumsum(np.bincount(depth, tree.is_leaf & is_real))
-    ends = leaves_above + np.bincount(depth, ~tree.is_leaf)
-    return inf if ends[-1] <= most_leaves else max(1, int(np.argmax(ends > most_leaves)) - 1)
 
 
 def print_tree(model: Model, max_depth: float, say: Speaker) -> None:

@@ -5,13 +5,13 @@ from typing import Annotated, Literal
 
 from typer import Option
 
-from whytree._cli.flags import ModelFile
+from whytree._cli.flags import Lang, ModelFile
 
 
 def export(
     model_file: ModelFile,
     *,
-    form: Annotated[Literal["sql", "python"], Option("--format", help="What to write.")],
+    form: Annotated[Literal["sql", "python", "dot"], Option("--format", help="What to write.")],
     output: Annotated[
         Path | None, Option("--output", "-o", metavar="FILE", help="Write it to this file.")
     ] = None,
@@ -24,19 +24,22 @@ def export(
     ] = "sqlite",
     table: Annotated[str, Option(metavar="NAME", help="The table that the SQL reads.")] = "data",
     proba: Annotated[bool, Option("--proba", help="Add probabilities to the SQL.")] = False,
+    lang: Lang = "en",
 ) -> None:
-    """Write a saved tree as SQL or Python that gives the same answers as `predict`."""
+    """Write a saved tree as SQL or Python that equals `predict`, or as Graphviz DOT."""
     import whytree
-    from whytree._cli.inputs import check_output
+    from whytree._cli.inputs import check_outputs
     from whytree._cli.terminal import print_bytes
     from whytree._files.atomic import replacing
 
-    check_output(output, [model_file])
+    check_outputs([output], [model_file])
     model = whytree.load(model_file)
     if form == "sql":
         code = whytree.export_sql(model, table, dialect, proba) + "\n"
-    else:
+    elif form == "python":
         code = whytree.export_python(model)
+    else:
+        code = whytree.export_graphviz(model, lang=lang) or ""
     if output is None:
         print_bytes(code)
         return

@@ -13,6 +13,7 @@ from whytree._cli.flags import (
     Data,
     Jobs,
     Lang,
+    PictureFile,
     ReadFlags,
     Scoring,
     Seed,
@@ -59,6 +60,8 @@ def fit(
     *,
     columns: ColumnFlags,
     save: Annotated[Path | None, Option(metavar="MODEL", help="Save the model as JSON.")] = None,
+    picture: PictureFile = None,
+    report: Annotated[Path | None, Option(metavar="FILE", help="Write a review as HTML.")] = None,
     test: Annotated[str | None, Option(metavar="FILE", help="Score on these rows.")] = None,
     test_size: Annotated[
         float | None,
@@ -74,17 +77,21 @@ def fit(
     reading: ReadFlags,
 ) -> None:
     """Grow a tree from a table, print it, and score it on held-out rows."""
+    import whytree
     from whytree._cli.dataset import load_dataset
-    from whytree._cli.fit_results import print_results, results_as_data, score_tree
-    from whytree._cli.inputs import check_output, open_table, rows_for
-    from whytree._cli.screening import warn_of_blanks, warn_of_giveaways
+    from whytree._cli.fit_results import print_results, results_as_data, score_tree, write_report
+    from whytree._cli.inputs import check_outputs, open_table, rows_for
     from whytree._cli.terminal import Terminal, print_json
-    from whytree._cli.training import test_rows, train, warn_of_trivial_tree
-    from whytree._estimators.model_file import save as save_model
+    from whytree._cli.training import rows_to_hold_out, train, warn_of_trivial_tree
+    from whytree._explain.screening import warn_of_blanks, warn_of_giveaways
 
     if test is not None and test_size:
         raise ValueError("Pass --test or --test-size, not both.")
-    check_output(save, [data, test, validation, columns.labels])
+    check_outputs([save, picture, report], [data, test, validation, columns.labels])
+    if picture is not None:
+        from whytree._views.picture import picture_format
+
+        picture_format(picture)
     with Terminal(lang) as terminal:
         say = terminal.say
         with terminal.working(say("Reading")):
@@ -94,16 +101,21 @@ def fit(
                 for path in (test, validation)
             )
         warn_of_blanks(dataset.X)
-        held = test_rows(dataset, 0.0 if test_file else test_size, tree.seed)
+        held = rows_to_hold_out(dataset, 0.0 if test_file else test_size, tree.seed)
         with terminal.working(say("Growing")):
             trained = train(dataset, ~held, tree, validation_file, lang)
             warn_of_giveaways(trained.X, trained.y, dataset.is_classes, dataset.categorical)
         warn_of_trivial_tree(trained.model)
 
         held_out = (dataset.X[held], dataset.y[held]) if held.any() else None
-        scores = score_tree(trained, rows_for(trained.model, test_file) if test_file else held_out)
+        held_out = rows_for(trained.model, test_file) if test_file else held_out
+        scores = score_tree(trained, held_out)
         if save is not None:
-            save_model(trained.model, save)
+            whytree.save(trained.model, save)
+        if picture is not None:
+            whytree.draw(trained.model, picture, lang=lang)
+        if report is not None:
+            write_report(trained, held_out, report, terminal)
         if as_json:
             print_json(results_as_data(dataset, trained, scores, steps, terminal))
             return

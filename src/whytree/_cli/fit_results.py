@@ -1,19 +1,22 @@
 """What `whytree fit` reports, for people and as JSON."""
 
+import shlex
+import sys
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from whytree._cli import describe
 from whytree._cli.dataset import Dataset
-from whytree._cli.scores import evaluate, print_scores
-from whytree._cli.screening import warn_of_repeats
 from whytree._cli.steps import print_steps, steps_as_data
-from whytree._cli.terminal import Terminal, figure, print_table
+from whytree._cli.terminal import Terminal, print_table
 from whytree._cli.training import Trained
 from whytree._estimators.tuning import TunedTreeCV
+from whytree._explain.evaluation import confusion_table, evaluate, score_table
+from whytree._explain.screening import warn_of_repeats
 from whytree._export.text import export_text
-from whytree._tree.wording import rounded
+from whytree._tree.wording import figure, rounded
 from whytree._words import Speaker
 
 _MOST_LEAVES_SHOWN = 64
@@ -31,9 +34,20 @@ def score_tree(trained: Trained, held_out: tuple[Any, Any] | None) -> dict[str, 
         "repeated_test_rows": 0,
     }
     if held_out is not None:
-        rows = (np.column_stack([each.matrix, each.target]) for each in (train, scored))
-        results["repeated_test_rows"] = warn_of_repeats(*rows)
+        results["repeated_test_rows"] = warn_of_repeats(train, scored)
     return results | evaluate(model._model, scored)
+
+
+def write_report(
+    trained: Trained, held_out: tuple[Any, Any] | None, path: Path, terminal: Terminal
+) -> None:
+    from whytree._views.report import Review
+
+    X_test, y_test = held_out or (None, None)
+    with terminal.working(terminal.say("Writing the report")):
+        review = Review(trained.model, trained.X, trained.y, X_test, y_test, terminal.say)
+        review.search = trained.search
+        review.write(path, None, terminal.notices, shlex.join(["whytree", *sys.argv[1:]]))
 
 
 def results_as_data(
@@ -93,14 +107,19 @@ def print_results(
         _print_pruning(trained, say)
     if steps:
         print_steps(trained.model, trained.X, trained.y, say)
-    describe.print_tree(model, describe.readable_depth(model, _MOST_LEAVES_SHOWN), say)
+    describe.print_tree(model, model.tree.readable_depth(_MOST_LEAVES_SHOWN), say)
     describe.print_importances(model, say)
     print()
     if scores["test_rows"]:
         print(say("Scores on {n:,} held-out {n:row/rows}", n=scores["test_rows"]))
     else:
         print(say("Scores on the training rows, as none were held out. New rows will do worse."))
-    print_scores(scores, model, say)
+    print_table(score_table(scores, say), "<>>")
+    if confusion := confusion_table(scores, model, say):
+        print(
+            "\n" + say("Confusion matrix: a row for each actual class, a column for each predicted")
+        )
+        print_table(confusion, "<" + ">" * (len(confusion[0]) - 1))
 
 
 def _print_tuning(tuning: dict[str, Any], say: Speaker) -> None:

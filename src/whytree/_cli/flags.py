@@ -24,6 +24,9 @@ Lang = Annotated[Literal["en", "zh"], Option(help="The language of results and n
 Labels = Annotated[
     Path | None, Option(metavar="FILE", help="JSON names for codes: {column: {code: label}}.")
 ]
+PictureFile = Annotated[
+    Path | None, Option(metavar="FILE", help="Draw the tree: .svg, .png or .pdf.")
+]
 AsJson = Annotated[bool, Option("--json", help="Print the results as JSON.")]
 Seed = Annotated[int, Option(min=0, max=2**32 - 1, metavar="N", help="Seeds splits and folds.")]
 Jobs = Annotated[int | None, Option(metavar="N", help="Threads, or -1 for one per core.")]

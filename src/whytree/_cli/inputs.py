@@ -44,15 +44,14 @@ def _row_numbers(flag: str, given: list[str] | None) -> frozenset[int]:
     return frozenset(numbers)
 
 
-def check_output(path: Path | None, inputs: Collection[str | Path | None]) -> None:
-    if path is None:
-        return
-    check_writable(path)
-    for source in inputs:
-        if source and path.is_file() and Path(source).is_file() and path.samefile(source):
-            raise ValueError(
-                f"{path} is also an input, and would be overwritten. Pick another name."
-            )
+def check_outputs(outputs: Collection[Path | None], inputs: Collection[str | Path | None]) -> None:
+    """Fail before any work if an output cannot be written, or would overwrite another file in use."""
+    in_use = {Path(source).resolve() for source in inputs if source}
+    for path in filter(None, outputs):
+        check_writable(path)
+        if path.resolve() in in_use:
+            raise ValueError(f"{path} is named twice, and would be overwritten. Pick another name.")
+        in_use.add(path.resolve())
 
 
 def read_labels(path: Path | None) -> dict[str, dict[str, str]]:

@@ -23,12 +23,12 @@ def predict(
     reading: ReadFlags,
 ) -> None:
     """Predict each row. Writes the input's columns, then `prediction`."""
-    from whytree._cli.inputs import check_output, features_for, open_model, open_table
+    from whytree._cli.inputs import check_outputs, features_for, open_model, open_table
     from whytree._cli.terminal import Terminal, print_bytes
     from whytree._files.writing import as_text, output_format, with_numbers, write_table
     from whytree._words import notify
 
-    check_output(output, [model_file, data, labels])
+    check_outputs([output], [model_file, data, labels])
     kind = "csv" if output is None else output_format(output)
     with Terminal(lang) as terminal:
         with terminal.working(terminal.say("Predicting")):

@@ -34,12 +34,12 @@ def rules(
     """List a tree's rules with real counts, and check them on held-out rows."""
     import whytree
     from whytree._cli import rule_tables
-    from whytree._cli.inputs import check_output, open_model, open_table, rows_for
+    from whytree._cli.inputs import check_outputs, open_model, open_table, rows_for
     from whytree._cli.terminal import Terminal, print_bytes
     from whytree._files.writing import as_text, output_format, write_table
     from whytree._words import notify
 
-    check_output(output, [model_file, data, labels])
+    check_outputs([output], [model_file, data, labels])
     kind = form if output is None else output_format(output)
     with Terminal(lang) as terminal:
         with terminal.working(terminal.say("Checking")):

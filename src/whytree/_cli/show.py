@@ -5,25 +5,29 @@ from typing import Annotated
 
 from typer import Option
 
-from whytree._cli.flags import Labels, Lang, ModelFile
+from whytree._cli.flags import Labels, Lang, ModelFile, PictureFile
 
 
 def show(
     model_file: ModelFile,
     *,
     max_depth: Annotated[
-        int | None, Option(min=1, metavar="N", help="Print only this many levels.")
+        int | None, Option(min=1, metavar="N", help="Show only this many levels.")
     ] = None,
+    picture: PictureFile = None,
     labels: Labels = None,
     lang: Lang = "en",
 ) -> None:
     """Print a saved tree and its importances."""
+    import whytree
     from whytree._cli import describe
     from whytree._cli.inputs import open_model
     from whytree._cli.terminal import Terminal
 
     with Terminal(lang) as terminal:
         estimator = open_model(model_file, labels)
+        if picture is not None:
+            whytree.draw(estimator, picture, max_depth=max_depth or "auto", lang=lang)
         describe.print_task(estimator._model, terminal.say)
         print(terminal.say("Learner: {learner}", learner=repr(estimator)) + "\n")
         describe.print_tree(estimator._model, max_depth or inf, terminal.say)

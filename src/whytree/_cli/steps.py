@@ -7,8 +7,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from whytree._cli.terminal import figure, print_table
+from whytree._cli.terminal import print_table
 from whytree._explain.split_scores import Working, training_sample
+from whytree._explain.working_table import candidates_table
 from whytree._tree.wording import printable, rounded, shown
 from whytree._words import Speaker
 
@@ -39,7 +40,8 @@ def print_steps(model: Any, X: pd.DataFrame, y: pd.Series, say: Speaker) -> None
         print(say("Node {node}: {rule}", node=working.node, rule=rule))
         print("  " + _contents(working, table))
         if working.chosen >= 0:
-            _print_candidates(table, _figures_of(model, say), say)
+            rows = candidates_table(working, table)
+            print_table(rows, "<<" + ">" * (len(rows[0]) - 3) + "<")
             name = printable(fitted.schema[working.chosen].name)
             print("  => " + say("split on {name}", name=name) + "\n")
         else:
@@ -71,27 +73,3 @@ def _contents(working: Working, table: pd.DataFrame) -> str:
         entropy=first["entropy"],
         gini=first["gini"],
     )
-
-
-def _figures_of(model: Any, say: Speaker) -> dict[str, str]:
-    """The figures by which this learner chooses."""
-    criterion = getattr(model, "criterion", "gain_ratio")
-    if criterion == "squared_error":
-        return {"gain": say("gain")}
-    if criterion == "gini":
-        return {"gini_index": say("Gini index"), "gini_gain": say("Gini gain")}
-    figures = {"conditional_entropy": say("conditional entropy"), "gain": say("gain")}
-    if criterion == "gain_ratio":
-        figures |= {"intrinsic_value": say("intrinsic value"), "gain_ratio": say("gain ratio")}
-    return figures
-
-
-def _print_candidates(table: pd.DataFrame, figures: dict[str, str], say: Speaker) -> None:
-    if (table["known_share"] < 1).any():
-        figures = {"known_share": say("known share"), **figures}
-    rows = [["", say("column"), *figures.values(), say("split")]]
-    for name, row in table.iterrows():
-        remark = f"{row['split']} ({row['note']})" if row["note"] else row["split"]
-        numbers = [figure(row[key], 4) for key in figures]
-        rows.append(["*" if row["chosen"] else "", str(name), *numbers, remark.strip()])
-    print_table(rows, "<<" + ">" * len(figures) + "<")

@@ -97,10 +97,6 @@ def print_table(rows: Sequence[Sequence[str]], align: str) -> None:
         print(("  " + "  ".join(cells)).rstrip())
 
 
-def figure(number: float | None, places: int = 3) -> str:
-    return "-" if number is None or math.isnan(number) else f"{number:,.{places}f}"
-
-
 def print_json(results: Any) -> None:
     print(json.dumps(_strict(results), ensure_ascii=False, indent=2))
 

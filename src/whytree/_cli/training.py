@@ -10,16 +10,14 @@ from whytree._cli.dataset import Dataset
 from whytree._cli.fit import TreeFlags
 from whytree._cli.inputs import rows_for
 from whytree._estimators.cart import DecisionTreeClassifier, DecisionTreeRegressor
-from whytree._estimators.folds import make_folds
+from whytree._estimators.folds import FEWEST_TO_SPLIT, HELD_OUT_SHARE, hold_out, make_folds
 from whytree._estimators.multiway import C45Classifier, ID3Classifier
 from whytree._estimators.prune import prune
 from whytree._estimators.tuning import TunedTreeCV
 from whytree._files.reading import TableFile
 from whytree._words import Language, notify
 
-FEWEST_TO_SPLIT = 50
 FEWEST_TO_TUNE = 100
-HELD_OUT_SHARE = 0.25
 
 _CLASSIFIERS = {"cart": DecisionTreeClassifier, "id3": ID3Classifier, "c45": C45Classifier}
 _SIZE_FLAGS = (
@@ -43,21 +41,7 @@ class Trained:
     search: TunedTreeCV | None = None
 
 
-def hold_out(y: pd.Series, share: float, is_classes: bool, seed: int) -> np.ndarray:
-    """A mask of about `share` of the rows. Every class keeps its share, and a row in training."""
-    order = np.random.default_rng(seed).permutation(len(y))
-    classes = pd.factorize(y)[0][order] if is_classes else np.zeros(len(y), np.int64)
-    by_class = np.argsort(classes, kind="stable")
-    # Taking rows at even steps along the sorted classes stratifies, however rare a class is.
-    is_taken = np.diff(np.floor(np.arange(len(y) + 1) * share + 0.5)) > 0
-    starts = np.flatnonzero(np.diff(classes[by_class], prepend=-1))
-    is_taken[starts[np.logical_and.reduceat(is_taken, starts)]] = False
-    held = np.zeros(len(y), bool)
-    held[order[by_class]] = is_taken
-    return held
-
-
-def test_rows(data: Dataset, share: float | None, seed: int) -> np.ndarray:
+def rows_to_hold_out(data: Dataset, share: float | None, seed: int) -> np.ndarray:
     """The mask of the rows to hold out. With no `share` given, a small table is used whole."""
     if share is None:
         share = HELD_OUT_SHARE if len(data.y) >= FEWEST_TO_SPLIT else 0.0

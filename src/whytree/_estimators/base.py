@@ -11,6 +11,7 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils import Bunch
 from sklearn.utils.validation import check_is_fitted, validate_data
 
+import whytree
 from whytree._engine.jit import Array
 from whytree._estimators import parameters, saved_form
 from whytree._growth.sample import Sample
@@ -58,12 +59,19 @@ class TreeEstimator(BaseEstimator, ABC):
         """Grow the tree as it is before `ccp_alpha`, from a sample that is already weighed."""
 
     @abstractmethod
-    def _score_node(self, sample: Sample, shares: Array, depth: int) -> "NodeScores":
-        """Search the node that holds these `shares` of the sample's rows, as `_grow` does."""
+    def _score_node(
+        self, sample: Sample, shares: Array, depth: int, only: int | None = None
+    ) -> "NodeScores":
+        """Search the node that holds these `shares` of the sample's rows, as `_grow` does.
+
+        With `only`, the other columns' scores may be left out.
+        """
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         """Grow the tree. X may hold numbers, text, dates and blanks; y may not hold blanks."""
-        sample, target, classes = self._prepare(X, y, sample_weight)
+        return self._fit_sample(*self._prepare(X, y, sample_weight))
+
+    def _fit_sample(self, sample: Sample, target: Column, classes: Array | None) -> Self:
         sample = self._weigh(sample, target)
         tree = self._count(prune_at(self._grow(sample), self.ccp_alpha), sample)
         return self._adopt(Model(sample.schema, target, classes, tree))
@@ -168,6 +176,13 @@ class TreeEstimator(BaseEstimator, ABC):
         target = encode_target(as_target(y, len(matrix)), model.target)
         weights = check_weights(sample_weight, len(matrix))
         return Sample(model.schema, matrix, target, len(model.target.categories), weights)
+
+    def _repr_mimebundle_(self, **options: Any) -> dict[str, str]:
+        """In a notebook, a fitted tree shows its picture."""
+        if not self.__sklearn_is_fitted__():
+            return super()._repr_mimebundle_(**options)
+        svg = whytree.draw(self)._repr_svg_()
+        return {"text/plain": repr(self), "image/svg+xml": svg, "text/html": svg}
 
     def __sklearn_is_fitted__(self) -> bool:
         return "_model" in vars(self)

@@ -41,8 +41,10 @@ class _Cart(TreeEstimator):
     def _grow(self, sample: Sample) -> Tree:
         return grow_cart(sample, self._options(sample))
 
-    def _score_node(self, sample: Sample, shares: Array, depth: int) -> NodeScores:
-        return score_cart_node(sample, self._options(sample), shares, depth)
+    def _score_node(
+        self, sample: Sample, shares: Array, depth: int, only: int | None = None
+    ) -> NodeScores:
+        return score_cart_node(sample, self._options(sample), shares, depth, only)
 
 
 class DecisionTreeClassifier(TreeClassifier, _Cart):

@@ -1,13 +1,17 @@
-"""Cross-validation folds that a rare class cannot break."""
+"""Folds and held-out rows that a rare class cannot break."""
 
 import warnings
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from sklearn.model_selection import GroupKFold, KFold, StratifiedKFold, check_cv
 
 from whytree._engine.jit import Array
 from whytree._estimators import parameters
+
+FEWEST_TO_SPLIT = 50  # rows; a smaller table is used whole
+HELD_OUT_SHARE = 0.25
 
 
 def make_folds(
@@ -28,3 +32,17 @@ def make_folds(
         raise ValueError("cv gave no folds. If it is a generator, it may be used up.")
     rows = np.arange(len(y))
     return [(rows[train], rows[test]) for train, test in folds]
+
+
+def hold_out(y: pd.Series, share: float, is_classes: bool, seed: int) -> np.ndarray:
+    """A mask of about `share` of the rows. Every class keeps its share, and a row in training."""
+    order = np.random.default_rng(seed).permutation(len(y))
+    classes = pd.factorize(y)[0][order] if is_classes else np.zeros(len(y), np.int64)
+    by_class = np.argsort(classes, kind="stable")
+    # Taking rows at even steps along the sorted classes stratifies, however rare a class is.
+    is_taken = np.diff(np.floor(np.arange(len(y) + 1) * share + 0.5)) > 0
+    starts = np.flatnonzero(np.diff(classes[by_class], prepend=-1))
+    is_taken[starts[np.logical_and.reduceat(is_taken, starts)]] = False
+    held = np.zeros(len(y), bool)
+    held[order[by_class]] = is_taken
+    return held

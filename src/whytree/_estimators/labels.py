@@ -1,12 +1,13 @@
 """Display names for coded values."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
 from whytree._estimators.base import unwrap
 from whytree._table.names import position_of, some_of
 from whytree._table.schema import Column, plain
+from whytree._tree.model import Model
 
 
 def with_labels(model: Any, labels: Mapping[str, Mapping[Any, str]]) -> Any:
@@ -51,3 +52,24 @@ def _labelled(column: Column, labels: Any) -> Column:
     if len({merged.get(code, code) for code in codes}) < len(set(codes)):
         raise ValueError(f"The labels of {column.name!r} give two values the same name.")
     return replace(column, labels=merged)
+
+
+def renamed(
+    model: Model, feature_names: Sequence[str] | None, class_names: Sequence[str] | None
+) -> Model:
+    """The model under scikit-learn's two arguments for names."""
+    if feature_names is not None:
+        _check_count("feature_names", feature_names, len(model.schema))
+        pairs = zip(model.schema, feature_names, strict=True)
+        columns = tuple(replace(column, name=str(name)) for column, name in pairs)
+        model = replace(model, schema=replace(model.schema, columns=columns))
+    if class_names is not None and not isinstance(class_names, bool) and model.classes is not None:
+        _check_count("class_names", class_names, len(model.classes))
+        labels = dict(zip(map(str, model.target.categories), map(str, class_names), strict=True))
+        model = replace(model, target=replace(model.target, labels=labels))
+    return model
+
+
+def _check_count(name: str, given: Sequence[str], expected: int) -> None:
+    if len(given) != expected:
+        raise ValueError(f"{name} must contain {expected} elements, not {len(given)}.")

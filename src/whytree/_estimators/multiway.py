@@ -62,7 +62,9 @@ class _Multiway(TreeClassifier):
         present = np.flatnonzero(sample.weights)
         return count_rows(tree, sample.matrix[present], sample.target[present])
 
-    def _score_node(self, sample: Sample, shares: Array, depth: int) -> NodeScores:
+    def _score_node(
+        self, sample: Sample, shares: Array, depth: int, only: int | None = None
+    ) -> NodeScores:
         return score_multiway_node(sample, self._options(sample), shares, depth)
 
 

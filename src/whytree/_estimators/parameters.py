@@ -1,11 +1,13 @@
 """Checks of the estimators' arguments."""
 
 import math
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from numbers import Integral, Real
 from typing import Any, NoReturn
 
 from joblib import effective_n_jobs
+
+from whytree._table.names import position_of
 
 
 def refuse(name: str, value: Any, expected: str) -> NoReturn:
@@ -55,3 +57,14 @@ def thread_count(n_jobs: Any) -> int:
     if not is_whole(n_jobs) or n_jobs == 0:
         refuse("n_jobs", n_jobs, "None or a whole number other than 0")
     return int(n_jobs if n_jobs > 0 else effective_n_jobs(n_jobs))
+
+
+def node_id(value: Any, n_nodes: int) -> None:
+    if not is_whole(value) or not 0 <= value < n_nodes:
+        refuse("node", value, f"a node id from 0 to {n_nodes - 1}")
+
+
+def column_position(column: Any, names: Sequence[str]) -> int:
+    """A column, given by its name or its position."""
+    is_position = is_whole(column) and column in range(len(names))
+    return int(column) if is_position else position_of(str(column), names)

@@ -60,8 +60,8 @@ class TunedTreeCV(MetaEstimatorMixin, BaseEstimator):
     ----------
     best_estimator_, best_params_, best_score_, best_index_
     cv_results_ : dict
-        As in `GridSearchCV`, with `se_test_score`, and the `n_leaves` of each candidate when it
-        is grown on all the rows.
+        As in `GridSearchCV`, with `se_test_score`, and the `n_leaves` and `train_score` of each
+        candidate when it is grown on all the rows.
     """
 
     __module__ = "whytree"
@@ -133,6 +133,9 @@ class TunedTreeCV(MetaEstimatorMixin, BaseEstimator):
     def _best(self) -> Any:
         check_is_fitted(self, "best_estimator_")
         return self.best_estimator_
+
+    def _repr_mimebundle_(self, **options: Any) -> dict[str, str]:
+        return getattr(self, "best_estimator_", super())._repr_mimebundle_(**options)
 
     def __sklearn_tags__(self) -> Any:
         return copy.deepcopy(get_tags(self.estimator))
@@ -211,16 +214,18 @@ class _Search:
         weights = sample.weights * np.bincount(train, minlength=len(sample.weights))
         if not weights.any() or not sample.weights[test].any():
             return np.full(self.whole[0].n_leaves().shape, np.nan)
-        cuts = self._cuts(self._grow(learner, replace(sample, weights=weights)))
+        return self._score(self._cuts(self._grow(learner, replace(sample, weights=weights))), test)
 
+    def _score(self, cuts: Cuts, test: Array) -> Array:
+        sample = self.sample
         quick = quick_scores(sample.n_classes)
         if self.scoring is None or self.scoring in quick:
             rows = sample.matrix[test], sample.target[test], sample.weights[test]
             return QuickScore(self.scoring or quick[0], *rows).of_cuts(cuts)
-        score = self._scorer_on(test, learner)
+        score = self._scorer_on(test)
         return cuts.map_distinct(lambda collapsed: score(cuts.tree.cut(collapsed)))
 
-    def _scorer_on(self, test: Array, learner: TreeEstimator) -> Callable[[Tree], float]:
+    def _scorer_on(self, test: Array) -> Callable[[Tree], float]:
         sample, y = self.sample, self.y[test]
         # A user's own scorer may look at X. Scikit-learn's named ones only pass it on.
         is_named = isinstance(self.scoring, str)
@@ -230,7 +235,7 @@ class _Search:
         def score(tree: Tree) -> float:
             model = Model(sample.schema, self.target, self.classes, tree)
             try:
-                return self.scorer(copy.copy(learner)._adopt(model), X, y, **weighting)
+                return self.scorer(copy.copy(self.base)._adopt(model), X, y, **weighting)
             except ValueError as error:  # such as a class that this fold lacks
                 self.scoring_error = str(error)
                 return np.nan
@@ -263,5 +268,8 @@ class _Search:
             "std_test_score": std,
             "se_test_score": std / np.sqrt(max(len(usable) - 1, 1)),
             "rank_test_score": 1 + np.searchsorted(np.sort(losses), losses),
+            "train_score": np.ravel(
+                [self._score(cuts, np.arange(len(self.y))) for cuts in self.whole]
+            ),
             "n_leaves": np.ravel([cuts.n_leaves() for cuts in self.whole]),
         }

@@ -15,7 +15,7 @@ from whytree._explain.split_figures import node_figures, split_figures, sums_by_
 from whytree._growth.sample import Sample
 from whytree._growth.scoring import ColumnScore, Obstacle
 from whytree._growth.thresholds import midpoints
-from whytree._table.names import position_of
+from whytree._table.encoding import looks_like_identifier
 from whytree._tree.conditions import Interval, rule_of, shares_passing
 from whytree._tree.wording import Wording, shown
 from whytree._words import Language, Speaker
@@ -53,9 +53,7 @@ def split_scores(
     )
     if column is None:
         return working.table()
-    names = estimator._model.schema.names
-    is_position = parameters.is_whole(column) and column in range(len(names))
-    return working.detail(int(column) if is_position else position_of(str(column), names))
+    return working.detail(parameters.column_position(column, estimator._model.schema.names))
 
 
 def training_sample(estimator: TreeEstimator, X: Any, y: Any, sample_weight: Any) -> Sample:
@@ -74,8 +72,7 @@ class Working:
         self.model, self.sample, self.node, self.say = estimator._model, sample, node, say
         self.estimator, self.wording = estimator, Wording(self.model, say)
         tree = self.model.tree
-        if not parameters.is_whole(node) or not 0 <= node < len(tree):
-            parameters.refuse("node", node, f"a node id from 0 to {len(tree) - 1}")
+        parameters.node_id(node, len(tree))
         self.rule = rule_of(tree, node)
         shares = shares_passing(self.rule, sample.matrix)
         self.scores = None
@@ -175,6 +172,8 @@ class Working:
         if not column.is_categorical:
             blanks_go_left = bool(np.any(score.branch[is_blank] == 0))
             return self.wording.condition(Interval(index, None, score.threshold, blanks_go_left))
+        if looks_like_identifier(len(column.categories), int(self.model.tree.rows[0])):
+            return self.say("{n:,} values", n=len(np.unique(values[~is_blank])))  # and no names
         branches: dict[int, list[str]] = {}
         codes, first_rows = np.unique(values, return_index=True)
         for code, branch in zip(codes.tolist(), score.branch[first_rows].tolist(), strict=True):

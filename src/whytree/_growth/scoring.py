@@ -48,7 +48,9 @@ class NodeScores:
     average_gain: float | None = None
 
 
-def score_cart_node(sample: Sample, options: CartOptions, shares: Array, depth: int) -> NodeScores:
+def score_cart_node(
+    sample: Sample, options: CartOptions, shares: Array, depth: int, only: int | None
+) -> NodeScores:
     rows = np.flatnonzero(shares * sample.weights)
     weights, target = sample.weights[rows], sample.target[rows]
     # The limits that are shares of the whole table are restated as shares of this node.
@@ -64,6 +66,9 @@ def score_cart_node(sample: Sample, options: CartOptions, shares: Array, depth: 
     columns = []
     any_split = replace(stump, min_split_rows=2, min_impurity_decrease=0.0)
     for index, column in enumerate(sample.schema):
+        if only not in (None, index):
+            columns.append(ColumnScore())
+            continue
         values = here.matrix[:, index : index + 1]
         alone = replace(here, schema=replace(sample.schema, columns=(column,)), matrix=values)
         grower = CartGrower(alone, any_split)

@@ -112,9 +112,9 @@ def branches(tree: Tree, node: int) -> dict[int, Condition]:
     }
 
 
-def walk(tree: Tree, max_depth: float = inf) -> Iterator[Stop]:
-    """Every node down to `max_depth`, in preorder."""
-    pending = [Stop(0, 0, None, {})]
+def walk(tree: Tree, max_depth: float = inf, root: int = 0) -> Iterator[Stop]:
+    """Every node down to `max_depth` below `root`, in preorder."""
+    pending = [Stop(root, 0, None, {each.column: each for each in rule_of(tree, root)})]
     while pending:
         stop = pending.pop()
         yield stop

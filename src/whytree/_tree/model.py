@@ -37,13 +37,24 @@ class Model:
     def spreads_blanks(self) -> bool:
         return bool(np.any(self.tree.blank_branch[~self.tree.is_leaf] == SPREAD))
 
+    @cached_property
+    def value_range(self) -> tuple[float, float]:
+        """The lowest and the highest prediction of a regression tree."""
+        values = self.tree.value[self.tree.is_leaf, 0]
+        return float(values.min()), float(values.max())
+
     def predict(self, matrix: Array) -> Array:
+        codes = self.predict_codes(matrix)
+        return codes if self.classes is None else self.classes[codes]
+
+    def predict_codes(self, matrix: Array) -> Array:
+        """Class numbers, or the predicted numbers themselves."""
         if self.classes is None:
             return self.router.outputs(matrix)[:, 0]
         arrival = self.router.arrive(matrix)
         predicted = self.node_classes[arrival.leaves]
         predicted[arrival.spread] = best_classes(arrival.blended)
-        return self.classes[predicted]
+        return predicted
 
     def node_prediction(self, node: int) -> Any:
         """What the node predicts, as a plain Python value."""

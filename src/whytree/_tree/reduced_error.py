@@ -4,7 +4,7 @@ A row's output is the sum of what its leaves contribute. Changing one node swaps
 of the sum, so rows that are spread over several branches need no special case.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -27,7 +27,7 @@ def decide_top_down(model: Model, matrix: Array, target: Array, weights: Array) 
     trial = _Trial(model, matrix, target, weights, np.tile(tree.value[0], (len(matrix), 1)))
     decisions = []
     is_reached = np.arange(len(tree)) == 0
-    for node in _splits_by_depth(model, deepest_first=False):
+    for node in tree.splits_by_depth().tolist():
         if is_reached[node]:
             split = trial.from_children(node, trial.as_leaf)
             decisions.append(trial.swap(node, trial.as_leaf(node), split, on_tie=False))
@@ -46,18 +46,12 @@ def decide_bottom_up(
     def contribution(child: int) -> Array:
         return kept.pop(child) if child in kept else trial.as_leaf(child)
 
-    for node in _splits_by_depth(model, deepest_first=True):
+    for node in model.tree.splits_by_depth(deepest_first=True).tolist():
         subtree = trial.from_children(node, contribution)
         decisions.append(trial.swap(node, subtree, trial.as_leaf(node), on_tie))
         if not decisions[-1].is_made:
             kept[node] = subtree
     return decisions
-
-
-def _splits_by_depth(model: Model, deepest_first: bool) -> Iterator[int]:
-    splits = np.flatnonzero(~model.tree.is_leaf)
-    depth = model.tree.layout.depth[splits]
-    return iter(splits[np.argsort(-depth if deepest_first else depth, kind="stable")].tolist())
 
 
 class _Trial:

@@ -78,6 +78,23 @@ class Tree:
         gain = cost - np.bincount(self.parent[1:], cost[1:], len(self))
         return np.where(self.is_leaf | (gain < 1e-13 * cost), 0.0, gain)
 
+    def readable_depth(self, most_ends: int, root: int = 0) -> float:
+        """The greatest depth below `root`, but at least 1, that shows no more than so many ends."""
+        below = slice(root, root + self.layout.size[root])
+        depth, is_leaf = self.layout.depth[below] - self.layout.depth[root], self.is_leaf[below]
+        leaves_above = np.cumsum(np.bincount(depth, is_leaf & ~self.is_other[below]))
+        ends = leaves_above + np.bincount(depth, ~is_leaf)
+        return np.inf if ends[-1] <= most_ends else max(1, int(np.argmax(ends > most_ends)) - 1)
+
+    @cached_property
+    def leaves_below(self) -> Array:
+        return self.sum_subtrees((self.is_leaf & ~self.is_other).astype(np.int64))
+
+    def splits_by_depth(self, deepest_first: bool = False) -> Array:
+        splits = np.flatnonzero(~self.is_leaf)
+        depth = self.layout.depth[splits]
+        return splits[np.argsort(-depth if deepest_first else depth, kind="stable")]
+
     def children(self, node: int) -> list[int]:
         size = self.layout.size
         found, child = [], node + 1

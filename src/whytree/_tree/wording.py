@@ -3,7 +3,7 @@
 import re
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field, replace
-from math import inf
+from math import inf, isnan
 from typing import Any
 
 from whytree._table.schema import Column
@@ -29,6 +29,10 @@ def exact(number: float) -> str:
 def rounded(number: float, digits: int = 6) -> str:
     """`digits` significant digits, but never fewer than the whole part has."""
     return f"{number:.0f}" if 10**digits <= abs(number) < 1e15 else f"{number:.{digits}g}"
+
+
+def figure(number: float | None, places: int = 3) -> str:
+    return "-" if number is None or isnan(number) else f"{number:,.{places}f}"
 
 
 def percent(share: float) -> str:
@@ -75,12 +79,39 @@ class Wording:
             text = self.other_value(merged) if is_other else self._known(merged)
         else:
             text = self._known(stop.condition)
-        tree = self.model.tree
+        return text + self._step_extras(stop)
+
+    def answer(self, stop: Stop, most_values: float = inf) -> str:
+        """The last step without its column's name, for an edge of a picture."""
+        assert stop.condition is not None
+        say, condition = self.say, stop.condition
+        column, merged = self.model.schema[condition.column], stop.rule[condition.column]
+        if merged.admits_none or (self.is_blanks_only(merged) and not self.model.spreads_blanks):
+            return say("missing")
+        if isinstance(merged, Choice):
+            codes = self.reaching(merged)
+            n_named = len(codes) if len(codes) <= most_values else int(most_values) - 1
+            text = self._list(column, codes[:n_named])
+            if n_named < len(codes):
+                text += say(" and {n:,} more", n=len(codes) - n_named)
+            if self.model.tree.is_other[stop.node]:
+                text = say("other: {values}", values=text) if codes else say("any other value")
+        elif condition.admits_all:
+            text = say("not missing")
+        else:
+            assert isinstance(condition, Interval)
+            sign, cut = ("≤", condition.high) if condition.low is None else (">", condition.low)
+            text = f"{sign} {self.threshold(column, cut)}{self.labels_within(column, condition)}"
+        return text + self._step_extras(stop)
+
+    def _step_extras(self, stop: Stop) -> str:
+        assert stop.condition is not None
+        tree, merged = self.model.tree, stop.rule[stop.condition.column]
         # That a blank is spread goes without saying, except where it shaped the counts.
         is_routine = self.model.spreads_blanks and not tree.saw_blank[tree.parent[stop.node]]
-        if merged.blank and not is_routine:
-            text += self._extras(replace(merged, blank=stop.condition.blank))
-        return text
+        if not merged.blank or is_routine:
+            return ""
+        return self._extras(replace(merged, blank=stop.condition.blank))
 
     def condition(self, condition: Condition) -> str:
         return self._known(condition) + self._extras(condition)

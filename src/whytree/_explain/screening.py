@@ -8,6 +8,7 @@ import pandas as pd
 from sklearn.base import clone
 
 from whytree._estimators.cart import DecisionTreeClassifier, DecisionTreeRegressor
+from whytree._growth.sample import Sample
 from whytree._progress import progress_to
 from whytree._table.encoding import looks_like_identifier
 from whytree._table.values import kind_of
@@ -72,16 +73,29 @@ def _skill(actual: np.ndarray, predicted: np.ndarray, is_classes: bool) -> float
     return float(1 - np.mean((actual - predicted) ** 2) / actual.var())
 
 
-def warn_of_repeats(train: np.ndarray, test: np.ndarray) -> int:
-    """Takes encoded rows with their target, and returns how many test rows training also has."""
+def warn_of_repeats(train: Sample, test: Sample) -> int:
+    """Returns how many test rows training also has."""
     seen, held_out = (
-        pd.util.hash_pandas_object(pd.DataFrame(rows), index=False) for rows in (train, test)
+        pd.util.hash_pandas_object(pd.DataFrame(each.matrix).assign(y=each.target), index=False)
+        for each in (train, test)
     )
     if n_repeats := int(held_out.isin(seen).sum()):
         notify(
             "{n:,} of the {total:,} test rows also {n:occurs/occur} among the training rows. "
             "Repeated records make scores look better than they are.",
             n=n_repeats,
-            total=len(test),
+            total=len(test.target),
         )
     return n_repeats
+
+
+def warn_of_identifiers(X: pd.DataFrame) -> None:
+    for name in X:
+        if is_identifier(X[name]):
+            notify(
+                "Column {name} has {n:,} different values in {rows:,} rows, like an identifier. "
+                "A tree can memorise it and learn nothing; consider leaving it out.",
+                name=repr(name),
+                n=X[name].nunique(),
+                rows=X[name].count(),
+            )

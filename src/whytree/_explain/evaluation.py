@@ -5,15 +5,14 @@ from typing import Any
 import numpy as np
 from sklearn import metrics
 
-from whytree._cli.terminal import figure, print_table
 from whytree._engine.jit import Array
 from whytree._growth.sample import Sample
 from whytree._tree.model import Model
 from whytree._tree.tree import best_classes
-from whytree._tree.wording import rounded, shown
+from whytree._tree.wording import figure, rounded, shown
 from whytree._words import Speaker
 
-_MOST_CLASSES_SHOWN = 25
+MOST_CLASSES_SHOWN = 25
 
 
 def evaluate(model: Model, sample: Sample) -> dict[str, Any]:
@@ -65,7 +64,8 @@ def _class_scores(actual: Array, shares: Array) -> dict[str, float]:
     }
 
 
-def print_scores(results: dict[str, Any], model: Model, say: Speaker) -> None:
+def score_table(results: dict[str, Any], say: Speaker) -> list[list[str]]:
+    """The results of `evaluate` as text, under a row of headings."""
     names = {
         "accuracy": say("accuracy"),
         "precision": say("precision (class mean)"),
@@ -73,33 +73,31 @@ def print_scores(results: dict[str, Any], model: Model, say: Speaker) -> None:
         "f1": say("F1 (class mean)"),
         "r2": "R²",
     }
-    is_classes = model.classes is not None
-    rows = [
-        [
-            "",
-            say("tree"),
-            say("baseline (commonest class)") if is_classes else say("baseline (mean)"),
-        ]
-    ]
+    baseline = say("baseline (commonest class)") if "classes" in results else say("baseline (mean)")
+    rows = [["", say("tree"), baseline]]
     for key, score in results["scores"].items():
         write = rounded if key in ("rmse", "mae") else figure
         rows.append([names.get(key, key.upper()), write(score), write(results["baseline"][key])])
-    print_table(rows, "<>>")
-    if not is_classes or len(model.target.categories) > _MOST_CLASSES_SHOWN:
-        return
+    return rows
 
-    labels = [shown(model.target, value) for value in model.target.categories]
-    is_narrow = sum(map(len, labels)) <= 60
-    headings = labels if is_narrow else [str(number + 1) for number in range(len(labels))]
-    labels = labels if is_narrow else [f"{number + 1} {text}" for number, text in enumerate(labels)]
-    print("\n" + say("Confusion matrix: a row for each actual class, a column for each predicted"))
+
+def confusion_table(results: dict[str, Any], model: Model, say: Speaker) -> list[list[str]]:
+    """Empty for regression, and where there are too many classes to read."""
+    if not 0 < len(model.target.categories) <= MOST_CLASSES_SHOWN:
+        return []
+    headings = labels = [shown(model.target, value) for value in model.target.categories]
+    if sum(map(len, labels)) > 60:
+        headings = [str(number + 1) for number in range(len(labels))]
+        labels = [" ".join(pair) for pair in zip(headings, labels, strict=True)]
     rows = [["", *headings, say("precision"), say("recall"), "F1"]]
-    for index, counts in enumerate(results["confusion_matrix"]):
-        is_known = index < len(labels)
-        rates = [
-            results["by_class"][key][index] if is_known else None
-            for key in ("precision", "recall", "f1")
-        ]
-        label = labels[index] if is_known else say("(not in training)")
+    by_class = zip(
+        *(results["by_class"][key] for key in ("precision", "recall", "f1")), strict=True
+    )
+    for label, counts, rates in zip(
+        [*labels, say("(not in training)")],
+        results["confusion_matrix"],
+        [*by_class, [None] * 3],
+        strict=False,
+    ):
         rows.append([label, *(f"{count:,}" for count in counts), *map(figure, rates)])
-    print_table(rows, "<" + ">" * (len(labels) + 3))
+    return rows

@@ -1,0 +1,36 @@
+"""A node's candidate splits as a textbook's table."""
+
+from typing import Any
+
+import pandas as pd
+
+from whytree._explain.split_scores import Working
+from whytree._tree.wording import figure
+from whytree._words import Speaker
+
+
+def candidates_table(working: Working, table: pd.DataFrame) -> list[list[str]]:
+    """`table` under a row of headings, with a star by the chosen column."""
+    say = working.say
+    figures = _figures_of(working.estimator, say)
+    if (table["known_share"] < 1).any():
+        figures = {"known_share": say("known share"), **figures}
+    rows = [["", say("column"), *figures.values(), say("split")]]
+    for name, row in table.iterrows():
+        remark = f"{row['split']} ({row['note']})" if row["note"] else row["split"]
+        numbers = [figure(row[key], 4) for key in figures]
+        rows.append(["*" if row["chosen"] else "", str(name), *numbers, remark.strip()])
+    return rows
+
+
+def _figures_of(model: Any, say: Speaker) -> dict[str, str]:
+    """The figures by which this learner chooses."""
+    criterion = getattr(model, "criterion", "gain_ratio")
+    if criterion == "squared_error":
+        return {"gain": say("gain")}
+    if criterion == "gini":
+        return {"gini_index": say("Gini index"), "gini_gain": say("Gini gain")}
+    figures = {"conditional_entropy": say("conditional entropy"), "gain": say("gain")}
+    if criterion == "gain_ratio":
+        figures |= {"intrinsic_value": say("intrinsic value"), "gain_ratio": say("gain ratio")}
+    return figures

@@ -1,0 +1,1 @@
+"""What people look at: pictures, charts, the HTML report and the playground."""

@@ -1,0 +1,62 @@
+"""How the column of a split is distributed at its node, as counts and never as rows."""
+
+from typing import Any
+
+import numpy as np
+
+from whytree._explain.split_scores import Working
+from whytree._table.encoding import looks_like_identifier
+from whytree._tree.wording import shown
+from whytree._views.cards import on_scale
+from whytree._views.palette import class_colour, scale_colour
+from whytree._views.regions import Axis
+
+_N_BINS, _MOST_CATEGORIES, _FEWEST_ROWS = 24, 14, 5
+
+
+def distribution(working: Working) -> dict[str, Any] | None:
+    """Bars of (count, colour) stacks, the ticks, and the cut; places are shares of the width."""
+    model, say, at = working.model, working.say, working.chosen
+    column, values = model.schema[at], working.sample.matrix[working.rows, at].astype(np.float64)
+    target, is_known = working.sample.target[working.rows], np.isfinite(values)
+    if np.count_nonzero(is_known) < _FEWEST_ROWS:
+        return None
+    values, target = values[is_known], target[is_known]
+    result: dict[str, Any] = {"cut": None, "names": None, "ticks": [], "note": ""}
+    if column.is_categorical:
+        if looks_like_identifier(len(column.categories), int(model.tree.rows[0])):
+            return None
+        codes, bins, counts = np.unique(values, return_inverse=True, return_counts=True)
+        drawn = np.argsort(-counts, kind="stable")[:_MOST_CATEGORIES].tolist()
+        tree = model.tree
+        listed = slice(*tree.listed_bounds[working.node : working.node + 2])
+        branch = dict(
+            zip(tree.listed_code[listed], tree.listed_branch[listed].tolist(), strict=True)
+        )
+        drawn.sort(key=lambda index: branch.get(codes[index], 0))
+        result["names"] = [shown(column, column.decode(codes[index])) for index in drawn]
+        if not model.spreads_blanks:
+            result["cut"] = sum(branch.get(codes[index]) == 0 for index in drawn) / len(drawn)
+        if len(codes) > len(drawn):
+            result["note"] = say(
+                "The {n} commonest of {total:,} values.", n=len(drawn), total=len(codes)
+            )
+    else:
+        cut = model.tree.threshold[working.node]
+        # The ends are cut off, so that a few extreme rows do not squeeze the rest into one bar.
+        axis = Axis.over(column, np.append(np.quantile(values, [0.01, 0.99]), cut))
+        places = (values - axis.low) / (axis.high - axis.low)
+        bins, drawn = (places * _N_BINS).clip(0, _N_BINS - 1).astype(int), list(range(_N_BINS))
+        result["ticks"] = [
+            ((t - axis.low) / (axis.high - axis.low), text) for t, text in axis.ticks()
+        ]
+        result["cut"] = float((cut - axis.low) / (axis.high - axis.low)) if cut < np.inf else None
+    if n_blank := int(np.count_nonzero(~is_known)):
+        result["note"] += " " + say("Not shown: {n:,} blank {n:row/rows}.", n=n_blank)
+
+    def stack(rows: np.ndarray) -> list[tuple[int, str]]:
+        if model.classes is not None:
+            return [(int(n), class_colour(k)) for k, n in enumerate(np.bincount(rows)) if n]
+        return [(len(rows), scale_colour(on_scale(model, rows.mean())))] if len(rows) else []
+
+    return result | {"bars": [stack(target[bins == index]) for index in drawn]}

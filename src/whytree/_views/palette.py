@@ -1,0 +1,27 @@
+"""One palette for every picture: Okabe and Ito's, which colour-blind readers can tell apart."""
+
+INK, MUTED, LINE, PAPER = "#1F2933", "#66717E", "#C3CAD3", "#FFFFFF"
+ACCENT = "#0072B2"
+_COLOURS = ("#0072B2", "#E69F00", "#009E73", "#CC79A7", "#56B4E9", "#D55E00", "#C9BD1F", "#555555")
+
+
+def mix(colour: str, other: str, share: float) -> str:
+    """`colour`, moved a `share` of the way to `other`."""
+    channels = zip(bytes.fromhex(colour[1:]), bytes.fromhex(other[1:]), strict=True)
+    return "#" + bytes(round(a + (b - a) * share) for a, b in channels).hex().upper()
+
+
+def tint(colour: str, strength: float) -> str:
+    return mix(PAPER, colour, strength)
+
+
+def class_colour(index: int) -> str:
+    """Past eight classes, the colours come again darker, and then lighter."""
+    turn, position = divmod(index, len(_COLOURS))
+    return mix(_COLOURS[position], *[(PAPER, 0.0), ("#000000", 0.45), (PAPER, 0.5)][turn % 3])
+
+
+def scale_colour(position: float) -> str:
+    """From blue for the lowest value, at 0, through grey to orange for the highest, at 1."""
+    position = min(max(position, 0.0), 1.0)
+    return mix("#A9B1BA", _COLOURS[position > 0.5], abs(2 * position - 1))
