@@ -1,10 +1,12 @@
 """The whole `fit` call against scikit-learn's tree, on one thread."""
 
+from functools import partial
+
 import sklearn.tree
 from sklearn.datasets import make_classification
 
 import whytree
-from benchmarks.measure import heading, in_new_process, row, seconds
+from benchmarks.measure import heading, row, seconds
 
 
 def run() -> None:
@@ -15,15 +17,7 @@ def run() -> None:
             data = X.astype(dtype)
             whytree.DecisionTreeClassifier(max_depth=depth).fit(data[:99], y[:99])
             ours, theirs = (
-                seconds(lambda: kind(max_depth=depth).fit(data, y))
+                seconds(partial(kind(max_depth=depth).fit, data, y))
                 for kind in (whytree.DecisionTreeClassifier, sklearn.tree.DecisionTreeClassifier)
             )
             row(f"{dtype}, depth {depth}", ours, theirs, theirs / ours)
-    setup = """
-import whytree
-from sklearn.datasets import make_classification
-X, y = make_classification(200_000, 20, n_informative=10, flip_y=0.05, random_state=0)
-whytree.DecisionTreeClassifier().fit(X[:99], y[:99])
-import ctypes; ctypes.CDLL(None).malloc_trim(0)
-"""
-    print(in_new_process(setup, "whytree.DecisionTreeClassifier().fit(X, y)"), X.nbytes / 2**20)

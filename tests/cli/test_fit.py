@@ -187,6 +187,8 @@ def test_compare(cli):
         ([WEATHER, "--save", "no/such/folder.json"], "No such folder"),
         ([NEW, "--target", "amount", "--algorithm", "id3"], "predicts classes"),
         ([NEW, "--target", "application_id"], "like an identifier"),
+        ([WEATHER, "--scoring", "r2"], "no score for this task 'r2'"),
+        ([WEATHER, "--picture", "tree.gif"], ".svg, .png or .pdf"),
         (["one.csv"], "only one class"),
         (["one.csv", "--save", "one.csv"], "would be overwritten"),
     ],
@@ -195,3 +197,17 @@ def test_a_mistake_exits_with_2_and_names_its_cause(cli, arguments, message):
     Path("one.csv").write_text("x,y\n1,a\n2,a\n")
     run = cli("fit", *arguments, code=2)
     assert (message in run.err, run.out) == (True, "")
+
+
+def test_a_small_count_is_a_feature_and_unnamed_notes_are_not_the_target(cli):
+    rows = "".join(
+        f"{hours},{'mf'[hours % 2]},{hours > 4},{'x' * (hours == 3)}\n" for hours in range(1, 13)
+    )
+    Path("exam.csv").write_text("hours,sex,pass,\n" + rows)
+    results = fit(cli, "exam.csv")
+    assert (results["target"], results["importances"]["hours"]) == ("pass", 1)
+
+
+def test_a_test_file_with_other_classes_is_refused(cli):
+    Path("test.csv").write_text(WEATHER.read_text().replace("yes", "1").replace("no\n", "0\n"))
+    assert "classes are such as 'no'" in cli("fit", WEATHER, "--test", "test.csv", code=2).err

@@ -156,3 +156,18 @@ def test_export(cli, credit):
 def test_a_bad_model_or_output_name(cli, credit):
     assert "not a whytree model" in cli("predict", NEW, "model.json", code=2).err
     assert ".xlsx" in cli("predict", "model.json", NEW, "--output", "out.docx", code=2).err
+
+
+def test_rules_recognises_the_file_that_the_tree_came_from(cli, credit):
+    assert "these very rows" in cli("rules", "model.json", EXAMPLES / "credit_synthetic.csv").err
+    assert "these very rows" not in cli("rules", "model.json", NEW).err
+
+
+def test_codes_still_match_when_a_spreadsheet_has_dropped_their_zeros(cli):
+    cli("fit", write("hour,y\n08,a\n09,a\n20,b\n21,b\n22,b\n"), "--save", "model.json")
+    assert predictions(cli, write("hour\n8\n21\n")) == ["a", "b"]
+
+
+def test_export_names_the_columns_that_need_converting(cli):
+    cli("fit", write("rate,n,w,y\n5%,1.5,?,a\n12%,2.5,u,b\n"), "--save", "model.json")
+    assert "load them: 'rate', 'w'." in cli("export", "model.json", "--format", "sql").err

@@ -89,5 +89,19 @@ def test_verdicts(n_rows, n_bad, verdict):
 
 
 def test_an_unknown_positive_class_is_named():
-    with pytest.raises(ValueError, match="no class 'bda'. There are: 'bad', 'good'"):
+    with pytest.raises(ValueError, match=r"no class 'bda'\. There are: 'bad', 'good'"):
         rules(DecisionTreeClassifier().fit([[0], [1]], ["bad", "good"]), positive="bda")
+
+
+def test_a_rule_that_is_far_worse_than_it_said_does_not_hold():
+    X = column(*["mixed"] * 200, *["safe"] * 800)
+    trained, later = (np.r_[np.arange(200) < n_bad, np.arange(800) < 200] for n_bad in (90, 170))
+    assert (
+        rules(DecisionTreeClassifier().fit(X, trained), X, later)["verdict"][1] == "does not hold"
+    )
+
+
+def test_checking_rules_on_the_training_rows_gets_a_warning():
+    model, X, y = fitted_on_random("cart", 0)
+    with pytest.warns(UserWarning, match="these very rows"):
+        rules(model, X, y)

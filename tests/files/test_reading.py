@@ -78,6 +78,12 @@ def test_floats_come_back_to_the_last_digit(read):
         (["0", "1", "2", "3+", "3+"], ["0", "1", "2", "3+", "3+"]),
         (["café", "cafe\u0301", "ｃａｆé", "café"], ["café"] * 4),
         (["C:\\", "men's", "a\nb"], ["C:\\", "men's", "a\nb"]),
+        (["$-", "$ 5.50", "7.25-"], [0, 5.5, -7.25]),
+        (["1", "1-", "2-", "10²"], ["1", "1-", "2-", "10²"]),
+        (
+            ["Dec-2015", "2016-01", "2016年2月"],
+            pd.date_range("2015-12", "2016-02", freq="MS").tolist(),
+        ),
         (["1.2.10", "1.3.11"], ["1.2.10", "1.3.11"]),
         (["9:05", "1:30 PM"], [dt.time(9, 5), dt.time(13, 30)]),
     ],
@@ -134,6 +140,7 @@ def test_an_ambiguous_cell_names_the_option_that_settles_it(
     [
         (["13/01/2024", "01/13/2024"], "Row 3.*not a date in the order dmy"),
         (["1.5", "2.5", "3,5"], "Row 4.*decimal mark"),
+        (["1.200 €", "900 €"], "could be 1.2 or 1200"),
         (["5%", "7"], "one unit"),
         (["$5", "€7"], "one unit"),
         (["2024-01-01 10:00Z", "2024-01-01 10:00"], "time zone"),
@@ -151,6 +158,8 @@ def test_a_column_written_in_two_ways_is_refused(read_column, cells, message):
         (["a", "?", "?"], "read as a blank, in 2 rows"),
         (["Yes", "yes"], "letter case"),
         (["1,234", "5"], "'1,234' is read as 1234"),
+        (["1,2", "2,3"], "'1,2' is read as 1.2"),
+        (["x\nk,y\nk,z"], "stray quote"),
         (["5%"], "percentages"),
         (["25/3/24"], "two-digit years"),
     ],
@@ -239,7 +248,7 @@ def test_sheets_and_merged_cells(tmp_path):
     for choice in (None, "数据", 2):
         table = read_table(tmp_path / "book.xlsx", sheet=choice)
         assert table.to_dict("list") == {"region": ["north"] * 2, "code": ["007", "008"]}
-    with pytest.raises(ValueError, match="no sheet 'x'.*数据"):
+    with pytest.raises(ValueError, match=r"no sheet 'x'.*数据"):
         read_table(tmp_path / "book.xlsx", sheet="x")
     sheet["XFD1048576"] = "stray"
     book.save(tmp_path / "book.xlsx")
@@ -264,6 +273,7 @@ BAD_FILES = {
     "not a spreadsheet": zipped(),
     "damaged Parquet": b"PAR1\x15" + bytes(50),
     "Line 2 is not one JSON object": b'{"a": 1}\n{"a": \n',
+    "not JSON Lines": b'{"a": {"0": 1, "1": 2}}',
     "web page": b"<html><table></table></html>",
     "Row 2 opens a quote": b'a,b\n1,"x\n2,y\n3,z\n',
     "more than 100,000 columns": b"a," * 100_001 + b"\n" + b"1," * 100_001,
@@ -290,3 +300,34 @@ def test_a_column_of_words_that_turns_blank_for_long(read):
 def test_codes_stay_text_where_long_stretches_look_like_numbers(read):
     table = read("n,code\n" + "1,A1\n" * 500 + "2,007\n" * 1_500_000, categorical=["code"])
     assert table["code"].value_counts().to_dict() == {"A1": 500, "007": 1_500_000}
+
+
+@pytest.mark.parametrize(
+    ("text", "names"),
+    [
+        (",,age,y\nN,ann,30,no\nS,bob,31,yes\n", ["column_1", "column_2", "age", "y"]),
+        ("# of kids,age,y,\n1,30,no,check\n2,31,yes,\n", ["# of kids", "age", "y", "column_4"]),
+        ("Preis, netto;Menge, kg\n1,5;2,5\n3,5;4,5\n", ["Preis, netto", "Menge, kg"]),
+        ("rating,y\nGood,1\nAverage,0\n", ["rating", "y"]),
+        ("kids,y\n3+,no\n0,yes\n1,no\n2,no\n", ["kids", "y"]),
+    ],
+)
+def test_odd_but_ordinary_tables_keep_their_header_and_rows(read, text, names):
+    table = read(text)
+    assert (table.columns.tolist(), len(table)) == (names, text.count("\n") - 1)
+
+
+@pytest.mark.parametrize("codes", [["3.1", "3.10"], ["1E5", "7"], ["1" * 20, "1" * 19 + "2"]])
+def test_declared_codes_stay_as_written(read, codes):
+    assert (
+        read("v,y\n" + "".join(f"{c},a\n" for c in codes), categorical=["v"])["v"].tolist() == codes
+    )
+
+
+def test_a_gap_in_a_single_column_is_a_blank_value(read):
+    assert read('x\n1\n""\n9\n\n')["x"].isna().tolist() == [False, True, False]
+
+
+def test_the_index_of_a_parquet_file_comes_first(tmp_path):
+    pd.DataFrame({"y": [1, 2], "id": [7, 3]}).set_index("id").to_parquet(tmp_path / "t")
+    assert read_table(tmp_path / "t").columns.tolist() == ["id", "y"]

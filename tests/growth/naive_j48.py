@@ -4,6 +4,7 @@ An item is (values, class, weight). Categories are whole numbers, and a blank is
 """
 
 from dataclasses import dataclass, field
+from itertools import pairwise
 from math import inf, isnan, log2, sqrt
 from statistics import NormalDist
 
@@ -78,7 +79,7 @@ class NaiveJ48:
 
         least = max(self.min_cases, min(25, 0.1 * known_weight / self.k))
         values, best, n_cuts = sorted({item[0][column] for item in known}), (0.0,), 0
-        for low, high in zip(values, values[1:], strict=False):
+        for low, high in pairwise(values):
             sides = [[i for i in known if (i[0][column] > low) == side] for side in (False, True)]
             gain, info, sizes = scored(sides)
             if low + 1e-5 < high and min(sizes) > least - EPS:

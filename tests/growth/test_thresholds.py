@@ -1,4 +1,5 @@
 from decimal import Decimal
+from itertools import pairwise
 
 import numpy as np
 import pytest
@@ -24,7 +25,7 @@ def test_typed_decimals_get_their_decimal_midpoint(power, dtype):
     whole = np.unique(np.random.default_rng(0).integers(-99999, 99999, 300))
     typed = [Decimal(int(number)).scaleb(power) for number in whole]
     values = np.array([float(number) for number in typed], dtype)
-    expected = [float((a + b) / 2) for a, b in zip(typed, typed[1:], strict=False)]
+    expected = [float((a + b) / 2) for a, b in pairwise(typed)]
     assert between(values[:-1], values[1:]).tolist() == expected
 
 

@@ -33,14 +33,13 @@ def compare(
     """Cross-validate ID3, C4.5 and CART, unpruned and pruned, beside the trivial baseline."""
     import whytree
     from whytree._cli.dataset import load_dataset
-    from whytree._cli.inputs import open_table
     from whytree._cli.terminal import Terminal, print_json, print_table
     from whytree._tree.wording import figure
 
     with Terminal(lang) as terminal:
         say = terminal.say
         with terminal.working(say("Comparing")):
-            dataset = load_dataset(open_table(data, reading), columns)
+            dataset = load_dataset(data, columns, reading)
             if len(dataset.y) < max(folds, 6):
                 raise ValueError(f"{len(dataset.y)} rows are too few to compare on {folds} folds.")
             scoring = dataset.scoring(scoring, dataset.y)

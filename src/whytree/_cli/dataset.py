@@ -5,14 +5,15 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from sklearn.metrics import get_scorer_names
 
-from whytree._cli.flags import ColumnFlags
-from whytree._cli.inputs import read_labels, without_blank_targets
+from whytree._cli.flags import ColumnFlags, ReadFlags
+from whytree._cli.inputs import open_table, read_labels, without_blank_targets
 from whytree._estimators.labels import with_labels
 from whytree._explain.screening import is_identifier
 from whytree._files.reading import TableFile
-from whytree._table.encoding import looks_like_identifier
-from whytree._table.names import some_of
+from whytree._table.encoding import digest, looks_like_identifier
+from whytree._table.names import position_of, some_of
 from whytree._table.schema import Spelling, plain
 from whytree._table.target import looks_like_classes
 from whytree._table.values import kind_of
@@ -38,7 +39,8 @@ class Dataset:
             replace(column, spelling=self.spellings[column.name])
             for column in (*fitted.schema, fitted.target)
         )
-        spelt = model._with(schema=replace(fitted.schema, columns=tuple(columns)), target=target)
+        schema = replace(fitted.schema, columns=tuple(columns))
+        spelt = model._with(schema=schema, target=target, source=digest(model._encode(self.X)))
         return with_labels(spelt, self.labels)
 
     def class_weight(self, spec: str | None) -> Any:
@@ -62,6 +64,11 @@ class Dataset:
     def scoring(self, given: str | None, y: pd.Series) -> str:
         """The given score, or one that suits. With rare classes, accuracy favours one leaf."""
         if given is not None:
+            position_of(
+                given,
+                [n for n in get_scorer_names() if _is_for_numbers(n) != self.is_classes],
+                "score for this task",
+            )
             return given
         if not self.is_classes:
             return "r2"
@@ -82,8 +89,17 @@ class Dataset:
         return chosen
 
 
-def load_dataset(file: TableFile, flags: ColumnFlags) -> Dataset:
-    target = file.find(flags.target) if flags.target is not None else file.names[-1]
+def _is_for_numbers(score: str) -> bool:
+    return score in ("r2", "explained_variance") or score.endswith(
+        ("_error", "_deviance", "absolute_error_score")
+    )
+
+
+def load_dataset(path: str, flags: ColumnFlags, reading: ReadFlags) -> Dataset:
+    # Codes must be seen as they were written: 3.1 and 3.10 may be two of them.
+    has_codes = bool(flags.categorical or flags.labels or flags.task == "classification")
+    file = open_table(path, reading, as_written=has_codes)
+    target = file.find(flags.target) if flags.target is not None else file.last_named
     labels = {file.find(name): each for name, each in read_labels(flags.labels).items()}
     asked, ignored = _columns(file, flags.features), _columns(file, flags.ignore)
     if target in asked:

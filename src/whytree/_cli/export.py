@@ -1,7 +1,7 @@
 """`whytree export`"""
 
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 from typer import Option
 
@@ -29,11 +29,14 @@ def export(
     """Write a saved tree as SQL or Python that equals `predict`, or as Graphviz DOT."""
     import whytree
     from whytree._cli.inputs import check_outputs
-    from whytree._cli.terminal import print_bytes
+    from whytree._cli.terminal import Terminal, print_bytes
     from whytree._files.atomic import replacing
 
     check_outputs([output], [model_file])
     model = whytree.load(model_file)
+    if form != "dot":
+        with Terminal(lang):
+            _warn_of_spellings(model._model.schema)
     if form == "sql":
         code = whytree.export_sql(model, table, dialect, proba) + "\n"
     elif form == "python":
@@ -45,3 +48,16 @@ def export(
         return
     with replacing(output) as stream:
         stream.write(code.encode())
+
+
+def _warn_of_spellings(schema: Any) -> None:
+    from whytree._table.names import some_of
+    from whytree._table.schema import Spelling
+    from whytree._words import notify
+
+    if names := [c.name for c in schema if c.spelling not in (Spelling(), Spelling(decimal="."))]:
+        notify(
+            "The code takes values, not the file's text: real numbers and dates, 0.12 for 12%, and "
+            "NULL or None for a blank. Convert these columns as you load them: {names}.",
+            names=some_of(names),
+        )

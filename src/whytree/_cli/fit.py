@@ -95,7 +95,7 @@ def fit(
     with Terminal(lang) as terminal:
         say = terminal.say
         with terminal.working(say("Reading")):
-            dataset = load_dataset(open_table(data, reading), columns)
+            dataset = load_dataset(data, columns, reading)
             test_file, validation_file = (
                 None if path is None else open_table(path, reading.for_other_file(), True)
                 for path in (test, validation)

@@ -45,7 +45,7 @@ def _row_numbers(flag: str, given: list[str] | None) -> frozenset[int]:
 
 
 def check_outputs(outputs: Collection[Path | None], inputs: Collection[str | Path | None]) -> None:
-    """Fail before any work if an output cannot be written, or would overwrite another file in use."""
+    """Fail before any work if an output cannot be written, or would overwrite a file in use."""
     in_use = {Path(source).resolve() for source in inputs if source}
     for path in filter(None, outputs):
         check_writable(path)
@@ -102,7 +102,7 @@ def rows_for(model: Any, file: TableFile, target: str | None = None) -> tuple[An
     """X and y for a fitted model. `target` names the file's own target column, if it differs."""
     column = model._model.target
     if target is None and column.name == "y" and not file.has("y"):
-        target = file.names[-1]  # the model was given an array, which has no name
+        target = file.last_named  # the model was given an array, which has no name
     X = features_for(model, file)
     y = file.read_as([column], None if target is None else [file.find(target)]).iloc[:, 0]
     return without_blank_targets(X, y, file)

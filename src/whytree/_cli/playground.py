@@ -59,13 +59,12 @@ def _own_scene(data: str, columns: ColumnFlags, reading: ReadFlags) -> Any:
 
     import whytree
     from whytree._cli.dataset import load_dataset
-    from whytree._cli.inputs import open_table
     from whytree._table.values import kind_of
     from whytree._views.playground.scenes import Scene
     from whytree._views.regions import MOST_CATEGORIES
     from whytree._words import notify
 
-    dataset = load_dataset(open_table(data, reading), columns)
+    dataset = load_dataset(data, columns, reading)
     X, y = dataset.X, dataset.y
     if len(y) > _MOST_ROWS:
         notify("The playground uses a random {n:,} of the rows.", n=_MOST_ROWS)

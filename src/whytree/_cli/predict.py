@@ -41,7 +41,7 @@ def predict(
             table = file.grid.cells
             if kind in ("xlsx", "parquet") and file.grid.delimiter is not None:
                 table = table.apply(with_numbers)
-            header = list(file.grid.header)
+            header = [cell or name for cell, name in zip(file.grid.header, file.names, strict=True)]
             for wanted, values in added.items():
                 name = wanted
                 while name in table:

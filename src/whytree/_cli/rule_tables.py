@@ -1,6 +1,5 @@
 """The table of rules, laid out for a terminal, Markdown, CSV or Excel."""
 
-
 import pandas as pd
 
 from whytree._cli.terminal import print_table

@@ -134,13 +134,10 @@ def warn_of_trivial_tree(model: Any) -> None:
     fitted = model._model
     tree = fitted.tree
     if len(tree) == 1:
+        notify("The tree is a single leaf: no split was worth making or keeping.")
+    if fitted.classes is not None and len(set(fitted.node_classes[tree.is_leaf])) == 1:
         notify(
-            "The tree is a single leaf: no split was worth keeping. --prune none shows the whole "
-            "tree; with rare classes, try --class-weight balanced or another --scoring."
-        )
-    elif fitted.classes is not None and len(set(fitted.node_classes[tree.is_leaf])) == 1:
-        notify(
-            "Every leaf predicts the same class, though at different rates (see `whytree rules`). "
+            "The tree always predicts the same class (`whytree rules` gives each leaf's rate). "
             "--class-weight balanced makes the tree predict rare classes too."
         )
 

@@ -54,6 +54,7 @@ class SavedModel(msgspec.Struct, forbid_unknown_fields=True):
     target: SavedColumn
     class_dtype: str | None
     tree: SavedTree
+    source: str | None
     pruning_steps: dict[str, list[Plain]] | None
 
 
@@ -95,6 +96,7 @@ def pack(model: Model, pruning_steps: pd.DataFrame | None) -> SavedModel:
         target=_pack_column(model.target),
         class_dtype=None if model.classes is None else model.classes.dtype.name,
         tree=SavedTree(**lists),
+        source=model.source,
         pruning_steps=None if pruning_steps is None else pruning_steps.to_dict("list"),
     )
 
@@ -118,7 +120,7 @@ def unpack(saved: SavedModel) -> tuple[Model, pd.DataFrame | None]:
     _check_shape(tree, len(target.categories))
     _check_splits(tree, schema, is_classifier)
     _check_figures(tree, is_classifier)
-    return Model(schema, target, classes, tree), steps
+    return Model(schema, target, classes, tree, saved.source), steps
 
 
 def _pack_column(column: Column) -> SavedColumn:

@@ -135,7 +135,8 @@ class TunedTreeCV(MetaEstimatorMixin, BaseEstimator):
         return self.best_estimator_
 
     def _repr_mimebundle_(self, **options: Any) -> dict[str, str]:
-        return getattr(self, "best_estimator_", super())._repr_mimebundle_(**options)
+        shown: Any = getattr(self, "best_estimator_", super())
+        return shown._repr_mimebundle_(**options)
 
     def __sklearn_tags__(self) -> Any:
         return copy.deepcopy(get_tags(self.estimator))

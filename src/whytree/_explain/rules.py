@@ -7,7 +7,14 @@ import pandas as pd
 
 from whytree._engine.jit import Array
 from whytree._estimators.base import unwrap
-from whytree._explain.verdicts import Evidence, judge_means, judge_rates, wilson_interval
+from whytree._explain.verdicts import (
+    Evidence,
+    judge_means,
+    judge_rates,
+    mean_interval,
+    wilson_interval,
+)
+from whytree._table.encoding import digest
 from whytree._table.names import some_of
 from whytree._table.schema import UNSEEN, plain
 from whytree._tree.conditions import leaf_rules
@@ -15,7 +22,7 @@ from whytree._tree.counting import count_rows
 from whytree._tree.model import Model
 from whytree._tree.tree import Tree
 from whytree._tree.wording import Wording
-from whytree._words import Language, Speaker
+from whytree._words import Language, Speaker, notify
 
 
 def rules(
@@ -34,6 +41,12 @@ def rules(
     if X is not None:
         sample = estimator._sample(X, y)
         held_out = count_rows(fitted.tree, sample.matrix, sample.target)
+        is_same = np.allclose(held_out.tally, fitted.tree.tally, rtol=1e-9, atol=0)
+        if is_same or (fitted.source and fitted.source == digest(sample.matrix)):
+            notify(
+                "The tree was grown from these very rows, so the verdicts flatter it. Check the "
+                "rules on other rows; `whytree fit --report` does so on those that it holds out."
+            )
         wording.also_blank = set(np.flatnonzero(np.isnan(sample.matrix).any(axis=0)).tolist())
         wording.also_unseen = set(np.flatnonzero((sample.matrix == UNSEEN).any(axis=0)).tolist())
 
@@ -90,6 +103,7 @@ def _figures(
         level, variance = np.where(rows > 0, tally[leaves].T, np.nan)
         overall = np.full(len(leaves), tally[0, 0])
         figures |= {"mean": level, "std": np.sqrt(variance)}
+        low, high = mean_interval(level, figures["std"], rows)
     else:
         hits, overall = tally[leaves, rated], tally[0, rated] / counted.rows[0]
         low, high = wilson_interval(hits, rows)
@@ -98,4 +112,4 @@ def _figures(
             figures |= {"rate": level, "rate_low": low, "rate_high": high, "lift": level / overall}
     if model.spreads_blanks:
         figures["spread_rows"] = counted.spread_rows[leaves]
-    return figures, Evidence(rows, level, overall)
+    return figures, Evidence(rows, level, low, high, overall)

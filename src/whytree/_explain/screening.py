@@ -17,6 +17,7 @@ from whytree._words import Notice, notify
 _ID_NAME = re.compile(
     r"(?:^|[\W_])(?i:id|no|nr|number|key|index|row|uid)\.?$|[a-z]I[Dd]$|^(?i:id)[\W_]|号码?$|ID$"
 )
+_FEWEST_COUNTED = 50  # in a smaller table, 1 to n may well be hours or ages
 _MOSTLY_BLANK = 0.3
 _GIVEAWAY_SCORE = 0.98
 _GIVEAWAY_ROWS = range(30, 4001)  # fewer prove nothing, and more add nothing
@@ -31,8 +32,9 @@ def is_identifier(column: pd.Series) -> bool:
         return False
     n_distinct = column.nunique()
     counts_rows = n_distinct == n_known == float(column.max()) - float(column.min()) + 1
+    counts_rows &= n_known >= _FEWEST_COUNTED
     is_named_so = bool(_ID_NAME.search(str(column.name)))
-    return counts_rows or (is_named_so and looks_like_identifier(n_distinct, n_known))
+    return counts_rows or (is_named_so and n_distinct > 0.9 * n_known)
 
 
 def warn_of_blanks(X: pd.DataFrame) -> None:

@@ -2,7 +2,8 @@
 
 A rule claims that its rows differ from all rows, in the direction and by the amount that training
 showed. It holds if held-out rows confirm the direction, at a false discovery rate of 5% over all
-the rules tested (Benjamini and Hochberg 1995), and keep at least half of the amount.
+the rules tested (Benjamini and Hochberg 1995), and keep at least half of the amount. It does
+not hold if they overshoot by more than half, with intervals that do not meet.
 """
 
 from typing import NamedTuple
@@ -21,10 +22,12 @@ _AMPLE_ROWS = 400  # enough to measure a tenth of a standard deviation
 
 
 class Evidence(NamedTuple):
-    """For each rule: its rows, their rate or mean, and that of all the rows."""
+    """For each rule: its rows, their rate or mean with its 95% interval, and that of all rows."""
 
     rows: Array
     level: Array
+    low: Array
+    high: Array
     overall: Array
 
 
@@ -38,6 +41,12 @@ def wilson_interval(hits: Array, rows: Array) -> tuple[Array, Array]:
     return low, np.where(hits == rows, 1 + 0 * half, high)
 
 
+def mean_interval(mean: Array, std: Array, rows: Array) -> tuple[Array, Array]:
+    freedom = np.maximum(rows - 1, 1)
+    half = stats.t.ppf(0.975, freedom) * std / np.sqrt(freedom)
+    return mean - half, mean + half
+
+
 def judge_rates(train: Evidence, test: Evidence, n_test: int) -> Array:
     """Tests each rule against the other held-out rows, by Fisher's exact test."""
     hits, all_hits = np.rint(np.nan_to_num(test.level) * test.rows), np.rint(test.overall * n_test)
@@ -48,7 +57,7 @@ def judge_rates(train: Evidence, test: Evidence, n_test: int) -> Array:
         np.where(is_lower, n_test - all_hits, all_hits),
         test.rows,
     )
-    return _judge(train, test, p_values, *wilson_interval(hits, test.rows))
+    return _judge(train, test, p_values)
 
 
 def judge_means(train: Evidence, test: Evidence, std: Array, overall_std: float) -> Array:
@@ -57,18 +66,19 @@ def judge_means(train: Evidence, test: Evidence, std: Array, overall_std: float)
     direction = np.sign(train.level - train.overall)
     with np.errstate(all="ignore"):
         t = direction * (test.level - test.overall) * np.sqrt(freedom) / np.fmax(std, overall_std)
-    half = stats.t.ppf(0.975, freedom) * std / np.sqrt(freedom)
-    return _judge(train, test, stats.t.sf(t, freedom), test.level - half, test.level + half)
+    return _judge(train, test, stats.t.sf(t, freedom))
 
 
-def _judge(train: Evidence, test: Evidence, p_values: Array, low: Array, high: Array) -> Array:
+def _judge(train: Evidence, test: Evidence, p_values: Array) -> Array:
     claimed, found = train.level - train.overall, test.level - test.overall
     is_tested = (test.rows >= _FEWEST_ROWS) & (train.rows > 0)
     is_confirmed = np.zeros(len(claimed), bool)
     if is_tested.any():
         tested = np.nan_to_num(p_values[is_tested], nan=1.0).clip(0, 1)
         is_confirmed[is_tested] = stats.false_discovery_control(tested) <= _FALSE_DISCOVERY_RATE
-    holds = is_confirmed & (claimed != 0) & (abs(found) >= abs(claimed) / 2)
-    falls_short = np.where(claimed > 0, high < train.level, low > train.level)
-    fails = is_tested & (falls_short | (test.rows >= _AMPLE_ROWS))
+    falls_short = np.where(claimed > 0, test.high < train.level, test.low > train.level)
+    is_beyond = np.where(claimed > 0, test.low > train.high, test.high < train.low)
+    overshoots = is_beyond & (abs(found) > 1.5 * abs(claimed))
+    holds = is_confirmed & (claimed != 0) & (abs(found) >= abs(claimed) / 2) & ~overshoots
+    fails = is_tested & (falls_short | overshoots | (test.rows >= _AMPLE_ROWS))
     return np.select([holds, fails], [HOLDS, FAILS], TOO_FEW)

@@ -15,6 +15,11 @@ from whytree._tree.tree import CLASS_TIE
 
 _MAX_NESTING = 40  # Python allows 100 levels, so deeper subtrees get functions of their own
 
+_DOCSTRING = '''"""A decision tree, exported by whytree.
+
+Give it values as whytree.read_table reads them: numbers, booleans and dates, and not a file's text.
+"""'''
+
 _READERS = {
     "number": "float",
     "category": "_category",
@@ -37,7 +42,7 @@ def _category(value):
 """,
     "_moment": """
 def _moment(value):
-    return datetime.datetime.fromisoformat(str(value))
+    return datetime.datetime.fromisoformat(str(getattr(value, "start_time", value)))
 """,
     "_time": """
 def _time(value):
@@ -102,7 +107,7 @@ def export_python(model: Any) -> str:
         code for name, code in _HELPERS.items() if any(_READERS[c.kind] == name for c in used)
     ]
 
-    header = '"""A decision tree, exported by whytree."""'
+    header = _DOCSTRING
     body = [_PREDICT_NUMBER]
     if fitted.classes is not None:
         body = [_PREDICT_CLASS, _SPREAD_PROBA if fitted.spreads_blanks else _PROBA]

@@ -51,6 +51,7 @@ class ColumnCells:
     def known(self, marks: Collection[str], real: Collection[Any] = ()) -> list[int]:
         """The distinct cells that are not blank. Those in `real` never are."""
         given = {*map(clean, self.options.missing), *self.spelling.blanks}
+        given -= {*self.options.not_missing}
         real = {*self.options.not_missing, *real}
         known = []
         for index, cell in enumerate(self.cells):
@@ -78,6 +79,10 @@ class ColumnCells:
     def _report_marks(self, blank: np.ndarray) -> None:
         marks = [index for index in blank if self.cells[index] != ""]
         if marks:
+            found = (cell_text(self.cells[index]) for index in marks)
+            self.spelling = replace(
+                self.spelling, blanks=tuple(sorted({*self.spelling.blanks, *found}))
+            )
             notify(
                 "Column {name}: {marks} is read as a blank, in {n:,} {n:row/rows}.",
                 name=repr(self.name),
@@ -108,6 +113,8 @@ class ColumnCells:
             mark = "," if n_commas > sum(n.comma is None for n in numbers) else "."
         if mark is None:
             mark = self._settle_decimal_mark(known[differ], numbers[differ])
+        elif mark == "," == self.grid.delimiter and self.options.decimal is None:
+            self._report_reading(known[differ], numbers[differ].comma)  # it might be a list
         self.spelling = replace(self.spelling, decimal=mark)
         return mark
 
@@ -116,6 +123,7 @@ class ColumnCells:
         in_file, has_comma = self.grid.decimal_marks, "," in likeness(self.cells[index])
         mark = next(iter(in_file)) if len(in_file) == 1 else self.spelling.decimal
         is_usual = self.grid.delimiter == "," if has_comma else self.grid.delimiter != ";"
+        is_usual &= has_comma or number.unit in ("", "%")  # money seldom has three decimals
         if mark is None and is_usual and "," not in in_file:
             mark = "."
         if mark is None:
@@ -124,13 +132,16 @@ class ColumnCells:
                 "Pass --decimal . or --decimal , to say which mark is the decimal one."
             )
         if has_comma or mark == ",":
-            notify(
-                "Column {name}: {cell} is read as {value}; --decimal overrides that.",
-                name=repr(self.name),
-                cell=repr(self.cells[index]),
-                value=number.under(mark),
-            )
+            self._report_reading(index, number.under(mark))
         return mark
+
+    def _report_reading(self, index: int, value: float | None) -> None:
+        notify(
+            "Column {name}: {cell} is read as {value}; --decimal overrides that.",
+            name=repr(self.name),
+            cell=repr(self.cells[index]),
+            value=value,
+        )
 
     def _check_units(self, known: list[int], numbers: list[Number]) -> None:
         first_with = {n.unit: at for at, n in reversed(list(enumerate(numbers))) if n.point != 0}
@@ -162,7 +173,8 @@ class ColumnCells:
         short = next((at for at, moment in enumerate(moments) if moment.has_short_year), None)
         if short is not None:
             notify(
-                "Column {name} has two-digit years, taken as 1950 to 2049: {cell} is {value}.",
+                "Column {name} has two-digit years, taken as 1950 to 2049: {cell} is {value}. "
+                "If the year comes first, pass --date-order ymd.",
                 name=repr(self.name),
                 cell=repr(self.cells[known[short]]),
                 value=cell_text(values[short]),
@@ -220,10 +232,24 @@ class ColumnCells:
             commonest = {likeness(text): text for text, _ in reversed(counts.most_common())}
             texts = [commonest[key] for key in keys]
         self._report_lookalikes(texts)
+        self._report_swallowed_rows(known, texts)
         cells = self.grid.cells[self.name]
         if texts == self.written and cells.dtype == "str":  # already clean
             return cells.reset_index(drop=True)
         return self.expand(known, texts, "str" if HAS_TEXT_DTYPE else object)
+
+    def _report_swallowed_rows(self, known: list[int], texts: list[str]) -> None:
+        """Two stray quotes, such as ditto marks, make one cell of all that lies between them."""
+        delimiter, least = self.grid.delimiter, max(len(self.grid.header) - 1, 1)
+        for index, text in zip(known, texts, strict=True):
+            if delimiter and "\n" in text and text.count(delimiter) >= least:
+                notify(
+                    "Row {row}, column {name}, holds several lines that look like rows. Check it "
+                    "for a stray quote.",
+                    row=self.row_of(index),
+                    name=repr(self.name),
+                )
+                return
 
     def _report_lookalikes(self, texts: list[str]) -> None:
         distinct = dict.fromkeys(texts)

@@ -1,5 +1,6 @@
 """Giving a column its type: from what it holds, or from the model that will read it."""
 
+from collections import Counter
 from collections.abc import Callable
 from dataclasses import replace
 from datetime import timedelta
@@ -11,7 +12,7 @@ import pandas as pd
 from whytree._files.column_cells import ColumnCells
 from whytree._files.dates import Moment, parse_moment
 from whytree._files.grid import Grid
-from whytree._files.numbers import parse_number
+from whytree._files.numbers import Number, parse_number
 from whytree._files.options import ReadOptions
 from whytree._files.text import BLANK_MARKS, cell_text, likeness
 from whytree._table.names import some_of
@@ -20,6 +21,7 @@ from whytree._words import notify
 
 _Parsed = TypeVar("_Parsed")
 _BOOLEANS = {"true": True, "false": False}
+_EXACT_DIGITS = 15
 _TRIED_FIRST = 300  # distinct cells, which spares a column of names from being parsed whole
 _FEW_QUANTITIES = 8  # so few different numbers beside a word, as in 0, 1, 2, 3+, are categories
 
@@ -37,6 +39,7 @@ def infer_column(
     known, words = column.known_quantities(), column.known(BLANK_MARKS)
     cells = [column.cells[index] for index in known]
     if not words:
+        notify("Column {name} is {share:.0%} blank.", name=repr(name), share=1)
         series = column.expand([], [], np.float64)
     elif not known:
         series = column.as_words(words)
@@ -45,15 +48,25 @@ def infer_column(
     elif all(isinstance(cell, timedelta) for cell in cells):
         series = column.expand(known, cells, "m8[us]")
     elif numbers := _all_parsed(column, known, parse_number, "numbers", is_categorical):
-        is_code = any(number.is_padded for number in numbers) and all(
-            cell_text(cell).isdigit() for cell in cells
-        )
+        is_code = _are_codes(cells, numbers, is_categorical)
         series = column.as_words(known) if is_code else column.as_numbers(known, numbers)
     elif not is_categorical and (moments := _all_parsed(column, known, parse_moment, "dates")):
         series = column.as_moments(known, moments)
     else:
         series = column.as_words(words)
     return series, column.spelling
+
+
+def _are_codes(cells: list[Any], numbers: list[Number], is_categorical: bool) -> bool:
+    """Whether reading these cells as numbers would lose part of what they say."""
+    if is_categorical:
+        texts = {cell_text(cell) for cell in cells}
+        is_inexact = any(len(text) > _EXACT_DIGITS or "e" in text.lower() for text in texts)
+        if is_inexact or len({number[:2] for number in numbers}) < len(texts):
+            return True
+    return any(number.is_padded for number in numbers) and all(
+        cell_text(cell).isdigit() for cell in cells
+    )
 
 
 def read_column_as(grid: Grid, name: str, options: ReadOptions, model: Column) -> pd.Series:
@@ -147,6 +160,13 @@ def _category_matcher(model: Column) -> Callable[[str], Plain]:
     """Text to the model's category, however the file writes it. Unseen text stays as it is."""
     by_form = {likeness(str(value)): value for value in reversed(model.categories)}
     by_letters = {form.casefold(): value for form, value in by_form.items()}
+    # A spreadsheet that saves the file again turns the code 007 into 7.
+    unpadded = Counter(form.lstrip("0") for form in by_form if form.isdecimal())
+    by_digits = {
+        form.lstrip("0"): value
+        for form, value in by_form.items()
+        if form.isdecimal() and unpadded[form.lstrip("0")] == 1
+    }
     has_numbers = any(not isinstance(value, str | bool) for value in model.categories)
     has_booleans = any(isinstance(value, bool) for value in model.categories)
 
@@ -166,6 +186,6 @@ def _category_matcher(model: Column) -> Callable[[str], Plain]:
                 one=repr(by_letters[form.casefold()]),
                 other=repr(text),
             )
-        return by_form.get(form, text)
+        return by_form.get(form, by_digits.get(form.lstrip("0"), text))
 
     return match

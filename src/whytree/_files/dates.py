@@ -33,6 +33,9 @@ _CLEAR_DATES = [
         rf"{_DAY}\.?[-/ ]?{_MONTH},?[-/ ]?{_YEAR}",
         rf"{_MONTH}[-/ ]{_DAY},?[-/ ]{_YEAR}",
         rf"(?P<y>\d{{4}})[-/ ]{_MONTH}[-/ ]{_DAY}",
+        # A month alone stands for its first day.
+        rf"{_MONTH},?[-/ ](?P<y>\d{{4}})",
+        r"(?P<y>(?:19|20)\d\d)(?:-(?=\d\d)|年)(?P<m>\d\d?)月?",
     )
 ]
 # With dots, a short year needs full days and months, or 1.2.10 would be a date.
@@ -96,7 +99,7 @@ def _moment(parts: dict[str, str], clock: time) -> datetime:
     if len(parts["y"]) <= 2:
         year += 1900 if year >= 50 else 2000
     month = _MONTHS.get(parts["m"]) or int(parts["m"])
-    moment = datetime.combine(date(year, month, int(parts["d"])), clock)
+    moment = datetime.combine(date(year, month, int(parts.get("d", 1))), clock)
     return moment.astimezone(UTC) if clock.tzinfo else moment
 
 

@@ -261,6 +261,10 @@ def _detect(lines: list[str], delimiter: str | None) -> _Format:
             break
     text = sample.getvalue()
     candidates = [delimiter] if delimiter else _DELIMITERS
+    for mark in (";", "\t") if not delimiter and '"' not in text else ():
+        counts = {line.count(mark) for line in text.splitlines()}
+        if len(counts) == 1 and 0 not in counts:  # beside these, commas belong to the cells
+            candidates = [mark]
     dialect = clevercsv.Detector().detect(text, delimiters=candidates) if text else None
     if dialect is None:
         if text and not delimiter and any(candidate in text for candidate in candidates):

@@ -16,18 +16,20 @@ from whytree._files.text import BLANK_MARKS, DOUBTFUL_MARKS, cell_text
 from whytree._table.names import some_of
 from whytree._words import notify
 
+_AVERAGE = re.compile(r"average|mean|平均值?", re.IGNORECASE)  # which can be a rating, too
 _TOTAL = re.compile(
-    r"(?:grand |sub-?)?totals?|sum|average|mean|summe|gesamt|[合总小共] ?计|总和|汇总|平均值?",
+    r"(?:grand |sub-?)?totals?|sum|summe|gesamt|[合总小共] ?计|总和|汇总",
     re.IGNORECASE,
 )
 _SAMPLE_ROWS = 200
 _LAST_ROWS = 5
+_FEWEST_TO_JUDGE = 5  # rows, before one can be said to be unlike the others
 
 
 @dataclass
 class Grid:
     cells: pd.DataFrame  # under clean names, and indexed by the file's own row numbers
-    header: list[str]  # as written
+    header: list[str]  # as written, and so empty where a column has no name
     delimiter: str | None = None
     has_decimal_points: bool = False  # in the columns that the parser already made numbers
 
@@ -89,8 +91,9 @@ def _without_blank_rows(cells: pd.DataFrame, options: ReadOptions) -> pd.DataFra
     blank = _rows_reading(cells, [""] * cells.shape[1]).difference(list(options.keep_rows))
     if not len(blank):
         return cells
-    if blank[0] == cells.index[-len(blank)]:  # all at the end: no copy, and nothing to say
-        return cells.iloc[: -len(blank)]
+    n_last = int(np.sum(blank == cells.index[-len(blank) :]))
+    if n_last == len(blank) or cells.shape[1] == 1:  # in a single column, a gap is a blank value
+        return cells.iloc[: len(cells) - n_last]
     notify(
         "{n:,} blank {n:row was/rows were} skipped, first row {row}.", n=len(blank), row=blank[0]
     )
@@ -115,7 +118,10 @@ def _without_footnotes(cells: pd.DataFrame, options: ReadOptions) -> pd.DataFram
     if number - 1 not in cells.index:  # set apart by a blank row
         notify("Row {row} is skipped as a footnote: {text}.", row=number, text=some_of([text]))
         return cells.iloc[: -len(notes)]
-    if cells.shape[1] > 2 and not re.fullmatch(r"[\w-]*\d[\w-]*", text, re.ASCII):  # not an id
+    is_long = len(cells) > _FEWEST_TO_JUDGE
+    if (
+        is_long and cells.shape[1] > 2 and not re.fullmatch(r"[\w-]*\d[\w-]*", text, re.ASCII)
+    ):  # not an id
         raise _doubtful(number, f"holds only {some_of([text])}, like a footnote")
     return cells
 
@@ -129,7 +135,7 @@ def _check_first_row(cells: pd.DataFrame) -> None:
     for name, column in head.items():
         first, *rest = map(cell_text, column.tolist())
         rest = [text for text in rest if text.lower() not in BLANK_MARKS]
-        if first.lower() in BLANK_MARKS | DOUBTFUL_MARKS or len(rest) < 3:
+        if first.lower() in BLANK_MARKS | DOUBTFUL_MARKS or len(rest) < _FEWEST_TO_JUDGE:
             continue
         if all(map(is_quantity, rest[:20])):
             is_odd = not is_quantity(first)
@@ -152,7 +158,9 @@ def _check_totals(cells: pd.DataFrame, options: ReadOptions) -> None:
             name: text for name, cell in cells.loc[number].items() if (text := cell_text(cell))
         }
         for name, text in list(texts.items())[:1]:
-            if _TOTAL.fullmatch(text.rstrip(":： ")) and _equals(cells[name], text).sum() == 1:
+            word, has_gaps = text.rstrip(":： "), len(texts) < cells.shape[1]
+            is_summary = _TOTAL.fullmatch(word) or (has_gaps and _AVERAGE.fullmatch(word))
+            if is_summary and _equals(cells[name], text).sum() == 1:
                 raise _doubtful(number, f"looks like a totals row: column {name!r} holds {text!r}")
 
     last = cells.index[-1]

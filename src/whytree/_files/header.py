@@ -65,6 +65,8 @@ def _is_title(row: list[str], below: list[list[str]], width: int, is_set_apart: 
     if n_filled >= width:  # in a table of two columns, "Author, Lee" is as wide as the header
         next_is_as_wide = sum(map(bool, below[0])) >= width
         return is_set_apart and next_is_as_wide and _heads_quantities(below[0], below[1:])
+    if _heads_quantities(row, below) and not _heads_quantities(below[0], below[1:]):
+        return False  # a header in which some names are missing
     if n_filled == width - 1 and not row[0] and all(row[1:width]):
         return False  # a header over an unnamed index column
     return (
@@ -77,6 +79,7 @@ def _is_title(row: list[str], below: list[list[str]], width: int, is_set_apart: 
 
 def _heads_quantities(row: list[str], below: list[list[str]]) -> bool:
     """Whether the row has words wherever the rows below it have numbers or dates."""
+    row = row + [""] * (max(map(len, below), default=0) - len(row))
     columns = [at for at in range(len(row)) if _holds_quantities(_column(below, at))]
     return bool(columns) and all(row[at] and not is_quantity(row[at]) for at in columns)
 
@@ -101,7 +104,7 @@ def _check_is_not_data(number: int, header: list[str], below: list[list[str]]) -
             return
     raise ValueError(
         f"Row {number} looks like data, not column names: {some_of(names, 4)}. Pass "
-        f"--header-row 0 if there is no header, or --header-row {number} if this is it."
+        "--header-row 0 if there is no header, or else the header's row number."
     )
 
 

@@ -17,6 +17,7 @@ _DRESSED = re.compile(
     rf" ?(?:(?P<percent>%)|(?P<after>{_CURRENCY}))?(?P<close>\))?",
     re.ASCII,
 )
+_ACCOUNTING_ZERO = re.compile(rf"({_CURRENCY}) ?-|- ?({_CURRENCY})")
 _DIGITS = {
     mark: re.compile(
         # Groups of three, or India's groups of two before the last three.
@@ -48,13 +49,19 @@ def parse_number(cell: Any) -> Number | None:
     if PLAIN_NUMBER.fullmatch(cell) and not _MAYBE_GROUPED.fullmatch(cell):
         return Number(value := _value(cell), None if "." in cell else value)
 
+    if any(letter.isdigit() and not letter.isdecimal() for letter in cell):  # such as 10²
+        return None
     text = likeness(cell).translate(_LOOKALIKES)
+    if match := _ACCOUNTING_ZERO.fullmatch(text):
+        return Number(0, 0, match[1] or match[2])
     if match := _INFINITY.fullmatch(text):
         return Number(value := float(match[1] + "inf"), value)
     if not (match := _DRESSED.fullmatch(text)):
         return None
     signs = [match[name] for name in ("open", "late_open", "sign", "late_sign", "last_sign")]
     if sum(map(bool, signs)) > 1 or any(signs[:2]) != bool(match["close"]):
+        return None
+    if match["last_sign"] and match["digits"].isdecimal():  # 12.50- is a debit, but 2- a grade
         return None
     sign = "-" if any(signs) and match["sign"] != "+" else ""
     # A percentage shifts the exponent, so that 7% is exactly the float 0.07.

@@ -58,7 +58,7 @@ def read_table(
         rename_duplicates,
     )
     try:
-        file = TableFile(path, options)
+        file = TableFile(path, options, as_written=bool(categorical))
         codes = [file.find(name) for name in _listed(categorical)]
         frame = file.infer(file.names, codes)[0]
     except ValueError as error:
@@ -86,6 +86,12 @@ class TableFile:
 
     def __len__(self) -> int:
         return len(self.grid.cells)
+
+    @property
+    def last_named(self) -> str:
+        """The last column, passing over notes that were typed beside the table."""
+        named = [name for name, cell in zip(self.names, self.grid.header, strict=True) if cell]
+        return (named or self.names)[-1]
 
     def has(self, name: str) -> bool:
         return likeness(name) in self._by_form
@@ -122,11 +128,10 @@ class TableFile:
     def _naming_the_file(self) -> Iterator[None]:
         try:
             yield
-        except UnicodeError as error:
+        except UnicodeError:
             raise ValueError(
-                f"Cannot read {self.label}. It is not all in the encoding "
-                f"{getattr(error, 'encoding', 'given')}; it may be binary, or mix encodings. "
-                "Save it as UTF-8, or pass --encoding."
+                f"Cannot read {self.label}. It is binary, or mixes encodings, or its encoding is "
+                "not the one assumed. Save it as UTF-8, or pass --encoding."
             ) from None
         except ValueError as error:
             raise ValueError(f"Cannot read {self.label}. {error}") from None

@@ -34,11 +34,18 @@ def read_parquet(source: Source, options: ReadOptions) -> Grid:
             table = file.read()
     except (pyarrow.ArrowException, OSError) as error:
         raise ValueError(f"It is a damaged Parquet file ({error}).") from None
-    names = [name for name in table.column_names if not name.startswith("__index_level_")]
-    columns = {}
-    for at, (name, column) in enumerate(zip(table.column_names, table.columns, strict=True)):
-        if name.startswith("__index_level_"):
-            continue
+    # pandas stores a frame's index after its columns, where it would be taken for the target.
+    index = [
+        n
+        for n in (table.schema.pandas_metadata or {}).get("index_columns", [])
+        if isinstance(n, str)
+    ]
+    order = sorted(range(table.num_columns), key=lambda at: table.column_names[at] not in index)
+    table = table.select(
+        [at for at in order if not table.field(at).name.startswith("__index_level_")]
+    )
+    names, columns = table.column_names, {}
+    for at, column in enumerate(table.columns):
         if pyarrow.types.is_nested(column.type):
             columns[at] = pd.Series(map(_flat, column.to_pylist()), dtype=object)
         else:  # whole numbers with blanks must not pass through floats
@@ -60,10 +67,12 @@ def read_json_lines(source: Source, encoding: str, options: ReadOptions) -> Grid
                 record = None
             if not isinstance(record, dict):
                 raise ValueError(
-                    f"Line {number} is not one JSON object, as JSON Lines needs. Mend it, or pass "
-                    f"--skip-rows {number}."
+                    f"Line {number} is not one JSON object. whytree reads JSON Lines, with an "
+                    "object on each line, and not a JSON array."
                 )
             records[number] = record
+    if not any(_flat(v) is v for record in records.values() for v in record.values()):
+        raise ValueError("It is JSON, but not JSON Lines, with a row's values on each line.")
     names = list(dict.fromkeys(name for record in records.values() for name in record))
     _check_size(len(records), len(names))
     columns = {

@@ -1,5 +1,6 @@
 """From a table to a `Schema` and a matrix of numbers."""
 
+import hashlib
 from collections.abc import Iterable
 from typing import Any, NamedTuple
 
@@ -66,6 +67,12 @@ def encode(table: Table, schema: Schema) -> NDArray[Any]:
         else:
             matrix[:, index] = to_floats(series, column.kind, column.name)
     return matrix
+
+
+def digest(matrix: NDArray[Any]) -> str:
+    """A fingerprint by which to recognise the same encoded table again."""
+    canonical = np.where(np.isnan(matrix), np.nan, matrix + 0.0).astype("<f8", order="C")
+    return hashlib.sha256(canonical.data).hexdigest()[:16]
 
 
 def looks_like_identifier(n_distinct: int, n_known: int) -> bool:

@@ -18,6 +18,8 @@ def as_table(X: Any, names: Sequence[str] | None = None) -> Table:
     """The input is never modified. `names` gives the order in which to put a dict's keys."""
     if issparse(X):
         raise TypeError("Sparse input is not supported. Convert it with X.toarray().")
+    if isinstance(X, pd.Series) and names is not None and set(X.index) == set(names):
+        X = X.to_dict()  # one row of a data frame
     if isinstance(X, Mapping) or (isinstance(X, list | tuple) and X and isinstance(X[0], Mapping)):
         X = _from_dicts(X, names)
     elif not isinstance(X, np.ndarray | pd.DataFrame):

@@ -51,7 +51,7 @@ class Spelling:
     date_order: Literal["dmy", "mdy", "ymd"] | None = None
     decimal: Literal[".", ","] | None = None
     percent: bool = False
-    blanks: tuple[str, ...] = ()  # marks for a blank, besides the usual ones
+    blanks: tuple[str, ...] = ()  # marks that stood for a blank
 
 
 @dataclass(frozen=True)

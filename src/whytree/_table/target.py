@@ -97,7 +97,7 @@ def encode_target(y: pd.Series, target: Column) -> NDArray[Any]:
         positions, distinct = factorize(y)
         codes = np.array([target.codes.get(value, UNSEEN) for value in distinct], np.int32)
         is_text = isinstance(target.categories[0], str)
-        if distinct and is_text != isinstance(distinct[0], str):
+        if is_text != isinstance(distinct[0], str) or (len(codes) > 1 and codes.max() == UNSEEN):
             raise ValueError(
                 f"y holds values such as {distinct[0]!r}, but the model's classes are such as "
                 f"{target.categories[0]!r}."

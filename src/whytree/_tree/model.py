@@ -20,6 +20,7 @@ class Model:
     target: Column
     classes: Array | None  # in the dtype that `predict` returns; None for regression
     tree: Tree
+    source: str | None = None  # the digest of the table that the command line drew its rows from
 
     @cached_property
     def router(self) -> Router:

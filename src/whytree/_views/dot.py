@@ -42,7 +42,7 @@ def to_dot(
         f"  graph [rankdir={direction}, ordering=out, nodesep=0.22, ranksep=0.28, pad=0.25,"
         f' outputorder=edgesfirst, bgcolor="{PAPER}", {font}, labelloc=t, labeljust=l,'
         f" label=<{_heading(title, legend, notes)}>];",
-        f'  node [shape=box, style="rounded,filled", margin="0.1,0.06", {font}, fontcolor="{INK}"];',
+        f'  node [shape=box, style="rounded,filled", margin="0.1,0.06", {font}];',
         f'  edge [arrowhead=none, {font}, fontsize=11, fontcolor="{INK}"];',
     ]
     for card in cards:

@@ -7,6 +7,8 @@ from math import inf
 from pathlib import Path
 from typing import IO, Any, Literal
 
+import numpy as np
+
 from whytree._estimators import parameters
 from whytree._estimators.base import unwrap
 from whytree._estimators.labels import renamed
@@ -67,8 +69,8 @@ def draw(
     depth = depth if max_depth == "auto" else parameters.limit("max_depth", max_depth, low=0)
     route: frozenset[int] = frozenset()
     if highlight is not None:
-        is_series = hasattr(highlight, "to_dict") and getattr(highlight, "ndim", 2) == 1
-        visits = estimator.decision_path(highlight.to_dict() if is_series else highlight)
+        is_flat = isinstance(highlight, np.ndarray) and highlight.ndim == 1
+        visits = estimator.decision_path(highlight[np.newaxis] if is_flat else highlight)
         if visits.shape[0] != 1:
             raise ValueError(f"highlight must be one row, not {visits.shape[0]:,}.")
         route = frozenset(visits.indices.tolist())

@@ -123,6 +123,6 @@ class _FittedText(Text):
             return
         self.set_fontsize(size)
         # matplotlib's font may be wider than the one that Graphviz measured.
-        needed = self.get_window_extent(renderer).width * 72 / self.figure.dpi  # type: ignore[union-attr]
+        needed = self.get_window_extent(renderer).width * 72 / self.figure.dpi
         self.set_fontsize(max(1, size * min(1, 1.04 * width / max(needed, 1e-9))))
         super().draw(renderer)

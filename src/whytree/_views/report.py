@@ -213,6 +213,7 @@ class Review:
         ]
         with progress_to(None):
             found = top_split_stability(self.estimator, self.train)
+        names = dict(enumerate(map(printable, schema.names)))
         for each in found:
             own = int(tree.feature[each.node])
             cuts = []
@@ -220,7 +221,7 @@ class Review:
                 ends = np.quantile(each.thresholds, [0.05, 0.95], method="nearest")
                 cuts = list(dict.fromkeys(self.wording.threshold(schema[own], end) for end in ends))
             rivals = [
-                f"{printable(schema[at].name) if at >= 0 else say('no split')} {percent(n / N_RESAMPLES)}"
+                f"{names.get(at, say('no split'))} {percent(n / N_RESAMPLES)}"
                 for at, n in each.winners.most_common(4)
                 if at != own
             ]
@@ -231,7 +232,7 @@ class Review:
             rows.append(
                 [
                     str(each.node),
-                    printable(schema[own].name),
+                    names[own],
                     again,
                     " … ".join(cuts),
                     say(", ").join(rivals),

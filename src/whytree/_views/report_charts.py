@@ -58,7 +58,8 @@ def _axes(width: float, height: float) -> Any:
 
 
 def _svg(ax: Any, x_label: str, y_label: str) -> Markup:
-    text, settings = io.StringIO(), {"svg.fonttype": "none", "svg.hashsalt": x_label}
+    text = io.StringIO()
+    settings: Any = {"svg.fonttype": "none", "svg.hashsalt": x_label}
     with warnings.catch_warnings(), matplotlib.rc_context(settings):
         warnings.simplefilter("ignore")  # of missing fonts: the reader's browser supplies them
         finish(ax, x_label, y_label)

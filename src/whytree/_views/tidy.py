@@ -5,7 +5,7 @@ Graphviz measures the nodes and draws them, and their places are worked out here
 Tilford 1981). "Across" is the direction in which siblings lie, and "along" that of depth.
 """
 
-from itertools import zip_longest
+from itertools import pairwise, zip_longest
 from typing import Any
 
 import pygraphviz
@@ -31,7 +31,7 @@ def place(graph: pygraphviz.AGraph) -> None:
         sizes = zip(longest[depth[node]], (label[node][1], box[node][1]), strict=True)
         longest[depth[node]] = [max(pair) for pair in sizes]
     tops, curve_ends = [0.0], [0.0]
-    for (_, above), (label_room, _) in zip(longest, longest[1:], strict=False):
+    for (_, above), (label_room, _) in pairwise(longest):
         curve_ends.append(tops[-1] + above + _CURVE)
         tops.append(curve_ends[-1] + label_room + _STUB)
 
