@@ -2,6 +2,7 @@
 
 import csv
 import io
+from functools import partial
 from pathlib import Path
 
 import openpyxl
@@ -129,7 +130,8 @@ def test_rules_in_each_format(cli, credit):
     new = whytree.read_table(NEW)
     expected = whytree.rules(credit, new[credit.feature_names_in_], new["outcome"], "bad")
     arguments = "rules", "model.json", NEW, "--positive", "bad"
-    for name, read in ("rules.csv", pd.read_csv), ("rules.xlsx", pd.read_excel):
+    read_sheet = partial(pd.read_excel, engine="openpyxl")
+    for name, read in ("rules.csv", pd.read_csv), ("rules.xlsx", read_sheet):
         cli(*arguments, "--output", name)
         pd.testing.assert_frame_equal(read(name, index_col="node"), expected, check_dtype=False)
     assert cli(*arguments, "--format", "markdown").out.count("\n") == len(expected) + 2

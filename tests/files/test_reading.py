@@ -328,6 +328,10 @@ def test_a_gap_in_a_single_column_is_a_blank_value(read):
     assert read('x\n1\n""\n9\n\n')["x"].isna().tolist() == [False, True, False]
 
 
-def test_the_index_of_a_parquet_file_comes_first(tmp_path):
-    pd.DataFrame({"y": [1, 2], "id": [7, 3]}).set_index("id").to_parquet(tmp_path / "t")
-    assert read_table(tmp_path / "t").columns.tolist() == ["id", "y"]
+@pytest.mark.parametrize("ids", [[7, 3, 4], pd.RangeIndex(7, 1, -2)])
+def test_the_index_of_a_parquet_file_comes_first(tmp_path, ids):
+    pd.DataFrame({"y": [1, 2, 1]}, pd.Index(ids, name="id")).to_parquet(tmp_path / "t")
+    assert list(read_table(tmp_path / "t").to_dict("list").items()) == [
+        ("id", list(ids)),
+        ("y", [1, 2, 1]),
+    ]

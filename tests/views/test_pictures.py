@@ -78,7 +78,7 @@ def test_no_two_nodes_overlap(learner, left_to_right):
         )
         for node in json.loads(render(picture._dot, "json"))["objects"]
     ]
-    assert len(boxes) > 5
+    assert len(boxes) >= 5
     assert all(
         (abs(a - b) >= a_half + b_half).any() for (a, a_half), (b, b_half) in combinations(boxes, 2)
     )

@@ -34,16 +34,7 @@ def read_parquet(source: Source, options: ReadOptions) -> Grid:
             table = file.read()
     except (pyarrow.ArrowException, OSError) as error:
         raise ValueError(f"It is a damaged Parquet file ({error}).") from None
-    # pandas stores a frame's index after its columns, where it would be taken for the target.
-    index = [
-        n
-        for n in (table.schema.pandas_metadata or {}).get("index_columns", [])
-        if isinstance(n, str)
-    ]
-    order = sorted(range(table.num_columns), key=lambda at: table.column_names[at] not in index)
-    table = table.select(
-        [at for at in order if not table.field(at).name.startswith("__index_level_")]
-    )
+    table = _with_index_first(table)
     names, columns = table.column_names, {}
     for at, column in enumerate(table.columns):
         if pyarrow.types.is_nested(column.type):
@@ -53,6 +44,21 @@ def read_parquet(source: Source, options: ReadOptions) -> Grid:
     cells = pd.DataFrame(columns)
     cells.index += 1
     return _grid(cells[~cells.index.isin(options.skip_rows)], names, options)
+
+
+def _with_index_first(table: Any) -> Any:
+    """pandas stores a frame's index after its columns, where it would be taken for the target."""
+    index = (table.schema.pandas_metadata or {}).get("index_columns", [])
+    order = sorted(range(table.num_columns), key=lambda at: table.column_names[at] not in index)
+    table = table.select(
+        [at for at in order if not table.field(at).name.startswith("__index_level_")]
+    )
+    for entry in index:  # an evenly spaced index is stored only as its range
+        if isinstance(entry, dict) and entry["name"] is not None:
+            values = range(entry["start"], entry["stop"], entry["step"])
+            if len(values) == table.num_rows:
+                table = table.add_column(0, str(entry["name"]), [values])
+    return table
 
 
 def read_json_lines(source: Source, encoding: str, options: ReadOptions) -> Grid:

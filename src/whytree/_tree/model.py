@@ -69,7 +69,7 @@ class Model:
         if self.classes is None:
             scale = abs(tally[0]) + np.sqrt(tally[1])
             return bool(abs(tally[0] - self.tree.value[node, 0]) > 1e-9 * scale)
-        return bool(tally[self.node_classes[node]] < tally.max())
+        return bool(self.node_classes[node] != tally.argmax())
 
     def importances(self) -> Array:
         splits = ~self.tree.is_leaf

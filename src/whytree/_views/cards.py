@@ -93,7 +93,7 @@ def node_colour(model: Model, node: int) -> str:
 def on_scale(model: Model, value: float) -> float:
     """Where a value lies between the lowest and the highest leaf."""
     low, high = model.value_range
-    return min(max((value - low) / (high - low), 0.0), 1.0) if high > low else 0.5
+    return min(max((float(value) - low) / (high - low), 0.0), 1.0) if high > low else 0.5
 
 
 def _bar(model: Model, node: int) -> list[tuple[float, str | None]]:

@@ -15,6 +15,7 @@ from whytree._views.picture import check_size, export_graphviz
 from whytree._words import Language
 
 _BOLD = 1  # among xdot's font flags
+_BACKSLASH = "\uf05c"  # a private-use stand-in: Graphviz's JSON loses the text after a real one
 _ALIGNMENTS = {"l": 0.5, "c": 0.0, "r": -0.5}
 
 
@@ -54,7 +55,7 @@ def plot_tree(
     )
     assert dot is not None
     check_size(dot.count(" -> "))
-    graph = json.loads(render(dot, "json"))
+    graph = json.loads(render(dot.replace("\\\\", _BACKSLASH), "json"))
     ax = axes_or_current(ax)
     ax.clear()
     _, _, width, height = map(float, graph["bb"].split(","))
@@ -89,7 +90,8 @@ def _replay(ax: Any, operations: list[dict[str, Any]]) -> None:
                 x, y = step["pt"]
                 x += _ALIGNMENTS[step["align"]] * step["width"]
                 weight = "bold" if flags & _BOLD else "normal"
-                text = _FittedText(x, y, step["text"], color=pen, weight=weight, ha="center")
+                words = step["text"].replace(_BACKSLASH, "\\")
+                text = _FittedText(x, y, words, color=pen, weight=weight, ha="center")
                 text.room = size, step["width"]
                 ax.add_artist(text)
             case "b" | "B" | "p" | "P" as shape:
