@@ -22,6 +22,7 @@ async function update() {
     try {
       const headers = { "Content-Type": "application/json" };
       const response = await fetch("/tree", { method: "POST", headers, body: JSON.stringify(question()) });
+      if (response.status >= 500) throw new Error("The server failed. Its terminal shows why.");
       const result = await response.json();
       if (result.error) throw new Error(result.error);
       byId("error").hidden = true;

@@ -1,0 +1,40 @@
+"""Make the READMEs' images. Needs Chromium and a Chinese font: python docs/make_images.py"""
+
+import json
+import shutil
+import tempfile
+from pathlib import Path
+
+from playwright.sync_api import sync_playwright
+
+import whytree
+
+IMAGES = Path(__file__).parent / "images"
+EXAMPLES = Path(__file__).parent.parent / "examples"
+
+
+def split(name: str) -> tuple:
+    table = whytree.read_table(EXAMPLES / name).drop(columns="application_id", errors="ignore")
+    return table.iloc[:, :-1], table.iloc[:, -1]
+
+
+def photograph(page_file: Path, image: Path) -> None:
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
+        page = browser.new_page(viewport={"width": 1200, "height": 1250})
+        page.goto(page_file.as_uri())
+        page.screenshot(path=image)
+
+
+if __name__ == "__main__":
+    X, y = split("credit_synthetic.csv")
+    search = whytree.TunedTreeCV(whytree.DecisionTreeClassifier(), max_leaves=8).fit(X, y)
+    whytree.draw(search, IMAGES / "tree.png")
+    with tempfile.TemporaryDirectory() as folder:
+        review = Path(folder) / "review.html"
+        whytree.report(search, X, y, review, *split("credit_synthetic_new.csv"), positive="bad")
+        photograph(review, IMAGES / "report.png")
+
+    loan = whytree.ID3Classifier(categorical_features="all").fit(*split("loan_train.csv"))
+    labels = json.loads((EXAMPLES / "loan_labels.json").read_text(encoding="utf-8"))
+    whytree.draw(whytree.with_labels(loan, labels), IMAGES / "loan.png", lang="zh")

@@ -1,0 +1,117 @@
+"""The manual's examples run, its links lead somewhere, and it covers the public surface."""
+
+import doctest
+import inspect
+import json
+import re
+import shlex
+import shutil
+import subprocess
+import sys
+
+import pandas as pd
+import pytest
+import typer.main
+
+import whytree
+from tests.support import EXAMPLES, ROOT
+from whytree._cli.main import app
+
+PAGES = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/*.md"), EXAMPLES / "README.md"])
+TEXTS = {page: page.read_text(encoding="utf-8") for page in PAGES}
+MANUAL = "\n".join(TEXTS.values())
+FLAGS = doctest.NORMALIZE_WHITESPACE | doctest.ELLIPSIS
+
+
+def blocks(page, language):
+    return re.findall(rf"^```{language}\n(.*?)^```", TEXTS[page], re.DOTALL | re.MULTILINE)
+
+
+def commands(page):
+    lines = [line.split("uv run ")[-1] for line in "".join(blocks(page, "sh")).splitlines()]
+    return [shlex.split(line)[1:] for line in lines if line.startswith("whytree ")]
+
+
+def pages(with_any):
+    return pytest.mark.parametrize("page", list(filter(with_any, PAGES)), ids=lambda p: p.name)
+
+
+@pytest.fixture
+def clone(tmp_path, monkeypatch):
+    shutil.copytree(EXAMPLES, tmp_path / "examples")
+    monkeypatch.chdir(tmp_path)
+
+
+@pages(lambda page: blocks(page, "pycon"))
+def test_python_examples_print_what_the_page_shows(page, clone):
+    source = "\n".join(blocks(page, "pycon"))
+    test = doctest.DocTestParser().get_doctest(source, {}, page.name, None, 0)
+    wide = "display.width", 200, "display.max_columns", 20, "display.max_colwidth", 100
+    with pd.option_context(*wide):
+        result = doctest.DocTestRunner(optionflags=FLAGS).run(test)
+    assert result.attempted > 0 == result.failed
+
+
+@pytest.mark.parametrize("name", [n for n in whytree.__all__ if ">>>" in getattr(whytree, n).__doc__])
+def test_docstring_examples(name):
+    thing = getattr(whytree, name)
+    test = doctest.DocTestParser().get_doctest(thing.__doc__, {name: thing}, name, None, 0)
+    assert doctest.DocTestRunner(optionflags=FLAGS).run(test).failed == 0
+
+
+@pages(commands)
+def test_commands_succeed(page, clone, cli, tmp_path):
+    for command in commands(page):
+        cli(*command)
+        for flag in {"--save", "--output", "--picture", "--report"} & {*command}:
+            assert (tmp_path / command[command.index(flag) + 1]).stat().st_size
+
+
+@pages(None)
+def test_links_lead_somewhere(page):
+    for path, anchor in re.findall(r"\]\(([^)#]*)#?([^)]*)\)", TEXTS[page]):
+        target = (page.parent / path).resolve() if path else page
+        assert target.exists()
+        if anchor:
+            headings = re.findall(r"^#+ (.*)", TEXTS[target], re.MULTILINE)
+            assert anchor in [re.sub(r"[^\w-]", "", h.lower().replace(" ", "-")) for h in headings]
+
+
+def test_the_readme_lists_every_page():
+    readme = TEXTS[ROOT / "README.md"]
+    assert [p.name for p in ROOT.glob("docs/*.md") if f"(docs/{p.name})" not in readme] == []
+
+
+def test_every_public_name_and_estimator_argument_is_in_the_reference():
+    names = set(whytree.__all__)
+    for thing in (getattr(whytree, name) for name in whytree.__all__):
+        names |= set(inspect.signature(thing).parameters) if hasattr(thing, "fit") else set()
+    reference = TEXTS[ROOT / "docs" / "library.md"]
+    assert [name for name in names if not re.search(rf"`{name}\b", reference)] == []
+
+
+def test_every_flag_is_in_the_manual():
+    program = typer.main.get_command(app)
+    options = [option for command in program.commands.values() for option in command.params]
+    flags = {flag for option in options for flag in option.opts if flag.startswith("--")}
+    assert len(flags) > 40
+    assert [flag for flag in flags if not re.search(rf"{flag}(?![\w-])", MANUAL)] == []
+
+
+def test_every_json_key_is_in_the_manual(cli):
+    results = json.loads(cli("fit", EXAMPLES / "weather.csv", "--steps", "--json").out)
+    page = TEXTS[ROOT / "docs" / "command-line.md"]
+    assert [key for key in [*results, *results["scores"]] if f"`{key}`" not in page] == []
+
+
+def test_ci_runs_the_test_command_of_both_readmes():
+    script = (ROOT / ".ci" / "run").read_text(encoding="utf-8")
+    for readme in ROOT.glob("README*.md"):
+        (command,) = [block for block in blocks(readme, "sh") if "pytest" in block]
+        assert command in script
+
+
+def test_the_credit_tables_come_from_their_script(tmp_path):
+    subprocess.run([sys.executable, EXAMPLES / "make_credit.py", tmp_path], check=True)
+    for name in ("credit_synthetic.csv", "credit_synthetic_new.csv"):
+        assert (tmp_path / name).read_text() == (EXAMPLES / name).read_text()
