@@ -21,14 +21,14 @@ def split(name: str) -> tuple:
 def photograph(page_file: Path, image: Path) -> None:
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
-        page = browser.new_page(viewport={"width": 1200, "height": 1250})
+        page = browser.new_page(viewport={"width": 1200, "height": 1000})
         page.goto(page_file.as_uri())
         page.screenshot(path=image)
 
 
 if __name__ == "__main__":
     X, y = split("credit_synthetic.csv")
-    search = whytree.TunedTreeCV(whytree.DecisionTreeClassifier(), max_leaves=8).fit(X, y)
+    search = whytree.TunedTreeCV(whytree.DecisionTreeClassifier(max_depth=3)).fit(X, y)
     whytree.draw(search, IMAGES / "tree.png")
     with tempfile.TemporaryDirectory() as folder:
         review = Path(folder) / "review.html"

@@ -52,7 +52,9 @@ def test_python_examples_print_what_the_page_shows(page, clone):
     assert result.attempted > 0 == result.failed
 
 
-@pytest.mark.parametrize("name", [n for n in whytree.__all__ if ">>>" in getattr(whytree, n).__doc__])
+@pytest.mark.parametrize(
+    "name", [n for n in whytree.__all__ if ">>>" in getattr(whytree, n).__doc__]
+)
 def test_docstring_examples(name):
     thing = getattr(whytree, name)
     test = doctest.DocTestParser().get_doctest(thing.__doc__, {name: thing}, name, None, 0)
@@ -69,7 +71,8 @@ def test_commands_succeed(page, clone, cli, tmp_path):
 
 @pages(None)
 def test_links_lead_somewhere(page):
-    for path, anchor in re.findall(r"\]\(([^)#]*)#?([^)]*)\)", TEXTS[page]):
+    prose = re.sub(r"```.*?```", "", TEXTS[page], flags=re.DOTALL)
+    for path, anchor in re.findall(r"\]\(([^)#]*)#?([^)]*)\)", prose):
         target = (page.parent / path).resolve() if path else page
         assert target.exists()
         if anchor:
