@@ -2,9 +2,10 @@ import numpy as np
 import pytest
 from scipy.stats import rankdata
 
-from whytree._engine.cells import BLANK_RANK, ROW_MASK, partition, select_rows, sort_cells
+from whytree._engine.cells import BLANK_RANK, ROW_MASK, select_rows, sort_cells
 from whytree._engine.layout import lay_out
 from whytree._engine.level import NODE
+from whytree._engine.splitting import partition
 
 EDGES = [np.nan, -np.nan, np.inf, -np.inf, 0.0, -0.0, 5e-324, -5e-324, 1.0, 1.7e308]
 
@@ -30,13 +31,15 @@ def test_selecting_and_partitioning_keep_the_order(seed):
     rng = np.random.default_rng(seed)
     cells = sort_cells(rng.integers(0, 9, (200, 3)).astype(float))
     side = rng.random(200) < 0.3
-    left, right = ([c[side[c & ROW_MASK] == s] for c in cells] for s in (False, True))
-    assert np.array_equal(select_rows(cells, side), right)
+    moves = np.argsort(np.argsort(side, kind="stable")).astype(np.uint32)
+    moved = cells & ~ROW_MASK | moves[cells & ROW_MASK]
+    left, right = (moved[side[cells & ROW_MASK] == s].reshape(3, -1) for s in (False, True))
+    assert np.array_equal(select_rows(cells, np.where(side, moves.astype(int), -1)), right)
 
     children = np.zeros(2, NODE)
     children["start"], children["stop"] = [0, len(left[0])], [len(left[0]), 200]
     children["open"] = True
-    partition(cells, np.arange(3), children, side.astype(np.uint8), np.empty(200, np.int64))
+    partition(cells, np.arange(3), children, moves, np.empty(200, np.int64))
     assert np.array_equal(cells, np.hstack([left, right]))
 
 

@@ -10,7 +10,7 @@ import pytest
 
 import whytree
 from tests.support import LEARNERS
-from whytree._engine import branch_scan, cells, cut_scan, level, routing
+from whytree._engine import branch_scan, cut_scan, routing, splitting
 
 
 def run_python(code, **environment):
@@ -30,7 +30,7 @@ def test_every_kind_of_input_shares_one_signature():
         for learner in LEARNERS.values():
             learner().fit(data, y, rng.random(50) + 1).predict(data)
             learner().fit(data, y % 2).predict(data[:1])
-    kernels = cells.partition, cut_scan.scan_cuts, level.split_level, routing.find_stops
+    kernels = splitting.partition, cut_scan.scan_cuts, splitting.split_level, routing.find_stops
     assert [len(k.signatures) for k in (*kernels, branch_scan.scan_branches)] == [1] * 5
 
 

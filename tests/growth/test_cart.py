@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 import sklearn.tree
+from scipy.special import xlogy
 
 from tests.support import (
     assert_same_partition,
@@ -20,6 +21,10 @@ from whytree import DecisionTreeClassifier, DecisionTreeRegressor
 def cost(y, w, criterion):
     if criterion == "squared_error":
         return w @ (y - np.average(y, weights=w)) ** 2
+    if criterion == "absolute_error":
+        return min(w @ abs(y - middle) for middle in y)
+    if criterion == "poisson":
+        return w @ xlogy(y, y / np.average(y, weights=w)) if y.any() else np.inf
     p = np.bincount(y, w) / w.sum()
     p = p[p > 0]
     return w.sum() * (1 - p @ p if criterion == "gini" else -p @ np.log2(p))
@@ -44,21 +49,29 @@ def brute_force_gain(matrix, by_subset, y, w, criterion, min_leaf, min_weight):
         if min(left.sum(), (~left).sum()) >= min_leaf
         and min(w[left].sum(), w[~left].sum()) >= min_weight
     ]
-    return cost(y, w, criterion) - min(remaining) if remaining else None
+    return (
+        cost(y, w, criterion) - min(remaining) if min(remaining, default=np.inf) < np.inf else None
+    )
 
 
 def learner_for(criterion, **settings):
-    kind = DecisionTreeRegressor if criterion == "squared_error" else DecisionTreeClassifier
+    kind = DecisionTreeClassifier if criterion in ("gini", "entropy") else DecisionTreeRegressor
     return kind(criterion=criterion, **settings)
 
 
 CASES = [("gini", 2), ("gini", 4), ("entropy", 2), ("entropy", 3), ("squared_error", 0)]
+CASES += [("absolute_error", 0), ("poisson", 0)]
+
+
+def as_counts(y, criterion):
+    return np.maximum(y.round(1), 0) if criterion == "poisson" else y
 
 
 @pytest.mark.parametrize("seed", range(4))
 @pytest.mark.parametrize(("criterion", "n_classes"), CASES)
 def test_every_node_has_the_brute_force_best_gain(criterion, n_classes, seed):
     X, y = random_table(seed, 60, n_classes)
+    y = as_counts(y, criterion)
     w = np.random.default_rng(seed).lognormal(0, 2, 60) if seed % 2 else np.ones(60)
     limits = {"min_samples_leaf": 1, "min_weight_fraction_leaf": 0.0}
     if seed >= 2:  # with a leaf limit, sorting the categories need not be exact
@@ -115,7 +128,7 @@ def test_the_same_tree_as_scikit_learn(criterion, n_classes, settings):
     rng = np.random.default_rng(n_classes)
     X, w = rng.normal(size=(2000, 5)).astype("f4"), rng.random(2000) + 0.5
     y = X[:, 0] + X[:, 1] * X[:, 2] + rng.normal(size=2000)
-    y = pd.qcut(y, n_classes, labels=False) if n_classes else y
+    y = pd.qcut(y, n_classes, labels=False) if n_classes else as_counts(y, criterion)
     X[rng.random(2000) < 0.1, 0] = np.nan
     # In smaller nodes, splits tie.
     settings = {"min_samples_leaf": 15, "min_samples_split": 80, "random_state": 0, **settings}
@@ -172,7 +185,7 @@ def test_the_same_splits_as_rpart(name, fit):
 def test_what_must_not_change_the_tree(criterion, n_classes, seed):
     rng = np.random.default_rng(seed)
     X, y = random_table(seed, 150, n_classes)
-    y = y if n_classes else y.round(1)
+    y = y if n_classes else as_counts(y.round(1), criterion)
     w = rng.integers(0, 4, 150)
 
     def grown(X, y, w=None):
@@ -184,14 +197,16 @@ def test_what_must_not_change_the_tree(criterion, n_classes, seed):
     assert shape_of(grown(X.iloc[copies], y.iloc[copies])) == expected
     for scale in (0.1, 1e-200, 3e200):
         assert shape_of(grown(X, y, w * scale)) == expected
-    for changed in [] if n_classes else [y * 1e-200, y * -7e100, y + 1e6]:
-        assert shape_of(grown(X, changed, w)) == expected
+    if not n_classes:
+        moved = [] if criterion == "poisson" else [-y, y + 1e6]
+        for changed in [y * 1e-200, y * 7e100, *moved]:
+            assert shape_of(grown(X, changed, w)) == expected
 
 
 @pytest.mark.parametrize(("criterion", "n_classes"), CASES)
 def test_threads_do_not_change_the_tree(criterion, n_classes):
     X, y = random_table(1, 20_000, n_classes)
-    X["twin"] = -X["real"]
+    X["twin"], y = -X["real"], as_counts(y, criterion)
     one, *more = (shape_of(learner_for(criterion, n_jobs=n).fit(X, y)) for n in (None, 2, 5, -1))
     assert more == [one] * 3
 

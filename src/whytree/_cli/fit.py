@@ -28,10 +28,12 @@ def _number(purpose: str, low: float = 0) -> Any:
 class TreeFlags:
     algorithm: Annotated[Literal["cart", "id3", "c45"], Option(help="The learner.")] = "cart"
     criterion: Annotated[
-        str | None, Option(metavar="NAME", help="gini or entropy, for cart and id3.")
+        str | None,
+        Option(metavar="NAME", help="gini, entropy; squared_error, absolute_error, poisson."),
     ] = None
     variant: Annotated[Literal["j48", "textbook"] | None, Option(help="Which C4.5.")] = None
     max_depth: Annotated[int | None, _number("The most questions on a path.", 1)] = None
+    max_leaf_nodes: Annotated[int | None, _number("cart: grow best first to N leaves.", 2)] = None
     min_samples_split: Annotated[float | None, _number("The fewest rows to split.")] = None
     min_samples_leaf: Annotated[float | None, _number("The fewest rows in a leaf.")] = None
     min_impurity_decrease: Annotated[float | None, _number("cart: the least gain.")] = None
@@ -40,6 +42,10 @@ class TreeFlags:
     confidence: Annotated[float | None, _number("c45: lower prunes more; J48 uses 0.25.")] = None
     min_cases: Annotated[int | None, _number("c45: the fewest cases in two branches.", 1)] = None
     class_weight: ClassWeight = None
+    monotonic: Annotated[
+        str | None,
+        Option(metavar="SPEC", help="cart: columns' directions, as in income=1,debt=-1."),
+    ] = None
     prune: Annotated[
         Literal["none", "cv", "pre", "post"] | None,
         Option(help="How to pick the size.  [default: cv, with no size flag and 100 rows or more]"),

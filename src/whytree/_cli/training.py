@@ -22,6 +22,7 @@ FEWEST_TO_TUNE = 100
 _CLASSIFIERS = {"cart": DecisionTreeClassifier, "id3": ID3Classifier, "c45": C45Classifier}
 _SIZE_FLAGS = (
     "max_depth",
+    "max_leaf_nodes",
     "min_samples_split",
     "min_samples_leaf",
     "min_impurity_decrease",
@@ -125,9 +126,20 @@ def _learner(data: Dataset, flags: TreeFlags) -> Any:
         settings[name] = int(value) if is_count else value
     if "class_weight" in settings:
         settings["class_weight"] = data.class_weight(flags.class_weight)
+    if flags.monotonic is not None:
+        if "monotonic_cst" not in offered:
+            raise ValueError(f"--monotonic does not apply to {flags.algorithm}.")
+        settings["monotonic_cst"] = _directions(flags.monotonic)
     if "n_jobs" in offered:
         settings["n_jobs"] = flags.n_jobs
     return learner.set_params(**settings)
+
+
+def _directions(spec: str) -> dict[str, int]:
+    pairs = [part.rpartition("=")[::2] for part in spec.replace("，", ",").split(",")]
+    if any(not name or sign.strip() not in ("1", "+1", "-1", "0") for name, sign in pairs):
+        raise ValueError(f"--monotonic takes pairs such as income=1,debt=-1, not {spec!r}.")
+    return {name.strip(): int(sign) for name, sign in pairs}
 
 
 def warn_of_trivial_tree(model: Any) -> None:

@@ -1,8 +1,8 @@
-"""Sorting a table into cells, once, and keeping them sorted as nodes split."""
+"""Sorting a table into cells, once."""
 
 import numpy as np
 
-from whytree._engine.jit import Array, kernel
+from whytree._engine.jit import Array, helper, kernel
 from whytree._engine.workers import thread_map
 
 ROW_MASK = 0xFFFF_FFFF
@@ -85,48 +85,36 @@ def _rank(keys: Array, order: Array, row_mask: int, cells: Array) -> None:
         cells[position] = (high << 32) | (order[position] & row_mask)
 
 
-def select_rows(cells: Array, keep: Array) -> Array:
-    """The cells of the rows in the mask `keep`, still sorted. Row numbers do not change."""
-    selected = np.empty((len(cells), np.count_nonzero(keep)), np.int64)
-    _select(cells, keep, selected)
+def select_rows(cells: Array, places: Array) -> Array:
+    """The cells, still sorted, with each row's place for its number. A place of -1 drops a row."""
+    selected = np.empty((len(cells), np.count_nonzero(places >= 0)), np.int64)
+    _select(cells, places.astype(np.int32, copy=False), selected)
     return selected
 
 
 @kernel
-def _select(cells: Array, keep: Array, selected: Array) -> None:
+def _select(cells: Array, places: Array, selected: Array) -> None:
     for column in range(len(cells)):
         source, target = cells[column], selected[column]
-        position = filled = 0
+        position = filled = np.uint64(0)
         while filled < len(target):
             cell = source[position]
-            target[filled] = cell
-            filled += keep[cell & ROW_MASK]
-            position += 1
+            place = places[cell & ROW_MASK]
+            target[filled] = (cell & ~ROW_MASK) | place
+            filled += np.uint64(place >= 0)
+            position += np.uint64(1)
 
 
-@kernel
-def partition(cells: Array, columns: Array, children: Array, side: Array, spare: Array) -> None:
-    """Move each row's cell into its child's range, keeping the order. Children come in pairs.
-
-    With sides 1 0 1 0, the cells a b c d become b d a c. Each cell is written to both the left
-    and the right queue and only one advances, which avoids an unpredictable branch.
-    """
-    for column in columns:
-        for first in range(0, len(children), 2):
-            left, right = children[first], children[first + 1]
-            node_cells = cells[column, left["start"] : right["stop"]]
-            # A column that is constant here is never scanned below, so its rows may go stale.
-            constant = node_cells[0] >> 32 == node_cells[-1] >> 32
-            if constant or not (left["open"] or right["open"]):
-                continue
-            n_left = n_right = np.uint64(0)  # unsigned: no check for a negative index
-            for position in range(len(node_cells)):
-                cell = node_cells[position]
-                goes_right = np.uint64(side[cell & ROW_MASK])
-                node_cells[n_left] = cell
-                spare[n_right] = cell
-                n_left += np.uint64(1) - goes_right
-                n_right += goes_right
-            right_cells = node_cells[n_left:]
-            for position in range(len(right_cells)):
-                right_cells[position] = spare[position]
+@helper
+def count_known(cells: Array) -> int:
+    """How many of the sorted cells are not blank."""
+    low, high = 0, len(cells)
+    if cells[-1] >> 32 != BLANK_RANK:
+        return high
+    while low < high:
+        middle = (low + high) >> 1
+        if cells[middle] >> 32 == BLANK_RANK:
+            high = middle
+        else:
+            low = middle + 1
+    return low

@@ -10,8 +10,7 @@ import numpy as np
 
 from whytree._engine.jit import Array, helper, kernel
 
-VARIANCE = 0
-ENTROPY = 1
+VARIANCE, ENTROPY, POISSON, ABSOLUTE = range(4)
 
 # Two gains tie when they differ by no more than TIE x the gain + NOISE x the terms summed.
 TIE = 1e-10
@@ -30,7 +29,7 @@ def xlogx_table(n_rows: int) -> Array:
 @helper
 def xlogx(x: float, table: Array) -> float:
     if len(table):
-        return table[int(x)]
+        return table[np.uint32(x + 0.5)]
     return x * math.log2(x) if x > 0 else 0.0
 
 

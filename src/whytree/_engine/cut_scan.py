@@ -1,17 +1,38 @@
 """CART's search for the best cut of an ordered column."""
 
 import math
+from typing import NamedTuple
 
-from whytree._engine.cells import BLANK_RANK, ROW_MASK
-from whytree._engine.criteria import (
-    ENTROPY,
-    EPSILON,
-    binary_gain,
-    entropy_gain_ceiling,
-    steepest_slope,
-)
+import numpy as np
+
+from whytree._engine.cells import ROW_MASK, count_known
+from whytree._engine.criteria import ENTROPY, binary_gain, entropy_gain_ceiling, steepest_slope
+from whytree._engine.excess import BLOCK, PENDING_FIELDS, best_cut_by_excess
 from whytree._engine.jit import Array, Record, helper, kernel
-from whytree._engine.level import NO_GAIN, Rows, Settings, bar_above, opening_bar
+from whytree._engine.level import (
+    GIVEN,
+    NO_GAIN,
+    SKIP,
+    Rows,
+    Settings,
+    bar_above,
+    bar_below,
+    has_heavy_sides,
+    is_constant,
+)
+from whytree._engine.medians import Medians, best_cut_by_medians
+
+
+class Cuts(NamedTuple):
+    """What the scan needs besides the level: constraints, and scratch space."""
+
+    directions: Array  # by column: whether the prediction must rise (1) or fall (-1) with it
+    left: Array
+    pending: Array
+
+
+def scratch_cuts(directions: Array, n_rows: int, n_slots: int) -> Cuts:
+    return Cuts(directions, np.empty(n_slots), np.empty((n_rows // BLOCK + 1, PENDING_FIELDS)))
 
 
 @kernel
@@ -22,11 +43,16 @@ def scan_cuts(
     sums: Array,
     rows: Rows,
     settings: Settings,
-    left: Array,
+    cuts: Cuts,
+    medians: Medians | None,
     candidates: Array,
 ) -> None:
-    """Write each column's best cut at each open node, or NO_GAIN if it cannot be the winner."""
+    """Write each column's best cut at each open node, or NO_GAIN if it cannot be the winner.
+
+    `medians` is None unless the criterion needs it, which spares Numba from compiling its code.
+    """
     for column in columns:
+        direction = cuts.directions[column]
         for index in range(len(level)):
             node = level[index]
             if not node["open"]:
@@ -34,33 +60,31 @@ def scan_cuts(
             best = candidates[column, index]
             best["gain"] = NO_GAIN
             node_cells = cells[column, node["start"] : node["stop"]]
-            if node_cells[0] >> 32 == node_cells[-1] >> 32:
+            if best["plan"] == SKIP or is_constant(node_cells):
                 continue
-            n_rows = n_known = len(node_cells)
-            while node_cells[n_known - 1] >> 32 == BLANK_RANK:
-                n_known -= 1
+            n_rows, n_known = len(node_cells), count_known(node_cells)
 
             # Blanks go left, then right. The cut after the last known value is "is missing".
             for blank_side in range(0 if n_known < n_rows else 1, 2):
-                n_blanks_left = 0 if blank_side else n_rows - n_known
-                for slot in range(len(left)):
-                    left[slot] = 0.0
-                left_weight = 0.0
-                for cell in node_cells[n_rows - n_blanks_left :]:
-                    row = cell & ROW_MASK
-                    left[rows.slots[row]] += rows.amounts[row]
-                    left_weight += rows.weights[row]
-
-                fewest = settings.min_leaf_rows - n_blanks_left
-                most = min(n_known, n_rows - n_blanks_left - settings.min_leaf_rows)
+                blanks = node_cells[n_rows if blank_side else n_known :]
+                fewest = settings.min_leaf_rows - len(blanks)
+                most = min(n_known, n_rows - len(blanks) - settings.min_leaf_rows)
+                if best["plan"] == GIVEN:
+                    if n_known < n_rows and blank_side != best["blank_side"]:
+                        continue
+                    fewest, most = max(fewest, best["n_left"]), min(most, best["n_left"])
                 scanned = node_cells[: max(most, 0) + 1]
-                if len(left) == 1:
-                    gain, n_left = _best_cut_of_numbers(
-                        scanned, fewest, node, rows, settings, left[0], left_weight
+                if medians is not None:
+                    gain, n_left = best_cut_by_medians(
+                        scanned, blanks, fewest, direction, node, settings, medians
+                    )
+                elif len(cuts.left) == 1:
+                    gain, n_left = best_cut_by_excess(
+                        scanned, blanks, fewest, direction, node, rows, settings, cuts.pending
                     )
                 else:
                     gain, n_left = _best_cut_of_classes(
-                        scanned, fewest, node, rows, settings, left, left_weight, sums[index]
+                        scanned, blanks, fewest, node, rows, settings, cuts.left, sums[index]
                     )
                 if gain >= 0 and (
                     gain > bar_above(node, best["gain"])
@@ -73,65 +97,39 @@ def scan_cuts(
 
 
 @helper
-def _best_cut_of_numbers(
-    cells: Array,
-    fewest: int,
-    node: Record,
-    rows: Rows,
-    settings: Settings,
-    left_sum: float,
-    left_weight: float,
-) -> tuple[float, int]:
-    """The hot loop: `binary_gain` for one centred slot, compared without a division."""
-    amounts, weights = rows.amounts, rows.weights
-    weighted, weight = settings.weighted, node["weight"]
-    gain, n_left = NO_GAIN, 0
-    bar = opening_bar(node) / weight
-    for position in range(len(cells) - 1):
-        cell = cells[position]
-        left_sum += amounts[cell & ROW_MASK]
-        left_weight += weights[cell & ROW_MASK] if weighted else 1.0
-        if left_sum * left_sum > bar * left_weight * (weight - left_weight):
-            right_weight = max(weight - left_weight, weight * EPSILON)
-            if (
-                cell >> 32 != cells[position + 1] >> 32
-                and position + 1 >= fewest
-                and min(left_weight, right_weight) >= settings.min_leaf_weight
-            ):
-                per_weight = left_sum * left_sum / (left_weight * right_weight)
-                if per_weight > bar:
-                    gain, n_left = per_weight * weight, position + 1
-                    bar = bar_above(node, gain) / weight
-    return gain, n_left
-
-
-@helper
 def _best_cut_of_classes(
     cells: Array,
+    blanks: Array,
     fewest: int,
     node: Record,
     rows: Rows,
     settings: Settings,
     left: Array,
-    left_weight: float,
     sums: Array,
 ) -> tuple[float, int]:
     classes, weights = rows.slots, rows.weights
     weighted, weight, impurity = settings.weighted, node["weight"], node["impurity"]
     criterion, table = settings.criterion, settings.xlogx
+    for slot in range(len(left)):
+        left[slot] = 0.0
+    left_weight = 0.0
+    for cell in blanks:
+        left[classes[cell & ROW_MASK]] += weights[cell & ROW_MASK]
+        left_weight += weights[cell & ROW_MASK]
+
     needs_logs = criterion == ENTROPY and weighted
     weight_per_gain = 1 / steepest_slope(criterion, weight, settings.lightest_row)
     next_chance = settings.min_leaf_weight  # no lighter left side can pass the bar
     gain, n_left = NO_GAIN, 0
-    bar = opening_bar(node)
+    bar = bar_below(node, node["leader"])
     for position in range(len(cells) - 1):
         cell = cells[position]
         row_weight = weights[cell & ROW_MASK] if weighted else 1.0
-        left[classes[cell & ROW_MASK]] += row_weight
+        left[np.uint32(classes[cell & ROW_MASK])] += row_weight
         left_weight += row_weight
         if left_weight < next_chance or cell >> 32 == cells[position + 1] >> 32:
             continue
-        if position + 1 < fewest or max(weight - left_weight, 0.0) < settings.min_leaf_weight:
+        if position + 1 < fewest or not has_heavy_sides(node, left_weight, settings):
             continue
         here = entropy_gain_ceiling(left, left_weight, sums, weight) if needs_logs else math.inf
         if here > bar:

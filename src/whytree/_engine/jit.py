@@ -1,9 +1,9 @@
-"""The two decorators through which all code is compiled."""
+"""The decorators through which all code is compiled."""
 
 import hashlib
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any, TypeAlias, TypeVar, cast
+from typing import Any, Literal, TypeAlias, TypeVar, cast
 
 import numba
 import numpy as np
@@ -38,8 +38,14 @@ def helper(function: _Function) -> _Function:
     return cast(_Function, numba.njit(no_cpython_wrapper=True, **_OPTIONS)(function))
 
 
-def read_only(array: Array) -> Array:
+def inlined(function: _Function) -> _Function:
+    """A helper in a hot loop. A call would copy each field of each array that it is given."""
+    options = {"no_cpython_wrapper": True, "forceinline": True, **_OPTIONS}
+    return cast(_Function, numba.njit(**options)(function))
+
+
+def read_only(array: Array, order: Literal["C", "K"] = "C") -> Array:
     """A read-only view, so that writable and read-only input share one compiled signature."""
-    view = np.ascontiguousarray(array).view()
+    view = np.asarray(array, order=order).view()
     view.flags.writeable = False
     return view

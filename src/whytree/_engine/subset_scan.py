@@ -1,9 +1,9 @@
 """CART's search for the best subset of a categorical column. Blanks are one more category.
 
-For a numeric target or two classes, the best subset is a prefix of the categories sorted by
-their mean (Breiman et al. 1984, theorem 4.5). With more classes, every subset of up to
-EXHAUSTIVE_LIMIT categories is tried. Above that, the categories are sorted by each class's share
-in turn, and the best prefix is improved by moving one category at a time.
+For squared error or two classes, the best subset is a prefix of the categories sorted by their
+mean (Breiman et al. 1984, theorem 4.5). Otherwise every subset of up to EXHAUSTIVE_LIMIT
+categories is tried. Above that, the categories are sorted by each slot's mean in turn, and the
+best prefix is improved by moving one category at a time.
 """
 
 import math
@@ -12,9 +12,20 @@ from typing import NamedTuple
 import numpy as np
 
 from whytree._engine.cells import BLANK_RANK, ROW_MASK
-from whytree._engine.criteria import binary_gain
+from whytree._engine.criteria import ABSOLUTE, POISSON, binary_gain
+from whytree._engine.excess import excess_gain
 from whytree._engine.jit import Array, Record, helper, kernel
-from whytree._engine.level import NO_GAIN, Rows, Settings, bar_above
+from whytree._engine.level import (
+    GIVEN,
+    NO_GAIN,
+    SKIP,
+    Rows,
+    Settings,
+    bar_above,
+    has_heavy_sides,
+    is_constant,
+)
+from whytree._engine.medians import Medians, clear_left, list_runs, median_gain, move_left
 
 EXHAUSTIVE_LIMIT = 12
 _MAX_SWEEPS = 8
@@ -52,6 +63,7 @@ def scan_subsets(
     runs: Runs,
     category_index: Array,
     run_sides: Array,
+    medians: Medians | None,
     candidates: Array,
 ) -> None:
     """Write each column's best gain at each open node, and each run's side at `start + run`."""
@@ -63,28 +75,18 @@ def scan_subsets(
             best = candidates[column, index]
             best["gain"] = NO_GAIN
             node_cells = cells[column, node["start"] : node["stop"]]
-            if node_cells[0] >> 32 == node_cells[-1] >> 32:
+            if best["plan"] == SKIP or is_constant(node_cells):
                 continue
             n_runs = _sum_runs(node_cells, rows, settings.weighted, runs.totals)
+            if medians is not None:
+                list_runs(medians, node_cells)
             sides = run_sides[category_index[column], node["start"] : node["start"] + n_runs]
             has_blanks = node_cells[-1] >> 32 == BLANK_RANK
-            node_sums = sums[index]
-
-            n_present = 0
-            for slot_sum in node_sums:
-                n_present += slot_sum > 0
-            gain = NO_GAIN
-            if n_present > 2 and n_runs - has_blanks <= EXHAUSTIVE_LIMIT:
-                gain = _try_all(runs, node, node_sums, settings, sides)
+            if best["plan"] == GIVEN:
+                _arrange(runs, sides, node, medians)
+                gain = _gain(runs.left, node, sums[index], settings, medians)
             else:
-                for slot in range(len(node_sums)):
-                    if node_sums[slot] > 0 or n_present == 0:
-                        gain = _try_prefixes(runs, slot, gain, node, node_sums, settings, sides)
-                        if n_present <= 2:
-                            break
-                if n_present > 2 and gain >= 0:
-                    gain = _try_moves(runs, gain, node, node_sums, settings, sides)
-
+                gain = best_subset(runs, has_blanks, node, sums[index], settings, medians, sides)
             if gain >= 0:
                 first_side = sides[0]  # the first category names the first branch
                 for run in range(n_runs):
@@ -92,6 +94,32 @@ def scan_subsets(
                 best["gain"] = gain
                 best["blank_side"] = np.int64(sides[-1]) if has_blanks else -1
                 node["leader"] = max(node["leader"], gain)
+
+
+@helper
+def best_subset(
+    runs: Runs,
+    has_blanks: bool,
+    node: Record,
+    sums: Array,
+    settings: Settings,
+    medians: Medians | None,
+    sides: Array,
+) -> float:
+    """Write the best subset of the runs in `runs.totals` to `sides`, and return its gain."""
+    n_present = 0
+    for slot_sum in sums:
+        n_present += slot_sum > 0
+    is_sortable = n_present <= 2 and settings.criterion not in (POISSON, ABSOLUTE)
+    if not is_sortable and len(sides) - has_blanks <= EXHAUSTIVE_LIMIT:
+        return _try_all(runs, node, sums, settings, medians, sides)
+    gain = NO_GAIN
+    for slot in range(len(sums)):
+        if sums[slot] > 0 or len(sums) == 1:
+            gain = _try_prefixes(runs, slot, gain, node, sums, settings, medians, sides)
+            if is_sortable:
+                return gain
+    return _try_moves(runs, gain, node, sums, settings, medians, sides) if gain >= 0 else gain
 
 
 @helper
@@ -123,37 +151,56 @@ def _sum_runs(cells: Array, rows: Rows, weighted: bool, totals: Array) -> int:
 
 
 @helper
-def _clear(runs: Runs, n_runs: int) -> None:
+def _clear(runs: Runs, n_runs: int, node: Record, medians: Medians | None) -> None:
     """Put every run on the right."""
     for field in range(len(runs.left)):
         runs.left[field] = 0.0
     for run in range(n_runs):
         runs.trial[run] = 1
+    if medians is not None:
+        clear_left(medians, node)
 
 
 @helper
-def _flip(runs: Runs, run: int) -> None:
+def _flip(runs: Runs, run: int, node: Record, medians: Medians | None) -> None:
     sign = 1.0 if runs.trial[run] else -1.0
     runs.trial[run] ^= 1
     for field in range(len(runs.left)):
         runs.left[field] += sign * runs.totals[run, field]
+    if medians is not None:
+        for place in medians.places[medians.run_starts[run] : medians.run_starts[run + 1]]:
+            move_left(medians, node, place, sign)
 
 
 @helper
-def _gain(left: Array, node: Record, sums: Array, settings: Settings) -> float:
+def _arrange(runs: Runs, sides: Array, node: Record, medians: Medians | None) -> None:
+    _clear(runs, len(sides), node, medians)
+    for run in range(len(sides)):
+        if not sides[run]:
+            _flip(runs, run, node, medians)
+
+
+@helper
+def _gain(
+    left: Array, node: Record, sums: Array, settings: Settings, medians: Medians | None
+) -> float:
     """The gain of the subset being tried, or NO_GAIN if a side is too small."""
-    n_left, left_weight, weight = left[_ROWS], left[_WEIGHT], node["weight"]
+    n_left, left_weight = left[_ROWS], left[_WEIGHT]
     if (
         min(n_left, node["stop"] - node["start"] - n_left) < settings.min_leaf_rows
-        or min(left_weight, max(weight - left_weight, 0.0)) < settings.min_leaf_weight
+        or not has_heavy_sides(node, left_weight, settings)
         or left_weight <= 0
     ):
         return NO_GAIN
+    if medians is not None:
+        return median_gain(medians, node)
+    if len(sums) == 1:
+        return excess_gain(left[_SLOTS], left_weight, node, settings)
     return binary_gain(
         left[_SLOTS:],
         left_weight,
         sums,
-        weight,
+        node["weight"],
         node["impurity"],
         settings.criterion,
         settings.xlogx,
@@ -168,6 +215,7 @@ def _try_prefixes(
     node: Record,
     sums: Array,
     settings: Settings,
+    medians: Medians | None,
     sides: Array,
 ) -> float:
     """Sort the runs by their mean in `slot`. Write `sides` if a prefix beats `gain`."""
@@ -183,11 +231,11 @@ def _try_prefixes(
         order[run] = math.floor(mean * scale + 0.5) << 32 | run
     _shell_sort(order)
 
-    _clear(runs, n_runs)
+    _clear(runs, n_runs, node, medians)
     n_left = 0
     for position in range(n_runs - 1):
-        _flip(runs, order[position] & ROW_MASK)
-        here = _gain(runs.left, node, sums, settings)
+        _flip(runs, order[position] & ROW_MASK, node, medians)
+        here = _gain(runs.left, node, sums, settings, medians)
         if here >= 0 and here > bar_above(node, gain):
             gain, n_left = here, position + 1
     if n_left:
@@ -197,16 +245,18 @@ def _try_prefixes(
 
 
 @helper
-def _try_all(runs: Runs, node: Record, sums: Array, settings: Settings, sides: Array) -> float:
+def _try_all(
+    runs: Runs, node: Record, sums: Array, settings: Settings, medians: Medians | None, sides: Array
+) -> float:
     """Visit the subsets in Gray-code order, in which each differs from the last by one run."""
-    _clear(runs, len(sides))
+    _clear(runs, len(sides), node, medians)
     gain = NO_GAIN
     for step in range(1, 1 << (len(sides) - 1)):
         run = 0
         while not (step >> run) & 1:
             run += 1
-        _flip(runs, run)
-        here = _gain(runs.left, node, sums, settings)
+        _flip(runs, run, node, medians)
+        here = _gain(runs.left, node, sums, settings, medians)
         if here >= 0 and here > bar_above(node, gain):
             gain = here
             for run in range(len(sides)):
@@ -216,23 +266,26 @@ def _try_all(runs: Runs, node: Record, sums: Array, settings: Settings, sides: A
 
 @helper
 def _try_moves(
-    runs: Runs, gain: float, node: Record, sums: Array, settings: Settings, sides: Array
+    runs: Runs,
+    gain: float,
+    node: Record,
+    sums: Array,
+    settings: Settings,
+    medians: Medians | None,
+    sides: Array,
 ) -> float:
     """Move single runs to the other side for as long as that helps."""
-    _clear(runs, len(sides))
-    for run in range(len(sides)):
-        if not sides[run]:
-            _flip(runs, run)
+    _arrange(runs, sides, node, medians)
     for _ in range(_MAX_SWEEPS):
         before = gain
         for run in range(len(sides)):
-            _flip(runs, run)
-            here = _gain(runs.left, node, sums, settings)
+            _flip(runs, run, node, medians)
+            here = _gain(runs.left, node, sums, settings, medians)
             if here > bar_above(node, gain):
                 gain = here
                 sides[run] ^= 1
             else:
-                _flip(runs, run)
+                _flip(runs, run, node, medians)
         if gain == before:
             break
     return gain

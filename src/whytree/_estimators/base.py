@@ -2,13 +2,15 @@
 
 import copy
 from abc import ABC, abstractmethod
-from collections.abc import Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 import numpy as np
+from scipy import sparse
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils import Bunch
+from sklearn.utils.metadata_routing import UNUSED
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 import whytree
@@ -16,7 +18,7 @@ from whytree._engine.jit import Array
 from whytree._estimators import parameters, saved_form
 from whytree._growth.sample import Sample
 from whytree._table.encoding import Encoded, encode, learn_schema
-from whytree._table.frames import Table, as_table
+from whytree._table.frames import Table, as_table, dense_blocks
 from whytree._table.names import some_of
 from whytree._table.schema import Column
 from whytree._table.target import (
@@ -27,20 +29,22 @@ from whytree._table.target import (
     learn_numbers,
 )
 from whytree._tree.cost_complexity import prune_at, pruning_path
-from whytree._tree.model import Model
+from whytree._tree.model import LeafRule, Model
 from whytree._tree.tree import Tree
 from whytree._tree.view import TreeView
+from whytree._words import Speaker
 
 if TYPE_CHECKING:
-    from scipy.sparse import csr_matrix
-
     from whytree._growth.scoring import NodeScores
 
 
 class TreeEstimator(BaseEstimator, ABC):
     # The leaf sizes and other growth settings that tuning tries, besides depth and alpha.
     _tuning_grid: ClassVar[dict[str, list[Any]]] = {"min_samples_leaf": [1, 5, 20, 50]}
-    _depth_is_a_cut: ClassVar[bool] = True  # whether a shallower tree is the top of a deeper one
+    _prunes_itself: ClassVar[bool] = False  # so that tuning leaves depth and alpha alone
+    # Scikit-learn reads these, and does not offer to route `check_input` through a pipeline.
+    __metadata_request__fit: ClassVar = {"check_input": UNUSED}
+    __metadata_request__predict: ClassVar = {"check_input": UNUSED}
 
     max_depth: int | None
     min_samples_split: float
@@ -67,8 +71,24 @@ class TreeEstimator(BaseEstimator, ABC):
         With `only`, the other columns' scores may be left out.
         """
 
-    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
-        """Grow the tree. X may hold numbers, text, dates and blanks; y may not hold blanks."""
+    @property
+    def _depth_is_a_cut(self) -> bool:
+        """Whether a shallower tree is the top of a deeper one."""
+        return not self._prunes_itself
+
+    @property
+    def _leaf_rule(self) -> LeafRule:
+        return "mean"
+
+    def _departure(self, is_leaf: bool, say: Speaker) -> str:
+        """Why a node may differ from what a plain search of it finds, if a setting explains it."""
+        return ""
+
+    def fit(self, X: Any, y: Any, sample_weight: Any = None, check_input: bool = True) -> Self:
+        """Grow the tree. X may hold numbers, text, dates and blanks; y may not hold blanks.
+
+        Input is always checked. `check_input`, here and below, is for scikit-learn's sake.
+        """
         return self._fit_sample(*self._prepare(X, y, sample_weight))
 
     def _fit_sample(self, sample: Sample, target: Column, classes: Array | None) -> Self:
@@ -76,22 +96,18 @@ class TreeEstimator(BaseEstimator, ABC):
         tree = self._count(prune_at(self._grow(sample), self.ccp_alpha), sample)
         return self._adopt(Model(sample.schema, target, classes, tree))
 
-    def predict(self, X: Any) -> Array:
-        """Each row's most likely class (the first of a tie), or the mean of its leaf."""
-        matrix = self._encode(X)
-        return self._model.predict(matrix)
+    def predict(self, X: Any, check_input: bool = True) -> Array:
+        """Each row's most likely class (the first of a tie), or the value of its leaf."""
+        return self._over_rows(X, self._fitted().predict)
 
-    def apply(self, X: Any) -> Array:
+    def apply(self, X: Any, check_input: bool = True) -> Array:
         """Each row's leaf. A row that is spread over several gets its heaviest."""
-        matrix = self._encode(X)
-        return self._model.router.arrive(matrix).leaves
+        return self._over_rows(X, lambda matrix: self._model.router.arrive(matrix).leaves)
 
-    def decision_path(self, X: Any) -> "csr_matrix":
+    def decision_path(self, X: Any, check_input: bool = True) -> sparse.csr_matrix:
         """A sparse [row, node] matrix with a 1 for each node that the row passes through."""
-        from scipy.sparse import csr_matrix
-
-        matrix = self._encode(X)
-        return csr_matrix(self._model.router.visits(matrix) > 0, dtype=np.int64)
+        blocks = [self._model.router.visits(matrix) > 0 for matrix in self._encode_blocks(X)]
+        return sparse.csr_matrix(sparse.vstack(blocks), dtype=np.int64)
 
     def cost_complexity_pruning_path(self, X: Any, y: Any, sample_weight: Any = None) -> Bunch:
         """The distinct `ccp_alphas` at which the tree shrinks, and its `impurities` at each."""
@@ -143,7 +159,7 @@ class TreeEstimator(BaseEstimator, ABC):
         """Become the fitted estimator of `model`."""
         for outdated in ("feature_names_in_", "pruning_steps_"):
             self.__dict__.pop(outdated, None)
-        self._model = model
+        self._model = model = replace(model, leaf_rule=self._leaf_rule)
         self.n_features_in_, self.n_outputs_ = len(model.schema), 1
         if model.schema.is_named:
             self.feature_names_in_ = np.array(model.schema.names, object)
@@ -158,17 +174,27 @@ class TreeEstimator(BaseEstimator, ABC):
         return changed
 
     def _fitted(self) -> Model:
-        check_is_fitted(self)
+        if not self.__sklearn_is_fitted__():
+            check_is_fitted(self)  # which raises the familiar error
         return self._model
 
     def _table(self, X: Any) -> Table:
         schema = self._fitted().schema
         table = as_table(X, schema.names)
-        validate_data(self, table, reset=False, skip_check_array=True)
+        if not schema.fits(table):  # scikit-learn's check is slow, so it only words the problem
+            validate_data(self, table, reset=False, skip_check_array=True)
         return table
 
     def _encode(self, X: Any) -> Array:
         return X.matrix if isinstance(X, Encoded) else encode(self._table(X), self._model.schema)
+
+    def _encode_blocks(self, X: Any) -> Iterator[Array]:
+        """X as one matrix or, if it is sparse, as many as keep it small when it is made dense."""
+        return map(self._encode, dense_blocks(X))
+
+    def _over_rows(self, X: Any, function: Callable[[Array], Array]) -> Array:
+        first, *others = map(function, self._encode_blocks(X))
+        return np.concatenate([first, *others]) if others else first
 
     def _sample(self, X: Any, y: Any, sample_weight: Any = None) -> Sample:
         """Encode rows for the fitted model. A class that it never saw is UNSEEN."""
@@ -189,7 +215,7 @@ class TreeEstimator(BaseEstimator, ABC):
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
-        tags.input_tags.allow_nan = tags.input_tags.string = True
+        tags.input_tags.allow_nan = tags.input_tags.string = tags.input_tags.sparse = True
         return tags
 
     def __copy__(self) -> Self:
@@ -219,12 +245,17 @@ class TreeEstimator(BaseEstimator, ABC):
 
 
 class TreeClassifier(ClassifierMixin, TreeEstimator):
+    __metadata_request__predict_proba: ClassVar = {"check_input": UNUSED}
+
     class_weight: Any
 
-    def predict_proba(self, X: Any) -> Array:
+    def predict_proba(self, X: Any, check_input: bool = True) -> Array:
         """Each row's class shares, in the order of `classes_`."""
-        matrix = self._encode(X)
-        return self._model.router.outputs(matrix)
+        return self._over_rows(X, self._fitted().router.outputs)
+
+    def predict_log_proba(self, X: Any) -> Array:
+        with np.errstate(divide="ignore"):
+            return np.log(self.predict_proba(X))
 
     def _learn_target(self, y: Any) -> tuple[Column, Array | None, Array]:
         return learn_classes(y)

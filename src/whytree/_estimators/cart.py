@@ -1,32 +1,71 @@
 """CART, with scikit-learn's arguments."""
 
+from dataclasses import replace
 from typing import Any, ClassVar
 
+import numpy as np
 from sklearn.base import RegressorMixin
 
-from whytree._engine.criteria import ENTROPY, VARIANCE
+from whytree._engine.criteria import ABSOLUTE, ENTROPY, POISSON, VARIANCE
 from whytree._engine.jit import Array
 from whytree._estimators import parameters
 from whytree._estimators.base import TreeClassifier, TreeEstimator
-from whytree._growth.cart import CartOptions, grow_cart
+from whytree._growth.cart import grow_cart
+from whytree._growth.cart_options import CartOptions
 from whytree._growth.sample import Sample
 from whytree._growth.scoring import NodeScores, score_cart_node
+from whytree._table.schema import Column
+from whytree._tree.model import LeafRule
 from whytree._tree.tree import Tree
+from whytree._words import Speaker
 
 
 class _Cart(TreeEstimator):
     _criteria: ClassVar[dict[str, int]]
 
     criterion: str
+    splitter: str
+    max_features: Any
+    random_state: Any
+    max_leaf_nodes: int | None
     min_impurity_decrease: float
+    monotonic_cst: Any
     n_jobs: int | None
 
+    @property
+    def max_features_(self) -> int:
+        """How many columns are searched at each node."""
+        return parameters.column_count(self.max_features, len(self._fitted().schema))
+
+    @property
+    def _depth_is_a_cut(self) -> bool:
+        return self.max_leaf_nodes is None
+
+    @property
+    def _leaf_rule(self) -> LeafRule:
+        if self.criterion == "absolute_error":
+            return "median"
+        return "mean" if self.monotonic_cst is None else "constrained"
+
+    def _departure(self, is_leaf: bool, say: Speaker) -> str:
+        if self.splitter == "random" or self.max_features_ < self.n_features_in_:
+            return say("the search was a random draw")
+        if is_leaf and self.max_leaf_nodes is not None:
+            return say("max_leaf_nodes went to better splits")
+        return (
+            "" if self.monotonic_cst is None else say("constraints above ruled out better splits")
+        )
+
     def _options(self, sample: Sample | None) -> CartOptions:
-        n_rows = sample.n_rows if sample else 1
+        n_rows, n_columns = (sample.n_rows, len(sample.schema)) if sample else (1, 1)
+        n_drawn = parameters.column_count(self.max_features, n_columns)
+        parameters.one_of("splitter", self.splitter, ("best", "random"))
+        parameters.check_seed(self.random_state)
         parameters.one_of("criterion", self.criterion, self._criteria)
         return CartOptions(
             criterion=self._criteria[self.criterion],
             max_depth=parameters.limit("max_depth", self.max_depth),
+            max_leaves=parameters.limit("max_leaf_nodes", self.max_leaf_nodes, 2),
             min_split_rows=parameters.size("min_samples_split", self.min_samples_split, 2, n_rows),
             min_leaf_rows=parameters.size("min_samples_leaf", self.min_samples_leaf, 1, n_rows),
             min_leaf_weight_share=parameters.number(
@@ -35,11 +74,17 @@ class _Cart(TreeEstimator):
             min_impurity_decrease=parameters.number(
                 "min_impurity_decrease", self.min_impurity_decrease
             ),
+            n_drawn_columns=n_drawn if n_drawn < n_columns else None,
+            draws_splits=self.splitter == "random",
+            directions=parameters.directions(self.monotonic_cst, sample) if sample else None,
             n_threads=parameters.thread_count(self.n_jobs),
         )
 
     def _grow(self, sample: Sample) -> Tree:
-        return grow_cart(sample, self._options(sample))
+        options = self._options(sample)
+        if options.is_random:
+            options = replace(options, seed=parameters.seed(self.random_state))
+        return grow_cart(sample, options)
 
     def _score_node(
         self, sample: Sample, shares: Array, depth: int, only: int | None = None
@@ -53,20 +98,28 @@ class DecisionTreeClassifier(TreeClassifier, _Cart):
     Parameters
     ----------
     criterion : "gini", "entropy" or "log_loss"
+    splitter : "best" or "random"
+        "random" tries one random split for each column.
     max_depth : int or None
     min_samples_split, min_samples_leaf : int or float
         The fewest rows in a node that is split, and in a leaf. A float is a share of all rows.
     min_weight_fraction_leaf : float
         The least share of the total weight in a leaf.
+    max_features : int, float, "sqrt", "log2" or None
+        How many columns, or what share of them, are drawn at each node.
+    random_state : int, RandomState or None
+        Seeds `max_features` and `splitter`. Without those, nothing depends on chance.
+    max_leaf_nodes : int or None
+        Grow best first, up to this many leaves.
     min_impurity_decrease : float
         The least fall in the whole tree's impurity for which a node is split.
     class_weight : dict, "balanced" or None
     ccp_alpha : float
         The price of a leaf in cost-complexity pruning.
+    monotonic_cst : a list, a dict by column name, or None
+        1 or -1 where the second class's probability must rise or fall with a column, else 0.
     categorical_features : "from_dtype", "all", names, positions or a mask
         Columns to treat as categories, besides those that hold text or booleans.
-    random_state : ignored
-        The tree never depends on chance: of equal splits, the first column's wins.
     n_jobs : int or None
         Threads, or -1 for one per core. The tree is the same for every value.
 
@@ -84,61 +137,97 @@ class DecisionTreeClassifier(TreeClassifier, _Cart):
         self,
         *,
         criterion: str = "gini",
+        splitter: str = "best",
         max_depth: int | None = None,
         min_samples_split: float = 2,
         min_samples_leaf: float = 1,
         min_weight_fraction_leaf: float = 0.0,
+        max_features: Any = None,
+        random_state: Any = None,
+        max_leaf_nodes: int | None = None,
         min_impurity_decrease: float = 0.0,
         class_weight: Any = None,
         ccp_alpha: float = 0.0,
+        monotonic_cst: Any = None,
         categorical_features: Any = "from_dtype",
-        random_state: Any = None,
         n_jobs: int | None = None,
     ) -> None:
         self.criterion = criterion
+        self.splitter = splitter
         self.max_depth = max_depth
         self.min_samples_split = min_samples_split
         self.min_samples_leaf = min_samples_leaf
         self.min_weight_fraction_leaf = min_weight_fraction_leaf
+        self.max_features = max_features
+        self.random_state = random_state
+        self.max_leaf_nodes = max_leaf_nodes
         self.min_impurity_decrease = min_impurity_decrease
         self.class_weight = class_weight
         self.ccp_alpha = ccp_alpha
+        self.monotonic_cst = monotonic_cst
         self.categorical_features = categorical_features
-        self.random_state = random_state
         self.n_jobs = n_jobs
 
 
 class DecisionTreeRegressor(RegressorMixin, _Cart):
     """A CART regressor for tables with numbers, text, dates and blanks.
 
-    `criterion` is "squared_error". The other arguments are those of `DecisionTreeClassifier`;
-    `min_impurity_decrease` and `ccp_alpha` are in the target's units, squared.
+    `criterion` is "squared_error", "absolute_error" (leaves predict medians) or "poisson". The
+    other arguments are those of `DecisionTreeClassifier`. `min_impurity_decrease` and `ccp_alpha`
+    are in the criterion's units.
     """
 
     __module__ = "whytree"
-    _criteria: ClassVar = {"squared_error": VARIANCE}
+    _criteria: ClassVar = {
+        "squared_error": VARIANCE,
+        "friedman_mse": VARIANCE,  # scikit-learn's older name for the same splits
+        "absolute_error": ABSOLUTE,
+        "poisson": POISSON,
+    }
 
     def __init__(
         self,
         *,
         criterion: str = "squared_error",
+        splitter: str = "best",
         max_depth: int | None = None,
         min_samples_split: float = 2,
         min_samples_leaf: float = 1,
         min_weight_fraction_leaf: float = 0.0,
+        max_features: Any = None,
+        random_state: Any = None,
+        max_leaf_nodes: int | None = None,
         min_impurity_decrease: float = 0.0,
         ccp_alpha: float = 0.0,
+        monotonic_cst: Any = None,
         categorical_features: Any = "from_dtype",
-        random_state: Any = None,
         n_jobs: int | None = None,
     ) -> None:
         self.criterion = criterion
+        self.splitter = splitter
         self.max_depth = max_depth
         self.min_samples_split = min_samples_split
         self.min_samples_leaf = min_samples_leaf
         self.min_weight_fraction_leaf = min_weight_fraction_leaf
+        self.max_features = max_features
+        self.random_state = random_state
+        self.max_leaf_nodes = max_leaf_nodes
         self.min_impurity_decrease = min_impurity_decrease
         self.ccp_alpha = ccp_alpha
+        self.monotonic_cst = monotonic_cst
         self.categorical_features = categorical_features
-        self.random_state = random_state
         self.n_jobs = n_jobs
+
+    def _weigh(self, sample: Sample, target: Column) -> Sample:
+        if self.criterion == "poisson":
+            present = sample.target[sample.weights > 0]
+            if present.min() < 0:
+                raise ValueError("Some value(s) of y are negative, which Poisson does not allow.")
+            if not np.any(present):
+                raise ValueError("Sum of y is not positive, which Poisson regression needs.")
+        return sample
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.target_tags.positive_only = self.criterion == "poisson"
+        return tags

@@ -46,7 +46,7 @@ def from_sklearn(tree: Any, X: Any = None, y: Any = None) -> Any:
         learner = DecisionTreeClassifier()
         target, classes, _ = learn_classes(pd.Series(source.classes_))
     settings = {key: getattr(source, key) for key in learner.get_params() if hasattr(source, key)}
-    if settings["criterion"] not in learner._criteria:
+    if settings["criterion"] not in learner._criteria:  # a criterion object
         del settings["criterion"]
     model = Model(Schema(columns, names is not None), target, classes, converted)
     learner.set_params(**settings)._adopt(model)

@@ -1,7 +1,7 @@
 """`save` and `load`: one versioned JSON file, with no code in it."""
 
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any, Literal
 
@@ -95,7 +95,7 @@ def _to_json(value: Any) -> Any:
         value = value.item()
     if value is None or isinstance(value, str | int | float):
         return value
-    if isinstance(value, Mapping):  # as pairs, since JSON would turn the keys into text
+    if hasattr(value, "items"):  # as pairs, since JSON would turn the keys into text
         return {"pairs": [[_to_json(key), _to_json(item)] for key, item in value.items()]}
     # What remains is a list of columns, or a random generator, whose state is not kept.
     return [_to_json(item) for item in value] if isinstance(value, Iterable) else None

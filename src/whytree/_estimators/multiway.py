@@ -170,7 +170,7 @@ class C45Classifier(_Multiway):
 
     __module__ = "whytree"
     _tuning_grid: ClassVar = {"confidence": [0.01, 0.05, 0.25, 0.5], "min_cases": [2, 5, 20]}
-    _depth_is_a_cut = False  # collapsing and pruning look at the whole subtree
+    _prunes_itself = True
 
     def __init__(
         self,

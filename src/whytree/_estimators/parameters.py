@@ -5,8 +5,12 @@ from collections.abc import Collection, Sequence
 from numbers import Integral, Real
 from typing import Any, NoReturn
 
+import numpy as np
 from joblib import effective_n_jobs
+from sklearn.utils import check_random_state
 
+from whytree._engine.jit import Array
+from whytree._growth.sample import Sample
 from whytree._table.names import position_of
 
 
@@ -57,6 +61,55 @@ def thread_count(n_jobs: Any) -> int:
     if not is_whole(n_jobs) or n_jobs == 0:
         refuse("n_jobs", n_jobs, "None or a whole number other than 0")
     return int(n_jobs if n_jobs > 0 else effective_n_jobs(n_jobs))
+
+
+def column_count(max_features: Any, n_columns: int) -> int:
+    if max_features is None:
+        return n_columns
+    if isinstance(max_features, str) and max_features in ("sqrt", "log2"):
+        return max(1, int(getattr(math, max_features)(n_columns)))
+    if is_whole(max_features):
+        if max_features >= 1:
+            return int(max_features)
+    elif isinstance(max_features, Real) and 0 < float(max_features) <= 1:
+        return max(1, int(float(max_features) * n_columns))
+    refuse("max_features", max_features, "None, 'sqrt', 'log2', a count or a share of the columns")
+
+
+def check_seed(random_state: Any) -> None:
+    is_generator = isinstance(random_state, np.random.RandomState | np.random.Generator)
+    if not (random_state is None or is_generator or is_whole(random_state)):
+        refuse("random_state", random_state, "None, a whole number or a random generator")
+
+
+def seed(random_state: Any) -> int:
+    """A number stands for itself, which spares a small fit the making of a generator."""
+    if is_whole(random_state):
+        return int(random_state) % 2**64
+    return int.from_bytes((random_state or check_random_state(None)).bytes(8), "little")
+
+
+def directions(monotonic_cst: Any, sample: Sample) -> Array | None:
+    """Each column's constraint, or None if there is none."""
+    if monotonic_cst is None:
+        return None
+    names = sample.schema.names
+    given = monotonic_cst
+    if hasattr(given, "items"):
+        by_position = {column_position(column, names): value for column, value in given.items()}
+        given = [by_position.get(position, 0) for position in range(len(names))]
+    given = np.asarray(given)
+    if given.shape != (len(names),) or not np.isin(given, (-1, 0, 1)).all():
+        expected = f"-1, 0 or 1 for each of the {len(names)} columns, or a dict of them by name"
+        refuse("monotonic_cst", monotonic_cst, expected)
+    if sample.n_classes > 2:
+        raise ValueError("monotonic_cst needs two classes or a number, not a multiclass target.")
+    if len(unordered := np.flatnonzero(sample.schema.is_kind("category") & (given != 0))):
+        raise ValueError(
+            f"monotonic_cst constrains {names[unordered[0]]!r}, whose categories have no order. "
+            "Make it an ordered categorical, or a number."
+        )
+    return given.astype(np.int64) if given.any() else None
 
 
 def node_id(value: Any, n_nodes: int) -> None:

@@ -25,10 +25,10 @@ def default_grid(base: TreeEstimator, sample: Sample, needs_alphas: bool) -> dic
         own = getattr(base, name)
         least = own * sample.n_rows if own <= 1 and not parameters.is_whole(own) else own
         grid[name] = [own, *(size for size in grid[name] if least < size <= sample.n_rows / 4)]
-    if base._depth_is_a_cut:
+    if not base._prunes_itself:
         deepest = parameters.limit("max_depth", base.max_depth)
         grid["max_depth"] = [*(depth for depth in _DEPTHS if depth < deepest), base.max_depth]
-    if base._depth_is_a_cut or needs_alphas:
+    if not base._prunes_itself or needs_alphas:
         grid["ccp_alpha"] = []
     return grid
 

@@ -69,9 +69,8 @@ def rules(
             verdicts = judge_rates(train, test, held_out.rows[0])
         words = say("holds"), say("does not hold"), say("too few rows")
         table["verdict"] = [words[verdict] for verdict in verdicts]
-    by_weights = [fitted.is_decided_by_weights(leaf) for leaf in leaves.tolist()]
-    if any(by_weights):
-        table["note"] = [say("decided by weights") if is_so else "" for is_so in by_weights]
+    if any(notes := [wording.departure(leaf) for leaf in leaves.tolist()]):
+        table["note"] = notes
     return pd.DataFrame(table, index=pd.Index(leaves, name="node"))
 
 

@@ -17,10 +17,7 @@ def sums_by_group(
     return np.column_stack([np.bincount(groups, part, n_groups) for part in parts])
 
 
-def node_figures(target: Array, weights: Array, n_classes: int) -> dict[str, float]:
-    """A numeric `target` must be measured from the node's mean."""
-    if not n_classes:
-        return {"error": float(np.average(target**2, weights=weights))}
+def class_figures(target: Array, weights: Array) -> dict[str, float]:
     sums = np.bincount(target, weights)[np.newaxis]
     return {"entropy": impurities(sums, ENTROPY)[0], "gini": impurities(sums, VARIANCE)[0]}
 

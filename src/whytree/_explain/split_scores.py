@@ -11,7 +11,7 @@ from whytree._engine.criteria import ENTROPY, VARIANCE, impurities
 from whytree._engine.jit import Array
 from whytree._estimators import parameters
 from whytree._estimators.base import TreeEstimator, unwrap
-from whytree._explain.split_figures import node_figures, split_figures, sums_by_group
+from whytree._explain.split_figures import class_figures, split_figures, sums_by_group
 from whytree._growth.sample import Sample
 from whytree._growth.scoring import ColumnScore, Obstacle
 from whytree._growth.thresholds import midpoints
@@ -81,6 +81,19 @@ class Working:
         self.rows = self.scores.rows if self.scores else np.empty(0, np.int64)
         self.weights = self.scores.weights if self.scores else np.empty(0)
         self.chosen = int(tree.feature[node])
+        self.departure = estimator._departure(self.chosen < 0, say)
+        self.is_best = self.scores is not None and self.scores.winner == self.chosen
+        if self.scores and self.departure and self.chosen >= 0:
+            self._show_own_split(self.scores.columns)
+
+    def _show_own_split(self, columns: list[ColumnScore]) -> None:
+        """Put the node's own split in place of its column's best, which it need not be."""
+        tree, node = self.model.tree, self.node
+        leaves = self.model.router.arrive(self.sample.matrix[self.rows]).leaves
+        branch = (leaves >= tree.children(node)[1]).astype(np.int64)
+        self.is_best &= np.array_equal(branch, columns[self.chosen].branch)  # type: ignore[arg-type]
+        gain = tree.gain[node] * tree.weight[0] / tree.weight[node]
+        columns[self.chosen] = ColumnScore(None, branch, tree.threshold[node], gain=gain)
 
     @cached_property
     def target(self) -> Array:
@@ -94,7 +107,9 @@ class Working:
         if self.scores is None:
             rows = [{"chosen": False, "note": self.outcome()}] * len(self.model.schema)
         else:
-            at_node = node_figures(self.target, self.weights, self.sample.n_classes)
+            at_node = {"error": self.scores.error}
+            if self.sample.n_classes:
+                at_node = class_figures(self.target, self.weights)
             rows = [at_node | self._row(*scored) for scored in enumerate(self.scores.columns)]
         return pd.DataFrame(
             rows,
@@ -108,9 +123,13 @@ class Working:
         if scores is None:
             return say("leaf: no rows come here")
         if self.chosen >= 0:
-            if scores.winner == self.chosen:
+            if self.is_best:
                 return ""
+            if self.departure:
+                return say("not the best here: {why}", why=self.departure)
             return say("not the best on these rows: pruning raised it, or it was grown on others")
+        if scores.stop is None and self.departure:
+            return say("leaf: {why}, or its split was pruned away", why=self.departure)
         return {
             None: say("leaf: its split was pruned away"),
             Obstacle.PURE: say("leaf: all rows have the same target"),
@@ -139,6 +158,8 @@ class Working:
             row["gain"] -= score.mdl_cost
             info = row["intrinsic_value"] = score.split_info or row["intrinsic_value"]
             row["gain_ratio"] = row["gain"] / info if info else 0.0
+        else:
+            row["gain"] = score.gain
         return row
 
     def _sums(self, groups: Array, among: Array) -> Array:
@@ -156,6 +177,8 @@ class Working:
             notes.append(say("already used above") if is_used else say("only one value here"))
         elif score.obstacle is Obstacle.SMALL_BRANCHES:
             notes.append(say("its branches would be too small"))
+        elif score.obstacle is Obstacle.NOT_ALLOWED:
+            notes.append(say("each split breaks a limit or a constraint"))
         elif score.obstacle is Obstacle.BELOW_MDL_COST:
             notes.append(say("no cut gains more than the MDL cost"))
         elif score.obstacle is Obstacle.BELOW_AVERAGE and self.scores.average_gain != inf:

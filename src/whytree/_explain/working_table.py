@@ -26,7 +26,7 @@ def candidates_table(working: Working, table: pd.DataFrame) -> list[list[str]]:
 def _figures_of(model: Any, say: Speaker) -> dict[str, str]:
     """The figures by which this learner chooses."""
     criterion = getattr(model, "criterion", "gain_ratio")
-    if criterion == "squared_error":
+    if not hasattr(model, "classes_"):
         return {"gain": say("gain")}
     if criterion == "gini":
         return {"gini_index": say("Gini index"), "gini_gain": say("Gini gain")}

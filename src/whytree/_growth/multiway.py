@@ -87,10 +87,17 @@ def grow_multiway(sample: Sample, options: MultiwayOptions) -> Tree:
     return tree
 
 
+def _cells_of(cells: Array, weights: Array) -> Array:
+    """The cells of the rows that have weight. The rows keep their numbers."""
+    return select_rows(cells, np.where(weights > 0, np.arange(len(weights)), -1))
+
+
 class MultiwayGrower:
     def __init__(self, sample: Sample, options: MultiwayOptions) -> None:
         self.sample, self.options = sample, options
-        cells = sample.take_cells()
+        cells = sample.take_cells(np.arange(len(sample.weights)))
+        if not sample.weights.all():
+            cells = _cells_of(cells, sample.weights)
         self.root = Batch(cells, np.array([0, cells.shape[1]]), sample.target, sample.weights)
         self.root_sums = np.bincount(sample.target, sample.weights, sample.n_classes)[np.newaxis]
         self.columns = self._describe_columns()
@@ -121,7 +128,7 @@ class MultiwayGrower:
 
     def node_batch(self, weights: Array) -> tuple[Batch, Array]:
         """One node that holds each row with the given weight, and its class sums."""
-        cells = select_rows(self.root.cells, weights > 0)
+        cells = _cells_of(self.root.cells, weights)
         batch = Batch(cells, np.array([0, cells.shape[1]]), self.sample.target, weights)
         return batch, np.bincount(batch.classes, weights, self.sample.n_classes)[np.newaxis]
 

@@ -26,11 +26,17 @@ class Sample:
     def shared(self, n_threads: int) -> Self:
         return replace(self, presorted=sort_cells(self.matrix, n_threads))
 
-    def take_cells(self, n_threads: int = 1) -> Array:
-        """The sorted cells of the rows that are present. The caller may overwrite them."""
-        if len(self.matrix) > MAX_ROWS:
+    def take_cells(self, order: Array, n_threads: int = 1) -> Array:
+        """The sorted cells of the rows in `order`, numbered by their place in it.
+
+        The caller may overwrite them.
+        """
+        n_rows = len(self.matrix)
+        if n_rows > MAX_ROWS:
             raise ValueError(f"The table has more than {MAX_ROWS:,} rows, which is the limit.")
-        if self.presorted is not None:
-            return select_rows(self.presorted, self.weights > 0)
-        cells = sort_cells(self.matrix, n_threads)
-        return cells if self.n_rows == len(self.matrix) else select_rows(cells, self.weights > 0)
+        if self.presorted is None:
+            is_whole = len(order) == n_rows and np.all(order[1:] > order[:-1])
+            return sort_cells(self.matrix if is_whole else self.matrix[order], n_threads)
+        places = np.full(n_rows, -1, np.int32)
+        places[order] = np.arange(len(order), dtype=np.int32)
+        return select_rows(self.presorted, places)

@@ -6,10 +6,13 @@ from enum import Enum, auto
 import numpy as np
 
 from whytree._engine import branch_scan
+from whytree._engine.criteria import POISSON
 from whytree._engine.jit import Array
-from whytree._growth.cart import CartGrower, CartOptions
+from whytree._growth.cart import grow_cart
+from whytree._growth.cart_options import CartOptions
 from whytree._growth.multiway import MultiwayGrower, MultiwayOptions
 from whytree._growth.sample import Sample
+from whytree._tree.router import Router
 
 
 class Obstacle(Enum):
@@ -17,6 +20,7 @@ class Obstacle(Enum):
 
     ONE_VALUE = auto()
     SMALL_BRANCHES = auto()
+    NOT_ALLOWED = auto()
     BELOW_MDL_COST = auto()
     BELOW_AVERAGE = auto()
     PURE = auto()
@@ -36,6 +40,7 @@ class ColumnScore:
     split_info: float | None = None  # where the learner has its own definition
     mdl_cost: float = 0.0
     many_valued: bool = False
+    gain: float = np.nan  # in CART, by its criterion
 
 
 @dataclass(frozen=True)
@@ -46,6 +51,7 @@ class NodeScores:
     winner: int  # -1 if the grower stops here
     stop: Obstacle | None
     average_gain: float | None = None
+    error: float = np.nan  # in CART, the node's impurity by its criterion
 
 
 def score_cart_node(
@@ -58,6 +64,9 @@ def score_cart_node(
     stump = replace(
         options,
         max_depth=1,
+        n_drawn_columns=None,
+        draws_splits=False,
+        n_threads=1,
         min_leaf_weight_share=options.min_leaf_weight_share * scale,
         min_impurity_decrease=options.min_impurity_decrease * scale,
     )
@@ -71,22 +80,26 @@ def score_cart_node(
             continue
         values = here.matrix[:, index : index + 1]
         alone = replace(here, schema=replace(sample.schema, columns=(column,)), matrix=values)
-        grower = CartGrower(alone, any_split)
-        tree = grower.grow(map)
+        directions = None if options.directions is None else options.directions[index : index + 1]
+        tree = grow_cart(alone, replace(any_split, directions=directions))
         if len(tree) > 1:
-            columns.append(ColumnScore(None, grower.side.astype(np.int64), tree.threshold[0]))
+            branch = Router(tree).arrive(values).leaves - 1
+            columns.append(ColumnScore(None, branch, tree.threshold[0], gain=tree.gain[0]))
         elif len(np.unique(values)) == 1:
             columns.append(ColumnScore(Obstacle.ONE_VALUE))
         else:
             is_pure = target.min() == target.max()
-            columns.append(ColumnScore(Obstacle.PURE if is_pure else Obstacle.SMALL_BRANCHES))
+            is_bound = options.criterion == POISSON or (directions is not None and directions[0])
+            obstacle = Obstacle.NOT_ALLOWED if is_bound else Obstacle.SMALL_BRANCHES
+            columns.append(ColumnScore(Obstacle.PURE if is_pure else obstacle))
 
-    winner = int(CartGrower(here, stump).grow(map).feature[0])
+    best = grow_cart(here, stump)
+    winner = int(best.feature[0])
     is_small = len(rows) < max(options.min_split_rows, 2 * options.min_leaf_rows)
     stop = _stop(
         target.min() == target.max(), depth >= options.max_depth, is_small, winner, columns
     )
-    return NodeScores(rows, weights, columns, -1 if stop else winner, stop)
+    return NodeScores(rows, weights, columns, -1 if stop else winner, stop, error=best.impurity[0])
 
 
 _OBSTACLES = {

@@ -29,6 +29,15 @@ def midpoints(low: Array, high: Array, is_time: Array) -> Array:
     return finite_cuts(threshold, high)
 
 
+def between(low: Array, high: Array, is_time: Array, share: Array) -> Array:
+    """The point at this share of the way from `low` to `high`, for random thresholds."""
+    low, high = low.astype(np.float64), high.astype(np.float64)
+    with np.errstate(all="ignore"):
+        point = low * (1 - share) + high * share
+        point = np.where(is_time, np.floor(point), point)
+        return finite_cuts(np.where((low <= point) & (point < high), point, low), high)
+
+
 def finite_cuts(threshold: Array, high: Array) -> Array:
     """Move a cut at minus infinity up to the last value that is still below `high`."""
     with np.errstate(all="ignore"):

@@ -1,6 +1,7 @@
 """Whatever a user passes as X, as either a numeric array or a pandas data frame."""
 
-from collections.abc import Mapping, Sequence
+import math
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, TypeAlias
 
 import narwhals.stable.v2 as nw
@@ -13,11 +14,14 @@ from whytree._table.names import some_of
 
 Table: TypeAlias = Any  # np.ndarray of numbers, or pd.DataFrame
 
+MAX_SPARSE_CELLS = 500_000_000
+_SPARSE_BLOCK_CELLS = 1 << 22
+
 
 def as_table(X: Any, names: Sequence[str] | None = None) -> Table:
     """The input is never modified. `names` gives the order in which to put a dict's keys."""
     if issparse(X):
-        raise TypeError("Sparse input is not supported. Convert it with X.toarray().")
+        X = _from_sparse(X)
     if isinstance(X, pd.Series) and names is not None and set(X.index) == set(names):
         X = X.to_dict()  # one row of a data frame
     if isinstance(X, Mapping) or (isinstance(X, list | tuple) and X and isinstance(X[0], Mapping)):
@@ -35,6 +39,14 @@ def as_table(X: Any, names: Sequence[str] | None = None) -> Table:
     return X
 
 
+def dense_blocks(X: Any) -> Iterator[Any]:
+    """X itself or, if it is sparse, its rows in blocks."""
+    if not issparse(X) or X.ndim != 2 or 0 in X.shape:
+        return iter([X])
+    rows, step = X.tocsr(), max(1, _SPARSE_BLOCK_CELLS // X.shape[1])
+    return (rows[at : at + step] for at in range(0, X.shape[0], step))
+
+
 def as_series(values: Any) -> Any:
     """A series of polars or Arrow as one of pandas. Anything else is returned as it is."""
     if isinstance(values, np.ndarray | pd.Series):
@@ -49,6 +61,15 @@ def column_of(table: Table, index: int) -> pd.Series:
 
 def take_rows(table: Table, rows: Any) -> Table:
     return table.iloc[rows] if isinstance(table, pd.DataFrame) else table[rows]
+
+
+def _from_sparse(X: Any) -> Any:
+    if (n_cells := math.prod(X.shape)) > MAX_SPARSE_CELLS:
+        raise ValueError(
+            f"Sparse X is made dense, and has {n_cells:,} cells; the limit is "
+            f"{MAX_SPARSE_CELLS:,}. Use fewer columns, or pass text as it is, not one-hot."
+        )
+    return (X.astype(np.float32) if X.dtype == bool else X).toarray()
 
 
 def _from_dicts(X: Any, names: Sequence[str] | None) -> pd.DataFrame:

@@ -112,6 +112,12 @@ class Schema:
     def names(self) -> list[str]:
         return [column.name for column in self.columns]
 
+    def fits(self, table: Any) -> bool:
+        """Whether the table has exactly these columns, by name or, if unnamed, by count."""
+        if hasattr(table, "columns"):
+            return self.is_named and table.columns.tolist() == self.names
+        return not self.is_named and table.shape[1] == len(self)
+
     def is_kind(self, *kinds: str) -> NDArray[np.bool_]:
         return np.array([column.kind in kinds for column in self.columns])
 

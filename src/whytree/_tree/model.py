@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import Any, Literal, TypeAlias
 
 import numpy as np
 
@@ -13,6 +13,8 @@ from whytree._tree.router import Router
 from whytree._tree.tree import Tree, best_classes
 from whytree._tree.view import TreeView
 
+LeafRule: TypeAlias = Literal["mean", "median", "constrained"]
+
 
 @dataclass(frozen=True, eq=False)
 class Model:
@@ -21,6 +23,7 @@ class Model:
     classes: Array | None  # in the dtype that `predict` returns; None for regression
     tree: Tree
     source: str | None = None  # the digest of the table that the command line drew its rows from
+    leaf_rule: LeafRule = "mean"  # follows from the estimator's arguments, and is not saved
 
     @cached_property
     def router(self) -> Router:
@@ -63,9 +66,11 @@ class Model:
             return float(self.tree.value[node, 0])
         return self.target.categories[self.node_classes[node]]
 
-    def is_decided_by_weights(self, node: int) -> bool:
-        """Whether weights made the node predict something other than its real rows would."""
+    def departs_from_rows(self, node: int) -> bool:
+        """Whether weights or constraints made the node predict other than its real rows would."""
         tally = self.tree.tally[node]
+        if self.leaf_rule == "median":  # which the tally cannot tell
+            return False
         if self.classes is None:
             scale = abs(tally[0]) + np.sqrt(tally[1])
             return bool(abs(tally[0] - self.tree.value[node, 0]) > 1e-9 * scale)

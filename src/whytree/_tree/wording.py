@@ -165,12 +165,20 @@ class Wording:
             share = tally[model.node_classes[node]] / rows
             label = self.prediction(model.node_prediction(node))
             text += say(", {share} {label}", share=percent(share), label=label)
-        if model.is_decided_by_weights(node):
+        if departure := self.departure(node):
             if model.classes is None:
                 text += say(", unweighted mean {mean}", mean=self.prediction(float(tally[0])))
-            else:
-                text += say("; decided by weights")
+            if model.classes is not None or model.leaf_rule == "constrained":
+                text += say("; ") + departure
         return text
+
+    def departure(self, node: int) -> str:
+        """Why the node predicts other than its real rows would, if it does."""
+        if not self.model.departs_from_rows(node):
+            return ""
+        if self.model.leaf_rule == "constrained":
+            return self.say("decided by a constraint or by weights")
+        return self.say("decided by weights")
 
     def _known(self, condition: Condition) -> str:
         column = self.model.schema[condition.column]

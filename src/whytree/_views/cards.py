@@ -60,8 +60,8 @@ def _card(wording: Wording, stop: Stop, root: int, is_last: bool, most_values: f
         lines[0] += f" · {spread}" if is_leaf else f" · {rounded(mean, 4)} {spread}"
     elif rows and is_leaf:
         lines[0] += f" · {percent(tree.tally[node, model.node_classes[node]] / rows)}"
-    if is_leaf and rows and model.is_decided_by_weights(node):
-        lines.append(say("decided by weights"))
+    if is_leaf and rows and (departure := wording.departure(node)):
+        lines.append(departure)
 
     tag = ""
     if is_leaf:

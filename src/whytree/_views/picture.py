@@ -152,6 +152,8 @@ def _with_impurity(card: Card, wording: Wording, estimator: Any) -> Card:
     """The gain is that of the tree as it stands: this node's impurity less its children's."""
     say, tree = wording.say, wording.model.tree
     names = {"gini": say("Gini"), "squared_error": say("squared error")}
+    names |= {"absolute_error": say("absolute error"), "poisson": say("half Poisson deviance")}
+    names["friedman_mse"] = names["squared_error"]
     name = names.get(getattr(estimator, "criterion", ""), say("entropy"))
     lines = [*card.lines, f"{name} {rounded(tree.impurity[card.node], 4)}"]
     if not card.is_leaf:

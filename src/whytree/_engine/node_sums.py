@@ -1,0 +1,123 @@
+"""Summing up the nodes of a level, and laying out their rows' amounts for the scans."""
+
+import math
+
+from whytree._engine.criteria import ENTROPY, EPSILON, NOISE, TIE, class_impurity
+from whytree._engine.jit import Array, Record, helper, kernel
+from whytree._engine.level import NO_GAIN, Rows, Settings
+
+
+@helper
+def _open_if_splittable(node: Record, mixed: bool, settings: Settings) -> None:
+    node["feature"], node["leader"] = -1, NO_GAIN
+    node["open"] &= (
+        mixed
+        and node["stop"] - node["start"] >= settings.min_split_rows
+        and node["weight"] >= 2 * settings.min_leaf_weight
+    )
+
+
+@kernel
+def sum_classes(
+    level: Array,
+    order: Array,
+    classes: Array,
+    row_weights: Array,
+    rows: Rows,
+    settings: Settings,
+    values: Array,
+    tallies: Array,
+    sums: Array,
+) -> None:
+    """Fill in class shares (`values`), real row counts (`tallies`) and the scans' `sums`."""
+    n_classes = values.shape[1]
+    for index in range(len(level)):
+        node, shares, counts = level[index], values[index], tallies[index]
+        places = slice(node["start"], node["stop"])
+        node_rows, slots, weights = order[places], rows.slots[places], rows.weights[places]
+        for at in range(len(node_rows)):
+            label = slots[at] = classes[node_rows[at]]
+            counts[label] += 1
+            if settings.weighted:
+                weights[at] = row_weights[node_rows[at]]
+                shares[label] += weights[at]
+        weight = 0.0
+        n_present = 0
+        for label in range(n_classes):
+            shares[label] = shares[label] if settings.weighted else counts[label]
+            weight += shares[label]
+            n_present += counts[label] > 0
+        is_entropy = settings.criterion == ENTROPY
+        node["weight"] = weight
+        node["impurity"] = class_impurity(shares, weight, settings.criterion)
+        node["tie"] = TIE
+        node["noise"] = NOISE * weight * (1 if is_entropy else node["impurity"])
+        _open_if_splittable(node, n_present > 1, settings)
+
+        for label in range(n_classes):
+            if n_classes > 2:
+                sums[index, label] = shares[label]
+            shares[label] /= weight
+        if n_classes == 2:  # scanned as a 0/1 target, of whose variance Gini impurity is twice
+            first, second = shares[0], shares[1]
+            node["mean"] = second
+            # The gain in nats is at most the chi-squared statistic.
+            node["curvature"] = 1 / (first * second * math.log(2)) if is_entropy else 2.0
+            amounts = rows.amounts[places]
+            for at in range(len(amounts)):
+                amounts[at] = weights[at] * (first if slots[at] else -second)
+
+
+@kernel
+def sum_numbers(
+    level: Array,
+    order: Array,
+    target: Array,
+    row_weights: Array,
+    rows: Rows,
+    settings: Settings,
+    values: Array,
+    tallies: Array,
+    sums: Array,
+) -> None:
+    """Fill in means (`values`), the real rows' mean and variance (`tallies`), and amounts.
+
+    `sums` stays zero, since amounts are measured from the node's mean.
+    """
+    for index in range(len(level)):
+        node = level[index]
+        places = slice(node["start"], node["stop"])
+        node_rows, amounts, weights = order[places], rows.amounts[places], rows.weights[places]
+        # Measuring from one of the node's own targets removes any offset exactly.
+        origin = target[node_rows[0]]
+        weight = mean = plain_mean = 0.0
+        mixed = False
+        for at in range(len(node_rows)):
+            distance = amounts[at] = target[node_rows[at]] - origin
+            if settings.weighted:
+                weights[at] = row_weights[node_rows[at]]
+            weight += weights[at]
+            mean += weights[at] * distance
+            plain_mean += distance
+            mixed |= distance != 0
+        mean /= weight
+        plain_mean /= len(node_rows)
+
+        error = plain_error = 0.0
+        for at in range(len(node_rows)):
+            distance = amounts[at]
+            amounts[at] = weights[at] * (distance - mean)
+            error += amounts[at] * (distance - mean)
+            plain_error += (distance - plain_mean) ** 2
+
+        values[index, 0] = node["mean"] = origin + mean
+        tallies[index, 0] = origin + plain_mean
+        tallies[index, 1] = plain_error / len(node_rows)
+        node["weight"] = weight
+        node["impurity"] = error / weight
+        node["curvature"] = 1.0
+        # A target far from zero was itself rounded, and that must not decide a tie.
+        rounding = 8 * EPSILON * abs(origin) / math.sqrt(error / weight) if error > 0 else 0.0
+        node["tie"] = min(max(TIE, rounding), 1e-6)
+        node["noise"] = NOISE * error
+        _open_if_splittable(node, mixed, settings)

@@ -1,0 +1,84 @@
+"""What a CART tree is asked to be, and the same in the engine's terms."""
+
+import math
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from whytree._engine import criteria
+from whytree._engine.jit import Array
+from whytree._engine.level import Settings
+from whytree._growth.sample import Sample
+
+
+@dataclass(frozen=True)
+class CartOptions:
+    criterion: int
+    max_depth: float = math.inf
+    max_leaves: float = math.inf
+    min_split_rows: int = 2
+    min_leaf_rows: int = 1
+    min_leaf_weight_share: float = 0.0
+    min_impurity_decrease: float = 0.0
+    n_drawn_columns: int | None = None  # None: every column is searched
+    draws_splits: bool = False
+    seed: int = 0
+    directions: Array | None = None  # each column's monotonic constraint
+    n_threads: int = 1
+
+    @property
+    def is_random(self) -> bool:
+        return self.draws_splits or self.n_drawn_columns is not None
+
+
+class Units(NamedTuple):
+    """Weights and targets are brought near 1 by a power of two, which loses nothing and keeps
+    their squares from overflowing."""
+
+    weight: float
+    target: float
+    impurity: float
+
+
+class Scaled(NamedTuple):
+    """A sample's weights and target in their `units`, with the settings that go with them."""
+
+    weights: Array
+    target: Array
+    units: Units
+    settings: Settings
+
+
+def scale(sample: Sample, options: CartOptions) -> Scaled:
+    heaviest = float(sample.weights.max())
+    lightest = float(sample.weights.min() or sample.weights[sample.weights > 0].min())
+    weighted = lightest != heaviest
+    target_unit = 1.0 if sample.n_classes else _power_of_two(abs(sample.target).max())
+    power = 2 if options.criterion == criteria.VARIANCE else 1
+    units = Units(
+        _power_of_two(heaviest) if weighted else heaviest, target_unit, target_unit**power
+    )
+
+    weights = sample.weights / units.weight
+    total = float(weights.sum())
+    min_gain = options.min_impurity_decrease * total
+    for _ in range(power):  # one at a time, since a tiny unit's square is 0
+        min_gain /= target_unit
+    use_table = options.criterion == criteria.ENTROPY and not weighted
+    settings = Settings(
+        criterion=options.criterion,
+        min_split_rows=max(options.min_split_rows, 2 * options.min_leaf_rows),
+        min_leaf_rows=options.min_leaf_rows,
+        min_leaf_weight=options.min_leaf_weight_share * total * (1 - criteria.TIE),
+        min_gain=min_gain,
+        weighted=weighted,
+        lightest_row=lightest / units.weight,
+        xlogx=criteria.xlogx_table(sample.n_rows) if use_table else criteria.NO_TABLE,
+    )
+    target = sample.target if sample.n_classes else sample.target / target_unit
+    return Scaled(weights, target, units, settings)
+
+
+def _power_of_two(size: float) -> float:
+    return math.ldexp(1.0, math.frexp(size)[1] - 1)
