@@ -22,6 +22,8 @@ def test_sorting_equals_ranking(seed, order):
     n = rng.integers(2, 3000)
     neighbours = 1 + rng.integers(0, 500, n) * 2.0**-52  # they differ only in the last bits
     columns = [rng.normal(size=n), rng.choice(EDGES, n), neighbours, -neighbours]
+    counts = rng.choice([0, -0.0, 3, n - 1, np.nan], n)
+    columns += [counts, counts + 1, counts - 1, np.append(counts[1:], 0.5), np.full(n, np.nan)]
     matrix = np.array(np.column_stack(columns), order=order)
     assert np.array_equal(sort_cells(matrix, 2), [naive_cells(values) for values in columns])
 

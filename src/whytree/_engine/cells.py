@@ -31,6 +31,59 @@ def sort_cells(matrix: Array, n_threads: int = 1) -> Array:
 
 
 def _rank_columns(block: Array) -> None:
+    is_counted = np.empty(len(block), np.bool_)
+    codes, next_position = np.empty((2, block.shape[1] + 1), np.uint32)
+    _rank_by_counting(block, block.view(np.float64), codes, next_position, is_counted)
+    if not is_counted.any():
+        _rank_by_sorting(block)
+    elif not is_counted.all():
+        rest = block[~is_counted]
+        _rank_by_sorting(rest)
+        block[~is_counted] = rest
+
+
+@kernel
+def _rank_by_counting(
+    block: Array, values: Array, codes: Array, next_position: Array, is_counted: Array
+) -> None:
+    """Rank the columns of codes or counts: whole numbers from zero to below the number of rows."""
+    n_rows = block.shape[1]
+    for column in range(len(block)):
+        cells = block[column]
+        is_counted[column] = _read_codes(values[column], codes)
+        if not is_counted[column]:
+            continue
+        for code in range(n_rows + 1):
+            next_position[code] = 0
+        for row in range(n_rows):
+            next_position[codes[row]] += 1
+        start = rank = 0
+        for code in range(n_rows + 1):
+            stop = start + next_position[code]
+            next_position[code] = start
+            for position in range(start, stop):
+                cells[position] = (BLANK_RANK if code == n_rows else rank) << 32
+            rank += stop > start
+            start = stop
+        for row in range(n_rows):
+            cells[next_position[codes[row]]] |= row
+            next_position[codes[row]] += 1
+
+
+@helper
+def _read_codes(values: Array, codes: Array) -> bool:
+    for row in range(len(values)):
+        value = values[row]
+        if value != value:
+            codes[row] = len(values)  # blanks come last
+        elif 0 <= value < len(values) and value == int(value):
+            codes[row] = int(value)
+        else:
+            return False
+    return True
+
+
+def _rank_by_sorting(block: Array) -> None:
     # Sorting integers is five times faster than an argsort, so the row rides in the low bits
     # of the value. Values that differ only in those bits may come out in row order.
     row_mask = (1 << block.shape[1].bit_length()) - 1

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from whytree._engine.jit import Array, Record, helper, kernel
+from whytree._engine.jit import Array, Record, helper, inlined, kernel
 
 SPREAD = -1  # as a blank's branch: it goes down all of them, in proportion
 
@@ -42,11 +42,15 @@ class Trail(NamedTuple):
     shares: Array
 
 
+def scratch_walk(n_rows: int = 256) -> Array:
+    return np.empty((2, n_rows), np.uint32)
+
+
 def scratch_trail(routes: Routes) -> Trail:
     return Trail(np.empty(len(routes.steps), np.int64), np.empty(len(routes.steps)))
 
 
-@helper
+@inlined
 def branch_of(step: Record, value: float, routes: Routes) -> int:
     if math.isnan(value):
         return step["blank_branch"]
@@ -62,18 +66,42 @@ def branch_of(step: Record, value: float, routes: Routes) -> int:
     return routes.listed_branch[low] if routes.listed_code[low] == value else step["unseen_branch"]
 
 
-@kernel
-def find_stops(matrix: Array, routes: Routes, stops: Array) -> None:
-    """Each row's leaf, or else the first split that spreads it over its branches."""
+@inlined
+def walk(matrix: Array, routes: Routes, root: int, places: Array, walking: Array) -> None:
+    """Take each row to its leaf, or else to the first split that spreads it over its branches.
+
+    The rows take their steps in turn. One row's steps wait for each other and end at a depth that
+    the processor cannot guess, but those of different rows overlap.
+    """
     steps = routes.steps
     for row in range(len(matrix)):
-        step = steps[0]
-        while step["feature"] >= 0:
-            branch = branch_of(step, matrix[row, step["feature"]], routes)
-            if branch == SPREAD:
-                break
-            step = steps[np.uint32(step["first_child"] + branch)]
-        stops[row] = step["node"]
+        places[row], walking[row] = root, row
+    n_walking = np.uint64(len(matrix) if steps[root]["feature"] >= 0 else 0)
+    while n_walking:
+        n_left = np.uint64(0)
+        for turn in range(n_walking):
+            row = walking[turn]
+            step = steps[places[row]]
+            value = matrix[row, np.uint32(step["feature"])]
+            branch = int(value > step["threshold"])
+            if math.isnan(value) | math.isnan(step["threshold"]):
+                branch = branch_of(step, value, routes)
+                if branch == SPREAD:
+                    continue
+            child = places[row] = np.uint32(step["first_child"] + branch)
+            walking[n_left] = row
+            n_left += np.uint64(steps[child]["feature"] >= 0)
+        n_walking = n_left
+
+
+@kernel
+def find_stops(matrix: Array, routes: Routes, scratch: Array, stops: Array) -> None:
+    places, walking = scratch[0], scratch[1]
+    for start in range(0, len(matrix), len(places)):
+        rows = matrix[start : start + len(places)]
+        walk(rows, routes, 0, places, walking)
+        for row in range(len(rows)):
+            stops[start + row] = routes.steps[places[row]]["node"]
 
 
 @helper

@@ -11,7 +11,7 @@ import numpy as np
 from whytree._engine.jit import Array
 from whytree._estimators.base import unwrap
 from whytree._table.encoding import encode
-from whytree._table.frames import Table, column_of
+from whytree._table.frames import Table, columns_of
 from whytree._table.schema import UNSEEN, plain
 from whytree._tree.conditions import Condition, Interval, leaf_rules
 from whytree._tree.model import Model
@@ -68,7 +68,8 @@ class _Explainer:
         self.arrival = model.router.arrive(self.matrix)
         self.unseen = model.router.unseen(self.matrix)
         self.rules = dict(leaf_rules(model.tree))
-        self.cells = cache(lambda index: column_of(table, index).tolist())
+        columns = list(columns_of(table))
+        self.cells = cache(lambda index: columns[index].tolist())
         # Rows share leaves, and leaves share conditions, so each is put into words once.
         self.evidence = cache(self.wording.evidence)
         self.known = cache(lambda c: self.wording.condition(replace(c, blank=0.0)))
@@ -115,7 +116,7 @@ class _Explainer:
         if isnan(number):
             if condition.admits_none or self.wording.is_blanks_only(condition):
                 known = text = say("{name} is missing", name=name)
-            elif self.model.spreads_blanks:
+            elif self.model.tree.spreads_blanks:
                 text = say("{name} is missing, so the row was spread over its branches", name=name)
             elif index in self.blanks_seen(leaf):
                 text = say("{name} is missing, and blanks go with {known}", name=name, known=known)
@@ -131,7 +132,7 @@ class _Explainer:
         is_new = column.is_categorical and number == UNSEEN
         value = plain(self.cells(index)[row]) if is_new else column.decode(number)
         words = shown(column, value)
-        if self.unseen[row, index] and self.model.spreads_blanks:
+        if self.unseen[row, index] and self.model.tree.spreads_blanks:
             text = say("{name} = {value} was not seen here in training", name=name, value=words)
         elif self.unseen[row, index]:
             text = say(

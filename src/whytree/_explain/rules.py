@@ -109,6 +109,6 @@ def _figures(
         with np.errstate(all="ignore"):
             level = hits / rows
             figures |= {"rate": level, "rate_low": low, "rate_high": high, "lift": level / overall}
-    if model.spreads_blanks:
+    if model.tree.spreads_blanks:
         figures["spread_rows"] = counted.spread_rows[leaves]
     return figures, Evidence(rows, level, low, high, overall)

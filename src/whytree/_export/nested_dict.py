@@ -45,7 +45,7 @@ def _keys(wording: Wording, stop: Stop) -> list[Any]:
     else:
         assert not isinstance(merged, Interval)
         values = [column.categories[code] for code in wording.reaching(merged)]
-        if model.spreads_blanks or (len(values) == 1 and not takes_blanks):
+        if model.tree.spreads_blanks or (len(values) == 1 and not takes_blanks):
             return [column.label(value) for value in values]
         key = "{" + ", ".join(shown(column, value) for value in values) + "}"
         if not values:

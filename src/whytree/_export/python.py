@@ -110,7 +110,7 @@ def export_python(model: Any) -> str:
     header = _DOCSTRING
     body = [_PREDICT_NUMBER]
     if fitted.classes is not None:
-        body = [_PREDICT_CLASS, _SPREAD_PROBA if fitted.spreads_blanks else _PROBA]
+        body = [_PREDICT_CLASS, _SPREAD_PROBA if fitted.tree.spreads_blanks else _PROBA]
     body += [*_tree_functions(fitted), _READ, *helpers]
     body.append(
         "COLUMNS = {\n" + "".join(f"    {c.name!r}: {_READERS[c.kind]},\n" for c in used) + "}"
@@ -124,7 +124,7 @@ def export_python(model: Any) -> str:
 
 
 def _tree_functions(model: Model) -> list[str]:
-    tree, spreads = model.tree, model.spreads_blanks
+    tree, spreads = model.tree, model.tree.spreads_blanks
     leave = "yield" if spreads else "return"
     functions, roots = [], deque([0])
     while roots:
@@ -154,7 +154,7 @@ def _openings(model: Model, node: int, level: int) -> list[tuple[int, str]]:
     column = model.schema[model.tree.feature[node]]
     cell = f"x[{column.name!r}]"
     children = branches(model.tree, node)
-    if model.spreads_blanks:
+    if model.tree.spreads_blanks:
         return [
             (
                 child,

@@ -54,12 +54,12 @@ class _Writer:
         self.threshold = cache(lambda index, number: sql.threshold(model.schema[index], number))
         self.n_bytes = 0
 
-        part = cache(self._share if model.spreads_blanks else self._test)
+        part = cache(self._share if model.tree.spreads_blanks else self._test)
         self.leaves: dict[int, str] = {}  # each leaf's test, or its share of the row
         self.n_terms = 0
         for leaf, rule in leaf_rules(model.tree):
             parts = [part(condition) for condition in rule]
-            self.leaves[leaf] = _joined(parts, " * " if model.spreads_blanks else " AND ")
+            self.leaves[leaf] = _joined(parts, " * " if model.tree.spreads_blanks else " AND ")
             self.n_terms += sum(len(c.codes) + 2 if isinstance(c, Choice) else 5 for c in rule)
             self._spend(self.leaves[leaf])
 
@@ -68,7 +68,7 @@ class _Writer:
         if model.classes is None:
             return self._case(lambda leaf: self.number(float(model.tree.value[leaf, 0])))
         labels = [self.sql.literal(label) for label in model.classes.tolist()]
-        if not model.spreads_blanks:
+        if not model.tree.spreads_blanks:
             return self._case(lambda leaf: labels[model.node_classes[leaf]])
 
         value = model.tree.value
@@ -88,7 +88,7 @@ class _Writer:
 
     def probability(self, index: int) -> str:
         shares = self.model.tree.value[:, index]
-        if self.model.spreads_blanks:
+        if self.model.tree.spreads_blanks:
             return self._sum(shares)
         return self._case(lambda leaf: self.number(float(shares[leaf])))
 

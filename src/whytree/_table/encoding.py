@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from whytree._table.frames import Table, column_of
+from whytree._table.frames import Table, columns_of
 from whytree._table.names import position_of, some_of
 from whytree._table.schema import UNSEEN, Column, Kind, Plain, Schema
 from whytree._table.values import are_whole_days, factorize, kind_of, to_floats
@@ -37,10 +37,9 @@ def learn_schema(table: Table, categorical_features: Any) -> tuple[Schema, NDArr
         columns = [Column(name, "number", (), b) for name, b in zip(names, blanks, strict=True)]
         return Schema(tuple(columns), is_named), matrix
 
-    matrix = np.empty(table.shape)
+    matrix = np.empty(table.shape, order="F")
     columns = []
-    for index, name in enumerate(names):
-        series = column_of(table, index)
+    for index, (name, series) in enumerate(zip(names, columns_of(table), strict=True)):
         kind = kind_of(series)
         if kind in ("category", "ordered") or forced[index]:
             column, values = _learn_categories(series, name, kind, forced[index])
@@ -57,9 +56,8 @@ def encode(table: Table, schema: Schema) -> NDArray[Any]:
     """Encode a table whose columns are those of the schema, in order."""
     if schema.is_numeric and (matrix := _as_numbers(table)) is not None:
         return matrix
-    matrix = np.empty(table.shape)
-    for index, column in enumerate(schema):
-        series = column_of(table, index)
+    matrix = np.empty(table.shape, order="F")
+    for index, (column, series) in enumerate(zip(schema, columns_of(table), strict=True)):
         if column.is_categorical:
             positions, distinct = factorize(series)
             _warn_of_other_type(column, distinct)
@@ -98,18 +96,18 @@ def _learn_categories(
 ) -> tuple[Column, NDArray[np.float64]]:
     positions, distinct = factorize(series)
     is_declared = isinstance(series.dtype, pd.CategoricalDtype)
-    counts = np.bincount(positions.astype(np.int64) + 1, minlength=len(distinct) + 1)
+    n_known = int(np.count_nonzero(positions >= 0))
     if kind == "ordered":  # a level that training lacks still has its place in the order
         categories = distinct
     elif is_declared:
-        categories = [value for value, count in zip(distinct, counts[1:], strict=True) if count]
+        categories = [distinct[at] for at in np.flatnonzero(np.bincount(positions[positions >= 0]))]
     else:
         categories = sorted(distinct, key=lambda value: (isinstance(value, str), value))
     kind = "ordered" if kind == "ordered" else "category"
-    column = Column(name, kind, tuple(dict.fromkeys(categories)), bool(counts[0]))
+    column = Column(name, kind, tuple(dict.fromkeys(categories)), n_known < len(series))
     if kind == "category" and not forced:
-        _warn_of_doubtful_text(column, int(counts[1:].sum()), is_declared)
-    return column, _codes(column, distinct)[positions]
+        _warn_of_doubtful_text(column, n_known, is_declared)
+    return column, _codes(column, distinct).take(positions)
 
 
 def _warn_of_doubtful_text(column: Column, n_known: int, is_declared: bool) -> None:

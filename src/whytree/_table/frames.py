@@ -55,8 +55,10 @@ def as_series(values: Any) -> Any:
     return _to_pandas(series) if isinstance(series, nw.Series) else values
 
 
-def column_of(table: Table, index: int) -> pd.Series:
-    return table.iloc[:, index] if isinstance(table, pd.DataFrame) else pd.Series(table[:, index])
+def columns_of(table: Table) -> Iterator[pd.Series]:
+    if isinstance(table, pd.DataFrame):
+        return (series for _, series in table.items())
+    return map(pd.Series, table.T)
 
 
 def take_rows(table: Table, rows: Any) -> Table:

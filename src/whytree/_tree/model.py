@@ -7,7 +7,6 @@ from typing import Any, Literal, TypeAlias
 import numpy as np
 
 from whytree._engine.jit import Array
-from whytree._engine.routing import SPREAD
 from whytree._table.schema import Column, Schema
 from whytree._tree.router import Router
 from whytree._tree.tree import Tree, best_classes
@@ -36,10 +35,6 @@ class Model:
     @cached_property
     def node_classes(self) -> Array:
         return best_classes(self.tree.value)
-
-    @cached_property
-    def spreads_blanks(self) -> bool:
-        return bool(np.any(self.tree.blank_branch[~self.tree.is_leaf] == SPREAD))
 
     @cached_property
     def value_range(self) -> tuple[float, float]:

@@ -12,7 +12,7 @@ from whytree._tree.tree import Tree
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
 
-_BLOCK_CELLS = 1 << 17  # rows are widened to float64 one cache-sized block at a time
+_BLOCK_CELLS = 1 << 15  # rows are widened to float64 one cache-sized block at a time
 _SPREAD_BLOCK_ROWS = 1024  # a spread row can be slow; short calls let Ctrl-C through
 
 
@@ -43,11 +43,12 @@ class Router:
     def arrive(self, matrix: Array) -> Arrival:
         tree = self.tree
         leaves = np.empty(len(matrix), np.int64)
-        step = max(1, _BLOCK_CELLS // matrix.shape[1])
+        step, scratch = max(1, _BLOCK_CELLS // matrix.shape[1]), routing.scratch_walk()
         for at in range(0, len(matrix), step):
-            routing.find_stops(_widen(matrix[at : at + step]), self.routes, leaves[at : at + step])
+            block = slice(at, at + step)
+            routing.find_stops(_widen(matrix[block]), self.routes, scratch, leaves[block])
 
-        spread = np.flatnonzero(~tree.is_leaf[leaves])
+        spread = np.flatnonzero(~tree.is_leaf[leaves]) if tree.spreads_blanks else leaves[:0]
         blended = np.zeros((len(spread), tree.value.shape[1]))
         for at in range(0, len(spread), _SPREAD_BLOCK_ROWS):
             block = slice(at, at + _SPREAD_BLOCK_ROWS)

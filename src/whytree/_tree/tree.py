@@ -8,6 +8,7 @@ import numpy as np
 
 from whytree._engine.jit import Array
 from whytree._engine.layout import Layout, lay_out
+from whytree._engine.routing import SPREAD
 
 # Subtracted once per class position before the most likely class is picked. That lets the first
 # class win a tie, up to rounding, in a form that SQL and exported Python can repeat exactly.
@@ -58,6 +59,10 @@ class Tree:
     def is_other(self) -> Array:
         """Which nodes are the "any other value" leaf of a multiway split."""
         return self.weight == 0
+
+    @cached_property
+    def spreads_blanks(self) -> bool:
+        return bool(np.any(self.blank_branch[~self.is_leaf] == SPREAD))
 
     @cached_property
     def listed_bounds(self) -> Array:

@@ -86,7 +86,9 @@ class Wording:
         assert stop.condition is not None
         say, condition = self.say, stop.condition
         column, merged = self.model.schema[condition.column], stop.rule[condition.column]
-        if merged.admits_none or (self.is_blanks_only(merged) and not self.model.spreads_blanks):
+        if merged.admits_none or (
+            self.is_blanks_only(merged) and not self.model.tree.spreads_blanks
+        ):
             return say("missing")
         if isinstance(merged, Choice):
             codes = self.reaching(merged)
@@ -108,7 +110,7 @@ class Wording:
         assert stop.condition is not None
         tree, merged = self.model.tree, stop.rule[stop.condition.column]
         # That a blank is spread goes without saying, except where it shaped the counts.
-        is_routine = self.model.spreads_blanks and not tree.saw_blank[tree.parent[stop.node]]
+        is_routine = self.model.tree.spreads_blanks and not tree.saw_blank[tree.parent[stop.node]]
         if not merged.blank or is_routine:
             return ""
         return self._extras(replace(merged, blank=stop.condition.blank))

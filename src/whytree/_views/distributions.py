@@ -35,7 +35,7 @@ def distribution(working: Working) -> dict[str, Any] | None:
         )
         drawn.sort(key=lambda index: branch.get(codes[index], 0))
         result["names"] = [shown(column, column.decode(codes[index])) for index in drawn]
-        if not model.spreads_blanks:
+        if not model.tree.spreads_blanks:
             result["cut"] = sum(branch.get(codes[index]) == 0 for index in drawn) / len(drawn)
         if len(codes) > len(drawn):
             result["note"] = say(
