@@ -7,7 +7,19 @@ import sys
 import warnings
 from importlib.metadata import version
 
-NAMES = ["cart", "startup", "multiway", "tuning", "quality", "explaining", "reading", "pages"]
+NAMES = [
+    "cart",
+    "peers",
+    "predicting",
+    "scaling",
+    "startup",
+    "multiway",
+    "tuning",
+    "quality",
+    "explaining",
+    "reading",
+    "pages",
+]
 
 if unknown := set(sys.argv[1:]) - set(NAMES):
     sys.exit(f"There is no benchmark {', '.join(unknown)}. There are: {', '.join(NAMES)}.")

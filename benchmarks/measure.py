@@ -5,10 +5,13 @@ import subprocess
 import sys
 import time
 from collections.abc import Callable
+from importlib.metadata import distributions
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
+from sklearn.datasets import make_classification
 
 ROOT = Path(__file__).parent.parent
 SHARED = ROOT.parent / "shared" / "data"
@@ -59,6 +62,21 @@ def row(*cells: Any) -> None:
         for cell in cells
     )
     print(f"| {' | '.join(texts)} |", flush=True)
+
+
+def is_installed(package: str) -> bool:
+    if any(distributions(name=package)):
+        return True
+    print(f"\nSkipped in part: it needs {package}, from the dependency group `peers`.")
+    return False
+
+
+def classes(n_rows: int, n_columns: int = 20, n_classes: int = 2) -> tuple[Any, Any]:
+    """The synthetic table, in float32, which scikit-learn takes without a copy."""
+    X, y = make_classification(
+        n_rows, n_columns, n_informative=10, n_classes=n_classes, flip_y=0.05, random_state=0
+    )
+    return X.astype(np.float32), y
 
 
 def shared_facts() -> dict[str, Any]:

@@ -4,8 +4,6 @@ import math
 from dataclasses import dataclass
 from typing import NamedTuple
 
-import numpy as np
-
 from whytree._engine import criteria
 from whytree._engine.jit import Array
 from whytree._engine.level import Settings
