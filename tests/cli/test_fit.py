@@ -54,6 +54,19 @@ def test_the_scores_are_those_of_the_saved_model(cli):
     assert (results["pruning"], results["columns"]["customer_since"]) == ("cv", "date")
 
 
+def test_max_leaf_nodes_is_a_size_flag(cli):
+    results = fit(cli, CREDIT, "--max-leaf-nodes", 7)
+    assert (results["leaves"], results["pruning"]) == (7, "none")
+
+
+def test_a_monotonic_column_never_works_the_other_way(cli):
+    fit(cli, CREDIT, "--monotonic", "months=-1, late_payments=-1", "--max-depth", 7, "--save", "m")
+    model = whytree.load("m")
+    X = whytree.read_table(NEW)[model.feature_names_in_]
+    good = np.array([model.predict_proba(X.assign(months=n))[:, 1] for n in range(6, 72, 3)])
+    assert np.diff(good, axis=0).max() <= 0 < np.ptp(good, axis=0).max()
+
+
 def test_regression(cli):
     results = fit(cli, CREDIT, "--target", "amount", "--max-depth", 2, "--test-size", 0)
     amount = pd.read_csv(CREDIT)["amount"]
@@ -179,6 +192,10 @@ def test_compare(cli):
         ([WEATHER, "--test-size", 1.5], "--test-size"),
         ([WEATHER, "--max-depth", 0], "--max-depth"),
         ([WEATHER, "--confidence", 0.1], "--confidence does not apply to cart"),
+        ([WEATHER, "--monotonic", "outlook"], "--monotonic takes pairs such as"),
+        ([WEATHER, "--monotonic", "outlook=1"], "categories have no order"),
+        ([NEW, "--monotonic", "month=1"], "Did you mean 'months'"),
+        ([NEW, "--monotonic", "months=1", "--algorithm", "id3"], "does not apply to id3"),
         ([WEATHER, "--scoring", "luck"], "luck"),
         ([WEATHER, "--class-weight", "maybe=2"], "The classes are 'no', 'yes'"),
         ([WEATHER, "--prune", "none", "--max-leaves", 3], "--prune cv"),
