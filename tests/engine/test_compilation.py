@@ -30,8 +30,9 @@ def test_every_kind_of_input_shares_one_signature():
         for learner in LEARNERS.values():
             learner().fit(data, y, rng.random(50) + 1).predict(data)
             learner().fit(data, y % 2).predict(data[:1])
-    kernels = splitting.partition, cut_scan.scan_cuts, splitting.split_level, routing.find_stops
-    assert [len(k.signatures) for k in (*kernels, branch_scan.scan_branches)] == [1] * 5
+    kernels = splitting.partition, cut_scan.scan_cuts, splitting.split_level
+    assert [len(k.signatures) for k in (*kernels, branch_scan.scan_branches)] == [1] * 4
+    assert len(routing.find_stops.signatures) == 2  # float32 is walked without a copy
 
 
 def test_editing_a_helper_in_another_file_retires_the_cache(tmp_path):

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from whytree._engine.jit import Array, helper, kernel
+from whytree._engine.jit import Array, helper, inlined, kernel, prefetch
 from whytree._engine.workers import thread_map
 
 ROW_MASK = 0xFFFF_FFFF
@@ -12,6 +12,8 @@ MAX_ROWS = BLANK_RANK - 1
 _MAGNITUDE = 0x7FFF_FFFF_FFFF_FFFF
 _INFINITY = 0x7FF0_0000_0000_0000
 _BLOCK_CELLS = 1 << 15  # a block that stays in the cache while it is transposed
+_CACHED_ROWS = 1 << 15
+_LOOK_AHEAD = 64  # cells: about as long as a fetch from memory takes
 
 
 def sort_cells(matrix: Array, n_threads: int = 1) -> Array:
@@ -119,6 +121,7 @@ def _gather(column: Array, order: Array, row_mask: int, keys: Array) -> bool:
     is_sorted = True
     previous = -_MAGNITUDE
     for position in range(len(order)):
+        fetch_ahead(column, order, position, row_mask)
         key = column[order[position] & row_mask & ROW_MASK]
         keys[position] = key
         is_sorted &= previous <= key
@@ -151,11 +154,19 @@ def _select(cells: Array, places: Array, selected: Array) -> None:
         source, target = cells[column], selected[column]
         position = filled = np.uint64(0)
         while filled < len(target):
+            fetch_ahead(places, source, int(position), ROW_MASK)
             cell = source[position]
             place = places[cell & ROW_MASK]
             target[filled] = (cell & ~ROW_MASK) | place
             filled += np.uint64(place >= 0)
             position += np.uint64(1)
+
+
+@inlined
+def fetch_ahead(by_row: Array, cells: Array, position: int, row_mask: int) -> None:
+    """Ask early for what a later cell will look up, if the rows are too many to be cached."""
+    if len(cells) > _CACHED_ROWS and position + _LOOK_AHEAD < len(cells):
+        prefetch(by_row, cells[np.uint64(position + _LOOK_AHEAD)] & row_mask)
 
 
 @helper

@@ -51,16 +51,16 @@ def scan_cuts(
 
     `medians` is None unless the criterion needs it, which spares Numba from compiling its code.
     """
-    for column in columns:
-        direction = cuts.directions[column]
-        for index in range(len(level)):
-            node = level[index]
-            if not node["open"]:
-                continue
-            best = candidates[column, index]
+    for index in range(len(level)):
+        node = level[index]
+        if not node["open"]:
+            continue
+        is_settled = False
+        for column in columns:
+            best, direction = candidates[column, index], cuts.directions[column]
             best["gain"] = NO_GAIN
             node_cells = cells[column, node["start"] : node["stop"]]
-            if best["plan"] == SKIP or is_constant(node_cells):
+            if is_settled or best["plan"] == SKIP or is_constant(node_cells):
                 continue
             n_rows, n_known = len(node_cells), count_known(node_cells)
 
@@ -94,6 +94,7 @@ def scan_cuts(
                     best["n_left"] = n_left
                     best["blank_side"] = blank_side if n_known < n_rows else -1
                     node["leader"] = max(node["leader"], gain)
+                    is_settled = n_rows == 2  # later columns can only tie
 
 
 @helper

@@ -5,7 +5,7 @@ That covers squared error, Poisson deviance, and both criteria for two classes.
 
 import math
 
-from whytree._engine.cells import ROW_MASK
+from whytree._engine.cells import ROW_MASK, fetch_ahead
 from whytree._engine.criteria import ENTROPY, NOISE, TIE, VARIANCE, steepest_slope, xlogx
 from whytree._engine.jit import Array, Record, helper, inlined, kernel
 from whytree._engine.level import (
@@ -109,6 +109,7 @@ def best_cut_by_excess(
         block = cells[start:]
         total = spread = 0.0
         for at in range(BLOCK):
+            fetch_ahead(amounts, cells, start + at, ROW_MASK)
             amount = amounts[block[at] & ROW_MASK]
             total += amount
             spread += abs(amount)
@@ -116,6 +117,7 @@ def best_cut_by_excess(
         if weighted:
             block_weight = 0.0
             for at in range(BLOCK):
+                fetch_ahead(weights, cells, start + at, ROW_MASK)
                 block_weight += weights[block[at] & ROW_MASK]
         # To get further from 0 than this and back, the excess would need a greater spread.
         reach = abs(excess + total / 2) + spread / 2

@@ -7,6 +7,9 @@ from typing import Any, Literal, TypeAlias, TypeVar, cast
 
 import numba
 import numpy as np
+from llvmlite import ir
+from numba.core import cgutils
+from numba.extending import intrinsic
 from numpy.typing import NDArray
 
 Array: TypeAlias = NDArray[Any]
@@ -42,6 +45,22 @@ def inlined(function: _Function) -> _Function:
     """A helper in a hot loop. A call would copy each field of each array that it is given."""
     options = {"no_cpython_wrapper": True, "forceinline": True, **_OPTIONS}
     return cast(_Function, numba.njit(**options)(function))
+
+
+@intrinsic
+def prefetch(_: Any, array: Any, index: Any) -> Any:
+    """In a kernel, `prefetch(array, index)` starts to bring that element into the cache."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        data = context.make_array(signature.args[0])(context, builder, arguments[0]).data
+        address = builder.bitcast(builder.gep(data, [arguments[1]]), cgutils.voidptr_t)
+        hints = [cgutils.int32_t(hint) for hint in (0, 3, 1)]  # read, keep at every level, data
+        kind = ir.FunctionType(ir.VoidType(), [address.type, *[cgutils.int32_t] * 3])
+        function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+        builder.call(function, [address, *hints])
+        return context.get_dummy_value()
+
+    return numba.types.void(array, index), generate
 
 
 def read_only(array: Array, order: Literal["C", "K"] = "C") -> Array:

@@ -1,6 +1,7 @@
 """Sending encoded rows down a tree.
 
-Here siblings are adjacent, so that a step is `first_child + branch`. Results are node ids.
+Here siblings are adjacent, so that a step is `first_child + branch`. A leaf leads to itself,
+so a walk need not ask at every step whether it has arrived. Results are node ids.
 """
 
 import math
@@ -11,10 +12,11 @@ import numpy as np
 from whytree._engine.jit import Array, Record, helper, inlined, kernel
 
 SPREAD = -1  # as a blank's branch: it goes down all of them, in proportion
+_STEPS_UNCHECKED = 4
 
 STEP = np.dtype(
     [
-        ("threshold", "f8"),  # NaN for a categorical split
+        ("threshold", "f8"),  # NaN for a categorical split; infinite for a leaf
         ("feature", "i4"),  # -1 for a leaf
         ("first_child", "i4"),
         ("blank_branch", "i4"),
@@ -66,42 +68,46 @@ def branch_of(step: Record, value: float, routes: Routes) -> int:
     return routes.listed_branch[low] if routes.listed_code[low] == value else step["unseen_branch"]
 
 
-@inlined
-def walk(matrix: Array, routes: Routes, root: int, places: Array, walking: Array) -> None:
-    """Take each row to its leaf, or else to the first split that spreads it over its branches.
-
-    The rows take their steps in turn. One row's steps wait for each other and end at a depth that
-    the processor cannot guess, but those of different rows overlap.
-    """
-    steps = routes.steps
-    for row in range(len(matrix)):
-        places[row], walking[row] = root, row
-    n_walking = np.uint64(len(matrix) if steps[root]["feature"] >= 0 else 0)
-    while n_walking:
-        n_left = np.uint64(0)
-        for turn in range(n_walking):
-            row = walking[turn]
-            step = steps[places[row]]
-            value = matrix[row, np.uint32(step["feature"])]
-            branch = int(value > step["threshold"])
-            if math.isnan(value) | math.isnan(step["threshold"]):
-                branch = branch_of(step, value, routes)
-                if branch == SPREAD:
-                    continue
-            child = places[row] = np.uint32(step["first_child"] + branch)
-            walking[n_left] = row
-            n_left += np.uint64(steps[child]["feature"] >= 0)
-        n_walking = n_left
-
-
 @kernel
 def find_stops(matrix: Array, routes: Routes, scratch: Array, stops: Array) -> None:
-    places, walking = scratch[0], scratch[1]
+    """Take each row to its leaf, or else to the first split that spreads it over its branches.
+
+    The rows of a block take their steps in turn. One row's steps wait for each other and end at a
+    depth that the processor cannot guess, but those of different rows overlap.
+    """
+    steps, places, walking = routes.steps, scratch[0], scratch[1]
     for start in range(0, len(matrix), len(places)):
-        rows = matrix[start : start + len(places)]
-        walk(rows, routes, 0, places, walking)
-        for row in range(len(rows)):
-            stops[start + row] = routes.steps[places[row]]["node"]
+        block, block_stops = matrix[start : start + len(places)], stops[start:]
+        for row in range(len(block)):
+            places[row], walking[row] = 0, row
+        n_walking = np.uint64(len(block))
+        while n_walking:
+            for _ in range(_STEPS_UNCHECKED):
+                for turn in range(n_walking):
+                    places[turn] = _next_place(places[turn], block, walking[turn], routes)
+            n_left = np.uint64(0)
+            for turn in range(n_walking):
+                row, place = walking[turn], places[turn]
+                step = steps[place]
+                block_stops[row] = step["node"]
+                goes_on = step["feature"] >= 0
+                if step["blank_branch"] == SPREAD:
+                    goes_on = not math.isnan(block[row, step["feature"]])
+                walking[n_left], places[n_left] = row, place
+                n_left += np.uint64(goes_on)
+            n_walking = n_left
+
+
+@inlined
+def _next_place(place: int, matrix: Array, row: int, routes: Routes) -> np.uint32:
+    step = routes.steps[place]
+    value = matrix[row, np.uint32(max(step["feature"], 0))]
+    branch = int(value > step["threshold"])
+    if math.isnan(value) | math.isnan(step["threshold"]):
+        branch = branch_of(step, value, routes)
+        if branch == SPREAD:
+            return np.uint32(place)
+    return np.uint32(step["first_child"] + branch)
 
 
 @helper

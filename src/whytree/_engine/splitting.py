@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from whytree._engine.cells import BLANK_RANK, ROW_MASK, count_known
+from whytree._engine.cells import BLANK_RANK, ROW_MASK, count_known, fetch_ahead
 from whytree._engine.jit import Array, Record, helper, kernel
 from whytree._engine.level import NO_GAIN, bar_above, is_constant
 
@@ -111,16 +111,19 @@ def partition(cells: Array, columns: Array, children: Array, moves: Array, spare
     With sides 1 0 1 0, the cells a b c d become b d a c. Each cell is written to both the left
     and the right queue and only one advances, which avoids an unpredictable branch.
     """
-    for column in columns:
-        for first in range(0, len(children), 2):
-            left, right = children[first], children[first + 1]
+    for first in range(0, len(children), 2):
+        left, right = children[first], children[first + 1]
+        if not (left["open"] or right["open"]):
+            continue
+        for column in columns:
             node_cells = cells[column, left["start"] : right["stop"]]
             # A column that is constant here is never scanned below, so its places may go stale.
-            if not (left["open"] or right["open"]) or is_constant(node_cells):
+            if is_constant(node_cells):
                 continue
             middle = right["start"]
             n_left = n_right = np.uint64(0)  # unsigned: no check for a negative index
             for position in range(len(node_cells)):
+                fetch_ahead(moves, node_cells, position, ROW_MASK)
                 cell = node_cells[position]
                 place = moves[cell & ROW_MASK]
                 node_cells[n_left] = spare[n_right] = (cell & ~ROW_MASK) | place

@@ -16,6 +16,8 @@ from whytree._growth.cart_options import CartOptions
 from whytree._growth.sample import Sample
 
 _BLOCK_CELLS = 1 << 16  # columns are scanned right after their partition, while still cached
+# A small node is taken across many columns at once, since the processor then learns its length.
+_SMALL_NODE_ROWS, _SMALL_NODE_WIDTH = 32, 20
 _CELLS_PER_THREAD = 1 << 15  # below this, handing work to a thread costs more than it saves
 
 
@@ -72,6 +74,8 @@ class _Share:
         space, nodes = self.space, level.nodes
         n_rows = np.dot(nodes["stop"] - nodes["start"], nodes["open"]) if len(nodes) else 0
         width = 1 + _BLOCK_CELLS // (1 + int(n_rows))
+        if n_rows < _SMALL_NODE_ROWS * len(nodes):
+            width = max(width, _SMALL_NODE_WIDTH)
         for alike in (self.by_subset, self.by_cut):
             for at in range(0, len(alike), width):
                 columns = alike[at : at + width]

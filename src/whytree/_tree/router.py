@@ -12,7 +12,7 @@ from whytree._tree.tree import Tree
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
 
-_BLOCK_CELLS = 1 << 15  # rows are widened to float64 one cache-sized block at a time
+_BLOCK_CELLS = 1 << 15  # rows are made contiguous one cache-sized block at a time
 _SPREAD_BLOCK_ROWS = 1024  # a spread row can be slow; short calls let Ctrl-C through
 
 
@@ -36,6 +36,9 @@ class Router:
         steps["listed_start"] = tree.listed_bounds[nodes]
         steps["listed_stop"] = tree.listed_bounds[nodes + 1]
         steps["share"] = branch_shares(tree)[nodes]
+        leaves = np.flatnonzero(steps["feature"] < 0)
+        steps["threshold"][leaves], steps["blank_branch"][leaves] = np.inf, 0
+        steps["first_child"][leaves] = leaves
         self.routes = routing.Routes(
             steps, tree.listed_code.astype(np.float64), tree.listed_branch.astype(np.int32)
         )
@@ -45,8 +48,7 @@ class Router:
         leaves = np.empty(len(matrix), np.int64)
         step, scratch = max(1, _BLOCK_CELLS // matrix.shape[1]), routing.scratch_walk()
         for at in range(0, len(matrix), step):
-            block = slice(at, at + step)
-            routing.find_stops(_widen(matrix[block]), self.routes, scratch, leaves[block])
+            routing.find_stops(read_only(matrix[at : at + step]), self.routes, scratch, leaves[at:])
 
         spread = np.flatnonzero(~tree.is_leaf[leaves]) if tree.spreads_blanks else leaves[:0]
         blended = np.zeros((len(spread), tree.value.shape[1]))
