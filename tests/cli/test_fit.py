@@ -54,6 +54,14 @@ def test_the_scores_are_those_of_the_saved_model(cli):
     assert (results["pruning"], results["columns"]["customer_since"]) == ("cv", "date")
 
 
+def test_steps_name_the_regression_criterion(cli):
+    flags = "--target", "amount", "--max-depth", 1, "--test-size", 0, "--steps"
+    amount = pd.read_csv(NEW)["amount"]
+    printed = cli("fit", NEW, *flags, "--criterion", "absolute_error").out
+    shown = float(re.search(r"absolute error ([\d.]+)", printed)[1])
+    assert shown == pytest.approx((amount - amount.median()).abs().mean(), rel=1e-5)
+
+
 def test_max_leaf_nodes_is_a_size_flag(cli):
     results = fit(cli, CREDIT, "--max-leaf-nodes", 7)
     assert (results["leaves"], results["pruning"]) == (7, "none")

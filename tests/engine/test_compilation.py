@@ -5,6 +5,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+import numba
 import numpy as np
 import pytest
 
@@ -30,8 +31,10 @@ def test_every_kind_of_input_shares_one_signature():
         for learner in LEARNERS.values():
             learner().fit(data, y, rng.random(50) + 1).predict(data)
             learner().fit(data, y % 2).predict(data[:1])
-    kernels = splitting.partition, cut_scan.scan_cuts, splitting.split_level
-    assert [len(k.signatures) for k in (*kernels, branch_scan.scan_branches)] == [1] * 4
+    kernels = splitting.partition, splitting.split_level, branch_scan.scan_branches
+    assert [len(k.signatures) for k in kernels] == [1] * 3
+    # Absolute error, which another test may have compiled, passes medians in place of None.
+    assert sum(numba.types.none in signature for signature in cut_scan.scan_cuts.signatures) == 1
     assert len(routing.find_stops.signatures) == 2  # float32 is walked without a copy
 
 

@@ -9,7 +9,7 @@ import pandas as pd
 
 from whytree._cli.terminal import print_table
 from whytree._explain.split_scores import Working, training_sample
-from whytree._explain.working_table import candidates_table
+from whytree._explain.working_table import candidates_table, impurity_name
 from whytree._tree.wording import printable, rounded, shown
 from whytree._words import Speaker
 
@@ -59,7 +59,8 @@ def _contents(working: Working, table: pd.DataFrame) -> str:
     say, target, first = working.say, working.model.target, table.iloc[0]
     total = rounded(working.weights.sum())
     if not target.categories:
-        return say("cases: {n}; squared error {error}", n=total, error=rounded(first["error"]))
+        name = impurity_name(working.estimator, say)
+        return say("cases: {n}; {name} {error}", n=total, name=name, error=rounded(first["error"]))
     weights = np.bincount(working.target, working.weights, len(target.categories))
     counts = ", ".join(
         f"{shown(target, label)} {rounded(weight)}"

@@ -23,6 +23,16 @@ def candidates_table(working: Working, table: pd.DataFrame) -> list[list[str]]:
     return rows
 
 
+def impurity_name(model: Any, say: Speaker) -> str:
+    return {
+        "gini": say("Gini"),
+        "squared_error": say("squared error"),
+        "friedman_mse": say("squared error"),
+        "absolute_error": say("absolute error"),
+        "poisson": say("half Poisson deviance"),
+    }.get(getattr(model, "criterion", ""), say("entropy"))
+
+
 def _figures_of(model: Any, say: Speaker) -> dict[str, str]:
     """The figures by which this learner chooses."""
     criterion = getattr(model, "criterion", "gain_ratio")

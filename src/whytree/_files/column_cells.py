@@ -35,7 +35,7 @@ class ColumnCells:
     def __init__(self, grid: Grid, name: str, options: ReadOptions, learnt: Spelling) -> None:
         self.grid, self.name, self.options = grid, name, options
         self.spelling = learnt  # updated with what this file shows
-        self.positions, distinct = pd.factorize(grid.cells[name].array)  # -1 for an empty cell
+        self.positions, distinct = grid.cells[name].array.factorize()  # -1 for an empty cell
         self.written = distinct.tolist()
         self.cells = [clean(cell) if isinstance(cell, str) else cell for cell in self.written]
         self.counts = np.bincount(self.positions + 1, minlength=len(self.cells) + 1)[1:]

@@ -74,7 +74,7 @@ def tidy(cells: pd.DataFrame, header: Sequence[Any], options: ReadOptions) -> Gr
 def _equals(cells: pd.Series, text: str) -> np.ndarray:
     if cells.dtype.kind != "O":
         return cells.isna().to_numpy() & (text == "")
-    positions, distinct = pd.factorize(cells.array)
+    positions, distinct = cells.array.factorize()
     return np.array([*(cell_text(cell) == text for cell in distinct), text == ""])[positions]
 
 

@@ -102,7 +102,7 @@ def _markdown(text: str) -> str:
 
 def with_numbers(cells: pd.Series) -> pd.Series:
     """A text column as numbers, if every cell is just how its number would be written."""
-    positions, distinct = pd.factorize(cells.array)
+    positions, distinct = cells.array.factorize()
     numbers = []
     for text in distinct:
         number = (

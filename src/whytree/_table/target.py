@@ -53,7 +53,7 @@ def looks_like_classes(y: pd.Series) -> bool:
 
 def learn_classes(y: pd.Series) -> tuple[Column, NDArray[Any], NDArray[np.int32]]:
     """The target's column, its sorted classes in their own dtype, and each row's class number."""
-    positions, distinct = pd.factorize(y.array)
+    positions, distinct = y.array.factorize()
     values = distinct.tolist()
     is_text = all(isinstance(value, str) for value in values)
     classes = np.array(values, object) if is_text else np.asarray(distinct)

@@ -53,7 +53,7 @@ def factorize(series: pd.Series) -> tuple[NDArray[Any], list[Plain]]:
         positions, distinct = series.array.codes, series.dtype.categories
     else:
         try:
-            positions, distinct = pd.factorize(series.array)
+            positions, distinct = series.array.factorize()
         except TypeError as error:
             raise TypeError(
                 f"Column {series.name!r} holds lists or dicts; each cell must be one value."
@@ -71,7 +71,7 @@ def to_floats(series: pd.Series, kind: Kind, name: str) -> NDArray[np.float64]:
     elif isinstance(dtype, np.dtype) and (dtype.kind, kind) in _TICKED:
         floats = _ticks(series.to_numpy())
     else:
-        positions, distinct = pd.factorize(series.array)
+        positions, distinct = series.array.factorize()
         floats = np.array([*(_to_float(value, kind, name) for value in distinct), np.nan])
         floats = floats[positions]
     if kind not in ("number", "duration") and ((floats < _FIRST) | (floats > _LAST)).any():

@@ -12,6 +12,7 @@ import numpy as np
 from whytree._estimators import parameters
 from whytree._estimators.base import unwrap
 from whytree._estimators.labels import renamed
+from whytree._explain.working_table import impurity_name
 from whytree._files.atomic import check_writable, replacing
 from whytree._tree.wording import Wording, percent, printable, rounded
 from whytree._views.cards import Card, legend, make_cards
@@ -151,10 +152,7 @@ def export_graphviz(
 def _with_impurity(card: Card, wording: Wording, estimator: Any) -> Card:
     """The gain is that of the tree as it stands: this node's impurity less its children's."""
     say, tree = wording.say, wording.model.tree
-    names = {"gini": say("Gini"), "squared_error": say("squared error")}
-    names |= {"absolute_error": say("absolute error"), "poisson": say("half Poisson deviance")}
-    names["friedman_mse"] = names["squared_error"]
-    name = names.get(getattr(estimator, "criterion", ""), say("entropy"))
+    name = impurity_name(estimator, say)
     lines = [*card.lines, f"{name} {rounded(tree.impurity[card.node], 4)}"]
     if not card.is_leaf:
         gain = tree.gain[card.node] * tree.weight[0] / tree.weight[card.node]
