@@ -5,7 +5,14 @@ from sklearn.metrics import check_scoring
 from sklearn.model_selection import GroupKFold, KFold, TimeSeriesSplit
 
 from tests.support import LEARNERS, random_table, shape_of
-from whytree import C45Classifier, DecisionTreeClassifier, TunedTreeCV, compare, export_text
+from whytree import (
+    C45Classifier,
+    DecisionTreeClassifier,
+    DecisionTreeRegressor,
+    TunedTreeCV,
+    compare,
+    export_text,
+)
 
 
 def own_scorer(model, X, y, sample_weight=None):
@@ -134,3 +141,27 @@ def test_compare_for_a_numeric_target():
     table = compare(*random_table(0, 200, 0))
     assert table.index.tolist() == ["baseline", "CART unpruned", "CART pruned"]
     assert table.loc["baseline", "train_score"] == pytest.approx(0)
+
+
+def test_an_unseeded_search_keeps_the_draws_that_it_scored():
+    rng = np.random.default_rng(0)
+    X = rng.normal(size=(200, 3))
+    y = X[:, 0] + rng.normal(size=200) > 0
+    for seed in range(20):
+        learner = DecisionTreeClassifier(
+            splitter="random", random_state=np.random.default_rng(seed)
+        )
+        search = TunedTreeCV(learner).fit(X, y)
+        assert search.score(X, y) > search.best_score_ - 0.1
+    assert np.exp(search.predict_log_proba(X)) == pytest.approx(search.predict_proba(X))
+
+
+def test_a_fold_that_poisson_cannot_fit_is_left_out():
+    X, y = np.arange(200.0)[:, np.newaxis], np.arange(200) == 7
+    with pytest.warns(UserWarning, match="1 of the 5 folds"):
+        TunedTreeCV(DecisionTreeRegressor(criterion="poisson")).fit(X, 1.0 * y)
+
+
+def test_a_list_of_grids_is_refused():
+    with pytest.raises(ValueError, match="one dict of lists"):
+        TunedTreeCV(DecisionTreeClassifier(), param_grid=[{"max_depth": [2]}]).fit([[0]], [0])

@@ -90,6 +90,8 @@ class TunedTreeCV(MetaEstimatorMixin, BaseEstimator):
         if not isinstance(self.estimator, TreeEstimator):
             parameters.refuse("estimator", self.estimator, "a whytree tree")
         parameters.one_of("rule", self.rule, ("one_se", "best"))
+        if not isinstance(self.param_grid, Mapping | None):
+            parameters.refuse("param_grid", self.param_grid, "None or one dict of lists")
         max_leaves = parameters.limit("max_leaves", self.max_leaves)
         search = _Search(self, as_table(X), y, sample_weight, groups)
         results = search.run()
@@ -106,6 +108,10 @@ class TunedTreeCV(MetaEstimatorMixin, BaseEstimator):
     @available_if(lambda self: is_classifier(self.estimator))
     def predict_proba(self, X: Any) -> Array:
         return self._best().predict_proba(X)
+
+    @available_if(lambda self: is_classifier(self.estimator))
+    def predict_log_proba(self, X: Any) -> Array:
+        return self._best().predict_log_proba(X)
 
     def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
         """The best tree's score by `scoring`."""
@@ -174,11 +180,13 @@ class _Search:
         self.alphas = np.unique(np.array(alphas, np.float64)) if len(alphas) else None
         self.depths: list[Any] = [None]
         growth: dict[str, Any] = {"ccp_alpha": 0.0}
+        if hasattr(self.base, "random_state"):  # the folds must score the draws that are kept
+            growth["random_state"] = parameters.seed(self.base.random_state)
         if self.base._depth_is_a_cut:
             self.depths = list(grid.pop("max_depth", [self.base.max_depth]))
             growth["max_depth"] = None if None in self.depths else max(self.depths)
         self.settings = list(ParameterGrid(grid))
-        self.learners = [clone(self.base).set_params(**growth, **each) for each in self.settings]
+        self.learners = [clone(self.base).set_params(**growth | each) for each in self.settings]
 
     def run(self) -> dict[str, Any]:
         n_steps = len(self.learners) * (len(self.folds) + 1)
@@ -213,9 +221,15 @@ class _Search:
         (train, test), learner = job
         sample = self.sample
         weights = sample.weights * np.bincount(train, minlength=len(sample.weights))
+        unscored = np.full(self.whole[0].n_leaves().shape, np.nan)
         if not weights.any() or not sample.weights[test].any():
-            return np.full(self.whole[0].n_leaves().shape, np.nan)
-        return self._score(self._cuts(self._grow(learner, replace(sample, weights=weights))), test)
+            return unscored
+        try:
+            tree = self._grow(learner, replace(sample, weights=weights))
+        except ValueError as error:  # which all the rows passed: Poisson on a fold of zeros, say
+            self.scoring_error = str(error)
+            return unscored
+        return self._score(self._cuts(tree), test)
 
     def _score(self, cuts: Cuts, test: Array) -> Array:
         sample = self.sample
