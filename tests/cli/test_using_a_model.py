@@ -66,6 +66,38 @@ def test_training_settles_what_one_row_leaves_ambiguous(cli):
         assert len(predictions(cli, write("day;sum;code\nlost;lost;lost\n"))) == 1
 
 
+def test_another_column_does_not_change_the_decimal_mark_of_training(cli):
+    cli("fit", write("x;y\n1.000;good\n9.000;bad\n"), "--decimal", ",", "--save", "model.json")
+    assert predictions(cli, write("x;other\n8.000;1.2\n")) == ["bad"]
+
+
+def test_another_currency_gets_a_notice(cli):
+    cli("fit", write("x,y\n$1,good\n$90,bad\n"), "--save", "model.json")
+    assert "was in $ in training, but is in ¥" in cli("predict", "model.json", write("x\n¥8\n")).err
+    assert not cli("predict", "model.json", write("x\n$8\n")).err
+
+
+def test_rules_name_a_class_that_the_model_lacks(cli, credit):
+    changed = write(NEW.read_text().replace(",bad\n", ",default\n", 30))
+    assert "'default' in 30 rows" in cli("rules", "model.json", changed).err
+
+
+def test_rules_know_the_training_file_in_another_order(cli, credit):
+    header, *rows = (EXAMPLES / "credit_synthetic.csv").read_text().splitlines()
+    assert (
+        "these very rows" in cli("rules", "model.json", write("\n".join([header, *rows[::-1]]))).err
+    )
+
+
+def test_rules_take_a_boolean_class_as_the_file_spells_it(cli):
+    cli("fit", write("x,y\n1,true\n2,false\n"), "--save", "model.json")
+    printed = cli("rules", "model.json", "--positive", "true", "--format", "csv").out
+    assert pd.read_csv(io.StringIO(printed))["rate"].tolist() == [1, 0]
+    assert (
+        "--format" in cli("rules", "model.json", "--format", "markdown", "-o", "r.csv", code=2).err
+    )
+
+
 def test_stray_spaces_unseen_values_and_letter_case(cli):
     cli("fit", write("账户,y\n透支,bad\nok,good\nok,good\n"), "--save", "model.json")
     run = cli("predict", "model.json", write('n,账户\n1,"透支 "\n2,冻结\n3,OK\n'))

@@ -105,3 +105,10 @@ def test_checking_rules_on_the_training_rows_gets_a_warning():
     model, X, y = fitted_on_random("cart", 0)
     with pytest.warns(UserWarning, match="these very rows"):
         rules(model, X, y)
+
+
+def test_an_unweighted_tree_does_not_blame_weights_alone():
+    model, _, _ = fitted_on_random("id3", 0)
+    table = rules(model)
+    assert set(table["note"]) == {"", "decided by spread rows or by weights"}
+    assert not table["note"][table["rows"] == 0].any()

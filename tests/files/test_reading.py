@@ -141,6 +141,7 @@ def test_an_ambiguous_cell_names_the_option_that_settles_it(
         (["13/01/2024", "01/13/2024"], "Row 3.*not a date in the order dmy"),
         (["1.5", "2.5", "3,5"], "Row 4.*decimal mark"),
         (["1.200 €", "900 €"], "could be 1.2 or 1200"),
+        (["1.200", "950", "12.500"], "could be 1.2 or 1200"),
         (["5%", "7"], "one unit"),
         (["$5", "€7"], "one unit"),
         (["2024-01-01 10:00Z", "2024-01-01 10:00"], "time zone"),
@@ -158,6 +159,7 @@ def test_a_column_written_in_two_ways_is_refused(read_column, cells, message):
         (["a", "?", "?"], "read as a blank, in 2 rows"),
         (["Yes", "yes"], "letter case"),
         (["1,234", "5"], "'1,234' is read as 1234"),
+        (["1.200", "8.000"], "'1.200' is read as 1.2"),
         (["1,2", "2,3"], "'1,2' is read as 1.2"),
         (["x\nk,y\nk,z"], "stray quote"),
         (["5%"], "percentages"),
@@ -167,6 +169,29 @@ def test_a_column_written_in_two_ways_is_refused(read_column, cells, message):
 def test_what_was_assumed_is_said(read_column, cells, message):
     with pytest.warns(UserWarning, match=message):
         read_column(cells)
+
+
+def test_a_numeric_mark_matches_however_many_decimals_it_has(read_column):
+    cells = ["-999.00", "-999", "-999.0", "-9990", "-999.05"]
+    assert read_column(cells, missing=["-999"]) == [None, None, None, -9990, -999.05]
+
+
+def test_months_with_a_point_are_dates(read_column):
+    assert read_column(["01.2019", "10.2020"]) == [
+        dt.datetime(2019, 1, 1),
+        dt.datetime(2020, 10, 1),
+    ]
+    assert read_column(["10.2019", "11.2020"]) == [10.2019, 11.202]
+
+
+def test_several_words_among_many_numbers_are_named(read_column):
+    words = ["unknown", "refused", "lost", "tbd", "ask", "later", "private"]
+    with pytest.raises(ValueError, match="holds 'unknown' among numbers"):
+        read_column([*range(200), *words * 15])
+
+
+def test_a_recurring_total_and_a_chance_sum_are_data(read):
+    assert len(read("loss,n\n" + "Total,1\nPartial,1\n" * 4 + "Partial,8\n")) == 9
 
 
 def test_a_usual_mark_can_be_a_real_value(read_column):
@@ -188,6 +213,9 @@ BODY = "".join(f"{'ab'[n % 2]},{n * 3 + 2},{'xy'[n % 2]}\n" for n in range(12))
         ("k,n,c\n,-,\n" + BODY, "Row 2 holds only dashes", {"skip_rows": [2]}),
         ("k,n,c\n" + BODY + "合计,222,\n", "Row 14 looks like a totals row", {"skip_rows": [14]}),
         ("k,n,c\n" + BODY + ",222,\n", "Row 14.*sum of column 'n'", {"skip_rows": [14]}),
+        ("k,n,c\n" + BODY + "All 12,222,x\n", "Row 14.*sum of column 'n'", {"skip_rows": [14]}),
+        ("k,n,c\nTotal,222,x\n" + BODY, "Row 2 looks like a totals row", {"skip_rows": [2]}),
+        ("k,n,c\n" + "Subtotal,1,x\n" * 2 + BODY, "Row 2.*totals", {"skip_rows": [2, 3]}),
         ("k,n,c\n" + BODY + "as of May,,\n", "Row 14.*footnote", {"skip_rows": [14]}),
         ("k,n,c\na,1,x,y\n" + BODY, "Row 2 has 4 cells, but the header has 3", {"skip_rows": [2]}),
         ("k,n,c\n" + BODY + "a,1\n", "Row 14 has 2 cells", {"skip_rows": [14]}),

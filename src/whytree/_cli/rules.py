@@ -41,6 +41,8 @@ def rules(
 
     check_outputs([output], [model_file, data, labels])
     kind = form if output is None else output_format(output)
+    if form not in ("text", kind):
+        raise ValueError(f"--format {form} does not suit {output}, whose ending sets the format.")
     with Terminal(lang) as terminal:
         with terminal.working(terminal.say("Checking")):
             model, X, y = open_model(model_file, labels), None, None

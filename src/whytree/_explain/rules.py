@@ -80,6 +80,9 @@ def class_index(model: Model, wanted: Any) -> int:
     for index, value in enumerate(target.categories):
         if plain(wanted) in (value, str(value), target.label(value)):
             return index
+    for index, value in enumerate(target.categories):
+        if isinstance(value, bool) and str(wanted).lower() == str(value).lower():
+            return index
     raise ValueError(f"There is no class {wanted!r}. There are: {some_of(target.categories)}.")
 
 

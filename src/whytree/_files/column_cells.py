@@ -3,6 +3,7 @@
 Each distinct cell is examined once. Anything ambiguous raises an error that names a row.
 """
 
+import re
 from collections import Counter
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import replace
@@ -29,6 +30,12 @@ from whytree._table.schema import Spelling
 from whytree._words import notify
 
 _LONGEST_MARK = 8
+_ZERO_DECIMALS = re.compile(r"(-?\d+)[.,](?:00?|0{4,})")  # three zeros might be a thousand
+
+
+def _without_zero_decimals(text: str) -> str:
+    """So that the mark -999 also finds -999.00."""
+    return match[1] if (match := _ZERO_DECIMALS.fullmatch(text)) else text
 
 
 class ColumnCells:
@@ -51,7 +58,7 @@ class ColumnCells:
     def known(self, marks: Collection[str], real: Collection[Any] = ()) -> list[int]:
         """The distinct cells that are not blank. Those in `real` never are."""
         given = {*map(clean, self.options.missing), *self.spelling.blanks}
-        given -= {*self.options.not_missing}
+        given = set(map(_without_zero_decimals, given - {*self.options.not_missing}))
         real = {*self.options.not_missing, *real}
         known = []
         for index, cell in enumerate(self.cells):
@@ -60,7 +67,8 @@ class ColumnCells:
                 and len(cell) <= _LONGEST_MARK
                 and likeness(cell).lower() in marks
             )
-            if (not is_mark or cell in real) and not (given and cell_text(cell) in given):
+            is_given = given and _without_zero_decimals(cell_text(cell)) in given
+            if (not is_mark or cell in real) and not is_given:
                 known.append(index)
         return known
 
@@ -112,18 +120,21 @@ class ColumnCells:
             n_commas = sum(n.point is None for n in numbers)
             mark = "," if n_commas > sum(n.comma is None for n in numbers) else "."
         if mark is None:
-            mark = self._settle_decimal_mark(known[differ], numbers[differ])
+            has_hundreds = any(n.point == n.comma and abs(n.point or 0) >= 100 for n in numbers)
+            mark = self._settle_decimal_mark(known[differ], numbers[differ], has_hundreds)
         elif mark == "," == self.grid.delimiter and self.options.decimal is None:
             self._report_reading(known[differ], numbers[differ].comma)  # it might be a list
         self.spelling = replace(self.spelling, decimal=mark)
         return mark
 
-    def _settle_decimal_mark(self, index: int, number: Number) -> DecimalMark:
+    def _settle_decimal_mark(self, index: int, number: Number, has_hundreds: bool) -> DecimalMark:
         """For a column in which every mark is followed by just three digits, like 1,234."""
         in_file, has_comma = self.grid.decimal_marks, "," in likeness(self.cells[index])
-        mark = next(iter(in_file)) if len(in_file) == 1 else self.spelling.decimal
+        mark = self.spelling.decimal or (next(iter(in_file)) if len(in_file) == 1 else None)
+        is_evident = mark is not None and in_file <= {mark}
         is_usual = self.grid.delimiter == "," if has_comma else self.grid.delimiter != ";"
-        is_usual &= has_comma or number.unit in ("", "%")  # money seldom has three decimals
+        # Money seldom has three decimals, and 1.200 beside 950 is seldom near one.
+        is_usual &= has_comma or (number.unit in ("", "%") and not has_hundreds)
         if mark is None and is_usual and "," not in in_file:
             mark = "."
         if mark is None:
@@ -131,7 +142,7 @@ class ColumnCells:
                 f"{self.describe(index)}, which could be {number.point} or {number.comma}. "
                 "Pass --decimal . or --decimal , to say which mark is the decimal one."
             )
-        if has_comma or mark == ",":
+        if has_comma or mark == "," or not is_evident:
             self._report_reading(index, number.under(mark))
         return mark
 
@@ -158,7 +169,16 @@ class ColumnCells:
                 "Column {name} held percentages in training, but has no % here: 0.12 means 12%.",
                 name=repr(self.name),
             )
-        self.spelling = replace(self.spelling, percent="%" in first_with)
+        currency = next((unit for unit in first_with if unit not in ("", "%")), "")
+        if currency and self.spelling.currency not in ("", currency):
+            notify(
+                "Column {name} was in {then} in training, but is in {now} here. Nothing is "
+                "converted.",
+                name=repr(self.name),
+                then=self.spelling.currency,
+                now=currency,
+            )
+        self.spelling = replace(self.spelling, percent="%" in first_with, currency=currency)
 
     def as_moments(self, known: list[int], moments: list[Moment]) -> pd.Series:
         order = self._date_order(known, moments)

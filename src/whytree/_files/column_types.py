@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from whytree._files.column_cells import ColumnCells
-from whytree._files.dates import Moment, parse_moment
+from whytree._files.dates import MONTH_AND_YEAR, Moment, parse_moment
 from whytree._files.grid import Grid
 from whytree._files.numbers import Number, parse_number
 from whytree._files.options import ReadOptions
@@ -47,7 +47,9 @@ def infer_column(
         series = column.expand(known, [_BOOLEANS[cell_text(c).lower()] for c in cells], bool)
     elif all(isinstance(cell, timedelta) for cell in cells):
         series = column.expand(known, cells, "m8[us]")
-    elif numbers := _all_parsed(column, known, parse_number, "numbers", is_categorical):
+    elif not _are_months(cells) and (
+        numbers := _all_parsed(column, known, parse_number, "numbers", is_categorical)
+    ):
         is_code = _are_codes(cells, numbers, is_categorical)
         series = column.as_words(known) if is_code else column.as_numbers(known, numbers)
     elif not is_categorical and (moments := _all_parsed(column, known, parse_moment, "dates")):
@@ -55,6 +57,12 @@ def infer_column(
     else:
         series = column.as_words(words)
     return series, column.spelling
+
+
+def _are_months(cells: list[Any]) -> bool:
+    """01.2019 could be read as a number, but nobody writes one so."""
+    is_month = all(isinstance(cell, str) and MONTH_AND_YEAR.fullmatch(cell) for cell in cells)
+    return is_month and any(cell.startswith("0") for cell in cells)
 
 
 def _are_codes(cells: list[Any], numbers: list[Number], is_categorical: bool) -> bool:
@@ -129,7 +137,8 @@ def _all_parsed(
         return [value for value in parsed if value is not None]
     stray_share = column.counts[strays].sum() / column.counts[known].sum()
     n_parsed = len(known) - len(strays)
-    if allows_words or not (stray_share <= 0.2 or (len(strays) <= 5 and n_parsed > 20)):
+    has_few_words = n_parsed > 20 and len(strays) <= max(5, n_parsed / 10)
+    if allows_words or not (stray_share <= 0.2 or has_few_words):
         return None
     is_slip = n_parsed > 2 and column.counts[strays].max() == 1 and stray_share < 0.05
     if n_parsed > _FEW_QUANTITIES or is_slip:

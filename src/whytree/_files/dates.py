@@ -25,6 +25,7 @@ _CLOCK = re.compile(
 )
 _WEEKDAY = re.compile(r"^(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,? ")
 _DAY, _MONTH, _YEAR = r"(?P<d>\d\d?)(?:st|nd|rd|th)?", r"(?P<m>[a-z]{3,9})\.?", r"(?P<y>\d{4}|\d\d)"
+MONTH_AND_YEAR = re.compile(r"(?P<m>0[1-9]|1[0-2])[./](?P<y>(?:19|20)\d\d)")
 _CLEAR_DATES = [
     re.compile(pattern)
     for pattern in (
@@ -36,6 +37,7 @@ _CLEAR_DATES = [
         # A month alone stands for its first day.
         rf"{_MONTH},?[-/ ](?P<y>\d{{4}})",
         r"(?P<y>(?:19|20)\d\d)(?:-(?=\d\d)|年)(?P<m>\d\d?)月?",
+        MONTH_AND_YEAR.pattern,
     )
 ]
 # With dots, a short year needs full days and months, or 1.2.10 would be a date.

@@ -21,6 +21,14 @@ _TOTAL = re.compile(
     r"(?:grand |sub-?)?totals?|sum|summe|gesamt|[合总小共] ?计|总和|汇总",
     re.IGNORECASE,
 )
+_SUBTOTAL = re.compile(r"sub-?totals?|小 ?计", re.IGNORECASE)
+# What is looked for beyond the last rows, where a pattern would be slow.
+_TOTAL_LABELS = [
+    spell(word)
+    for word in ("total", "grand total", "subtotal", "sub-total", "合计", "总计", "小计")
+    for spell in (str.lower, str.upper, str.title, str.capitalize)
+]
+_SUM_BEYOND_CHANCE = 100
 _SAMPLE_ROWS = 200
 _LAST_ROWS = 5
 _FEWEST_TO_JUDGE = 5  # rows, before one can be said to be unlike the others
@@ -153,24 +161,41 @@ def _check_first_row(cells: pd.DataFrame) -> None:
 
 
 def _check_totals(cells: pd.DataFrame, options: ReadOptions) -> None:
-    for number in cells.index[1:][-_LAST_ROWS:].difference(list(options.keep_rows)):
+    """A row of totals is known by its label, or by being the sum of the rows above it."""
+    last_rows = cells.index[1:][-_LAST_ROWS:]
+    labelled = cells.index[:0]
+    if cells.shape[1] > 1 and cells.dtypes.iloc[0].kind == "O":
+        labels = cells.iloc[:, 0][cells.iloc[:, 0].isin(_TOTAL_LABELS)]
+        labelled = labels.drop(list(options.keep_rows), errors="ignore").drop_duplicates().index
+    for number in last_rows.union(labelled).difference(list(options.keep_rows)):
         texts = {
             name: text for name, cell in cells.loc[number].items() if (text := cell_text(cell))
         }
         for name, text in list(texts.items())[:1]:
             word, has_gaps = text.rstrip(":： "), len(texts) < cells.shape[1]
             is_summary = _TOTAL.fullmatch(word) or (has_gaps and _AVERAGE.fullmatch(word))
-            if is_summary and _equals(cells[name], text).sum() == 1:
+            # A label that recurs is a category, such as a total loss.
+            if _SUBTOTAL.fullmatch(word) or (is_summary and _equals(cells[name], text).sum() == 1):
                 raise _doubtful(number, f"looks like a totals row: column {name!r} holds {text!r}")
 
     last = cells.index[-1]
-    if len(cells) > 5 and last not in options.keep_rows and not all(map(cell_text, cells.iloc[-1])):
-        for name, column in cells.items():
-            if is_quantity(column.iloc[-1]) and _ends_with_sum(column):
-                raise _doubtful(last, f"looks like a totals row: it has the sum of column {name!r}")
+    if len(cells) <= _FEWEST_TO_JUDGE or last in options.keep_rows:
+        return
+    texts = {name: cell_text(cell) for name, cell in cells.iloc[-1].items()}
+    sums = [
+        name for name, text in texts.items() if is_quantity(text) and _ends_with_sum(cells[name])
+    ]
+    is_odd = any(not text or _TOTAL.search(text) for text in texts.values())
+    # One small sum in an ordinary row may be chance.
+    if sums and (is_odd or len(sums) > 1 or float(texts[sums[0]]) >= _SUM_BEYOND_CHANCE):
+        raise _doubtful(last, f"looks like a totals row: it has the sum of column {sums[0]!r}")
 
 
 def _ends_with_sum(cells: pd.Series) -> bool:
+    if len(cells) > 2 * _SAMPLE_ROWS:  # a sum is as large as any row, which a few rows can disprove
+        few = pd.to_numeric(cells.take([*range(_SAMPLE_ROWS), -1]).to_numpy(), errors="coerce")
+        if np.any(few[:-1] >= few[-1]):
+            return False
     values = pd.Series(pd.to_numeric(cells.to_numpy(), errors="coerce"), dtype=np.float64)
     above = values.iloc[:-1].dropna()
     if (

@@ -68,8 +68,9 @@ def encode(table: Table, schema: Schema) -> NDArray[Any]:
 
 
 def digest(matrix: NDArray[Any]) -> str:
-    """A fingerprint by which to recognise the same encoded table again."""
+    """A fingerprint by which to recognise the same encoded table again, in any order of rows."""
     canonical = np.where(np.isnan(matrix), np.nan, matrix + 0.0).astype("<f8", order="C")
+    canonical.sort(axis=0)
     return hashlib.sha256(canonical.data).hexdigest()[:16]
 
 
@@ -117,7 +118,7 @@ def _warn_of_doubtful_text(column: Column, n_known: int, is_declared: bool) -> N
         if len(words) <= 0.2 * min(len(values), 500):
             notify(
                 "Column {name} holds numbers as text, or among words, so it is taken as {n:,} "
-                "categories. Convert it to numbers, or name it in categorical_features.",
+                "categories. Convert it to numbers, or declare it categorical.",
                 name=repr(column.name),
                 n=len(values),
             )

@@ -51,6 +51,7 @@ class Spelling:
     date_order: Literal["dmy", "mdy", "ymd"] | None = None
     decimal: Literal[".", ","] | None = None
     percent: bool = False
+    currency: str = ""
     blanks: tuple[str, ...] = ()  # marks that stood for a blank
 
 

@@ -9,8 +9,10 @@ from numpy.typing import NDArray
 from sklearn.utils import column_or_1d
 
 from whytree._table.frames import as_series
+from whytree._table.names import some_of
 from whytree._table.schema import UNSEEN, Column, plain
 from whytree._table.values import factorize, kind_of, to_floats
+from whytree._words import notify
 
 MAX_CLASSES = 10_000
 MOST_NUMERIC_CLASSES = 20  # more different numbers than this are taken for a quantity
@@ -101,6 +103,13 @@ def encode_target(y: pd.Series, target: Column) -> NDArray[Any]:
             raise ValueError(
                 f"y holds values such as {distinct[0]!r}, but the model's classes are such as "
                 f"{target.categories[0]!r}."
+            )
+        if len(new := np.flatnonzero(codes == UNSEEN)):
+            notify(
+                "The target is {labels} in {n:,} {n:row/rows}. The model has no such class, so "
+                "they count as none of its classes.",
+                labels=some_of([distinct[at] for at in new]),
+                n=int(np.isin(positions, new).sum()),
             )
         return codes[positions]
     values = np.array(to_floats(y, "number", target.name))

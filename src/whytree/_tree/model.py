@@ -64,7 +64,7 @@ class Model:
     def departs_from_rows(self, node: int) -> bool:
         """Whether weights or constraints made the node predict other than its real rows would."""
         tally = self.tree.tally[node]
-        if self.leaf_rule == "median":  # which the tally cannot tell
+        if self.leaf_rule == "median" or not self.tree.rows[node]:  # the tally cannot tell
             return False
         if self.classes is None:
             scale = abs(tally[0]) + np.sqrt(tally[1])

@@ -180,6 +180,8 @@ class Wording:
             return ""
         if self.model.leaf_rule == "constrained":
             return self.say("decided by a constraint or by weights")
+        if self.model.tree.spreads_blanks and any(c.has_blanks for c in self.model.schema):
+            return self.say("decided by spread rows or by weights")
         return self.say("decided by weights")
 
     def _known(self, condition: Condition) -> str:
