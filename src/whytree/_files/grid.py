@@ -194,7 +194,7 @@ def _check_totals(cells: pd.DataFrame, options: ReadOptions) -> None:
 def _ends_with_sum(cells: pd.Series) -> bool:
     if len(cells) > 2 * _SAMPLE_ROWS:  # a sum is as large as any row, which a few rows can disprove
         few = pd.to_numeric(cells.take([*range(_SAMPLE_ROWS), -1]).to_numpy(), errors="coerce")
-        if np.any(few[:-1] >= few[-1]):
+        if pd.isna(few[-1]) or np.any(few[:-1] >= few[-1]):
             return False
     values = pd.Series(pd.to_numeric(cells.to_numpy(), errors="coerce"), dtype=np.float64)
     above = values.iloc[:-1].dropna()
