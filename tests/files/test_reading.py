@@ -325,6 +325,17 @@ def test_a_column_of_words_that_turns_blank_for_long(read):
     assert table["word"].value_counts().to_dict() == {"a": 500, "b": 1}
 
 
+@pytest.mark.parametrize("late", [["02134"], ["02134", None], ["00000"], ["2134"]])
+def test_padded_codes_read_the_same_wherever_they_begin(read, late):
+    def codes(cells):
+        return read("n,code\n" + "".join(f"1,{cell or ''}\n" for cell in cells))["code"]
+
+    early = [str(code) for code in range(94000, 95000)]
+    last, first = codes(early + late), codes(late + early)
+    assert last.dtype == first.dtype
+    assert last[1000] == first[0] == (2134 if late == ["2134"] else late[0])
+
+
 def test_codes_stay_text_where_long_stretches_look_like_numbers(read):
     table = read("n,code\n" + "1,A1\n" * 500 + "2,007\n" * 1_500_000, categorical=["code"])
     assert table["code"].value_counts().to_dict() == {"A1": 500, "007": 1_500_000}

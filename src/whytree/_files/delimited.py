@@ -110,7 +110,11 @@ class _Parser:
         sound = [
             at
             for at, dtype in cells.dtypes[trusted].items()
-            if (dtype.kind in "if" if at in is_numeric else isinstance(dtype, pd.StringDtype))
+            if (
+                dtype.kind in "if" and not self._may_have_lost_zeros(at, cells[at])
+                if at in is_numeric
+                else isinstance(dtype, pd.StringDtype)
+            )
         ]
         if len(sound) < len(trusted):
             del cells
@@ -136,6 +140,13 @@ class _Parser:
                 plain.append(at)
                 has_points |= is_proven
         return plain, has_points
+
+    def _may_have_lost_zeros(self, at: int, numbers: pd.Series) -> bool:
+        """Codes have one width, so a later number that is shorter may have been 02134."""
+        texts = self._sampled(at)
+        width = len(texts[0])
+        are_codes = width > 1 and all(len(text) == width and text.isdigit() for text in texts)
+        return are_codes and 0 <= numbers.min() < 10 ** (width - 1)
 
     def _wordy_columns(self) -> list[int]:
         """The columns that pandas will find to be text, where it has a type for text."""
