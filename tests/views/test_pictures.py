@@ -84,6 +84,23 @@ def test_no_two_nodes_overlap(learner, left_to_right):
     )
 
 
+@pytest.mark.parametrize("name", ["od280/od315_of_diluted_wines", "months_since_last_delinquency"])
+def test_a_long_name_stays_inside_its_card_in_a_browser(page, tmp_path, name):
+    font = shutil.which("fc-match") and subprocess.check_output(["fc-match", "Arial"], text=True)
+    need(font and ("Arial" in font or "Liberation" in font), "Arial or Liberation Sans")
+    model = DecisionTreeClassifier().fit(pd.DataFrame({name: [1, 2]}), [name, "no"])
+    draw(model, tmp_path / "tree.svg")
+    page.goto((tmp_path / "tree.svg").as_uri())
+    gaps = page.eval_on_selector_all(
+        ".node text",
+        """texts => texts.map(text => {
+            const card = text.parentNode.querySelector("path").getBBox(), line = text.getBBox();
+            return Math.min(line.x - card.x, card.x + card.width - line.x - line.width);
+        })""",
+    )
+    assert min(gaps) >= 3
+
+
 def test_a_large_tree_is_folded_unless_scikit_learns_function_is_used():
     model, X, _ = fitted_on_random("regressor", 0, 400)
     assert any("of the 400 leaves are folded" in text for text in texts(draw(model)))

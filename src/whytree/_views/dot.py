@@ -42,7 +42,7 @@ def to_dot(
         f"  graph [rankdir={direction}, ordering=out, nodesep=0.22, ranksep=0.28, pad=0.25,"
         f' outputorder=edgesfirst, bgcolor="{PAPER}", {font}, labelloc=t, labeljust=l,'
         f" label=<{_heading(title, legend, notes)}>];",
-        f'  node [shape=box, style="rounded,filled", margin="0.1,0.06", {font}];',
+        f'  node [shape=box, style="rounded,filled", {font}];',
         f'  edge [arrowhead=none, {font}, fontsize=11, fontcolor="{INK}"];',
     ]
     for card in cards:
@@ -69,8 +69,11 @@ def _node(card: Card, style: Style, is_faded: bool) -> str:
     if card.node in style.highlighted:
         border, width = border if card.is_leaf else INK, 2.4
     dashes = ', style="rounded,filled,dashed"' if card.is_folded else ""
+    # A browser sets the title a little wider than Graphviz measured it, so a long one needs slack.
+    margin = max(0.1, 0.009 * min(cell_len(card.title), _TITLE_CELLS))
     return (
-        f'label=<{_table(rows, 1)}>, fillcolor="{fill}", color="{border}", penwidth={width}{dashes}'
+        f'label=<{_table(rows, 1)}>, margin="{margin:.2f},0.06", fillcolor="{fill}",'
+        f' color="{border}", penwidth={width}{dashes}'
     )
 
 
