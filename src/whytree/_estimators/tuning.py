@@ -221,15 +221,17 @@ class _Search:
         (train, test), learner = job
         sample = self.sample
         weights = sample.weights * np.bincount(train, minlength=len(sample.weights))
-        unscored = np.full(self.whole[0].n_leaves().shape, np.nan)
         if not weights.any() or not sample.weights[test].any():
-            return unscored
+            return self._unscored()
         try:
             tree = self._grow(learner, replace(sample, weights=weights))
         except ValueError as error:  # which all the rows passed: Poisson on a fold of zeros, say
             self.scoring_error = str(error)
-            return unscored
+            return self._unscored()
         return self._score(self._cuts(tree), test)
+
+    def _unscored(self) -> Array:
+        return np.full(self.whole[0].n_leaves().shape, np.nan)
 
     def _score(self, cuts: Cuts, test: Array) -> Array:
         sample = self.sample
