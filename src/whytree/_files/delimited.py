@@ -100,22 +100,15 @@ class _Parser:
         numeric, has_points = ([], False) if as_text else self._plain_columns()
         # pandas is quickest when it finds the types itself. It may do so where the first rows show
         # plain numbers or words, and a column in which it finds anything else is read again.
-        trusted = [*numeric, *self._wordy_columns()]
+        wordy = self._wordy_columns()
+        trusted = [*numeric, *wordy]
         cells, widest = self._parse(trusted, self.width), self.width
         if cells is None or not self._delimiters_add_up(cells):
             widest, last_row = self._check_widths()
             if cells is None and (cells := self._parse(trusted, widest)) is None:
                 raise ValueError(f"Row {last_row} opens a quote that is never closed.")
-        is_numeric = set(numeric)
-        sound = [
-            at
-            for at, dtype in cells.dtypes[trusted].items()
-            if (
-                dtype.kind in "if" and not self._may_have_lost_zeros(at, cells[at])
-                if at in is_numeric
-                else isinstance(dtype, pd.StringDtype)
-            )
-        ]
+        sound = [at for at in numeric if self._holds_plain_numbers(at, cells[at])]
+        sound += [at for at in wordy if isinstance(cells[at].dtype, pd.StringDtype)]
         if len(sound) < len(trusted):
             del cells
             cells = self._parse(sound, widest)
@@ -141,12 +134,14 @@ class _Parser:
                 has_points |= is_proven
         return plain, has_points
 
-    def _may_have_lost_zeros(self, at: int, numbers: pd.Series) -> bool:
-        """Codes have one width, so a later number that is shorter may have been 02134."""
+    def _holds_plain_numbers(self, at: int, parsed: pd.Series) -> bool:
+        if parsed.dtype.kind not in "if":
+            return False
+        # Codes have one width, so a later number that is shorter may have been 02134.
         texts = self._sampled(at)
         width = len(texts[0])
         are_codes = width > 1 and all(len(text) == width and text.isdigit() for text in texts)
-        return are_codes and 0 <= numbers.min() < 10 ** (width - 1)
+        return not (are_codes and 0 <= parsed.min() < 10 ** (width - 1))
 
     def _wordy_columns(self) -> list[int]:
         """The columns that pandas will find to be text, where it has a type for text."""
