@@ -15,6 +15,7 @@ NAMES = [
     "startup",
     "multiway",
     "tuning",
+    "lookahead",
     "quality",
     "explaining",
     "reading",

@@ -8,7 +8,13 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from whytree import C45Classifier, DecisionTreeClassifier, DecisionTreeRegressor, ID3Classifier
+from whytree import (
+    C45Classifier,
+    DecisionTreeClassifier,
+    DecisionTreeRegressor,
+    ID3Classifier,
+    LookaheadTreeClassifier,
+)
 
 ROOT = Path(__file__).parent.parent
 EXAMPLES = ROOT / "examples"
@@ -16,6 +22,7 @@ AWKWARD = ["x,y", "men's", 'a"b', "C:\\", "R&D<5", "$5$", "=1+1", "晴", "two\nl
 
 CLASSIFIERS = {
     "cart": DecisionTreeClassifier,
+    "lookahead": LookaheadTreeClassifier,
     "id3": ID3Classifier,
     "j48": C45Classifier,
     "textbook": lambda **more: C45Classifier(variant="textbook", pruned=False, min_cases=1, **more),

@@ -7,6 +7,7 @@ if typing.TYPE_CHECKING:
     from whytree._estimators.cart import DecisionTreeClassifier, DecisionTreeRegressor
     from whytree._estimators.from_sklearn import from_sklearn
     from whytree._estimators.labels import with_labels
+    from whytree._estimators.lookahead import LookaheadTreeClassifier, LookaheadTreeRegressor
     from whytree._estimators.model_file import load, save
     from whytree._estimators.multiway import C45Classifier, ID3Classifier
     from whytree._estimators.prune import prune
@@ -33,6 +34,8 @@ __all__ = [
     "DecisionTreeClassifier",
     "DecisionTreeRegressor",
     "ID3Classifier",
+    "LookaheadTreeClassifier",
+    "LookaheadTreeRegressor",
     "Reason",
     "TunedTreeCV",
     "compare",
@@ -64,6 +67,8 @@ _HOMES = {
     "DecisionTreeClassifier": "_estimators.cart",
     "DecisionTreeRegressor": "_estimators.cart",
     "ID3Classifier": "_estimators.multiway",
+    "LookaheadTreeClassifier": "_estimators.lookahead",
+    "LookaheadTreeRegressor": "_estimators.lookahead",
     "Reason": "_explain.reasons",
     "TunedTreeCV": "_estimators.tuning",
     "compare": "_explain.compare",

@@ -17,7 +17,7 @@ import whytree
 from tests.support import LEARNERS, column, random_table
 from whytree import C45Classifier, DecisionTreeClassifier, DecisionTreeRegressor, TunedTreeCV
 
-ESTIMATORS = [learner() for learner in LEARNERS.values()]
+ESTIMATORS = [learner() for learner in (*LEARNERS.values(), whytree.LookaheadTreeRegressor)]
 ESTIMATORS += [
     TunedTreeCV(tree(), cv=3) for tree in (DecisionTreeClassifier, DecisionTreeRegressor)
 ]

@@ -43,7 +43,7 @@ def test_the_figures_are_those_of_the_real_rows(learner):
             expected = {"rate": groups.mean(), "rate_low": low, "rate_high": high, "lift": lift}
         for name, values in expected.items():
             assert found[prefix + name].tolist() == pytest.approx(list(values), abs=1e-12)
-    assert ("spread_rows" in table) == (learner not in ("cart", "regressor"))
+    assert ("spread_rows" in table) == (learner not in ("cart", "lookahead", "regressor"))
 
 
 def test_conditions_are_merged_and_say_where_blanks_and_new_values_go():

@@ -33,7 +33,7 @@ def naive_path(tree):
 
 
 @pytest.mark.parametrize("seed", range(3))
-@pytest.mark.parametrize("learner", LEARNERS)
+@pytest.mark.parametrize("learner", [name for name in LEARNERS if name != "lookahead"])
 def test_the_path_equals_its_slow_twin_and_each_alpha_gives_its_tree(learner, seed):
     model, X, y = fitted_on_random(learner, seed, 80)
     path, expected = model.cost_complexity_pruning_path(X, y), naive_path(model._model.tree)

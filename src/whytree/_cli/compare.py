@@ -30,7 +30,7 @@ def compare(
     lang: Lang = "en",
     reading: ReadFlags,
 ) -> None:
-    """Cross-validate ID3, C4.5 and CART, unpruned and pruned, beside the trivial baseline."""
+    """Cross-validate every learner on the same folds, beside the trivial baseline."""
     import whytree
     from whytree._cli.dataset import load_dataset
     from whytree._cli.terminal import Terminal, print_json, print_table

@@ -26,10 +26,14 @@ def _number(purpose: str, low: float = 0) -> Any:
 
 @dataclass
 class TreeFlags:
-    algorithm: Annotated[Literal["cart", "id3", "c45"], Option(help="The learner.")] = "cart"
+    algorithm: Annotated[
+        Literal["cart", "id3", "c45", "lookahead"], Option(help="The learner.")
+    ] = "cart"
     criterion: Annotated[
         str | None,
-        Option(metavar="NAME", help="gini, entropy; squared_error, absolute_error, poisson."),
+        Option(
+            metavar="NAME", help="gini, entropy, errors; squared_error, absolute_error, poisson."
+        ),
     ] = None
     variant: Annotated[Literal["j48", "textbook"] | None, Option(help="Which C4.5.")] = None
     max_depth: Annotated[int | None, _number("The most questions on a path.", 1)] = None
@@ -41,6 +45,11 @@ class TreeFlags:
     min_gain: Annotated[float | None, _number("id3: the gain that a split must pass.")] = None
     confidence: Annotated[float | None, _number("c45: lower prunes more; J48 uses 0.25.")] = None
     min_cases: Annotated[int | None, _number("c45: the fewest cases in two branches.", 1)] = None
+    effort: Annotated[
+        str | None,
+        Option(metavar="N", help="lookahead: how hard to search; 1 is usual, or `full`."),
+    ] = None
+    time_limit: Annotated[float | None, _number("lookahead: the most seconds for a search.")] = None
     class_weight: ClassWeight = None
     monotonic: Annotated[
         str | None,

@@ -1,5 +1,6 @@
 """From `fit`'s flags to a fitted tree: which learner, which rows, and how its size is chosen."""
 
+from contextlib import suppress
 from dataclasses import asdict, dataclass
 from typing import Any
 
@@ -9,9 +10,9 @@ import pandas as pd
 from whytree._cli.dataset import Dataset
 from whytree._cli.fit import TreeFlags
 from whytree._cli.inputs import rows_for
-from whytree._estimators.cart import DecisionTreeClassifier, DecisionTreeRegressor
+from whytree._estimators.algorithms import learner_for, predicts_numbers
 from whytree._estimators.folds import FEWEST_TO_SPLIT, HELD_OUT_SHARE, hold_out, make_folds
-from whytree._estimators.multiway import C45Classifier, ID3Classifier
+from whytree._estimators.multiway import C45Classifier
 from whytree._estimators.prune import prune
 from whytree._estimators.tuning import TunedTreeCV
 from whytree._files.reading import TableFile
@@ -19,7 +20,6 @@ from whytree._words import Language, notify
 
 FEWEST_TO_TUNE = 100
 
-_CLASSIFIERS = {"cart": DecisionTreeClassifier, "id3": ID3Classifier, "c45": C45Classifier}
 _SIZE_FLAGS = (
     "max_depth",
     "max_leaf_nodes",
@@ -31,6 +31,7 @@ _SIZE_FLAGS = (
     "confidence",
     "min_cases",
 )
+_OTHER_FLAGS = ("criterion", "variant", "class_weight", "effort", "time_limit")
 
 
 @dataclass
@@ -107,23 +108,26 @@ def _pruning(flags: TreeFlags, n_rows: int, has_validation: bool) -> str:
 
 
 def _learner(data: Dataset, flags: TreeFlags) -> Any:
-    if not data.is_classes and flags.algorithm != "cart":
+    if not data.is_classes and not predicts_numbers(flags.algorithm):
         raise ValueError(
             f"--algorithm {flags.algorithm} predicts classes, but the target {data.y.name!r} is a "
             "quantity. Use --algorithm cart, or --task classification."
         )
-    learner = (_CLASSIFIERS[flags.algorithm] if data.is_classes else DecisionTreeRegressor)()
+    learner = learner_for(flags.algorithm, data.is_classes)()
     offered = learner.get_params()
     settings: dict[str, Any] = {"categorical_features": data.categorical or "from_dtype"}
     given = asdict(flags)
-    for name in (*_SIZE_FLAGS, "criterion", "variant", "class_weight"):
+    for name in (*_SIZE_FLAGS, *_OTHER_FLAGS):
         if (value := given[name]) is None:
             continue
         if name not in offered:
-            kind = flags.algorithm if data.is_classes else "regression"
+            kind = "regression" if name == "class_weight" else flags.algorithm
             raise ValueError(f"{_flag(name)} does not apply to {kind}.")
         is_count = name.startswith("min_samples") and value >= 1 and value.is_integer()
         settings[name] = int(value) if is_count else value
+    if flags.effort not in (None, "full"):
+        with suppress(ValueError):  # the learner words the complaint
+            settings["effort"] = float(settings["effort"])
     if "class_weight" in settings:
         settings["class_weight"] = data.class_weight(flags.class_weight)
     if flags.monotonic is not None:

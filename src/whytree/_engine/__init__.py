@@ -15,5 +15,8 @@ excess   The sum of that one slot over the left side of a split. The right side'
 gain     The fall in weight x impurity that a split brings.
 bar      The gain that a candidate must pass to become the best so far.
 ceiling  A cheap upper bound on a gain. A candidate whose ceiling is under the bar is not scored.
+bin      A range of a column's values, or one category. A column's last bin holds its blanks.
+line     A bin's sums: its rows, its weight and its slots. A *histogram* has one for every bin.
+centre   What the amounts of a histogram are measured from. It need not be the node's mean.
 item     A (row, weight) pair. ID3 and C4.5 sort items, since a blank enters every branch.
 """

@@ -8,9 +8,13 @@ import math
 
 import numpy as np
 
-from whytree._engine.jit import Array, helper, kernel
+from whytree._engine.jit import Array, helper, inlined, kernel
 
-VARIANCE, ENTROPY, POISSON, ABSOLUTE = range(4)
+# ERRORS is the weight outside the commonest class. RIDGE is squared error with leaves shrunk by L2.
+VARIANCE, ENTROPY, POISSON, ABSOLUTE, ERRORS, RIDGE = range(6)
+
+# Many splits make equally many errors, so ERRORS counts this much of Gini impurity to part them.
+GINI_SHARE = 1e-8
 
 # Two gains tie when they differ by no more than TIE x the gain + NOISE x the terms summed.
 TIE = 1e-10
@@ -35,13 +39,14 @@ def xlogx(x: float, table: Array) -> float:
 
 @helper
 def class_impurity(sums: Array, weight: float, criterion: int) -> float:
-    """Gini impurity or entropy of class weights that add up to `weight`."""
-    impurity = 0.0
+    """The impurity of class weights that add up to `weight`."""
+    impurity = most = 0.0
     for class_weight in sums:
+        most = max(most, class_weight)
         if 0 < class_weight < weight:
             share = class_weight / weight
             impurity += share * (-math.log2(share) if criterion == ENTROPY else 1 - share)
-    return impurity
+    return max(1 - most / weight, 0.0) + GINI_SHARE * impurity if criterion == ERRORS else impurity
 
 
 @helper
@@ -66,7 +71,17 @@ def binary_gain(
     excess = 0.0
     for slot in range(len(sums)):
         excess += (left[slot] - share * sums[slot]) ** 2
-    return excess / (share * right_weight)
+    gain = excess / (share * right_weight)
+    return errors_saved(left, sums) + GINI_SHARE * gain if criterion == ERRORS else gain
+
+
+@inlined
+def errors_saved(left: Array, sums: Array) -> float:
+    most = most_left = most_right = 0.0
+    for slot in range(len(sums)):
+        most, most_left = max(most, sums[slot]), max(most_left, left[slot])
+        most_right = max(most_right, sums[slot] - left[slot])
+    return max(most_left + most_right - most, 0.0)
 
 
 @helper
@@ -98,7 +113,7 @@ def steepest_slope(criterion: int, weight: float, lightest_row: float) -> float:
     """
     if criterion == ENTROPY:
         return math.log2(math.e * weight / lightest_row)
-    return 2.0
+    return 1 + 2 * GINI_SHARE if criterion == ERRORS else 2.0
 
 
 def impurities(sums: Array, criterion: int) -> Array:

@@ -1,12 +1,22 @@
 """Splits that are scored from one number, the left side's excess.
 
-That covers squared error, Poisson deviance, and both criteria for two classes.
+That covers squared error, Poisson deviance, and every criterion for two classes.
 """
 
 import math
 
 from whytree._engine.cells import ROW_MASK, fetch_ahead
-from whytree._engine.criteria import ENTROPY, NOISE, TIE, VARIANCE, steepest_slope, xlogx
+from whytree._engine.criteria import (
+    ENTROPY,
+    ERRORS,
+    GINI_SHARE,
+    NOISE,
+    RIDGE,
+    TIE,
+    VARIANCE,
+    steepest_slope,
+    xlogx,
+)
 from whytree._engine.jit import Array, Record, helper, inlined, kernel
 from whytree._engine.level import (
     NO_GAIN,
@@ -48,13 +58,20 @@ def excess_gain(excess: float, left_weight: float, node: Record, settings: Setti
     weight, right_weight, mean = node["weight"], right_weight_of(node, left_weight), node["mean"]
     if settings.criterion == VARIANCE:
         return node["curvature"] * excess * excess * weight / (left_weight * right_weight)
+    on_left, on_right = mean * left_weight + excess, mean * right_weight - excess
     if settings.criterion == ENTROPY:
-        on_left, on_right = mean * left_weight + excess, mean * right_weight - excess
         remaining = _entropy_cost(on_left, left_weight, settings.xlogx)
         remaining += _entropy_cost(on_right, right_weight, settings.xlogx)
         return max(weight * node["impurity"] - remaining, 0.0)
-    # A Poisson leaf must not predict 0.
-    if min(mean * left_weight + excess, mean * right_weight - excess) <= TIE * abs(excess):
+    if settings.criterion == ERRORS:
+        remaining = min(on_left, left_weight - on_left) + min(on_right, right_weight - on_right)
+        gini_gain = 2 * excess * excess * weight / (left_weight * right_weight)
+        return max(weight * min(mean, 1 - mean) - remaining, 0.0) + GINI_SHARE * gini_gain
+    if settings.criterion == RIDGE:  # Chen and Guestrin 2016, equation 7
+        l2 = settings.l2
+        split = on_left**2 / (left_weight + l2) + on_right**2 / (right_weight + l2)
+        return split - (mean * weight) ** 2 / (weight + l2)
+    if min(on_left, on_right) <= TIE * abs(excess):  # a Poisson leaf must not predict 0
         return NO_GAIN
     return _half_deviance(excess, mean * left_weight) + _half_deviance(-excess, mean * right_weight)
 
@@ -68,7 +85,7 @@ def _entropy_cost(second: float, weight: float, table: Array) -> float:
 
 
 @inlined
-def _is_allowed(
+def is_allowed(
     excess: float, left_weight: float, node: Record, settings: Settings, direction: int
 ) -> bool:
     if not has_heavy_sides(node, left_weight, settings):
@@ -138,7 +155,7 @@ def best_cut_by_excess(
             if settings.criterion == ENTROPY:
                 slope = steepest_slope(ENTROPY, weight, settings.lightest_row)
                 ceiling = min(ceiling, at_end + slope * block_weight)
-            if block[BLOCK - 1] >> 32 != block[BLOCK] >> 32 and _is_allowed(
+            if block[BLOCK - 1] >> 32 != block[BLOCK] >> 32 and is_allowed(
                 end_excess, end_weight, node, settings, direction
             ):
                 bar = max(bar, bar_below(node, at_end))
@@ -162,7 +179,7 @@ def best_cut_by_excess(
                 scale * weight * excess * excess > bar * left_weight * (weight - left_weight)
                 and block[at] >> 32 != block[at + 1] >> 32
                 and first + at + 1 >= fewest
-                and _is_allowed(excess, left_weight, node, settings, direction)
+                and is_allowed(excess, left_weight, node, settings, direction)
             ):
                 here = excess_gain(excess, left_weight, node, settings)
                 if here > bar and here >= 0:

@@ -63,6 +63,33 @@ def prefetch(_: Any, array: Any, index: Any) -> Any:
     return numba.types.void(array, index), generate
 
 
+@intrinsic
+def add_four(_: Any, array: Any, index: Any, amounts: Any) -> Any:
+    """In a kernel, add four floats to those from flat `index` on, in one vector instruction."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        data = context.make_array(signature.args[0])(context, builder, arguments[0]).data
+        kind = ir.VectorType(ir.DoubleType(), 4)
+        vector = ir.Constant(kind, ir.Undefined)
+        for lane, amount in enumerate(cgutils.unpack_tuple(builder, arguments[2])):
+            vector = builder.insert_element(vector, amount, cgutils.int32_t(lane))
+        address = builder.bitcast(builder.gep(data, [arguments[1]]), kind.as_pointer())
+        builder.store(builder.fadd(builder.load(address, align=8), vector), address, align=8)
+        return context.get_dummy_value()
+
+    return numba.types.void(array, index, amounts), generate
+
+
+@intrinsic
+def lowest_bit(_: Any, word: Any) -> Any:
+    """In a kernel, the position of the lowest bit that is set in a word other than 0."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return builder.cttz(arguments[0], cgutils.true_bit)
+
+    return word(word), generate
+
+
 def read_only(array: Array, order: Literal["C", "K"] = "C") -> Array:
     """A read-only view, so that writable and read-only input share one compiled signature."""
     view = np.asarray(array, order=order).view()

@@ -59,6 +59,8 @@ class Settings(NamedTuple):
     weighted: bool
     lightest_row: float
     xlogx: Array
+    l2: float = 0.0
+    tries_every_subset: bool = False  # even where sorting is exact but for the leaf limits
 
 
 @helper

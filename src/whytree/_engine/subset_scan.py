@@ -31,7 +31,7 @@ EXHAUSTIVE_LIMIT = 12
 _MAX_SWEEPS = 8
 
 # A run's line in `Runs.totals`: its rows, its weight, and then its slots.
-_ROWS, _WEIGHT, _SLOTS = 0, 1, 2
+ROWS, WEIGHT, SLOTS = 0, 1, 2
 
 
 class Runs(NamedTuple):
@@ -45,8 +45,8 @@ class Runs(NamedTuple):
 
 def scratch_runs(max_runs: int, n_slots: int) -> Runs:
     return Runs(
-        np.empty((max_runs, _SLOTS + n_slots)),
-        np.empty(_SLOTS + n_slots),
+        np.empty((max_runs, SLOTS + n_slots)),
+        np.empty(SLOTS + n_slots),
         np.empty(max_runs, np.int64),
         np.empty(max_runs, np.uint8),
     )
@@ -111,7 +111,8 @@ def best_subset(
     for slot_sum in sums:
         n_present += slot_sum > 0
     is_sortable = n_present <= 2 and settings.criterion not in (POISSON, ABSOLUTE)
-    if not is_sortable and len(sides) - has_blanks <= EXHAUSTIVE_LIMIT:
+    is_few = len(sides) - has_blanks <= EXHAUSTIVE_LIMIT
+    if is_few and (settings.tries_every_subset or not is_sortable):
         return _try_all(runs, node, sums, settings, medians, sides)
     gain = NO_GAIN
     for slot in range(len(sums)):
@@ -125,7 +126,7 @@ def best_subset(
 @helper
 def _sum_runs(cells: Array, rows: Rows, weighted: bool, totals: Array) -> int:
     slots, amounts, weights = rows
-    one_slot = totals.shape[1] == _SLOTS + 1
+    one_slot = totals.shape[1] == SLOTS + 1
     n_runs = 0
     while len(cells):
         line = totals[n_runs]
@@ -142,9 +143,9 @@ def _sum_runs(cells: Array, rows: Rows, weighted: bool, totals: Array) -> int:
             if one_slot:
                 amount += amounts[cell & ROW_MASK]
             else:
-                line[_SLOTS + slots[cell & ROW_MASK]] += amounts[cell & ROW_MASK]
-        line[_ROWS], line[_WEIGHT] = n_rows, weight
-        line[_SLOTS] += amount
+                line[SLOTS + slots[cell & ROW_MASK]] += amounts[cell & ROW_MASK]
+        line[ROWS], line[WEIGHT] = n_rows, weight
+        line[SLOTS] += amount
         cells = cells[n_rows:]
         n_runs += 1
     return n_runs
@@ -185,7 +186,7 @@ def _gain(
     left: Array, node: Record, sums: Array, settings: Settings, medians: Medians | None
 ) -> float:
     """The gain of the subset being tried, or NO_GAIN if a side is too small."""
-    n_left, left_weight = left[_ROWS], left[_WEIGHT]
+    n_left, left_weight = left[ROWS], left[WEIGHT]
     if (
         min(n_left, node["stop"] - node["start"] - n_left) < settings.min_leaf_rows
         or not has_heavy_sides(node, left_weight, settings)
@@ -195,9 +196,9 @@ def _gain(
     if medians is not None:
         return median_gain(medians, node)
     if len(sums) == 1:
-        return excess_gain(left[_SLOTS], left_weight, node, settings)
+        return excess_gain(left[SLOTS], left_weight, node, settings)
     return binary_gain(
-        left[_SLOTS:],
+        left[SLOTS:],
         left_weight,
         sums,
         node["weight"],
@@ -223,11 +224,11 @@ def _try_prefixes(
     order = runs.order[:n_runs]
     widest = math.sqrt(node["impurity"]) if len(sums) == 1 else 1.0
     for run in range(n_runs):
-        widest = max(widest, abs(runs.totals[run, _SLOTS + slot]) / runs.totals[run, _WEIGHT])
+        widest = max(widest, abs(runs.totals[run, SLOTS + slot]) / runs.totals[run, WEIGHT])
     # Means are rounded to 30 bits, so that equal ones keep the order of their categories.
     scale = 2.0**30 / widest if widest > 0 else 0.0
     for run in range(n_runs):
-        mean = runs.totals[run, _SLOTS + slot] / runs.totals[run, _WEIGHT]
+        mean = runs.totals[run, SLOTS + slot] / runs.totals[run, WEIGHT]
         order[run] = math.floor(mean * scale + 0.5) << 32 | run
     _shell_sort(order)
 

@@ -42,6 +42,7 @@ class TreeEstimator(BaseEstimator, ABC):
     # The leaf sizes and other growth settings that tuning tries, besides depth and alpha.
     _tuning_grid: ClassVar[dict[str, list[Any]]] = {"min_samples_leaf": [1, 5, 20, 50]}
     _prunes_itself: ClassVar[bool] = False  # so that tuning leaves depth and alpha alone
+    _alpha_is_a_cut: ClassVar[bool] = True  # else `_grow` itself charges `ccp_alpha` for each leaf
     # Scikit-learn reads these, and does not offer to route `check_input` through a pipeline.
     __metadata_request__fit: ClassVar = {"check_input": UNUSED}
     __metadata_request__predict: ClassVar = {"check_input": UNUSED}
@@ -80,7 +81,11 @@ class TreeEstimator(BaseEstimator, ABC):
     def _leaf_rule(self) -> LeafRule:
         return "mean"
 
-    def _departure(self, is_leaf: bool, say: Speaker) -> str:
+    def _priced(self, tree: Tree) -> Tree:
+        """The tree with the loss that `ccp_alpha` is measured in as its impurity."""
+        return tree
+
+    def _departure(self, node: int, say: Speaker) -> str:
         """Why a node may differ from what a plain search of it finds, if a setting explains it."""
         return ""
 
@@ -93,7 +98,8 @@ class TreeEstimator(BaseEstimator, ABC):
 
     def _fit_sample(self, sample: Sample, target: Column, classes: Array | None) -> Self:
         sample = self._weigh(sample, target)
-        tree = self._count(prune_at(self._grow(sample), self.ccp_alpha), sample)
+        tree = prune_at(self._grow(sample), self.ccp_alpha if self._alpha_is_a_cut else 0.0)
+        tree = self._count(tree, sample)
         return self._adopt(Model(sample.schema, target, classes, tree))
 
     def predict(self, X: Any, check_input: bool = True) -> Array:
@@ -112,7 +118,7 @@ class TreeEstimator(BaseEstimator, ABC):
     def cost_complexity_pruning_path(self, X: Any, y: Any, sample_weight: Any = None) -> Bunch:
         """The distinct `ccp_alphas` at which the tree shrinks, and its `impurities` at each."""
         unpruned = copy.copy(self).set_params(ccp_alpha=0.0).fit(X, y, sample_weight)
-        alphas, impurities = pruning_path(unpruned._model.tree)
+        alphas, impurities = pruning_path(self._priced(unpruned._model.tree))
         return Bunch(ccp_alphas=alphas, impurities=impurities)
 
     def get_depth(self) -> int:

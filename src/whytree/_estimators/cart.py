@@ -20,6 +20,20 @@ from whytree._tree.tree import Tree
 from whytree._words import Speaker
 
 
+def size_limits(estimator: TreeEstimator, criterion: int, sample: Sample | None) -> CartOptions:
+    """The options that follow from the arguments which every single tree has."""
+    n_rows = sample.n_rows if sample else 1
+    return CartOptions(
+        criterion=criterion,
+        max_depth=parameters.limit("max_depth", estimator.max_depth),
+        min_split_rows=parameters.size("min_samples_split", estimator.min_samples_split, 2, n_rows),
+        min_leaf_rows=parameters.size("min_samples_leaf", estimator.min_samples_leaf, 1, n_rows),
+        min_leaf_weight_share=parameters.number(
+            "min_weight_fraction_leaf", estimator.min_weight_fraction_leaf, high=0.5
+        ),
+    )
+
+
 class _Cart(TreeEstimator):
     _criteria: ClassVar[dict[str, int]]
 
@@ -47,30 +61,24 @@ class _Cart(TreeEstimator):
             return "median"
         return "mean" if self.monotonic_cst is None else "constrained"
 
-    def _departure(self, is_leaf: bool, say: Speaker) -> str:
+    def _departure(self, node: int, say: Speaker) -> str:
         if self.splitter == "random" or self.max_features_ < self.n_features_in_:
             return say("the search was a random draw")
-        if is_leaf and self.max_leaf_nodes is not None:
+        if self._model.tree.is_leaf[node] and self.max_leaf_nodes is not None:
             return say("max_leaf_nodes went to better splits")
         return (
             "" if self.monotonic_cst is None else say("constraints above ruled out better splits")
         )
 
     def _options(self, sample: Sample | None) -> CartOptions:
-        n_rows, n_columns = (sample.n_rows, len(sample.schema)) if sample else (1, 1)
+        n_columns = len(sample.schema) if sample else 1
         n_drawn = parameters.column_count(self.max_features, n_columns)
         parameters.one_of("splitter", self.splitter, ("best", "random"))
         parameters.check_seed(self.random_state)
         parameters.one_of("criterion", self.criterion, self._criteria)
-        return CartOptions(
-            criterion=self._criteria[self.criterion],
-            max_depth=parameters.limit("max_depth", self.max_depth),
+        return replace(
+            size_limits(self, self._criteria[self.criterion], sample),
             max_leaves=parameters.limit("max_leaf_nodes", self.max_leaf_nodes, 2),
-            min_split_rows=parameters.size("min_samples_split", self.min_samples_split, 2, n_rows),
-            min_leaf_rows=parameters.size("min_samples_leaf", self.min_samples_leaf, 1, n_rows),
-            min_leaf_weight_share=parameters.number(
-                "min_weight_fraction_leaf", self.min_weight_fraction_leaf, high=0.5
-            ),
             min_impurity_decrease=parameters.number(
                 "min_impurity_decrease", self.min_impurity_decrease
             ),

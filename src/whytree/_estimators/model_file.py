@@ -9,18 +9,13 @@ import msgspec
 import numpy as np
 from sklearn.base import is_classifier
 
+import whytree
 from whytree._estimators import saved_form
+from whytree._estimators.algorithms import LEARNER_NAMES
 from whytree._estimators.base import TreeEstimator, unwrap
-from whytree._estimators.cart import DecisionTreeClassifier, DecisionTreeRegressor
-from whytree._estimators.multiway import C45Classifier, ID3Classifier
 from whytree._files.atomic import replacing
 
 MAX_FILE_BYTES = 1 << 30
-
-_LEARNERS: dict[str, type[TreeEstimator]] = {
-    learner.__name__: learner
-    for learner in (DecisionTreeClassifier, DecisionTreeRegressor, ID3Classifier, C45Classifier)
-}
 
 
 class _Header(msgspec.Struct):
@@ -38,7 +33,7 @@ def save(model: Any, path: str | os.PathLike[str]) -> None:
     """Write a fitted tree, or a search's best one, to a JSON file that `load` reads."""
     estimator = unwrap(model)
     name = type(estimator).__name__
-    if _LEARNERS.get(name) is not type(estimator):
+    if name not in LEARNER_NAMES or getattr(whytree, name) is not type(estimator):
         raise TypeError(f"A model file cannot hold the subclass {name}. Pickle it instead.")
     content = msgspec.json.encode(
         _File(
@@ -78,7 +73,9 @@ def _from_bytes(content: bytes) -> TreeEstimator:
     try:
         saved = msgspec.json.decode(content, type=_File)
         parameters = {key: _from_json(value) for key, value in saved.parameters.items()}
-        estimator = _LEARNERS[saved.estimator](**parameters)
+        if saved.estimator not in LEARNER_NAMES:
+            raise KeyError(saved.estimator)
+        estimator = getattr(whytree, saved.estimator)(**parameters)
         estimator._check_parameters()
     except KeyError as error:
         raise ValueError(f"it names {error}, which this whytree lacks. Try a newer one") from None

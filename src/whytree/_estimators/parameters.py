@@ -34,6 +34,15 @@ def number(name: str, value: Any, low: float = 0, high: float = math.inf) -> flo
     return float(value)
 
 
+def positive(name: str, value: Any, infinite: str | None) -> float:
+    """A number above 0, or infinity for the word that stands for it."""
+    if isinstance(value, str | None) and value == infinite:
+        return math.inf
+    if not isinstance(value, Real) or not 0 < float(value) < math.inf:
+        refuse(name, value, f"{infinite!r} or a finite number above 0")
+    return float(value)
+
+
 def limit(name: str, value: Any, low: int = 1) -> float:
     """A whole number, or infinity for None."""
     if value is not None and not (is_whole(value) and value >= low):

@@ -38,7 +38,8 @@ class TunedTreeCV(MetaEstimatorMixin, BaseEstimator):
     """Cross-validate a tree's leaf size, depth and `ccp_alpha` together, and keep the best.
 
     The table is encoded and sorted once. A tree is grown once per fold and leaf size, and all
-    depths and alphas are cuts of it. For C4.5, `confidence` and `min_cases` are tuned.
+    depths and alphas are cuts of it. For C4.5, `confidence` and `min_cases` are tuned. A lookahead
+    tree is searched for anew at each depth and alpha.
 
     Parameters
     ----------
@@ -179,21 +180,31 @@ class _Search:
         alphas = grid.pop("ccp_alpha", [self.base.ccp_alpha])
         self.alphas = np.unique(np.array(alphas, np.float64)) if len(alphas) else None
         self.depths: list[Any] = [None]
-        growth: dict[str, Any] = {"ccp_alpha": 0.0}
+        self.growth: dict[str, Any] = {"ccp_alpha": 0.0}
         if hasattr(self.base, "random_state"):  # the folds must score the draws that are kept
-            growth["random_state"] = parameters.seed(self.base.random_state)
+            self.growth["random_state"] = parameters.seed(self.base.random_state)
         if self.base._depth_is_a_cut:
             self.depths = list(grid.pop("max_depth", [self.base.max_depth]))
-            growth["max_depth"] = None if None in self.depths else max(self.depths)
+            self.growth["max_depth"] = None if None in self.depths else max(self.depths)
+        if not self.base._alpha_is_a_cut:
+            if self.alphas is None:
+                self.alphas = self._default_alphas(self._grow(self._learner({}), self.sample))
+            grid["ccp_alpha"], self.alphas = self.alphas.tolist(), np.zeros(1)
         self.settings = list(ParameterGrid(grid))
-        self.learners = [clone(self.base).set_params(**growth | each) for each in self.settings]
+        self.learners = [self._learner(setting) for setting in self.settings]
+
+    def _learner(self, setting: dict[str, Any]) -> TreeEstimator:
+        return clone(self.base).set_params(**self.growth | setting)
+
+    def _default_alphas(self, tree: Tree) -> Array:
+        return default_alphas(self.base._priced(tree), self.base.ccp_alpha, self.max_leaves)
 
     def run(self) -> dict[str, Any]:
         n_steps = len(self.learners) * (len(self.folds) + 1)
         with thread_map(self.n_threads) as each:
             trees = list(each(lambda learner: self._grow(learner, self.sample), self.learners))
             if self.alphas is None:
-                self.alphas = default_alphas(trees[0], self.base.ccp_alpha, self.max_leaves)
+                self.alphas = self._default_alphas(trees[0])
             self.whole = [self._cuts(tree) for tree in trees]
             scores = []
             for fold_scores in each(self._score_fold, product(self.folds, self.learners)):

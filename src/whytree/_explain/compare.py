@@ -12,7 +12,7 @@ from sklearn.dummy import DummyClassifier, DummyRegressor
 from sklearn.metrics import check_scoring
 
 from whytree._estimators import parameters
-from whytree._estimators.cart import DecisionTreeClassifier, DecisionTreeRegressor
+from whytree._estimators.algorithms import learner_for
 from whytree._estimators.folds import make_folds
 from whytree._estimators.multiway import C45Classifier, ID3Classifier
 from whytree._estimators.tuning import TunedTreeCV
@@ -38,7 +38,7 @@ def compare(
     n_jobs: int | None = None,
     lang: Language = "en",
 ) -> pd.DataFrame:
-    """Cross-validate the trivial baseline and each learner, unpruned and pruned.
+    """Cross-validate the trivial baseline and each learner.
 
     The result has a row per model: its mean training and validation score with their spread over
     the folds, mean leaves and depth, and the median seconds of a fit. ID3 and CART are pruned by
@@ -52,7 +52,7 @@ def compare(
     if is_classes:
         shared["class_weight"] = class_weight
     # Check the input, and raise any notice about it, once and not in every fold.
-    checker = (DecisionTreeClassifier if is_classes else DecisionTreeRegressor)(**shared)
+    checker = learner_for("cart", is_classes)(**shared)
     sample, _, classes = checker._prepare(table, y, None)
     y = sample.target if classes is None else classes[sample.target]
     folds = make_folds(cv, table, y, is_classes, groups, random_state)
@@ -82,9 +82,9 @@ def _learners(
     if is_classes:
         yield from both("ID3", ID3Classifier(**shared))
         yield from both("C4.5", C45Classifier(pruned=False, **shared), C45Classifier(**shared))
-    yield from both(
-        "CART", (DecisionTreeClassifier if is_classes else DecisionTreeRegressor)(**shared)
-    )
+    yield from both("CART", learner_for("cart", is_classes)(**shared))
+    lookahead = learner_for("lookahead", is_classes)(**shared)
+    yield say("lookahead, depth {depth}", depth=lookahead.max_depth), lookahead
 
 
 def _run(

@@ -81,7 +81,7 @@ class Working:
         self.rows = self.scores.rows if self.scores else np.empty(0, np.int64)
         self.weights = self.scores.weights if self.scores else np.empty(0)
         self.chosen = int(tree.feature[node])
-        self.departure = estimator._departure(self.chosen < 0, say)
+        self.departure = estimator._departure(node, say)
         self.is_best = self.scores is not None and self.scores.winner == self.chosen
         if self.scores and self.departure and self.chosen >= 0:
             self._show_own_split(self.scores.columns)
@@ -246,7 +246,7 @@ class Working:
 
         if blanks.any() and best.split_info is None:  # CART tries the blanks on each side
             options = [sides + np.outer(side, blanks) for side in np.eye(2)]
-            is_gini = getattr(self.estimator, "criterion", None) == "gini"
+            is_gini = getattr(self.estimator, "criterion", None) in ("gini", "errors")
             gains = [
                 split_figures(o, weight, n_classes)["gini_gain" if is_gini else "gain"]
                 for o in options

@@ -26,6 +26,7 @@ def candidates_table(working: Working, table: pd.DataFrame) -> list[list[str]]:
 def impurity_name(model: Any, say: Speaker) -> str:
     return {
         "gini": say("Gini"),
+        "errors": say("Gini"),
         "squared_error": say("squared error"),
         "friedman_mse": say("squared error"),
         "absolute_error": say("absolute error"),
@@ -38,7 +39,7 @@ def _figures_of(model: Any, say: Speaker) -> dict[str, str]:
     criterion = getattr(model, "criterion", "gain_ratio")
     if not hasattr(model, "classes_"):
         return {"gain": say("gain")}
-    if criterion == "gini":
+    if criterion in ("gini", "errors"):
         return {"gini_index": say("Gini index"), "gini_gain": say("Gini gain")}
     figures = {"conditional_entropy": say("conditional entropy"), "gain": say("gain")}
     if criterion == "gain_ratio":
