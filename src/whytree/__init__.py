@@ -4,7 +4,9 @@ import importlib
 import typing
 
 if typing.TYPE_CHECKING:
+    from whytree._estimators.boosting import BoostedTreesClassifier, BoostedTreesRegressor
     from whytree._estimators.cart import DecisionTreeClassifier, DecisionTreeRegressor
+    from whytree._estimators.forest import RandomForestClassifier, RandomForestRegressor
     from whytree._estimators.from_sklearn import from_sklearn
     from whytree._estimators.labels import with_labels
     from whytree._estimators.lookahead import LookaheadTreeClassifier, LookaheadTreeRegressor
@@ -13,7 +15,8 @@ if typing.TYPE_CHECKING:
     from whytree._estimators.prune import prune
     from whytree._estimators.tuning import TunedTreeCV
     from whytree._explain.compare import compare
-    from whytree._explain.reasons import Reason, explain
+    from whytree._explain.reason import Reason
+    from whytree._explain.reasons import explain
     from whytree._explain.rules import rules
     from whytree._explain.split_scores import split_scores
     from whytree._export.nested_dict import export_dict
@@ -30,12 +33,16 @@ if typing.TYPE_CHECKING:
 __version__ = "0.1.0"
 
 __all__ = [
+    "BoostedTreesClassifier",
+    "BoostedTreesRegressor",
     "C45Classifier",
     "DecisionTreeClassifier",
     "DecisionTreeRegressor",
     "ID3Classifier",
     "LookaheadTreeClassifier",
     "LookaheadTreeRegressor",
+    "RandomForestClassifier",
+    "RandomForestRegressor",
     "Reason",
     "TunedTreeCV",
     "compare",
@@ -63,13 +70,17 @@ __all__ = [
 
 # Each name is imported on first use, so that `whytree --help` does not wait for scikit-learn.
 _HOMES = {
+    "BoostedTreesClassifier": "_estimators.boosting",
+    "BoostedTreesRegressor": "_estimators.boosting",
     "C45Classifier": "_estimators.multiway",
     "DecisionTreeClassifier": "_estimators.cart",
     "DecisionTreeRegressor": "_estimators.cart",
     "ID3Classifier": "_estimators.multiway",
     "LookaheadTreeClassifier": "_estimators.lookahead",
     "LookaheadTreeRegressor": "_estimators.lookahead",
-    "Reason": "_explain.reasons",
+    "RandomForestClassifier": "_estimators.forest",
+    "RandomForestRegressor": "_estimators.forest",
+    "Reason": "_explain.reason",
     "TunedTreeCV": "_estimators.tuning",
     "compare": "_explain.compare",
     "draw": "_views.picture",

@@ -186,7 +186,7 @@ def test_overrides(cli):
 
 
 def test_compare(cli):
-    assert len(json.loads(cli("compare", WEATHER, "--json").out)["models"]) == 7
+    assert len(json.loads(cli("compare", WEATHER, "--json").out)["models"]) == 10
     assert re.search(r"CART unpruned +1.000 ± 0.000", cli("compare", NEW, "--folds", 2).out)
 
 

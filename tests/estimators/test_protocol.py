@@ -21,9 +21,26 @@ ESTIMATORS = [learner() for learner in (*LEARNERS.values(), whytree.LookaheadTre
 ESTIMATORS += [
     TunedTreeCV(tree(), cv=3) for tree in (DecisionTreeClassifier, DecisionTreeRegressor)
 ]
+ESTIMATORS += [
+    DecisionTreeClassifier(max_bins=255),
+    DecisionTreeRegressor(max_bins=255),
+    whytree.RandomForestClassifier(5),
+    whytree.RandomForestRegressor(5, max_bins=32),
+    whytree.BoostedTreesClassifier(20, min_samples_leaf=1),
+    whytree.BoostedTreesRegressor(20, min_samples_leaf=1),
+    whytree.BoostedTreesClassifier(),
+    whytree.BoostedTreesRegressor(),
+]
 
 
-@parametrize_with_checks(ESTIMATORS)
+def expected_failures(estimator):
+    if not getattr(estimator, "bootstrap", False):
+        return {}
+    checks = [f"check_sample_weight_equivalence_on_{kind}_data" for kind in ("dense", "sparse")]
+    return dict.fromkeys(checks, "a row of weight 2 is drawn as one, and two copies apart")
+
+
+@parametrize_with_checks(ESTIMATORS, expected_failed_checks=expected_failures)
 def test_estimator_checks(estimator, check):
     check(estimator)
 

@@ -118,13 +118,16 @@ def test_a_class_rarer_than_the_folds(y, scoring):
     assert np.isfinite(search.best_score_)
 
 
+OTHER_LEARNERS = ["lookahead, depth 3", "random forest", "boosting"]
+
+
 def test_compare_puts_every_learner_on_the_same_folds():
     X, y = random_table(0, 200, blanks=0)
     table = compare(X, y, cv=KFold(3))
     names = [
         f"{name} {size}" for name in ("ID3", "C4.5", "CART") for size in ("unpruned", "pruned")
     ]
-    assert table.index.tolist() == ["baseline", *names]
+    assert table.index.tolist() == ["baseline", *names, *OTHER_LEARNERS]
     scores = [
         C45Classifier().fit(X.iloc[train], y[train]).score(X.iloc[test], y[test])
         for train, test in KFold(3).split(X)
@@ -139,7 +142,7 @@ def test_compare_puts_every_learner_on_the_same_folds():
 
 def test_compare_for_a_numeric_target():
     table = compare(*random_table(0, 200, 0))
-    assert table.index.tolist() == ["baseline", "CART unpruned", "CART pruned"]
+    assert table.index.tolist() == ["baseline", "CART unpruned", "CART pruned", *OTHER_LEARNERS]
     assert table.loc["baseline", "train_score"] == pytest.approx(0)
 
 

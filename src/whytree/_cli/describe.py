@@ -1,19 +1,22 @@
 """Printing a fitted model: its columns, its tree and its importances."""
 
+from typing import Any
+
 import numpy as np
 
 from whytree._cli.terminal import print_table
 from whytree._export.text import tree_text
 from whytree._table.schema import Column
-from whytree._tree.model import Model
+from whytree._tree.model import Model, Predictor
 from whytree._tree.wording import Wording, figure, printable, shown
 from whytree._words import Speaker
 
+_MOST_LEAVES_SHOWN = 64
 _MOST_COLUMNS_SHOWN = 60
 _MOST_IMPORTANCES_SHOWN = 20
 
 
-def print_task(model: Model, say: Speaker) -> None:
+def print_task(model: Predictor, say: Speaker) -> None:
     name = printable(model.target.name)
     if model.classes is None:
         print(say("Task: regression of {name}", name=name))
@@ -22,7 +25,7 @@ def print_task(model: Model, say: Speaker) -> None:
         print(say("Task: classification of {name} into {classes}", name=name, classes=classes))
 
 
-def print_columns(model: Model, n_blanks: list[int], say: Speaker) -> None:
+def print_columns(model: Predictor, n_blanks: list[int], say: Speaker) -> None:
     kinds = {
         "number": say("number"),
         "category": say("category"),
@@ -49,8 +52,21 @@ def _examples(column: Column, most: int) -> str:
     return text + (f", ... ({len(column.categories):,})" if len(column.categories) > most else "")
 
 
-def print_tree(model: Model, max_depth: float, say: Speaker) -> None:
+def size_of(model: Any) -> dict[str, int]:
+    trees = [model.tree] if isinstance(model, Model) else model.trees
+    leaves, depth = sum(tree.n_leaves for tree in trees), max(tree.depth for tree in trees)
+    return {"trees": len(trees), "leaves": leaves, "depth": depth}
+
+
+def print_trees(model: Predictor, max_depth: float | None, say: Speaker) -> None:
+    """A single tree to `max_depth`, or as deep as is readable. Of an ensemble, only its size."""
+    if not isinstance(model, Model):
+        print(
+            say("Trees: {trees:,}, with {leaves:,} leaves in all, depth {depth}", **size_of(model))
+        )
+        return
     tree = model.tree
+    max_depth = max_depth or tree.readable_depth(_MOST_LEAVES_SHOWN)
     print(say("Tree: {n:,} {n:leaf/leaves}, depth {depth}", n=tree.n_leaves, depth=tree.depth))
     print(tree_text(Wording(model, say, mean_digits=6), max_depth), end="")
     if max_depth < tree.depth:
@@ -59,7 +75,7 @@ def print_tree(model: Model, max_depth: float, say: Speaker) -> None:
         )
 
 
-def print_importances(model: Model, say: Speaker) -> None:
+def print_importances(model: Predictor, say: Speaker) -> None:
     importances = model.importances()
     ranked = np.argsort(-importances, kind="stable")[:_MOST_IMPORTANCES_SHOWN]
     rows = [

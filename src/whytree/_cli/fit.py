@@ -27,7 +27,8 @@ def _number(purpose: str, low: float = 0) -> Any:
 @dataclass
 class TreeFlags:
     algorithm: Annotated[
-        Literal["cart", "id3", "c45", "lookahead"], Option(help="The learner.")
+        Literal["cart", "id3", "c45", "lookahead", "forest", "boosting"],
+        Option(help="The learner."),
     ] = "cart"
     criterion: Annotated[
         str | None,
@@ -37,7 +38,7 @@ class TreeFlags:
     ] = None
     variant: Annotated[Literal["j48", "textbook"] | None, Option(help="Which C4.5.")] = None
     max_depth: Annotated[int | None, _number("The most questions on a path.", 1)] = None
-    max_leaf_nodes: Annotated[int | None, _number("cart: grow best first to N leaves.", 2)] = None
+    max_leaf_nodes: Annotated[int | None, _number("Grow best first to N leaves.", 2)] = None
     min_samples_split: Annotated[float | None, _number("The fewest rows to split.")] = None
     min_samples_leaf: Annotated[float | None, _number("The fewest rows in a leaf.")] = None
     min_impurity_decrease: Annotated[float | None, _number("cart: the least gain.")] = None
@@ -50,6 +51,12 @@ class TreeFlags:
         Option(metavar="N", help="lookahead: how hard to search; 1 is usual, or `full`."),
     ] = None
     time_limit: Annotated[float | None, _number("lookahead: the most seconds for a search.")] = None
+    max_bins: Annotated[int | None, _number("Cut numbers only between N bins.", 2)] = None
+    n_estimators: Annotated[int | None, _number("forest, boosting: trees or rounds.", 1)] = None
+    learning_rate: Annotated[float | None, _number("boosting: what a tree is shrunk by.")] = None
+    early_stopping: Annotated[
+        bool | None, Option("--early-stopping", help="boosting: stop when more rounds do not help.")
+    ] = None
     class_weight: ClassWeight = None
     monotonic: Annotated[
         str | None,
@@ -68,6 +75,10 @@ class TreeFlags:
     folds: Annotated[int, _number("cv: the number of folds.", 2)] = 5
     seed: Seed = 0
     n_jobs: Jobs = None
+
+    @property
+    def is_ensemble(self) -> bool:
+        return self.algorithm in ("forest", "boosting")
 
 
 def fit(
@@ -102,6 +113,21 @@ def fit(
 
     if test is not None and test_size:
         raise ValueError("Pass --test or --test-size, not both.")
+    for_one_tree = {
+        "--picture": picture,
+        "--report": report,
+        "--steps": steps,
+        "--validation": validation,
+        "--prune": tree.prune not in (None, "none"),
+        "--scoring": tree.scoring,
+        "--rule": tree.rule,
+        "--max-leaves": tree.max_leaves,
+    }
+    for flag, value in for_one_tree.items():
+        if value and tree.is_ensemble:
+            raise ValueError(
+                f"{flag} needs a single tree, but --algorithm {tree.algorithm} grows many."
+            )
     check_outputs([save, picture, report], [data, test, validation, columns.labels])
     if picture is not None:
         from whytree._views.picture import picture_format
@@ -120,7 +146,8 @@ def fit(
         with terminal.working(say("Growing")):
             trained = train(dataset, ~held, tree, validation_file, lang)
             warn_of_giveaways(trained.X, trained.y, dataset.is_classes, dataset.categorical)
-        warn_of_trivial_tree(trained.model)
+        if not tree.is_ensemble:
+            warn_of_trivial_tree(trained.model)
 
         held_out = (dataset.X[held], dataset.y[held]) if held.any() else None
         held_out = rows_for(trained.model, test_file) if test_file else held_out

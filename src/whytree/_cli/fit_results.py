@@ -16,10 +16,10 @@ from whytree._estimators.tuning import TunedTreeCV
 from whytree._explain.evaluation import confusion_table, evaluate, score_table
 from whytree._explain.screening import warn_of_repeats
 from whytree._export.text import export_text
+from whytree._tree.model import Model
 from whytree._tree.wording import figure, rounded
 from whytree._words import Speaker
 
-_MOST_LEAVES_SHOWN = 64
 _MOST_DECISIONS_SHOWN = 30
 
 
@@ -64,9 +64,8 @@ def results_as_data(
         "left_out": data.left_out,
         "pruning": trained.pruning,
         "tuning": search and _tuning(search),
-        "leaves": model.get_n_leaves(),
-        "depth": model.get_depth(),
-        "tree": export_text(model, lang=say.lang),
+        **describe.size_of(model._model),
+        "tree": export_text(model, lang=say.lang) if isinstance(model._model, Model) else None,
         "importances": dict(zip(schema.names, model.feature_importances_, strict=True)),
         **scores,
     }
@@ -107,14 +106,14 @@ def print_results(
         _print_pruning(trained, say)
     if steps:
         print_steps(trained.model, trained.X, trained.y, say)
-    describe.print_tree(model, model.tree.readable_depth(_MOST_LEAVES_SHOWN), say)
+    describe.print_trees(model, None, say)
     describe.print_importances(model, say)
     print()
     if scores["test_rows"]:
         print(say("Scores on {n:,} held-out {n:row/rows}", n=scores["test_rows"]))
     else:
         print(say("Scores on the training rows, as none were held out. New rows will do worse."))
-    print_table(score_table(scores, say), "<>>")
+    print_table(score_table(scores, model, say), "<>>")
     if confusion := confusion_table(scores, model, say):
         print(
             "\n" + say("Confusion matrix: a row for each actual class, a column for each predicted")

@@ -84,7 +84,7 @@ def features_for(model: Any, file: TableFile) -> pd.DataFrame:
         X = file.read_as(schema.columns)
     X = X if schema.is_named else X.set_axis(range(len(schema)), axis=1)
 
-    unseen = fitted.router.unseen(model._encode(X))
+    unseen = fitted.unseen(model._encode(X))
     if unseen.any():
         row, column = divmod(int(unseen.argmax()), len(schema))
         notify(

@@ -18,7 +18,7 @@ def show(
     labels: Labels = None,
     lang: Lang = "en",
 ) -> None:
-    """Print a saved tree and its importances."""
+    """Print a saved tree, or an ensemble's size, and its importances."""
     import whytree
     from whytree._cli import describe
     from whytree._cli.inputs import open_model
@@ -30,5 +30,5 @@ def show(
             whytree.draw(estimator, picture, max_depth=max_depth or "auto", lang=lang)
         describe.print_task(estimator._model, terminal.say)
         print(terminal.say("Learner: {learner}", learner=repr(estimator)) + "\n")
-        describe.print_tree(estimator._model, max_depth or inf, terminal.say)
+        describe.print_trees(estimator._model, max_depth or inf, terminal.say)
         describe.print_importances(estimator._model, terminal.say)

@@ -31,7 +31,17 @@ _SIZE_FLAGS = (
     "confidence",
     "min_cases",
 )
-_OTHER_FLAGS = ("criterion", "variant", "class_weight", "effort", "time_limit")
+_OTHER_FLAGS = (
+    "criterion",
+    "variant",
+    "class_weight",
+    "effort",
+    "time_limit",
+    "max_bins",
+    "n_estimators",
+    "learning_rate",
+    "early_stopping",
+)
 
 
 @dataclass
@@ -103,7 +113,7 @@ def _pruning(flags: TreeFlags, n_rows: int, has_validation: bool) -> str:
         raise ValueError(f"{_flag(tuning[0])} goes with --prune cv.")
     if pruning is not None:
         return pruning
-    is_sized = any(getattr(flags, name) is not None for name in _SIZE_FLAGS)
+    is_sized = flags.is_ensemble or any(getattr(flags, name) is not None for name in _SIZE_FLAGS)
     return "cv" if tuning or (n_rows >= FEWEST_TO_TUNE and not is_sized) else "none"
 
 
@@ -136,6 +146,8 @@ def _learner(data: Dataset, flags: TreeFlags) -> Any:
         settings["monotonic_cst"] = _directions(flags.monotonic)
     if "n_jobs" in offered:
         settings["n_jobs"] = flags.n_jobs
+    if flags.is_ensemble:
+        settings["random_state"] = flags.seed
     return learner.set_params(**settings)
 
 

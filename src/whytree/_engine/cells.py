@@ -21,15 +21,21 @@ def sort_cells(matrix: Array, n_threads: int = 1) -> Array:
     n_rows, n_columns = matrix.shape
     cells = np.empty((n_columns, n_rows), np.int64)
     # Until a column is ranked, its cells hold its values: the table is copied only once.
-    values = cells.view(np.float64)
-    step = n_rows if matrix.flags.f_contiguous else max(64, _BLOCK_CELLS // n_columns)
-    for start in range(0, n_rows, step):
-        values[:, start : start + step] = matrix[start : start + step].T
+    transpose(matrix, cells.view(np.float64))
 
     width = max(1, _BLOCK_CELLS // n_rows)
     with thread_map(n_threads) as each:
         list(each(_rank_columns, (cells[at : at + width] for at in range(0, n_columns, width))))
     return cells
+
+
+def transpose(matrix: Array, columns: Array) -> Array:
+    """Copy `matrix[row, column]` to `columns[column, row]`, and return that."""
+    n_rows, n_columns = matrix.shape
+    step = max(64, n_rows if matrix.flags.f_contiguous else _BLOCK_CELLS // n_columns)
+    for start in range(0, n_rows, step):
+        columns[:, start : start + step] = matrix[start : start + step].T
+    return columns
 
 
 def _rank_columns(block: Array) -> None:

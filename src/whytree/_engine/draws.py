@@ -9,7 +9,7 @@ import math
 import numpy as np
 
 from whytree._engine.cells import ROW_MASK, count_known
-from whytree._engine.jit import Array, Record, helper, kernel
+from whytree._engine.jit import Array, Record, helper, inlined, kernel
 from whytree._engine.level import GIVEN, SEARCH, SKIP, is_constant
 
 _GOLDEN = np.uint64(0x9E37_79B9_7F4A_7C15)
@@ -39,6 +39,19 @@ def seed_children(parent_seeds: Array, seeds: Array) -> None:
         seeds[child] = _mix(parent_seeds[child >> 1], child & 1)
 
 
+@helper
+def shuffle_seed(node_seed: np.uint64) -> np.uint64:
+    return _mix(node_seed, _SHUFFLE)
+
+
+@inlined
+def next_column(seed: np.uint64, turn: int, shuffled: Array) -> int:
+    """One step of a Fisher-Yates shuffle."""
+    pick = turn + int(_uniform(seed, turn) * (len(shuffled) - turn))
+    shuffled[turn], shuffled[pick] = shuffled[pick], shuffled[turn]
+    return shuffled[turn]
+
+
 @kernel
 def draw_columns(
     cells: Array, level: Array, seeds: Array, n_drawn: int, shuffled: Array, candidates: Array
@@ -46,7 +59,7 @@ def draw_columns(
     """Leave `n_drawn` columns to each node or, as in scikit-learn, more until one can be split."""
     n_columns = len(cells)
     for index in range(len(level)):
-        node, seed = level[index], _mix(seeds[index], _SHUFFLE)
+        node, seed = level[index], shuffle_seed(seeds[index])
         if not node["open"]:
             continue
         for column in range(n_columns):
@@ -56,8 +69,7 @@ def draw_columns(
         for turn in range(n_columns):
             if turn >= n_drawn and has_varied:
                 break
-            pick = turn + int(_uniform(seed, turn) * (n_columns - turn))
-            column, shuffled[pick] = shuffled[pick], shuffled[turn]
+            column = next_column(seed, turn, shuffled)
             candidates[column, index]["plan"] = SEARCH
             has_varied |= not is_constant(cells[column, node["start"] : node["stop"]])
 

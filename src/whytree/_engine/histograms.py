@@ -88,13 +88,18 @@ def add_rows(
         )
 
 
+@inlined
+def clear_line(lines: Array, code: int) -> None:
+    if lines.shape[1] == _NARROW:  # a loop of known length is one vector instruction
+        for field in range(_NARROW):
+            lines[code, field] = 0.0
+    else:
+        for field in range(lines.shape[1]):
+            lines[code, field] = 0.0
+
+
 @kernel
 def subtract(whole: Array, part: Array, rest: Array) -> None:
     """Write the histogram of the rows that `part` leaves of `whole`. Both have the same centre."""
-    for line in range(len(whole)):
-        if whole.shape[1] == _NARROW:  # a loop of known length is one vector instruction
-            for field in range(_NARROW):
-                rest[line, field] = whole[line, field] - part[line, field]
-        else:
-            for field in range(whole.shape[1]):
-                rest[line, field] = whole[line, field] - part[line, field]
+    for at in range(whole.size):
+        rest.flat[at] = whole.flat[at] - part.flat[at]

@@ -23,8 +23,8 @@ NODE = np.dtype(
         ("start", "i4"),
         ("stop", "i4"),
         ("feature", "i4"),  # -1 for a leaf
-        ("low_row", "i4"),  # rows that hold the values on either side of an ordered cut
-        ("high_row", "i4"),
+        ("low", "i4"),  # the rows, or the bins, that hold the values on either side of a cut
+        ("high", "i4"),
         ("blank_side", "i1"),  # -1 if the node saw no blank in its column
         ("open", "?"),  # whether it may be split
     ],

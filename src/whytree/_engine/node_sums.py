@@ -65,7 +65,7 @@ def sum_classes(
             node["curvature"] = 1 / (first * second * math.log(2)) if is_entropy else 2.0
             amounts = rows.amounts[places]
             for at in range(len(amounts)):
-                amounts[at] = weights[at] * (first if slots[at] else -second)
+                amounts[at] = weights[at] * (slots[at] * first - (1 - slots[at]) * second)
 
 
 @kernel

@@ -70,32 +70,37 @@ def branch_of(step: Record, value: float, routes: Routes) -> int:
 
 @kernel
 def find_stops(matrix: Array, routes: Routes, scratch: Array, stops: Array) -> None:
-    """Take each row to its leaf, or else to the first split that spreads it over its branches.
+    """Take each row to its leaf, or else to the first split that spreads it over its branches."""
+    for start in range(0, len(matrix), scratch.shape[1]):
+        walk_block(matrix[start : start + scratch.shape[1]], routes, 0, scratch, stops[start:])
 
-    The rows of a block take their steps in turn. One row's steps wait for each other and end at a
-    depth that the processor cannot guess, but those of different rows overlap.
+
+@inlined
+def walk_block(block: Array, routes: Routes, root: int, scratch: Array, stops: Array) -> None:
+    """The rows of a block take their steps in turn.
+
+    One row's steps wait for each other and end at a depth that the processor cannot guess, but
+    those of different rows overlap.
     """
     steps, places, walking = routes.steps, scratch[0], scratch[1]
-    for start in range(0, len(matrix), len(places)):
-        block, block_stops = matrix[start : start + len(places)], stops[start:]
-        for row in range(len(block)):
-            places[row], walking[row] = 0, row
-        n_walking = np.uint64(len(block))
-        while n_walking:
-            for _ in range(_STEPS_UNCHECKED):
-                for turn in range(n_walking):
-                    places[turn] = _next_place(places[turn], block, walking[turn], routes)
-            n_left = np.uint64(0)
+    for row in range(len(block)):
+        places[row], walking[row] = root, row
+    n_walking = np.uint64(len(block))
+    while n_walking:
+        for _ in range(_STEPS_UNCHECKED):
             for turn in range(n_walking):
-                row, place = walking[turn], places[turn]
-                step = steps[place]
-                block_stops[row] = step["node"]
-                goes_on = step["feature"] >= 0
-                if step["blank_branch"] == SPREAD:
-                    goes_on = not math.isnan(block[row, step["feature"]])
-                walking[n_left], places[n_left] = row, place
-                n_left += np.uint64(goes_on)
-            n_walking = n_left
+                places[turn] = _next_place(places[turn], block, walking[turn], routes)
+        n_left = np.uint64(0)
+        for turn in range(n_walking):
+            row, place = walking[turn], places[turn]
+            step = steps[place]
+            stops[row] = step["node"]
+            goes_on = step["feature"] >= 0
+            if step["blank_branch"] == SPREAD:
+                goes_on = not math.isnan(block[row, step["feature"]])
+            walking[n_left], places[n_left] = row, place
+            n_left += np.uint64(goes_on)
+        n_walking = n_left
 
 
 @inlined

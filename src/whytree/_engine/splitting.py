@@ -61,8 +61,8 @@ def split_level(
         n_right = 0
         if category_index[column] < 0:
             n_left = best["n_left"]
-            node["low_row"] = order[node_cells[n_left - 1] & ROW_MASK]
-            node["high_row"] = order[node_cells[n_left] & ROW_MASK]
+            node["low"] = order[node_cells[n_left - 1] & ROW_MASK]
+            node["high"] = order[node_cells[n_left] & ROW_MASK]
             right_stop = count_known(node_cells) if best["blank_side"] == 0 else len(node_cells)
             n_right = right_stop - n_left
             for position in range(len(node_cells)):

@@ -4,9 +4,11 @@ The pool lives for one call. Numba's own `prange` is avoided: depending on its t
 it kills forked children or aborts under a threaded grid search.
 """
 
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
+from functools import partial
 from typing import Any, TypeAlias
 
 Map: TypeAlias = Callable[[Callable[[Any], Any], Iterable[Any]], Iterator[Any]]
@@ -18,8 +20,23 @@ def thread_map(n_threads: int) -> Iterator[Map]:
     if n_threads <= 1:
         yield map
         return
-    pool = ThreadPoolExecutor(n_threads)
+    pool = ThreadPoolExecutor(n_threads - 1)
     try:
-        yield pool.map
+        yield partial(_map_with_help, pool)
     finally:
         pool.shutdown(cancel_futures=True)  # so that Ctrl-C does not wait for queued work
+
+
+def _map_with_help(
+    pool: ThreadPoolExecutor, function: Callable[[Any], Any], items: Iterable[Any]
+) -> Iterator[Any]:
+    """The caller takes whatever no thread has begun, since waking one can outlast a short task."""
+    tasks = [partial(function, item) for item in items]
+    futures = {number: pool.submit(task) for number, task in enumerate(tasks)}
+    own, unclaimed = {}, deque(futures)
+    for number in range(len(tasks)):
+        while unclaimed and not futures[number].done():
+            if (next_up := unclaimed.popleft()) >= number and futures[next_up].cancel():
+                own[next_up] = tasks[next_up]()
+        future = futures.pop(number)
+        yield own.pop(number) if number in own else future.result()

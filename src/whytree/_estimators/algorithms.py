@@ -9,6 +9,8 @@ _CLASSIFIER_AND_REGRESSOR = {
     "id3": ("ID3Classifier",),
     "c45": ("C45Classifier",),
     "lookahead": ("LookaheadTreeClassifier", "LookaheadTreeRegressor"),
+    "forest": ("RandomForestClassifier", "RandomForestRegressor"),
+    "boosting": ("BoostedTreesClassifier", "BoostedTreesRegressor"),
 }
 LEARNER_NAMES = {name for names in _CLASSIFIER_AND_REGRESSOR.values() for name in names}
 

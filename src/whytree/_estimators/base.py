@@ -1,35 +1,23 @@
 """What every single-tree estimator shares. A learner adds its arguments and `_grow`."""
 
 import copy
-from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator, Mapping
+from abc import abstractmethod
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 import numpy as np
 from scipy import sparse
-from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils import Bunch
 from sklearn.utils.metadata_routing import UNUSED
-from sklearn.utils.validation import check_is_fitted, validate_data
 
 import whytree
 from whytree._engine.jit import Array
-from whytree._estimators import parameters, saved_form
+from whytree._estimators import parameters
+from whytree._estimators.table_estimator import TableClassifier, TableEstimator, unwrap_any
 from whytree._growth.sample import Sample
-from whytree._table.encoding import Encoded, encode, learn_schema
-from whytree._table.frames import Table, as_table, dense_blocks
-from whytree._table.names import some_of
 from whytree._table.schema import Column
-from whytree._table.target import (
-    as_target,
-    check_weights,
-    encode_target,
-    learn_classes,
-    learn_numbers,
-)
 from whytree._tree.cost_complexity import prune_at, pruning_path
-from whytree._tree.model import LeafRule, Model
+from whytree._tree.model import LeafRule, Model, Predictor
 from whytree._tree.tree import Tree
 from whytree._tree.view import TreeView
 from whytree._words import Speaker
@@ -38,7 +26,7 @@ if TYPE_CHECKING:
     from whytree._growth.scoring import NodeScores
 
 
-class TreeEstimator(BaseEstimator, ABC):
+class TreeEstimator(TableEstimator[Model]):
     # The leaf sizes and other growth settings that tuning tries, besides depth and alpha.
     _tuning_grid: ClassVar[dict[str, list[Any]]] = {"min_samples_leaf": [1, 5, 20, 50]}
     _prunes_itself: ClassVar[bool] = False  # so that tuning leaves depth and alpha alone
@@ -52,12 +40,6 @@ class TreeEstimator(BaseEstimator, ABC):
     min_samples_leaf: float
     min_weight_fraction_leaf: float
     ccp_alpha: float
-    categorical_features: Any
-    _model: Model
-
-    @abstractmethod
-    def _options(self, sample: Sample | None) -> Any:
-        """Check the arguments, and turn them into the grower's options."""
 
     @abstractmethod
     def _grow(self, sample: Sample) -> Tree:
@@ -129,85 +111,22 @@ class TreeEstimator(BaseEstimator, ABC):
         return self._fitted().tree.n_leaves
 
     @property
-    def feature_importances_(self) -> Array:
-        """Each column's share of the total fall in impurity."""
-        return self._fitted().importances()
-
-    @property
     def tree_(self) -> TreeView:
         return self._fitted().view
 
     def _check_parameters(self) -> None:
         parameters.number("ccp_alpha", self.ccp_alpha)
-        self._options(None)
+        super()._check_parameters()
 
-    def _prepare(self, X: Any, y: Any, sample_weight: Any) -> tuple[Sample, Column, Array | None]:
-        self._check_parameters()
-        table = as_table(X)
-        y = as_target(y, len(table))
-        target, classes, encoded = self._learn_target(y)
-        weights = check_weights(sample_weight, len(table))
-        schema, matrix = learn_schema(table, self.categorical_features)
-        return Sample(schema, matrix, encoded, len(target.categories), weights), target, classes
+    def _suits(self, model: Predictor) -> bool:
+        return isinstance(model, Model) and super()._suits(model)
 
-    def _learn_target(self, y: Any) -> tuple[Column, Array | None, Array]:
-        target, encoded = learn_numbers(y)
-        return target, None, encoded
-
-    def _weigh(self, sample: Sample, target: Column) -> Sample:
-        return sample
+    def _adopt(self, model: Model) -> Self:
+        return super()._adopt(replace(model, leaf_rule=self._leaf_rule))
 
     def _count(self, tree: Tree, sample: Sample) -> Tree:
         """Fill in the real row counts of the pruned tree, if the grower could not."""
         return tree
-
-    def _adopt(self, model: Model) -> Self:
-        """Become the fitted estimator of `model`."""
-        for outdated in ("feature_names_in_", "pruning_steps_"):
-            self.__dict__.pop(outdated, None)
-        self._model = model = replace(model, leaf_rule=self._leaf_rule)
-        self.n_features_in_, self.n_outputs_ = len(model.schema), 1
-        if model.schema.is_named:
-            self.feature_names_in_ = np.array(model.schema.names, object)
-        if model.classes is not None:
-            self.classes_, self.n_classes_ = model.classes, len(model.classes)
-        return self
-
-    def _with(self, **changes: Any) -> Self:
-        """A copy whose model has some parts replaced."""
-        changed = copy.copy(self)
-        changed._model = replace(self._model, **changes)
-        return changed
-
-    def _fitted(self) -> Model:
-        if not self.__sklearn_is_fitted__():
-            check_is_fitted(self)  # which raises the familiar error
-        return self._model
-
-    def _table(self, X: Any) -> Table:
-        schema = self._fitted().schema
-        table = as_table(X, schema.names)
-        if not schema.fits(table):  # scikit-learn's check is slow, so it only words the problem
-            validate_data(self, table, reset=False, skip_check_array=True)
-        return table
-
-    def _encode(self, X: Any) -> Array:
-        return X.matrix if isinstance(X, Encoded) else encode(self._table(X), self._model.schema)
-
-    def _encode_blocks(self, X: Any) -> Iterator[Array]:
-        """X as one matrix or, if it is sparse, as many as keep it small when it is made dense."""
-        return map(self._encode, dense_blocks(X))
-
-    def _over_rows(self, X: Any, function: Callable[[Array], Array]) -> Array:
-        first, *others = map(function, self._encode_blocks(X))
-        return np.concatenate([first, *others]) if others else first
-
-    def _sample(self, X: Any, y: Any, sample_weight: Any = None) -> Sample:
-        """Encode rows for the fitted model. A class that it never saw is UNSEEN."""
-        matrix, model = self._encode(X), self._model
-        target = encode_target(as_target(y, len(matrix)), model.target)
-        weights = check_weights(sample_weight, len(matrix))
-        return Sample(model.schema, matrix, target, len(model.target.categories), weights)
 
     def _repr_mimebundle_(self, **options: Any) -> dict[str, str]:
         """In a notebook, a fitted tree shows its picture."""
@@ -216,96 +135,25 @@ class TreeEstimator(BaseEstimator, ABC):
         svg = whytree.draw(self)._repr_svg_()
         return {"text/plain": repr(self), "image/svg+xml": svg, "text/html": svg}
 
-    def __sklearn_is_fitted__(self) -> bool:
-        return "_model" in vars(self)
 
-    def __sklearn_tags__(self) -> Any:
-        tags = super().__sklearn_tags__()
-        tags.input_tags.allow_nan = tags.input_tags.string = tags.input_tags.sparse = True
-        return tags
-
-    def __copy__(self) -> Self:
-        twin = object.__new__(type(self))
-        twin.__dict__.update(vars(self))
-        return twin
-
-    def __getstate__(self) -> dict[str, Any]:
-        """The fitted part is pickled in the model file's form, so it survives upgrades too."""
-        state = dict(vars(self))
-        if "_model" in state:
-            steps = state.pop("pruning_steps_", None)
-            state["_model"] = saved_form.to_builtins(self._model, steps)
-        return state
-
-    def __setstate__(self, state: dict[str, Any]) -> None:
-        defaults = getattr(type(self).__init__, "__kwdefaults__", None) or {}
-        self.__dict__.update(defaults, **state)  # for arguments newer than the pickle
-        if "_model" in state:
-            self._restore(*saved_form.from_builtins(state["_model"]))
-
-    def _restore(self, model: Model, pruning_steps: Any) -> Self:
-        self._adopt(model)
-        if pruning_steps is not None:
-            self.pruning_steps_ = pruning_steps
-        return self
-
-
-class TreeClassifier(ClassifierMixin, TreeEstimator):
+class TreeClassifier(TableClassifier[Model], TreeEstimator):
     __metadata_request__predict_proba: ClassVar = {"check_input": UNUSED}
-
-    class_weight: Any
 
     def predict_proba(self, X: Any, check_input: bool = True) -> Array:
         """Each row's class shares, in the order of `classes_`."""
-        return self._over_rows(X, self._fitted().router.outputs)
+        return self._over_rows(X, self._fitted().outputs)
 
-    def predict_log_proba(self, X: Any) -> Array:
-        with np.errstate(divide="ignore"):
-            return np.log(self.predict_proba(X))
 
-    def _learn_target(self, y: Any) -> tuple[Column, Array | None, Array]:
-        return learn_classes(y)
-
-    def _weigh(self, sample: Sample, target: Column) -> Sample:
-        if self.class_weight is None:
-            return sample
-        factors = np.append(self._class_factors(sample, target), 1.0)  # the last is for UNSEEN
-        weights = check_weights(sample.weights * factors[sample.target], len(sample.weights))
-        return replace(sample, weights=weights)
-
-    def _class_factors(self, sample: Sample, target: Column) -> Array:
-        given = self.class_weight
-        if isinstance(given, str) and given == "balanced":
-            counted = sample.target[(sample.weights > 0) & (sample.target >= 0)]
-            counts = np.bincount(counted, minlength=sample.n_classes)
-            return counts.sum() / max(np.count_nonzero(counts), 1) / np.maximum(counts, 1)
-        if not isinstance(given, Mapping):
-            parameters.refuse("class_weight", given, "None, 'balanced' or a dict")
-        # As in scikit-learn, a spare key is fine if every class has one: a fold may lack a class.
-        unknown = [label for label in given if label not in target.codes]
-        if unknown and any(label not in given for label in target.categories):
-            raise ValueError(
-                f"class_weight names {some_of(unknown)}, but the classes are "
-                f"{some_of(target.categories)}."
-            )
-        return np.array(
-            [parameters.number(f"class_weight[{c!r}]", given.get(c, 1)) for c in target.categories]
-        )
+class NotOneTreeError(TypeError, ValueError):
+    """To a program it is a wrong type, and to the command line a user's mistake."""
 
 
 def unwrap(model: Any) -> TreeEstimator:
-    """The fitted whytree estimator that a user means: the one given, or a search's best."""
-    while not isinstance(model, TreeEstimator):
-        if hasattr(model, "best_estimator_"):
-            model = model.best_estimator_
-            continue
-        hint = ""
-        if hasattr(model, "steps"):
-            hint = " Pass the pipeline's last step, pipeline[-1]."
-        elif hasattr(model, "tree_"):
-            hint = " Convert it with whytree.from_sklearn."
-        elif isinstance(model, BaseEstimator):
-            check_is_fitted(model)
-        raise TypeError(f"Expected a fitted whytree tree, not {type(model).__name__}.{hint}")
-    check_is_fitted(model)
-    return model
+    """The fitted single tree that a user means: the one given, or a search's best."""
+    estimator = unwrap_any(model)
+    if not isinstance(estimator, TreeEstimator):
+        raise NotOneTreeError(
+            f"This needs a single tree, but a {type(estimator).__name__} has many. In Python, pass "
+            "one of its estimators_, such as model.estimators_[0]; or fit a single tree."
+        )
+    return estimator

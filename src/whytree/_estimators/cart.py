@@ -45,6 +45,7 @@ class _Cart(TreeEstimator):
     min_impurity_decrease: float
     monotonic_cst: Any
     n_jobs: int | None
+    max_bins: int | None
 
     @property
     def max_features_(self) -> int:
@@ -66,9 +67,9 @@ class _Cart(TreeEstimator):
             return say("the search was a random draw")
         if self._model.tree.is_leaf[node] and self.max_leaf_nodes is not None:
             return say("max_leaf_nodes went to better splits")
-        return (
-            "" if self.monotonic_cst is None else say("constraints above ruled out better splits")
-        )
+        if self.monotonic_cst is not None:
+            return say("constraints above ruled out better splits")
+        return "" if self.max_bins is None else say("only cuts between bins were tried")
 
     def _options(self, sample: Sample | None) -> CartOptions:
         n_columns = len(sample.schema) if sample else 1
@@ -76,6 +77,13 @@ class _Cart(TreeEstimator):
         parameters.one_of("splitter", self.splitter, ("best", "random"))
         parameters.check_seed(self.random_state)
         parameters.one_of("criterion", self.criterion, self._criteria)
+        if self.max_bins is not None:
+            parameters.bin_count(self.max_bins)
+            if self.criterion == "absolute_error" or self.splitter == "random":
+                raise ValueError(
+                    "max_bins does not go with absolute_error or the random splitter, which need "
+                    "the values themselves. Leave it at None."
+                )
         return replace(
             size_limits(self, self._criteria[self.criterion], sample),
             max_leaves=parameters.limit("max_leaf_nodes", self.max_leaf_nodes, 2),
@@ -92,7 +100,11 @@ class _Cart(TreeEstimator):
         options = self._options(sample)
         if options.is_random:
             options = replace(options, seed=parameters.seed(self.random_state))
-        return grow_cart(sample, options)
+        if self.max_bins is None:
+            return grow_cart(sample, options)
+        from whytree._growth.binned.grower import grow_binned  # which exact trees never load
+
+        return grow_binned(sample, options, self.max_bins)
 
     def _score_node(
         self, sample: Sample, shares: Array, depth: int, only: int | None = None
@@ -130,6 +142,9 @@ class DecisionTreeClassifier(TreeClassifier, _Cart):
         Columns to treat as categories, besides those that hold text or booleans.
     n_jobs : int or None
         Threads, or -1 for one per core. The tree is the same for every value.
+    max_bins : int or None
+        Cut each ordered column only between so many quantile bins, which is quicker on large
+        tables. None tries every cut.
 
     Examples
     --------
@@ -159,6 +174,7 @@ class DecisionTreeClassifier(TreeClassifier, _Cart):
         monotonic_cst: Any = None,
         categorical_features: Any = "from_dtype",
         n_jobs: int | None = None,
+        max_bins: int | None = None,
     ) -> None:
         self.criterion = criterion
         self.splitter = splitter
@@ -175,6 +191,7 @@ class DecisionTreeClassifier(TreeClassifier, _Cart):
         self.monotonic_cst = monotonic_cst
         self.categorical_features = categorical_features
         self.n_jobs = n_jobs
+        self.max_bins = max_bins
 
 
 class DecisionTreeRegressor(RegressorMixin, _Cart):
@@ -210,6 +227,7 @@ class DecisionTreeRegressor(RegressorMixin, _Cart):
         monotonic_cst: Any = None,
         categorical_features: Any = "from_dtype",
         n_jobs: int | None = None,
+        max_bins: int | None = None,
     ) -> None:
         self.criterion = criterion
         self.splitter = splitter
@@ -225,6 +243,7 @@ class DecisionTreeRegressor(RegressorMixin, _Cart):
         self.monotonic_cst = monotonic_cst
         self.categorical_features = categorical_features
         self.n_jobs = n_jobs
+        self.max_bins = max_bins
 
     def _weigh(self, sample: Sample, target: Column) -> Sample:
         if self.criterion == "poisson":

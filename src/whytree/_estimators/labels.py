@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
-from whytree._estimators.base import unwrap
+from whytree._estimators.table_estimator import unwrap_any
 from whytree._table.names import position_of, some_of
 from whytree._table.schema import Column, plain
 from whytree._tree.model import Model
@@ -15,7 +15,7 @@ def with_labels(model: Any, labels: Mapping[str, Mapping[Any, str]]) -> Any:
 
     The target can be labelled too. The copy still takes and predicts the codes.
     """
-    estimator = unwrap(model)
+    estimator = unwrap_any(model)
     fitted = estimator._model
     columns = [*fitted.schema, fitted.target]
     names = [column.name for column in columns]

@@ -42,14 +42,13 @@ class _Lookahead(TreeEstimator):
 
     def _options(self, sample: Sample | None) -> LookaheadOptions:
         parameters.one_of("criterion", self.criterion, self._criteria)
-        if not (parameters.is_whole(self.max_depth) and self.max_depth in range(1, MAX_DEPTH + 1)):
-            parameters.refuse("max_depth", self.max_depth, f"a whole number from 1 to {MAX_DEPTH}")
+        parameters.count("max_depth", self.max_depth, 1, MAX_DEPTH)
         return LookaheadOptions(
             greedy=size_limits(self, VARIANCE, sample),
             counts_errors=self.criterion == "errors",
             leaf_cost=parameters.number("ccp_alpha", self.ccp_alpha),
-            effort=parameters.positive("effort", self.effort, infinite="full"),
-            time_limit=parameters.positive("time_limit", self.time_limit, infinite=None),
+            effort=parameters.positive("effort", self.effort, "full"),
+            time_limit=parameters.positive("time_limit", self.time_limit, None),
         )
 
     def _grow(self, sample: Sample) -> Tree:

@@ -7,12 +7,11 @@ from typing import Any, Literal
 
 import msgspec
 import numpy as np
-from sklearn.base import is_classifier
 
 import whytree
 from whytree._estimators import saved_form
 from whytree._estimators.algorithms import LEARNER_NAMES
-from whytree._estimators.base import TreeEstimator, unwrap
+from whytree._estimators.table_estimator import TableEstimator, unwrap_any
 from whytree._files.atomic import replacing
 
 MAX_FILE_BYTES = 1 << 30
@@ -30,8 +29,8 @@ class _File(_Header, forbid_unknown_fields=True):
 
 
 def save(model: Any, path: str | os.PathLike[str]) -> None:
-    """Write a fitted tree, or a search's best one, to a JSON file that `load` reads."""
-    estimator = unwrap(model)
+    """Write a fitted model, or a search's best one, to a JSON file that `load` reads."""
+    estimator = unwrap_any(model)
     name = type(estimator).__name__
     if name not in LEARNER_NAMES or getattr(whytree, name) is not type(estimator):
         raise TypeError(f"A model file cannot hold the subclass {name}. Pickle it instead.")
@@ -45,7 +44,9 @@ def save(model: Any, path: str | os.PathLike[str]) -> None:
         )
     )
     if len(content) >= MAX_FILE_BYTES:
-        raise ValueError("The model file would pass the limit of 1 GiB. Grow a smaller tree.")
+        raise ValueError(
+            "The model file would pass the limit of 1 GiB. Grow smaller or fewer trees."
+        )
     with replacing(path) as stream:
         stream.write(content + b"\n")
 
@@ -61,7 +62,7 @@ def load(path: str | os.PathLike[str]) -> Any:
         raise ValueError(f"Cannot load the model {path}: {str(error).rstrip('.')}.") from None
 
 
-def _from_bytes(content: bytes) -> TreeEstimator:
+def _from_bytes(content: bytes) -> TableEstimator[Any]:
     content = content.removeprefix(b"\xef\xbb\xbf")  # which some editors add
     try:
         header = msgspec.json.decode(content, type=_Header)
@@ -82,8 +83,8 @@ def _from_bytes(content: bytes) -> TreeEstimator:
     except (msgspec.DecodeError, RecursionError, TypeError, ValueError) as error:
         raise ValueError(f"it is damaged, or from a newer whytree ({error})") from None
     model, pruning_steps = saved_form.unpack(saved.model)
-    if is_classifier(estimator) != (model.classes is not None):
-        raise ValueError("it is damaged: its estimator does not suit its target")
+    if not estimator._suits(model):
+        raise ValueError("it is damaged: its estimator does not suit its target or its trees")
     return estimator._restore(model, pruning_steps)
 
 

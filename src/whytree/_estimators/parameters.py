@@ -13,6 +13,8 @@ from whytree._engine.jit import Array
 from whytree._growth.sample import Sample
 from whytree._table.names import position_of
 
+MAX_BINS = 65_535
+
 
 def refuse(name: str, value: Any, expected: str) -> NoReturn:
     raise ValueError(f"{name} must be {expected}, not {value!r}.")
@@ -34,12 +36,12 @@ def number(name: str, value: Any, low: float = 0, high: float = math.inf) -> flo
     return float(value)
 
 
-def positive(name: str, value: Any, infinite: str | None) -> float:
-    """A number above 0, or infinity for the word that stands for it."""
-    if isinstance(value, str | None) and value == infinite:
+def positive(name: str, value: Any, *infinite: str | None) -> float:
+    """A number above 0, or infinity for a word that stands for it."""
+    if isinstance(value, str | None) and value in infinite:
         return math.inf
     if not isinstance(value, Real) or not 0 < float(value) < math.inf:
-        refuse(name, value, f"{infinite!r} or a finite number above 0")
+        refuse(name, value, " or ".join([*map(repr, infinite), "a finite number above 0"]))
     return float(value)
 
 
@@ -48,6 +50,23 @@ def limit(name: str, value: Any, low: int = 1) -> float:
     if value is not None and not (is_whole(value) and value >= low):
         refuse(name, value, f"None or a whole number of at least {low}")
     return math.inf if value is None else int(value)
+
+
+def count(name: str, value: Any, low: int = 1, high: float = math.inf) -> int:
+    if not (is_whole(value) and low <= value <= high):
+        expected = f"from {low} to {high:,}" if high < math.inf else f"of at least {low}"
+        refuse(name, value, f"a whole number {expected}")
+    return int(value)
+
+
+def bin_count(max_bins: Any) -> int:
+    return count("max_bins", max_bins, 2, MAX_BINS)
+
+
+def share(name: str, value: Any) -> float:
+    if not isinstance(value, Real) or not 0 < float(value) <= 1:
+        refuse(name, value, "a share above 0 and up to 1")
+    return float(value)
 
 
 def size(name: str, value: Any, low: int, total: float) -> int:

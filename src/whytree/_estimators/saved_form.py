@@ -5,7 +5,7 @@ A change to these structs needs a new VERSION, a migration, and a sample in `tes
 """
 
 from dataclasses import fields
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any, Literal, cast
 
 import msgspec
 import numpy as np
@@ -15,10 +15,13 @@ from msgspec.structs import replace
 from whytree._engine.jit import Array
 from whytree._engine.routing import SPREAD
 from whytree._table.schema import Column, Kind, Plain, Schema, Spelling
-from whytree._tree.model import Model
+from whytree._tree.model import Model, Predictor
 from whytree._tree.tree import Tree
 
-VERSION = 1
+if TYPE_CHECKING:
+    from whytree._tree.ensemble import Ensemble
+
+VERSION = 2  # which only added `ensemble`, so version 1 is read as it is
 
 
 class SavedColumn(msgspec.Struct, omit_defaults=True, forbid_unknown_fields=True):
@@ -48,16 +51,26 @@ class SavedTree(msgspec.Struct, forbid_unknown_fields=True):
     listed_branch: list[int]
 
 
-class SavedModel(msgspec.Struct, forbid_unknown_fields=True):
+class SavedEnsemble(msgspec.Struct, forbid_unknown_fields=True):
+    trees: list[SavedTree]
+    start: list[float] | None
+    tally: list[float]
+    oob_score: float | None
+    validation_losses: list[float]
+
+
+class SavedModel(msgspec.Struct, omit_defaults=True, forbid_unknown_fields=True):
     named_columns: bool
     columns: list[SavedColumn]
     target: SavedColumn
     class_dtype: str | None
-    tree: SavedTree
+    tree: SavedTree | None  # None in an ensemble
     source: str | None
     pruning_steps: dict[str, list[Plain]] | None
+    ensemble: SavedEnsemble | None = None
 
 
+_WRONG_LIST = "it is damaged: a list has the wrong length or values"
 _FLOAT_FIELDS = {"threshold", "weight", "value", "impurity", "tally"}
 _CLASS_DTYPES = {"object", "bool", "float16", "float32", "float64"} | {
     f"{sign}int{bits}" for sign in ("", "u") for bits in (8, 16, 32, 64)
@@ -73,11 +86,11 @@ def check_version(version: int) -> None:
     _require(version >= 1, "its format version is not valid")
 
 
-def to_builtins(model: Model, pruning_steps: pd.DataFrame | None) -> dict[str, Any]:
+def to_builtins(model: Predictor, pruning_steps: pd.DataFrame | None) -> dict[str, Any]:
     return {"version": VERSION, "model": msgspec.to_builtins(pack(model, pruning_steps))}
 
 
-def from_builtins(state: dict[str, Any]) -> tuple[Model, pd.DataFrame | None]:
+def from_builtins(state: dict[str, Any]) -> tuple[Predictor, pd.DataFrame | None]:
     try:
         check_version(state["version"])
         return unpack(msgspec.convert(state["model"], SavedModel))
@@ -85,23 +98,20 @@ def from_builtins(state: dict[str, Any]) -> tuple[Model, pd.DataFrame | None]:
         raise ValueError(f"Cannot unpickle the tree: {error}.") from None
 
 
-def pack(model: Model, pruning_steps: pd.DataFrame | None) -> SavedModel:
-    lists = {field.name: getattr(model.tree, field.name).tolist() for field in fields(Tree)}
-    for node in np.flatnonzero(~np.isfinite(model.tree.threshold)).tolist():
-        text = str(lists["threshold"][node])
-        lists["threshold"][node] = None if text == "nan" else text
+def pack(model: Predictor, pruning_steps: pd.DataFrame | None) -> SavedModel:
     return SavedModel(
         named_columns=model.schema.is_named,
         columns=[_pack_column(column) for column in model.schema],
         target=_pack_column(model.target),
         class_dtype=None if model.classes is None else model.classes.dtype.name,
-        tree=SavedTree(**lists),
+        tree=_pack_tree(model.tree) if isinstance(model, Model) else None,
         source=model.source,
         pruning_steps=None if pruning_steps is None else pruning_steps.to_dict("list"),
+        ensemble=None if isinstance(model, Model) else _pack_ensemble(cast("Ensemble", model)),
     )
 
 
-def unpack(saved: SavedModel) -> tuple[Model, pd.DataFrame | None]:
+def unpack(saved: SavedModel) -> tuple[Predictor, pd.DataFrame | None]:
     schema = Schema(tuple(map(_unpack_column, saved.columns)), saved.named_columns)
     _require(0 < len(schema) == len(set(schema.names)), "its column names are missing or repeated")
     target = _unpack_column(saved.target)
@@ -112,15 +122,63 @@ def unpack(saved: SavedModel) -> tuple[Model, pd.DataFrame | None]:
     )
     try:
         classes = np.array(target.categories, saved.class_dtype) if is_classifier else None
-        tree = Tree(**{f.name: _array(f.name, getattr(saved.tree, f.name)) for f in fields(Tree)})
         steps = None if saved.pruning_steps is None else pd.DataFrame(saved.pruning_steps)
     except (ValueError, OverflowError):
-        raise ValueError("it is damaged: a list has the wrong length or values") from None
+        raise ValueError(_WRONG_LIST) from None
     _require(classes is None or classes.tolist() == list(target.categories), "a class is not valid")
-    _check_shape(tree, len(target.categories))
-    _check_splits(tree, schema, is_classifier)
-    _check_figures(tree, is_classifier)
-    return Model(schema, target, classes, tree, saved.source), steps
+    if saved.tree is not None:
+        _require(saved.ensemble is None, "it is both one tree and many")
+        tree = _unpack_tree(saved.tree, schema, len(target.categories))
+        return Model(schema, target, classes, tree, source=saved.source), steps
+    return _unpack_ensemble(saved, schema, target, classes), None
+
+
+def _pack_tree(tree: Tree) -> SavedTree:
+    lists = {field.name: getattr(tree, field.name).tolist() for field in fields(Tree)}
+    for node in np.flatnonzero(~np.isfinite(tree.threshold)).tolist():
+        text = str(lists["threshold"][node])
+        lists["threshold"][node] = None if text == "nan" else text
+    return SavedTree(**lists)
+
+
+def _unpack_tree(saved: SavedTree, schema: Schema, n_classes: int) -> Tree:
+    try:
+        tree = Tree(**{f.name: _array(f.name, getattr(saved, f.name)) for f in fields(Tree)})
+    except (ValueError, OverflowError):
+        raise ValueError(_WRONG_LIST) from None
+    _check_shape(tree, n_classes)
+    _check_splits(tree, schema, n_classes > 0)
+    _check_figures(tree, n_classes > 0)
+    return tree
+
+
+def _pack_ensemble(model: "Ensemble") -> SavedEnsemble:
+    return SavedEnsemble(
+        trees=[_pack_tree(tree) for tree in model.trees],
+        start=None if model.start is None else model.start.tolist(),
+        tally=model.tally.tolist(),
+        oob_score=model.oob_score,
+        validation_losses=list(model.validation_losses),
+    )
+
+
+def _unpack_ensemble(
+    model: SavedModel, schema: Schema, target: Column, classes: Array | None
+) -> "Ensemble":
+    from whytree._tree.ensemble import Ensemble  # which a single tree never loads
+
+    if (saved := model.ensemble) is None or not saved.trees:
+        raise ValueError("it is damaged: it holds no tree")
+    n_classes, start = len(target.categories), None
+    if saved.start is not None:
+        start = np.array(saved.start, np.float64)
+        is_whole = len(start) == (n_classes if n_classes > 2 else 1)
+        _require(is_whole and len(saved.trees) % len(start) == 0, "a round of trees is not whole")
+    _require(len(saved.tally) == (n_classes or 2), "the list 'tally' has the wrong length")
+    trees = tuple(_unpack_tree(tree, schema, n_classes * (start is None)) for tree in saved.trees)
+    _require(not any(tree.spreads_blanks for tree in trees), "a branch is not valid")
+    figures = np.array(saved.tally, np.float64), saved.oob_score, tuple(saved.validation_losses)
+    return Ensemble(schema, target, classes, trees, start, *figures, source=model.source)
 
 
 def _pack_column(column: Column) -> SavedColumn:

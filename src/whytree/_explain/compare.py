@@ -42,7 +42,8 @@ def compare(
 
     The result has a row per model: its mean training and validation score with their spread over
     the folds, mean leaves and depth, and the median seconds of a fit. ID3 and CART are pruned by
-    `TunedTreeCV` inside each training fold, and C4.5 by its own method.
+    `TunedTreeCV` inside each training fold, and C4.5 by its own method. The forest and boosting
+    have their default settings, and show what a readable tree costs; all their leaves are counted.
     """
     parameters.one_of("task", task, ("auto", "classification", "regression"))
     table = as_table(X)
@@ -57,7 +58,7 @@ def compare(
     y = sample.target if classes is None else classes[sample.target]
     folds = make_folds(cv, table, y, is_classes, groups, random_state)
 
-    learners = dict(_learners(is_classes, shared, scoring, n_jobs, Speaker(lang)))
+    learners = dict(_learners(is_classes, shared, scoring, n_jobs, random_state, Speaker(lang)))
     results: list[dict[str, float]] = []
     for learner in learners.values():
         runs = []
@@ -71,7 +72,12 @@ def compare(
 
 
 def _learners(
-    is_classes: bool, shared: dict[str, Any], scoring: Any, n_jobs: int | None, say: Speaker
+    is_classes: bool,
+    shared: dict[str, Any],
+    scoring: Any,
+    n_jobs: int | None,
+    seed: int,
+    say: Speaker,
 ) -> Iterator[tuple[str, Any]]:
     def both(name: str, unpruned: Any, pruned: Any = None) -> Iterator[tuple[str, Any]]:
         yield say("{name} unpruned", name=name), unpruned
@@ -85,6 +91,9 @@ def _learners(
     yield from both("CART", learner_for("cart", is_classes)(**shared))
     lookahead = learner_for("lookahead", is_classes)(**shared)
     yield say("lookahead, depth {depth}", depth=lookahead.max_depth), lookahead
+    seeded = {"random_state": seed, "n_jobs": n_jobs, **shared}
+    yield say("random forest"), learner_for("forest", is_classes)(**seeded)
+    yield say("boosting"), learner_for("boosting", is_classes)(**seeded)
 
 
 def _run(
@@ -100,12 +109,13 @@ def _run(
     start = time.perf_counter()
     model.fit(X_train, y[train])
     seconds = time.perf_counter() - start
-    scorer, is_tree = check_scoring(model, scoring), hasattr(model, "get_depth")
+    scorer = check_scoring(model, scoring)
+    trees = [model] if hasattr(model, "get_depth") else getattr(model, "estimators_", [])
     return {
         "train": scorer(model, X_train, y[train]),
         "validation": scorer(model, take_rows(table, test), y[test]),
-        "leaves": model.get_n_leaves() if is_tree else 1,
-        "depth": model.get_depth() if is_tree else 0,
+        "leaves": sum(tree.get_n_leaves() for tree in trees) or 1,
+        "depth": max((tree.get_depth() for tree in trees), default=0),
         "seconds": seconds,
     }
 

@@ -7,7 +7,7 @@ from sklearn import metrics
 
 from whytree._engine.jit import Array
 from whytree._growth.sample import Sample
-from whytree._tree.model import Model
+from whytree._tree.model import Model, Predictor
 from whytree._tree.tree import best_classes
 from whytree._tree.wording import figure, rounded, shown
 from whytree._words import Speaker
@@ -15,9 +15,9 @@ from whytree._words import Speaker
 MOST_CLASSES_SHOWN = 25
 
 
-def evaluate(model: Model, sample: Sample) -> dict[str, Any]:
+def evaluate(model: Predictor, sample: Sample) -> dict[str, Any]:
     """The baseline always gives the commonest class, or the mean, of the real training rows."""
-    outputs, overall = model.router.outputs(sample.matrix), model.tree.tally[0]
+    outputs, overall = model.outputs(sample.matrix), model.training_tally
     if model.classes is None:
         return {
             "scores": _number_scores(sample.target, outputs[:, 0]),
@@ -64,7 +64,7 @@ def _class_scores(actual: Array, shares: Array) -> dict[str, float]:
     }
 
 
-def score_table(results: dict[str, Any], say: Speaker) -> list[list[str]]:
+def score_table(results: dict[str, Any], model: Predictor, say: Speaker) -> list[list[str]]:
     """The results of `evaluate` as text, under a row of headings."""
     names = {
         "accuracy": say("accuracy"),
@@ -74,14 +74,14 @@ def score_table(results: dict[str, Any], say: Speaker) -> list[list[str]]:
         "r2": "R²",
     }
     baseline = say("baseline (commonest class)") if "classes" in results else say("baseline (mean)")
-    rows = [["", say("tree"), baseline]]
+    rows = [["", say("tree") if isinstance(model, Model) else say("trees"), baseline]]
     for key, score in results["scores"].items():
         write = rounded if key in ("rmse", "mae") else figure
         rows.append([names.get(key, key.upper()), write(score), write(results["baseline"][key])])
     return rows
 
 
-def confusion_table(results: dict[str, Any], model: Model, say: Speaker) -> list[list[str]]:
+def confusion_table(results: dict[str, Any], model: Predictor, say: Speaker) -> list[list[str]]:
     """Empty for regression, and where there are too many classes to read."""
     if not 0 < len(model.target.categories) <= MOST_CLASSES_SHOWN:
         return []

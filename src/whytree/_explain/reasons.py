@@ -1,15 +1,16 @@
 """`explain`: why each row got its prediction."""
 
 import heapq
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from functools import cache
 from math import isnan
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
 from whytree._engine.jit import Array
-from whytree._estimators.base import unwrap
+from whytree._estimators.table_estimator import unwrap_any
+from whytree._explain.reason import Reason, Step
 from whytree._table.encoding import encode
 from whytree._table.frames import Table, columns_of
 from whytree._table.schema import UNSEEN, plain
@@ -22,43 +23,15 @@ from whytree._words import Language, Speaker
 _MOST_LEAVES_NAMED = 5
 
 
-class Step(NamedTuple):
-    """What a row's route asked of one column."""
-
-    column: str
-    value: Any  # the row's own; None for a blank
-    condition: str
-    text: str  # both, in words, with how a blank or unseen value was routed
-
-    def __str__(self) -> str:
-        return self.text
-
-
-@dataclass(frozen=True, slots=True)
-class Reason:
-    """One row's prediction and how it came about. `str()` gives it as a sentence.
-
-    `steps` lead to `leaf`. If blanks spread the row, that is its heaviest leaf, and `shares` has
-    every leaf that it reached.
-    """
-
-    prediction: Any
-    steps: list[Step]
-    leaf: int
-    shares: dict[int, float]
-    _sentence: str = field(repr=False)
-
-    def __str__(self) -> str:
-        return self._sentence
-
-
-Reason.__module__ = "whytree"
-
-
 def explain(model: Any, X: Any, *, lang: Language = "en") -> list[Reason]:
     """A `Reason` for each row of X."""
-    estimator = unwrap(model)
-    return _Explainer(estimator._model, estimator._table(X), Speaker(lang)).reasons()
+    estimator = unwrap_any(model)
+    fitted, table, say = estimator._model, estimator._table(X), Speaker(lang)
+    if isinstance(fitted, Model):
+        return _Explainer(fitted, table, say).reasons()
+    from whytree._explain.contributions import ensemble_reasons  # which one tree never loads
+
+    return ensemble_reasons(fitted, table, say)
 
 
 class _Explainer:

@@ -1,5 +1,6 @@
 """Putting a `Tree` together from CART's levels."""
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -9,6 +10,7 @@ from whytree._engine.jit import Array
 from whytree._engine.level import NODE
 from whytree._growth.best_first import best_splits
 from whytree._growth.cart_options import Units
+from whytree._growth.thresholds import between, midpoints
 from whytree._table.schema import Schema
 from whytree._tree.tree import Tree
 
@@ -34,6 +36,25 @@ def count_slots(n_classes: int) -> int:
 def join_nodes(levels: list[Level]) -> Array:
     # As bytes, since NumPy is slow to join records.
     return np.concatenate([level.nodes.view(np.uint8) for level in levels]).view(NODE)
+
+
+def cut_thresholds(
+    schema: Schema,
+    nodes: Array,
+    values_around: Callable[[Array], tuple[Array, Array]],
+    shares: Array | None = None,
+) -> Array:
+    """Each cut's threshold, midway between its two values or at its share of the way; else NaN."""
+    feature = nodes["feature"]
+    cuts = np.flatnonzero((feature >= 0) & ~schema.is_kind("category")[feature])
+    (low, high), is_time = values_around(nodes.take(cuts)), schema.is_time[feature[cuts]]
+    threshold = np.full(len(nodes), np.nan)
+    if shares is None:
+        threshold[cuts] = midpoints(low, high, is_time)
+    else:
+        threshold[cuts] = between(low, high, is_time, shares[cuts])
+    threshold[cuts[np.isnan(high)]] = np.inf  # "is missing"
+    return threshold
 
 
 def assemble(

@@ -1,30 +1,23 @@
-"""Growing a CART tree, one level at a time.
+"""Growing an exact CART tree from sorted cells.
 
 For each level: partition the cells, scan every column of every open node, split, and sum up the
-children. Python only sequences these steps, which is where threads, progress and Ctrl-C come in.
+children.
 """
-
-import math
 
 import numpy as np
 
 from whytree._engine import draws
-from whytree._engine.criteria import ABSOLUTE, POISSON
-from whytree._engine.excess import sum_deviances
+from whytree._engine.criteria import ABSOLUTE
 from whytree._engine.jit import Array, read_only
-from whytree._engine.level import CANDIDATE, NODE, Rows
+from whytree._engine.level import CANDIDATE, NODE
 from whytree._engine.medians import sum_medians
-from whytree._engine.node_sums import sum_classes, sum_numbers
 from whytree._engine.splitting import Places, split_level
 from whytree._engine.workers import Map, thread_map
-from whytree._growth.assembly import Level, assemble, join_nodes, new_level
-from whytree._growth.best_first import LeafBudget
+from whytree._growth.assembly import Level
 from whytree._growth.cart_options import CartOptions, scale
 from whytree._growth.cart_search import Search, Workspace
-from whytree._growth.monotonic import bound_children
+from whytree._growth.levels import LevelGrower, new_rows, root_node, sum_up
 from whytree._growth.sample import Sample
-from whytree._growth.thresholds import between, midpoints
-from whytree._progress import report_progress
 from whytree._tree.tree import Tree
 
 
@@ -33,22 +26,20 @@ def grow_cart(sample: Sample, options: CartOptions) -> Tree:
         return CartGrower(sample, options).grow(each)
 
 
-class CartGrower:
+class CartGrower(LevelGrower):
     def __init__(self, sample: Sample, options: CartOptions) -> None:
-        self.sample, self.options = sample, options
-        self.scaled = scale(sample, options)
+        self.sample, self.scaled = sample, scale(sample, options)
+        super().__init__(sample.schema, options, self.scaled.units)
         order = np.flatnonzero(sample.weights).astype(np.uint32)
         if options.criterion == ABSOLUTE:
             order = order[np.argsort(sample.target[order], kind="stable")]
         n_rows = len(order)
         self.places = Places(order, np.empty_like(order), np.empty_like(order))
 
-        weights = np.ones(n_rows)
-        amounts = weights if sample.n_classes > 2 else np.empty(n_rows)
         by_subset = sample.schema.is_kind("category")
         self.space = Workspace(
             cells=sample.take_cells(order, options.n_threads),
-            rows=Rows(np.zeros(n_rows, np.uint16), amounts, weights),
+            rows=new_rows(n_rows, sample.n_classes),
             settings=self.scaled.settings,
             moves=self.places.moves,
             category_index=np.where(by_subset, np.cumsum(by_subset) - 1, -1),
@@ -57,47 +48,21 @@ class CartGrower:
         )
         self.search = Search(sample, options, self.space)
         self.listed = np.empty((n_rows if by_subset.any() else 0, 3), np.int64)
-        self.seeds = [np.array([options.seed], np.uint64)]  # by level, if the tree is random
-
-    def grow(self, each: Map) -> Tree:
-        options = self.options
-        budget = LeafBudget(int(options.max_leaves)) if options.max_leaves < math.inf else None
-        max_depth = min(options.max_depth, options.max_leaves - 1)
-        levels = [self._root()]
-        listed = [np.empty((0, 3), np.int64)]  # the splits' categories, as (node, row, side)
-        n_before = 0
-        while len(levels) <= max_depth:
-            level = levels[-1]
-            children, level_listed = self._split(level, self._search(level, each, len(levels) > 1))
-            if not len(children):
-                break
-            if len(level_listed):
-                listed.append(level_listed + np.array([n_before, 0, 0]))
-            n_before += len(level.nodes)
-            if budget:
-                children["open"] = budget.admit_children(level.nodes)
-            levels.append(self._sum_up(children))
-            self._hand_down(level.nodes, levels[-1])
-            report_progress((len(levels) - 1) / min(max_depth, len(levels) + 8))
-        del self.space, self.search  # the tree is put together without the cells
-        return self._assemble(levels, np.concatenate(listed))
 
     def _root(self) -> Level:
-        nodes = np.zeros(1, NODE)
-        nodes["stop"], nodes["open"] = len(self.places.order), True
-        nodes["lowest"], nodes["highest"] = -np.inf, np.inf
-        return self._sum_up(nodes)
+        return self._sum_up(root_node(len(self.places.order)))
+
+    def _descend(self, level: Level, depth: int, each: Map) -> tuple[Level | None, Array]:
+        children, listed = self._split(level, self._search(level, each, depth > 0))
+        if len(listed):  # each category is given by a row that holds it
+            listed[:, 1] = self.sample.matrix[listed[:, 1], level.nodes["feature"][listed[:, 0]]]
+        return self._sum_up(children) if len(children) else None, listed
 
     def _sum_up(self, nodes: Array) -> Level:
-        level = new_level(nodes, self.sample.n_classes)
-        order, rows = self.places.order, self.space.rows
-        weights, target, _, settings = self.scaled
-        add_up = sum_classes if self.sample.n_classes else sum_numbers
-        add_up(nodes, order, target, weights, rows, settings, *level[1:])
-        if self.options.criterion == POISSON:
-            sum_deviances(nodes, rows)
-        elif self.space.distances is not None:
-            sum_medians(nodes, order, target, rows, self.space.distances, level.values)
+        order, rows, scaled = self.places.order, self.space.rows, self.scaled
+        level = sum_up(nodes, order, rows, scaled, self.sample.n_classes)
+        if self.space.distances is not None:
+            sum_medians(nodes, order, scaled.target, rows, self.space.distances, level.values)
         return level
 
     def _search(self, level: Level, each: Map, must_partition: bool) -> Array:
@@ -138,29 +103,9 @@ class CartGrower:
         children.resize(n_children, refcheck=False)
         return children, self.listed[:n_listed]
 
-    def _hand_down(self, nodes: Array, children: Level) -> None:
-        """Give the children their parents' seeds and bounds."""
-        if self.options.is_random:
-            parent_seeds = self.seeds[-1][nodes["feature"] >= 0]
-            self.seeds.append(np.empty(len(children.nodes), np.uint64))
-            draws.seed_children(parent_seeds, self.seeds[-1])
-        if self.options.directions is not None:
-            bound_children(nodes[nodes["feature"] >= 0], children, self.options.directions)
+    def _release(self) -> None:
+        del self.space, self.search
 
-    def _assemble(self, levels: list[Level], listing: Array) -> Tree:
-        matrix, schema, nodes = self.sample.matrix, self.sample.schema, join_nodes(levels)
-        feature = nodes["feature"]
-        listing[:, 1] = matrix[listing[:, 1], feature[listing[:, 0]]]
-        cuts = np.flatnonzero((feature >= 0) & ~schema.is_kind("category")[feature])
-        low, high = (matrix[nodes[row][cuts], feature[cuts]] for row in ("low_row", "high_row"))
-        is_time = schema.is_time[feature[cuts]]
-        threshold = np.full(len(nodes), np.nan)
-        if self.options.draws_splits:
-            shares = np.empty(len(cuts))
-            draws.draw_shares(np.concatenate(self.seeds)[cuts], shares)
-            threshold[cuts] = between(low, high, is_time, shares)
-        else:
-            threshold[cuts] = midpoints(low, high, is_time)
-        threshold[cuts[np.isnan(high)]] = np.inf  # "is missing"
-        max_leaves, units = self.options.max_leaves, self.scaled.units
-        return assemble(schema, levels, nodes, threshold, listing, units, max_leaves)
+    def _values_around(self, cuts: Array) -> tuple[Array, Array]:
+        matrix, columns = self.sample.matrix, cuts["feature"]
+        return matrix[cuts["low"], columns], matrix[cuts["high"], columns]

@@ -76,6 +76,8 @@ class _Share:
         width = 1 + _BLOCK_CELLS // (1 + int(n_rows))
         if n_rows < _SMALL_NODE_ROWS * len(nodes):
             width = max(width, _SMALL_NODE_WIDTH)
+        if candidates is None or not must_partition:  # no step is left to profit from the cache
+            width = len(space.cells)
         for alike in (self.by_subset, self.by_cut):
             for at in range(0, len(alike), width):
                 columns = alike[at : at + width]

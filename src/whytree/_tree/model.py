@@ -1,6 +1,7 @@
 """A fitted tree with the names and types that make it readable. Every output starts here."""
 
-from dataclasses import dataclass
+from abc import ABC, abstractmethod
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, Literal, TypeAlias
 
@@ -16,12 +17,35 @@ LeafRule: TypeAlias = Literal["mean", "median", "constrained"]
 
 
 @dataclass(frozen=True, eq=False)
-class Model:
+class Predictor(ABC):
+    """What one fitted tree and an ensemble of them have in common."""
+
     schema: Schema
     target: Column
     classes: Array | None  # in the dtype that `predict` returns; None for regression
+    # The digest of the table that the command line drew its rows from.
+    source: str | None = field(default=None, kw_only=True)
+
+    @property
+    @abstractmethod
+    def training_tally(self) -> Array:
+        """The real training rows by class, or their mean and variance."""
+
+    @abstractmethod
+    def outputs(self, matrix: Array) -> Array:
+        """Each row's class shares, or its predicted number in a column of its own."""
+
+    @abstractmethod
+    def importances(self) -> Array: ...
+
+    @abstractmethod
+    def unseen(self, matrix: Array) -> Array:
+        """[row, column]: whether the model met a category there that training did not show it."""
+
+
+@dataclass(frozen=True, eq=False)
+class Model(Predictor):
     tree: Tree
-    source: str | None = None  # the digest of the table that the command line drew its rows from
     leaf_rule: LeafRule = "mean"  # follows from the estimator's arguments, and is not saved
 
     @cached_property
@@ -41,6 +65,16 @@ class Model:
         """The lowest and the highest prediction of a regression tree."""
         values = self.tree.value[self.tree.is_leaf, 0]
         return float(values.min()), float(values.max())
+
+    @property
+    def training_tally(self) -> Array:
+        return self.tree.tally[0]
+
+    def outputs(self, matrix: Array) -> Array:
+        return self.router.outputs(matrix)
+
+    def unseen(self, matrix: Array) -> Array:
+        return self.router.unseen(matrix)
 
     def predict(self, matrix: Array) -> Array:
         codes = self.predict_codes(matrix)
@@ -71,7 +105,11 @@ class Model:
             return bool(abs(tally[0] - self.tree.value[node, 0]) > 1e-9 * scale)
         return bool(self.node_classes[node] != tally.argmax())
 
-    def importances(self) -> Array:
+    def gains(self) -> Array:
+        """How much each column's splits lower the impurity of the whole tree."""
         splits = ~self.tree.is_leaf
-        gains = np.bincount(self.tree.feature[splits], self.tree.gain[splits], len(self.schema))
+        return np.bincount(self.tree.feature[splits], self.tree.gain[splits], len(self.schema))
+
+    def importances(self) -> Array:
+        gains = self.gains()
         return gains / (gains.sum() or 1.0)

@@ -7,7 +7,7 @@ import pandas as pd
 from matplotlib.ticker import FuncFormatter, NullFormatter
 
 from whytree._estimators import parameters
-from whytree._estimators.base import unwrap
+from whytree._estimators.table_estimator import unwrap_any
 from whytree._tree.wording import printable
 from whytree._views.fonts import show_as_typed
 from whytree._views.palette import ACCENT, INK, LINE, MUTED, class_colour
@@ -39,7 +39,7 @@ def plot_importances(
     model: Any, *, top: int | None = 20, ax: Any = None, lang: Language = "en"
 ) -> Any:
     """Bars for the `top` columns' shares of the fall in impurity. Returns the axes."""
-    fitted, say = unwrap(model)._model, Speaker(lang)
+    fitted, say = unwrap_any(model)._model, Speaker(lang)
     parameters.limit("top", top)
     importances = fitted.importances()
     ranked = np.argsort(-importances, kind="stable")[:top][::-1].tolist()

@@ -90,7 +90,7 @@ class Review:
             summary=self._summary(results),
             is_held_out=self.is_held_out,
             is_classes=is_classes,
-            scores=score_table(results, say),
+            scores=score_table(results, self.model, say),
             confusion=confusion_table(results, model, say),
             score_chart=chart(model, self.scored, say),
             legend=legend(self.wording),

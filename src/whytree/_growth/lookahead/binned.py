@@ -12,7 +12,7 @@ from whytree._engine import histograms
 from whytree._engine.cells import BLANK_RANK, ROW_MASK
 from whytree._engine.criteria import VARIANCE
 from whytree._engine.histogram_scan import scratch_scan
-from whytree._engine.jit import Array
+from whytree._engine.jit import Array, read_only
 from whytree._engine.level import NODE
 from whytree._engine.two_levels import Problem, best_first_cut, bin_cells, score_stumps
 from whytree._growth.assembly import count_slots
@@ -69,7 +69,7 @@ class Binned:
         bin_cells(part.cells, weights, objective.is_category, float(most_bins), codes, n_bins)
         layout = histograms.bin_layout(n_bins, objective.is_category)
         self.problem = Problem(
-            np.ascontiguousarray(codes.T),
+            read_only(codes.T),
             part.pairs,
             0.0 if objective.n_classes else float(part.leaf.prediction),
             objective.n_classes > 0,

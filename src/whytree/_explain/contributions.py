@@ -1,0 +1,95 @@
+"""Reasons for an ensemble: what each column added along the row's routes (Saabas 2014)."""
+
+from math import isnan
+from typing import Any
+
+import numpy as np
+
+from whytree._explain.reason import Reason, Step
+from whytree._table.encoding import encode
+from whytree._table.frames import Table, columns_of
+from whytree._table.schema import UNSEEN, Column, plain
+from whytree._tree.ensemble import Ensemble
+from whytree._tree.tree import best_classes
+from whytree._tree.wording import percent, printable, rounded, shown
+from whytree._words import Speaker
+
+_MOST_COLUMNS_NAMED = 5
+
+
+def ensemble_reasons(model: Ensemble, table: Table, say: Speaker) -> list[Reason]:
+    matrix = encode(table, model.schema)
+    outputs = model.outputs(matrix)
+    chosen = best_classes(outputs)
+    has_one_score = model.start is not None and len(model.start) == 1
+    baselines, added = model.contributions(matrix, chosen * (not has_one_score))
+    if has_one_score and model.classes is not None:  # the score is the second class's log-odds
+        signs = np.where(chosen, 1, -1)
+        baselines, added = baselines * signs, added * signs[:, np.newaxis] + 0.0
+    weightiest = np.argsort(-abs(added), axis=1, kind="stable")[:, :_MOST_COLUMNS_NAMED]
+    cells = list(columns_of(table))
+
+    reasons = []
+    for row, code in enumerate(chosen.tolist()):
+        amounts, baseline, output = added[row].tolist(), baselines[row], float(outputs[row, code])
+        named = [index for index in weightiest[row].tolist() if amounts[index]]
+        steps = [
+            _step(model.schema[at], matrix[row, at], cells[at].array, row, amounts[at], say)
+            for at in named
+        ]
+        parts = [step.text for step in steps]
+        if np.count_nonzero(amounts) > len(named):
+            rest = sum(amounts) - sum(amounts[index] for index in named)
+            parts.append(say("other columns ({amount})", amount=_signed(rest)))
+        prediction = output if model.classes is None else model.target.categories[code]
+        how = say("; ").join(parts) or say("no column changes that")
+        sentence = _sentence(model, prediction, output, (baseline, sum(amounts)), how, say)
+        by_name = dict(zip(model.schema.names, amounts, strict=True))
+        reasons.append(Reason(prediction, steps, -1, {}, sentence, float(baseline), by_name))
+    return reasons
+
+
+def _sentence(
+    model: Ensemble,
+    prediction: Any,
+    output: float,
+    sums: tuple[float, float],
+    how: str,
+    say: Speaker,
+) -> str:
+    baseline, change = sums
+    if model.classes is None:
+        numbers = {"value": rounded(prediction, 6), "start": rounded(baseline, 6)}
+        return say("Predicted {value}, from an average of {start}: {how}.", how=how, **numbers)
+    fields = {
+        "label": shown(model.target, prediction),
+        "start": rounded(baseline, 3),
+        "end": rounded(baseline + change, 3),
+        "how": how,
+    }
+    if model.start is None:
+        return say(
+            "Predicted {label} with a probability of {end}, from an average of {start}: {how}.",
+            **fields,
+        )
+    return say(
+        "Predicted {label} with a probability of {share}. Its score is {end}, from an average of "
+        "{start}: {how}.",
+        share=percent(output),
+        **fields,
+    )
+
+
+def _step(column: Column, number: float, cells: Any, row: int, amount: float, say: Speaker) -> Step:
+    name = printable(column.name)
+    if isnan(number):
+        value, fact = None, say("{name} is missing", name=name)
+    else:
+        is_new = column.is_categorical and number == UNSEEN
+        value = plain(cells[row]) if is_new else column.decode(number)
+        fact = f"{name} = {shown(column, value)}"
+    return Step(column.name, value, fact, f"{fact} ({_signed(amount)})")
+
+
+def _signed(amount: float) -> str:
+    return ("+" if amount >= 0 else "") + rounded(amount, 3)

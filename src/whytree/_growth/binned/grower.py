@@ -1,0 +1,159 @@
+"""Choosing a binned tree's splits, level by level, from the histograms of any source of rows."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from whytree._engine.binned_level import Direct, Draw, choose_splits
+from whytree._engine.histogram_scan import scratch_scan
+from whytree._engine.histograms import line_width, subtract
+from whytree._engine.jit import Array, Record, read_only
+from whytree._engine.level import Settings
+from whytree._engine.subset_scan import SLOTS, WEIGHT
+from whytree._engine.workers import Map, thread_map
+from whytree._growth.assembly import Level, count_slots
+from whytree._growth.binned.bins import BinnedTable, Bins, bin_sample
+from whytree._growth.binned.rows import LocalRows, Placement, RowSource
+from whytree._growth.cart_options import CartOptions, Units, scale
+from whytree._growth.levels import LevelGrower, new_rows
+from whytree._growth.sample import Sample
+from whytree._table.schema import Schema
+from whytree._tree.tree import Tree
+
+BATCH_BYTES = 1 << 25  # of histograms added up at once; as much again is kept for subtraction
+_ROWS_PER_THREAD = 1 << 12
+# Subtraction keeps the rounding errors of the whole, so a rest far smaller than that is added up.
+_LEAST_REST = 1e-3
+
+
+def grow_binned(sample: Sample, options: CartOptions, max_bins: int) -> Tree:
+    with thread_map(options.n_threads) as each:
+        return grow_from_bins(sample, bin_sample(sample, max_bins, each), options, each)
+
+
+def grow_from_bins(sample: Sample, table: BinnedTable, options: CartOptions, each: Map) -> Tree:
+    scaled, order = scale(sample, options), np.flatnonzero(sample.weights).astype(np.uint32)
+    placement = Placement(table, order, each, options.n_threads)
+    source = LocalRows(placement, scaled, sample.n_classes)
+    facts = sample.schema, sample.n_classes, options, scaled.units, scaled.settings
+    return BinnedGrower(source, table.bins, *facts).grow(each)
+
+
+class BinnedGrower(LevelGrower):
+    def __init__(
+        self,
+        source: RowSource,
+        bins: Bins,
+        schema: Schema,
+        n_classes: int,
+        options: CartOptions,
+        units: Units,
+        settings: Settings,
+    ) -> None:
+        super().__init__(schema, options, units)
+        self.source, self.bins, self.settings = source, bins, settings
+        self.n_slots, self.n_lines = count_slots(n_classes), int(bins.layout.starts[-1])
+        self.batch_size = max(2, BATCH_BYTES // (8 * self.n_lines * line_width(self.n_slots)))
+        self.kept: dict[int, tuple[Array, Record]] = {}  # by left child: the parent and its sums
+        self.most_listed = int(schema.n_categories.max())
+
+        # Only local rows can be searched directly.
+        self.least_for_histogram = 0.0
+        places = read_only(np.empty((0, 0), np.uint8)), np.empty(0, np.uint32), new_rows(0, 0)
+        if isinstance(source, LocalRows):
+            draws_few = (options.n_drawn_columns or len(schema)) <= len(schema) / 2
+            table = source.placement.table
+            places = (
+                table.by_column if draws_few else table.codes,
+                source.placement.order,
+                source.rows,
+            )
+            self.least_for_histogram = np.inf if draws_few else 2 * self.n_lines / len(schema)
+        most_lines = int(np.diff(bins.layout.starts).max())
+        self.scratch = [
+            (
+                Direct(
+                    *places,
+                    np.zeros((most_lines, line_width(self.n_slots))),
+                    np.zeros(most_lines // 64 + 1, np.uint64),
+                ),
+                scratch_scan(bins.layout, self.n_slots, options.directions),
+            )
+            for _ in range(options.n_threads)
+        ]
+
+    def _root(self) -> Level:
+        return self.source.root()
+
+    def _descend(self, level: Level, depth: int, each: Map) -> tuple[Level | None, Array]:
+        nodes = level.nodes
+        is_large = nodes["stop"] - nodes["start"] >= self.least_for_histogram
+        small, none = np.flatnonzero(nodes["open"] & ~is_large), np.empty((0, 0, 0))
+        listings = self._choose(level, small, none, each)
+        kept: dict[int, Array] = {}
+        for indices, histograms in self._histograms(nodes, nodes["open"] & is_large):
+            listings += self._choose(level, indices, histograms, each)
+            if not kept and depth + 1 < self.options.max_depth:
+                kept = dict(zip(indices.tolist(), histograms, strict=True))
+        splits = np.flatnonzero(nodes["feature"] >= 0)
+        self.kept = {
+            2 * int(np.searchsorted(splits, index)): (histogram, nodes[index])
+            for index, histogram in kept.items()
+            if nodes["feature"][index] >= 0
+        }
+        listed = np.concatenate(listings)
+        listed = listed[np.argsort(listed[:, 0], kind="stable")]
+        return self.source.descend(nodes, listed) if len(splits) else None, listed
+
+    def _histograms(self, nodes: Array, is_wanted: Array) -> Iterator[tuple[Array, Array]]:
+        """The wanted nodes in batches. The larger of two siblings is its parent less the other."""
+        wanted = np.flatnonzero(is_wanted)
+        for at in range(0, len(wanted), self.batch_size):
+            batch = wanted[at : at + self.batch_size].tolist()
+            rests = [index for index in batch if self._is_rest(nodes, index)]
+            added = sorted({*batch, *(index ^ 1 for index in rests)} - {*rests})
+            found = dict(zip(added, self.source.add_up(nodes, np.array(added)), strict=True))
+            histograms = np.empty((len(batch), *found[added[0]].shape))
+            for index, histogram in zip(batch, histograms, strict=True):
+                if index in found:
+                    histogram[:] = found[index]
+                    continue
+                (whole, parent), part, mean = self.kept[index & ~1], found[index ^ 1], nodes["mean"]
+                subtract(whole, part, histogram)
+                if self.n_slots == 1:  # each was about its own mean
+                    histogram[:, SLOTS] += (parent["mean"] - mean[index]) * whole[:, WEIGHT]
+                    histogram[:, SLOTS] -= (mean[index ^ 1] - mean[index]) * part[:, WEIGHT]
+            yield np.array(batch), histograms
+
+    def _is_rest(self, nodes: Array, index: int) -> bool:
+        if index & ~1 not in self.kept:
+            return False
+        node, sibling, parent = nodes[index], nodes[index ^ 1], self.kept[index & ~1][1]
+        lead = (node["stop"] - node["start"]) - (sibling["stop"] - sibling["start"])
+        share = node["weight"] / parent["weight"]
+        is_sizeable = min(share, share * node["impurity"] / parent["impurity"]) > _LEAST_REST
+        return bool(lead + index % 2 > 0 and is_sizeable)
+
+    def _choose(self, level: Level, indices: Array, histograms: Array, each: Map) -> list[Array]:
+        """Give these nodes their splits, and return the categories that those list."""
+        n_columns, sizes = len(self.schema), (level.nodes["stop"] - level.nodes["start"])[indices]
+        seeds = self.seeds[-1] if self.options.is_random else self.seeds[0][:0]
+        work = np.full(len(indices), self.n_lines / n_columns) if len(histograms) else sizes
+        n_shares = min(len(self.scratch), 1 + int(work.sum()) // _ROWS_PER_THREAD)
+        bounds = [0, len(indices)]
+        if n_shares > 1:
+            bounds[1:1] = np.searchsorted(
+                np.cumsum(work), np.arange(1, n_shares) * work.sum() / n_shares
+            )
+
+        def choose_share(share: int) -> Array:
+            own, (direct, scan) = slice(*bounds[share : share + 2]), self.scratch[share]
+            draw = Draw(self.options.n_drawn_columns or n_columns, seeds, np.empty(n_columns, int))
+            listed = np.empty((np.minimum(sizes[own], self.most_listed).sum(), 3), np.int64)
+            nodes = level.nodes, level.sums, indices[own], histograms[own]
+            return listed[: choose_splits(*nodes, direct, draw, self.settings, scan, listed)]
+
+        return list((each if n_shares > 1 else map)(choose_share, range(n_shares)))
+
+    def _values_around(self, cuts: Array) -> tuple[Array, Array]:
+        return self.bins.around(cuts)

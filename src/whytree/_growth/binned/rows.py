@@ -1,0 +1,103 @@
+"""Binned rows in this process: where each is in the tree, and their histograms."""
+
+from collections.abc import Sequence
+from functools import cached_property
+from typing import Protocol
+
+import numpy as np
+
+from whytree._engine.binned_level import move_rows
+from whytree._engine.histograms import add_rows, new_histograms, pair_up
+from whytree._engine.jit import Array
+from whytree._engine.level import NODE
+from whytree._engine.workers import Map
+from whytree._growth.assembly import Level, count_slots
+from whytree._growth.binned.bins import BinnedTable
+from whytree._growth.cart_options import Scaled
+from whytree._growth.levels import new_rows, root_node, sum_up
+
+_CELLS_PER_THREAD = 1 << 16  # below this, handing work to a thread costs more than it saves
+
+
+class RowSource(Protocol):
+    """All that the grower asks of the rows, wherever they are."""
+
+    def root(self) -> Level: ...
+
+    def descend(self, nodes: Array, listed: Array) -> Level:
+        """Move the rows of the level's split nodes to their children, and sum those up."""
+
+    def add_up(self, nodes: Array, indices: Array) -> Array:
+        """The histograms of these nodes of the current level, each about its node's mean."""
+
+
+class Placement:
+    """Rows in an order that keeps each node's together."""
+
+    def __init__(
+        self, table: BinnedTable, order: Array, each: Map = map, n_threads: int = 1
+    ) -> None:
+        self.table, self.layout, self.order, self.each = table, table.bins.layout, order, each
+        self.n_threads = min(n_threads, table.codes.shape[1])
+        self.spare = np.empty_like(order)
+        self.sides = np.empty(np.diff(self.layout.starts).max(), np.int8)
+
+    def move(self, nodes: Array, listed: Array, children: Array) -> None:
+        move_rows(
+            nodes,
+            listed,
+            self.table.by_column,
+            self.layout,
+            self.order,
+            self.spare,
+            self.sides,
+            children,
+        )
+
+    def add_up(
+        self, pairs: Array, ranges: Sequence[tuple[int, int, float]], histograms: Sequence[Array]
+    ) -> None:
+        """Add the rows of each (start, stop, centre) to its histogram."""
+        n_columns, starts = self.table.codes.shape[1], self.layout.starts
+        n_cells = n_columns * sum(stop - start for start, stop, _ in ranges)
+        n_shares = min(self.n_threads, 1 + n_cells // _CELLS_PER_THREAD)
+
+        def add_share(share: int) -> None:
+            first, last = share * n_columns // n_shares, (share + 1) * n_columns // n_shares
+            for (start, stop, centre), histogram in zip(ranges, histograms, strict=True):
+                rows = self.order[start:stop]
+                add_rows(self.table.codes, starts, first, last, pairs, rows, centre, histogram)
+
+        list((self.each if n_shares > 1 else map)(add_share, range(n_shares)))
+
+
+class LocalRows:
+    def __init__(self, placement: Placement, scaled: Scaled, n_classes: int) -> None:
+        self.placement, self.scaled, self.n_classes = placement, scaled, n_classes
+        self.rows = new_rows(len(placement.order), n_classes)
+
+    @cached_property
+    def pairs(self) -> Array:
+        return pair_up(self.scaled.weights, self.scaled.target)
+
+    def root(self) -> Level:
+        return self.sum_up(root_node(len(self.placement.order)))
+
+    def descend(self, nodes: Array, listed: Array) -> Level:
+        return self.sum_up(self.move(nodes, listed))
+
+    def move(self, nodes: Array, listed: Array) -> Array:
+        children = np.zeros(2 * np.count_nonzero(nodes["feature"] >= 0), NODE)
+        self.placement.move(nodes, listed, children)
+        return children
+
+    def sum_up(self, nodes: Array) -> Level:
+        return sum_up(nodes, self.placement.order, self.rows, self.scaled, self.n_classes)
+
+    def add_up(self, nodes: Array, indices: Array) -> Array:
+        histograms = new_histograms(
+            len(indices), self.placement.layout, count_slots(self.n_classes)
+        )
+        ranges = nodes[["start", "stop", "mean"]][indices].tolist()
+        self.placement.add_up(self.pairs, ranges, list(histograms))
+        return histograms

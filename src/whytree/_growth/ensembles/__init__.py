@@ -1,0 +1,1 @@
+"""Many trees from one table: forests and boosting."""

@@ -1,0 +1,87 @@
+"""Random forests (Breiman 2001): CART trees on resamples of a table that is prepared once."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+import numpy as np
+
+from whytree._engine.jit import Array
+from whytree._engine.workers import Map, thread_map
+from whytree._growth.binned.bins import bin_sample
+from whytree._growth.binned.grower import grow_from_bins
+from whytree._growth.cart import grow_cart
+from whytree._growth.cart_options import CartOptions
+from whytree._growth.sample import Sample
+from whytree._progress import progress_to, report_progress
+from whytree._tree.cost_complexity import prune_at
+from whytree._tree.router import Router
+from whytree._tree.tree import Tree
+
+
+@dataclass(frozen=True)
+class ForestOptions:
+    tree: CartOptions  # whose seed and threads are the forest's
+    n_trees: int
+    n_draws: int | None  # rows for each tree; None for all, without resampling
+    max_bins: int | None
+    ccp_alpha: float
+    balances_each_tree: bool
+    scores_out_of_bag: bool
+
+
+class Forest(NamedTuple):
+    trees: list[Tree]
+    out_of_bag: Array | None  # [row, output]: the mean over the trees that lack the row, or NaN
+
+
+def grow_forest(sample: Sample, options: ForestOptions) -> Forest:
+    present = np.flatnonzero(sample.weights)
+    trees, n_rows = [], len(sample.weights)
+    totals, counts = np.zeros((n_rows, sample.n_classes or 1)), np.zeros((n_rows, 1))
+    with thread_map(options.tree.n_threads) as each:
+        grow = _grower(sample, options, each)
+
+        def grow_member(number: int) -> tuple[Tree, Array, Array]:
+            rng = np.random.default_rng([options.tree.seed, number])
+            weights = sample.weights * _draw_rows(sample, present, options, rng)
+            tree_options = replace(options.tree, seed=int(rng.integers(2**63)), n_threads=1)
+            with progress_to(None):
+                tree = prune_at(grow(weights, tree_options), options.ccp_alpha)
+            if not options.scores_out_of_bag:
+                return tree, present[:0], totals[:0]
+            left_out = np.flatnonzero(weights == 0)
+            return tree, left_out, Router(tree).outputs(sample.matrix[left_out])
+
+        for tree, left_out, outputs in each(grow_member, range(options.n_trees)):
+            trees.append(tree)
+            totals[left_out] += outputs
+            counts[left_out] += 1
+            report_progress(len(trees) / options.n_trees)
+    means = totals / np.where(counts, counts, np.nan) if options.scores_out_of_bag else None
+    return Forest(trees, means)
+
+
+def _grower(
+    sample: Sample, options: ForestOptions, each: Map
+) -> Callable[[Array, CartOptions], Tree]:
+    """A function from a tree's weights and options to the tree."""
+    if options.max_bins is None:
+        shared = sample.shared(options.tree.n_threads)
+        return lambda weights, own: grow_cart(replace(shared, weights=weights), own)
+    table = bin_sample(sample, options.max_bins, each)
+    return lambda weights, own: grow_from_bins(replace(sample, weights=weights), table, own, map)
+
+
+def _draw_rows(
+    sample: Sample, present: Array, options: ForestOptions, rng: np.random.Generator
+) -> Array:
+    """What to multiply each row's weight by in one tree."""
+    drawn = present if options.n_draws is None else rng.choice(present, options.n_draws)
+    times = np.bincount(drawn, minlength=len(sample.weights))
+    if not options.balances_each_tree:
+        return times
+    by_class = np.bincount(sample.target[drawn], minlength=sample.n_classes)
+    return (
+        times * (len(drawn) / np.count_nonzero(by_class) / np.maximum(by_class, 1))[sample.target]
+    )

@@ -1,0 +1,126 @@
+"""Growing one boosted tree: the leaf whose split gains most is split next."""
+
+import heapq
+import math
+
+import numpy as np
+
+from whytree._engine.criteria import TIE
+from whytree._engine.histogram_scan import scratch_scan
+from whytree._engine.histograms import new_histograms, subtract
+from whytree._engine.jit import Array
+from whytree._engine.level import NODE, Settings
+from whytree._engine.newton import add_to_scores, search_leaf
+from whytree._engine.workers import Map
+from whytree._growth.assembly import Level, assemble, cut_thresholds
+from whytree._growth.binned.bins import BinnedTable
+from whytree._growth.binned.rows import Placement
+from whytree._growth.cart_options import CartOptions, Units
+from whytree._table.schema import Schema
+from whytree._tree.tree import Tree
+
+_KEPT_BYTES = 1 << 28  # of histograms that wait for subtraction
+
+
+class LeafWiseGrower:
+    """Grows any number of trees on one table, and reuses its scratch space."""
+
+    def __init__(
+        self,
+        schema: Schema,
+        table: BinnedTable,
+        limits: CartOptions,
+        settings: Settings,
+        units: Units,
+        each: Map,
+    ) -> None:
+        self.schema, self.bins, self.limits = schema, table.bins, limits
+        self.settings, self.units = settings, units
+        layout, n_rows = table.bins.layout, len(table.codes)
+        self.placement = Placement(table, np.empty(n_rows, np.uint32), each, limits.n_threads)
+        self.max_leaves = int(min(limits.max_leaves, max(n_rows // limits.min_leaf_rows, 1)))
+        self.scan, self.sums = scratch_scan(layout, 1), np.zeros(1)
+        self.listed = np.empty((schema.n_categories.max(), 3), np.int64)
+        self.free: list[Array] = []  # histograms that can be used again
+
+    def grow(self, pairs: Array, rows: Array, columns: Array, rate: float, scores: Array) -> Tree:
+        """A tree of the steps in `pairs`, shrunk by `rate`. It is added to `scores` of `rows`."""
+        self.pairs, self.columns = pairs, columns
+        self.placement.order[: len(rows)] = rows
+        self.nodes = np.zeros(2 * self.max_leaves - 1, NODE)
+        self.nodes["stop"][0] = len(rows)
+        # As (-gain, node, depth, the split's categories, the histogram if it is kept).
+        self.waiting: list[tuple[float, int, int, Array, Array | None]] = []
+        self._search(0, 0, self._add_up(0), is_last=False)
+        splits: dict[int, tuple[int, Array]] = {}  # each one's left child and categories
+        while self.waiting and len(splits) + 1 < self.max_leaves:
+            _, index, depth, listed, whole = heapq.heappop(self.waiting)
+            left = 2 * len(splits) + 1
+            splits[index] = left, listed
+            self.placement.move(self.nodes[index : index + 1], listed, self.nodes[left:])
+            starts = self.nodes["start"]
+            is_left_smaller = 2 * starts[left + 1] < starts[left] + self.nodes["stop"][left + 1]
+            smaller, larger = (left, left + 1) if is_left_smaller else (left + 1, left)
+            part = self._add_up(smaller)
+            if whole is None:
+                rest = self._add_up(larger)
+            else:
+                subtract(whole, part, rest := self._histogram())
+                self.free.append(whole)
+            for child, histogram in (smaller, part), (larger, rest):
+                self._search(child, depth + 1, histogram, len(splits) + 1 == self.max_leaves)
+        self.free += [entry[-1] for entry in self.waiting if entry[-1] is not None]
+        return self._finish(splits, rate, scores)
+
+    def _histogram(self) -> Array:
+        return self.free.pop() if self.free else new_histograms(1, self.bins.layout, 1)[0]
+
+    def _add_up(self, index: int) -> Array:
+        histogram, node = self._histogram(), self.nodes[index]
+        histogram.fill(0.0)
+        self.placement.add_up(
+            self.pairs, [(int(node["start"]), int(node["stop"]), 0.0)], [histogram]
+        )
+        return histogram
+
+    def _search(self, index: int, depth: int, histogram: Array, is_last: bool) -> None:
+        self.nodes["open"][index] = depth < self.limits.max_depth and not is_last
+        gain, n_listed = search_leaf(
+            self.nodes,
+            index,
+            histogram,
+            self.columns,
+            self.settings,
+            self.scan,
+            self.sums,
+            self.listed,
+        )
+        is_kept = gain > 0 and len(self.waiting) * histogram.nbytes < _KEPT_BYTES
+        if not is_kept:
+            self.free.append(histogram)
+        if gain > 0:
+            # Rounded, so that of equal gains the older leaf goes first.
+            entry = -float(f"{gain:.9g}"), index, depth, self.listed[:n_listed].copy()
+            heapq.heappush(self.waiting, (*entry, histogram if is_kept else None))
+
+    def _finish(self, splits: dict[int, tuple[int, Array]], rate: float, scores: Array) -> Tree:
+        by_level, listings = [0], [self.listed[:0]]
+        for position, index in enumerate(by_level):  # which grows as it is walked
+            if index in splits:
+                left, listed = splits[index]
+                by_level += left, left + 1
+                listings.append(listed + np.array([position, 0, 0]))
+        nodes = self.nodes[by_level]
+        is_leaf = np.array([index not in splits for index in by_level])
+        nodes["feature"][is_leaf] = -1
+        is_rounding = abs(nodes["mean"]) < TIE * np.sqrt(nodes["impurity"])
+        nodes["mean"][is_rounding] = 0.0  # so that classes which tie stay tied
+        values = rate * nodes["mean"] * (nodes["weight"] / (nodes["weight"] + self.settings.l2))
+        add_to_scores(nodes[is_leaf], values[is_leaf], self.placement.order, scores)
+        nodes["impurity"] *= rate**2
+        level = Level(
+            nodes, values[:, np.newaxis], np.column_stack([values, nodes["impurity"]]), values
+        )
+        threshold = cut_thresholds(self.schema, nodes, self.bins.around)
+        listing = np.concatenate(listings)
+        return assemble(self.schema, [level], nodes, threshold, listing, self.units, math.inf)

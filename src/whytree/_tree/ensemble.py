@@ -1,0 +1,109 @@
+"""Many fitted trees whose outputs are averaged (a forest) or added up (boosting)."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from whytree._engine.jit import Array, read_only
+from whytree._engine.routing import Routes, scratch_walk
+from whytree._engine.summing import Grove, add_contributions, add_leaves
+from whytree._engine.workers import thread_map
+from whytree._table.schema import UNSEEN, Column
+from whytree._tree.model import Model, Predictor
+from whytree._tree.router import Router
+from whytree._tree.tree import Tree
+
+_BLOCK_CELLS = 1 << 16
+
+
+def class_shares(scores: Array, n_classes: int) -> Array:
+    """Probabilities from boosted scores. Two classes have one score, the second's log-odds."""
+    if n_classes == 2:
+        with np.errstate(over="ignore"):
+            second = 1 / (1 + np.exp(-scores[:, 0]))
+        return np.array([1 - second, second]).T
+    powers = np.exp(scores - scores.max(axis=1, keepdims=True))
+    return powers / powers.sum(axis=1, keepdims=True)
+
+
+@dataclass(frozen=True, eq=False)
+class Ensemble(Predictor):
+    trees: tuple[Tree, ...]  # in boosting: round by round, one for each output
+    start: Array | None  # in boosting, each output's score before any tree
+    tally: Array  # of the real training rows, as for a node
+    oob_score: float | None = None
+    validation_losses: tuple[float, ...] = ()
+
+    @property
+    def training_tally(self) -> Array:
+        return self.tally
+
+    @property
+    def n_outputs(self) -> int:
+        return self.trees[0].value.shape[1] if self.start is None else len(self.start)
+
+    def members(self) -> list[Model]:
+        if self.start is None:
+            return [Model(self.schema, self.target, self.classes, tree) for tree in self.trees]
+        score = Column(self.target.name, "number")
+        return [Model(self.schema, score, None, tree) for tree in self.trees]
+
+    def totals(self, matrix: Array, n_threads: int = 1) -> Array:
+        """[row, output]: the mean of a forest's trees, or the boosted scores."""
+        grove, step = self._grove, max(256, _BLOCK_CELLS // matrix.shape[1])
+        totals = np.zeros((len(matrix), self.n_outputs))
+
+        def add_block(at: int) -> None:
+            scratch = scratch_walk()
+            stops = np.empty(scratch.shape[1], np.int64)
+            add_leaves(read_only(matrix[at : at + step]), grove, scratch, stops, totals[at:])
+
+        with thread_map(n_threads if len(matrix) > step else 1) as each:
+            list(each(add_block, range(0, len(matrix), step)))
+        return self._finish(totals)
+
+    def _finish(self, totals: Array) -> Array:
+        return totals / len(self.trees) if self.start is None else totals + self.start
+
+    def outputs(self, matrix: Array, n_threads: int = 1) -> Array:
+        totals = self.totals(matrix, n_threads)
+        is_scores = self.start is not None and self.classes is not None
+        return class_shares(totals, len(self.target.categories)) if is_scores else totals
+
+    def contributions(self, matrix: Array, outputs: Array) -> tuple[Array, Array]:
+        """For one output of each row: its total at the roots, and what each column adds to that."""
+        grove, found = self._grove, np.zeros(matrix.shape)
+        step = max(1, _BLOCK_CELLS // matrix.shape[1])
+        for at in range(0, len(matrix), step):
+            add_contributions(read_only(matrix[at : at + step]), grove, outputs[at:], found[at:])
+        at_roots = self._finish(grove.values[grove.roots].reshape(-1, self.n_outputs).sum(axis=0))
+        return at_roots[outputs], found / len(self.trees) if self.start is None else found
+
+    def importances(self) -> Array:
+        """In a forest, the mean of the trees' shares. In boosting, shares of the total gain."""
+        members = self.members()
+        if self.start is None:
+            gains = sum(member.importances() for member in members)
+        else:
+            heaviest = max(tree.weight[0] for tree in self.trees)
+            gains = sum(each.gains() * (each.tree.weight[0] / heaviest) for each in members)
+        return np.divide(gains, np.sum(gains) or 1.0)
+
+    def unseen(self, matrix: Array) -> Array:
+        is_used = np.isin(np.arange(len(self.schema)), self._grove.routes.steps["feature"])
+        return (matrix == UNSEEN) & self.schema.is_kind("category", "ordered") & is_used
+
+    @cached_property
+    def _grove(self) -> Grove:
+        parts = [Router(tree).routes for tree in self.trees]
+        values = [t.value[part.steps["node"]] for t, part in zip(self.trees, parts, strict=True)]
+        steps, codes, branches = map(np.concatenate, zip(*parts, strict=True))
+        sizes, n_listed = np.array([(len(p.steps), len(p.listed_code)) for p in parts]).T
+        roots = np.cumsum(sizes) - sizes
+        steps["node"] = np.arange(len(steps))
+        steps["first_child"] += np.repeat(roots, sizes)
+        for name in ("listed_start", "listed_stop"):
+            steps[name] += np.repeat(np.cumsum(n_listed) - n_listed, sizes)
+        first_outputs = np.arange(len(parts)) % (1 if self.start is None else len(self.start))
+        return Grove(Routes(steps, codes, branches), roots, first_outputs, np.concatenate(values))
