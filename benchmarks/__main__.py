@@ -16,19 +16,27 @@ NAMES = [
     "multiway",
     "tuning",
     "lookahead",
+    "ensembles",
+    "cluster",
     "quality",
     "explaining",
     "reading",
     "pages",
 ]
 
-if unknown := set(sys.argv[1:]) - set(NAMES):
-    sys.exit(f"There is no benchmark {', '.join(unknown)}. There are: {', '.join(NAMES)}.")
-warnings.simplefilter("ignore")
-libraries = ", ".join(f"{name} {version(name)}" for name in ("scikit-learn", "pandas", "numba"))
-print(
-    f"{os.cpu_count()} cores, {platform.machine()}, Python {platform.python_version()}, {libraries}"
-)
-for name in sys.argv[1:] or NAMES:
-    print(f"\n## {name}", flush=True)
-    importlib.import_module(f"benchmarks.{name}").run()
+
+def main() -> None:
+    if unknown := set(sys.argv[1:]) - set(NAMES):
+        sys.exit(f"There is no benchmark {', '.join(unknown)}. There are: {', '.join(NAMES)}.")
+    warnings.simplefilter("ignore")
+    libraries = ", ".join(f"{name} {version(name)}" for name in ("scikit-learn", "pandas", "numba"))
+    print(
+        f"{os.cpu_count()} cores, {platform.machine()}, Python {platform.python_version()}, {libraries}"
+    )
+    for name in sys.argv[1:] or NAMES:
+        print(f"\n## {name}", flush=True)
+        importlib.import_module(f"benchmarks.{name}").run()
+
+
+if __name__ == "__main__":  # a cluster's workers import this module too
+    main()

@@ -68,10 +68,13 @@ def _against_contree(tables: dict[str, tuple[pd.DataFrame, Any]]) -> None:
                 )
         lines.append([*accuracy, *elapsed[1:]])
         row(name, *(f"{figure:.2f}" for figure in lines[-1]))
-    cart, ours, optimal, our_time, its_time = means = np.mean(lines, axis=0)
-    row("mean", *(f"{figure:.2f}" for figure in means))
-    gain_share, time_share = (ours - cart) / (optimal - cart), our_time / its_time
-    print(f"\n{gain_share:.0%} of ConTree's gain over CART, in {time_share:.1%} of its time.")
+    row("mean", *(f"{figure:.2f}" for figure in np.mean(lines, axis=0)))
+    heading("tables", "share of ConTree's gain over CART", "share of its time")
+    # At its time limit, ConTree can return a tree that is worse than CART's.
+    ahead = [line for line in lines if line[2] >= line[0]]
+    for name, chosen in ("all", lines), ("where ConTree reaches CART", ahead):
+        cart, ours, optimal, our_time, its_time = np.mean(chosen, axis=0)
+        row(name, f"{(ours - cart) / (optimal - cart):.0%}", f"{our_time / its_time:.1%}")
 
 
 def _held_out(tables: dict[str, tuple[pd.DataFrame, Any]]) -> None:

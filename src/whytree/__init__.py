@@ -108,6 +108,8 @@ _HOMES = {
 if not typing.TYPE_CHECKING:  # hidden from type checkers, so that they catch a misspelt name
 
     def __getattr__(name: str) -> object:
+        if name == "dask":
+            return importlib.import_module("whytree.dask")
         if name not in _HOMES:
             raise AttributeError(f"module 'whytree' has no attribute {name!r}")
         globals()[name] = getattr(importlib.import_module(f"whytree.{_HOMES[name]}"), name)

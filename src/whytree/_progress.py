@@ -1,7 +1,7 @@
 """Lets long work tell the command line how far it has come, with no argument passed along."""
 
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from contextvars import ContextVar
 
 Listener = Callable[[float], None]
@@ -12,6 +12,12 @@ _listener: ContextVar[Listener | None] = ContextVar("whytree_progress", default=
 def report_progress(share_done: float) -> None:
     if (listener := _listener.get()) is not None:
         listener(share_done)
+
+
+def progress_within(low: float, high: float) -> AbstractContextManager[None]:
+    """Count the reports of one stage as that part of the whole."""
+    outer = _listener.get()
+    return progress_to(outer and (lambda share: outer(low + share * (high - low))))
 
 
 @contextmanager

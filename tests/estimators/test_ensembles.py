@@ -195,6 +195,18 @@ def test_a_round_of_many_classes_is_a_newton_step_for_each():
     )
 
 
+def test_boosting_keeps_rare_categories_together_and_is_not_lured_by_many():
+    words = [*"ab" * 30, *"cd" * 5, *"e" * 30]
+    y = [{"a": 0, "b": 9, "c": -5, "d": 20, "e": 1}[word] for word in words]
+    model = BoostedTreesRegressor(1, learning_rate=1, max_leaf_nodes=2).fit(column(*words), y)
+    assert model.predict(column(*"abcde")) == pytest.approx([0.5, 8.625, 8.625, 8.625, 0.5])
+
+    rng = np.random.default_rng(0)
+    X = pd.DataFrame({"x": rng.normal(size=6000), "noise": rng.integers(0, 200, 6000).astype(str)})
+    model = BoostedTreesRegressor(1, max_leaf_nodes=2).fit(X, 0.12 * X["x"] + rng.normal(size=6000))
+    assert model.feature_importances_.tolist() == [1, 0]
+
+
 def test_boosting_is_the_same_without_room_for_subtraction(monkeypatch):
     model, X, _ = fitted("boosting of numbers")
     monkeypatch.setattr(leaf_wise, "_KEPT_BYTES", 0)

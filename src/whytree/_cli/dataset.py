@@ -11,7 +11,7 @@ from whytree._cli.flags import ColumnFlags, ReadFlags
 from whytree._cli.inputs import open_table, read_labels, without_blank_targets
 from whytree._estimators.labels import with_labels
 from whytree._explain.screening import is_identifier
-from whytree._files.reading import TableFile
+from whytree._files.reading import Header
 from whytree._table.encoding import digest, looks_like_identifier
 from whytree._table.names import position_of, some_of
 from whytree._table.schema import Spelling, plain
@@ -95,48 +95,69 @@ def _is_for_numbers(score: str) -> bool:
     )
 
 
+@dataclass
+class Roles:
+    """What the column flags make of a table's columns."""
+
+    target: str
+    features: list[str]
+    codes: set[str]  # the columns, the target too, that are categorical whatever they hold
+    suspects: list[str]  # the features that may be left out as identifiers
+    labels: dict[str, dict[str, str]]
+    task: str
+
+    @classmethod
+    def of(cls, file: Header, flags: ColumnFlags) -> "Roles":
+        target = file.find(flags.target) if flags.target is not None else file.last_named
+        labels = {file.find(name): each for name, each in read_labels(flags.labels).items()}
+        asked, ignored = _columns(file, flags.features), _columns(file, flags.ignore)
+        if target in asked:
+            raise ValueError(f"The target {target!r} cannot also be in --features.")
+        is_all = flags.categorical == ["all"] and not file.has("all")
+        named = {*labels, *([] if is_all else _columns(file, flags.categorical))}
+        names = [name for name in asked or file.names if name != target and name not in ignored]
+        if not names:
+            raise ValueError(
+                f"{file.label} has no column to learn from besides the target {target!r}. "
+                "If it has more columns, pass --delimiter."
+            )
+        codes = named | set(names if is_all else ())
+        codes |= {target} if flags.task == "classification" else set()
+        suspects = [] if asked else [name for name in names if name not in named]
+        return cls(target, names, codes, suspects, labels, flags.task)
+
+    def dataset(
+        self, X: pd.DataFrame, y: pd.Series, identifiers: list[str], spellings: dict[str, Spelling]
+    ) -> Dataset:
+        left_out = identifiers if len(identifiers) < len(self.features) else []
+        if left_out:
+            notify(
+                "Left out, as they look like identifiers or free text: {names}. "
+                "To keep one, list it in --features.",
+                names=some_of(left_out),
+            )
+            X = X.drop(columns=left_out)
+        is_classes = self.task == "classification" or (
+            self.task == "auto" and (self.target in self.codes or looks_like_classes(y))
+        )
+        y = _checked_target(y, is_classes, is_chosen=self.task != "auto")
+        labels = {name: each for name, each in self.labels.items() if name in [*X, self.target]}
+        categorical = [name for name in X if name in self.codes]
+        return Dataset(X, y, is_classes, categorical, left_out, labels, spellings)
+
+
 def load_dataset(path: str, flags: ColumnFlags, reading: ReadFlags) -> Dataset:
     # Codes must be seen as they were written: 3.1 and 3.10 may be two of them.
     has_codes = bool(flags.categorical or flags.labels or flags.task == "classification")
     file = open_table(path, reading, as_written=has_codes)
-    target = file.find(flags.target) if flags.target is not None else file.last_named
-    labels = {file.find(name): each for name, each in read_labels(flags.labels).items()}
-    asked, ignored = _columns(file, flags.features), _columns(file, flags.ignore)
-    if target in asked:
-        raise ValueError(f"The target {target!r} cannot also be in --features.")
-    is_all = flags.categorical == ["all"] and not file.has("all")
-    named = {*labels, *([] if is_all else _columns(file, flags.categorical))}
-    names = [name for name in asked or file.names if name != target and name not in ignored]
-    if not names:
-        raise ValueError(
-            f"{file.label} has no column to learn from besides the target {target!r}. "
-            "If it has more columns, pass --delimiter."
-        )
-
-    codes = named | set(names if is_all else ())
-    codes |= {target} if flags.task == "classification" else set()
-    X, spellings = file.infer([*names, target], codes)
-    y = X.pop(target)
-    left_out = [] if asked else [n for n in names if n not in named and is_identifier(X[n])]
-    if left_out and len(left_out) < len(names):
-        notify(
-            "Left out, as they look like identifiers or free text: {names}. "
-            "To keep one, list it in --features.",
-            names=some_of(left_out),
-        )
-        X = X.drop(columns=left_out)
-    else:
-        left_out = []
-    X, y = without_blank_targets(X, y, file)
-    is_classes = flags.task == "classification" or (
-        flags.task == "auto" and (target in named or looks_like_classes(y))
-    )
-    y = _checked_target(y, is_classes, is_chosen=flags.task != "auto")
-    labels = {name: each for name, each in labels.items() if name in X or name == target}
-    return Dataset(X, y, is_classes, [n for n in X if n in codes], left_out, labels, spellings)
+    roles = Roles.of(file, flags)
+    X, spellings = file.infer([*roles.features, roles.target], roles.codes)
+    y = X.pop(roles.target)
+    identifiers = [name for name in roles.suspects if is_identifier(X[name])]
+    return roles.dataset(*without_blank_targets(X, y, file), identifiers, spellings)
 
 
-def _columns(file: TableFile, given: list[str] | None) -> list[str]:
+def _columns(file: Header, given: list[str] | None) -> list[str]:
     """Names may be repeated flags or a list with commas, unless a name itself has one."""
     names = [
         name

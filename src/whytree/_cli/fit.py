@@ -9,6 +9,7 @@ from typer import Option
 from whytree._cli.flags import (
     AsJson,
     ClassWeight,
+    ClusterFlags,
     ColumnFlags,
     Data,
     Jobs,
@@ -17,6 +18,7 @@ from whytree._cli.flags import (
     ReadFlags,
     Scoring,
     Seed,
+    first_given,
 )
 
 
@@ -100,67 +102,60 @@ def fit(
     steps: Annotated[bool, Option("--steps", help="Print the working at each node.")] = False,
     as_json: AsJson = False,
     lang: Lang = "en",
+    where: ClusterFlags,
     reading: ReadFlags,
 ) -> None:
     """Grow a tree from a table, print it, and score it on held-out rows."""
     import whytree
-    from whytree._cli.dataset import load_dataset
-    from whytree._cli.fit_results import print_results, results_as_data, score_tree, write_report
-    from whytree._cli.inputs import check_outputs, open_table, rows_for
+    from whytree._cli.fit_results import print_results, results_as_data, write_report
+    from whytree._cli.inputs import check_outputs
     from whytree._cli.terminal import Terminal, print_json
-    from whytree._cli.training import rows_to_hold_out, train, warn_of_trivial_tree
-    from whytree._explain.screening import warn_of_blanks, warn_of_giveaways
+    from whytree._cli.training import warn_of_trivial_tree
 
     if test is not None and test_size:
         raise ValueError("Pass --test or --test-size, not both.")
-    for_one_tree = {
-        "--picture": picture,
-        "--report": report,
-        "--steps": steps,
-        "--validation": validation,
-        "--prune": tree.prune not in (None, "none"),
-        "--scoring": tree.scoring,
-        "--rule": tree.rule,
-        "--max-leaves": tree.max_leaves,
-    }
-    for flag, value in for_one_tree.items():
-        if value and tree.is_ensemble:
-            raise ValueError(
-                f"{flag} needs a single tree, but --algorithm {tree.algorithm} grows many."
-            )
+    local_flag = first_given(  # of those that take one tree, and its rows in this process
+        {"report": report, "steps": steps, "validation": validation}
+        | {name: getattr(tree, name) for name in ("scoring", "rule", "max_leaves")}
+        | {"prune": tree.prune not in (None, "none")}
+    )
+    if tree.is_ensemble and (flag := local_flag or first_given({"picture": picture})):
+        raise ValueError(
+            f"{flag} needs a single tree, but --algorithm {tree.algorithm} grows many."
+        )
     check_outputs([save, picture, report], [data, test, validation, columns.labels])
     if picture is not None:
         from whytree._views.picture import picture_format
 
         picture_format(picture)
     with Terminal(lang) as terminal:
-        say = terminal.say
-        with terminal.working(say("Reading")):
-            dataset = load_dataset(data, columns, reading)
-            test_file, validation_file = (
-                None if path is None else open_table(path, reading.for_other_file(), True)
-                for path in (test, validation)
-            )
-        warn_of_blanks(dataset.X)
-        held = rows_to_hold_out(dataset, 0.0 if test_file else test_size, tree.seed)
-        with terminal.working(say("Growing")):
-            trained = train(dataset, ~held, tree, validation_file, lang)
-            warn_of_giveaways(trained.X, trained.y, dataset.is_classes, dataset.categorical)
-        if not tree.is_ensemble:
-            warn_of_trivial_tree(trained.model)
+        if where.apply_to(data):
+            from whytree._cli.folders.cluster import refuse_reading_flags
+            from whytree._cli.folders.fit import fit_folder
 
-        held_out = (dataset.X[held], dataset.y[held]) if held.any() else None
-        held_out = rows_for(trained.model, test_file) if test_file else held_out
-        scores = score_tree(trained, held_out)
+            refuse_reading_flags(reading)
+            if local_flag or tree.algorithm != "cart":
+                flag = local_flag or f"--algorithm {tree.algorithm}"
+                raise ValueError(
+                    f"A cluster does not support {flag}. It grows one binned CART tree."
+                )
+            outcome = fit_folder(data, test, test_size, columns, tree, where, terminal)
+        else:
+            from whytree._cli.fit_file import fit_file
+
+            outcome = fit_file(data, test, test_size, validation, columns, tree, reading, terminal)
+        model = outcome.trained.model
+        if not tree.is_ensemble:
+            warn_of_trivial_tree(model)
         if save is not None:
-            whytree.save(trained.model, save)
+            whytree.save(model, save)
         if picture is not None:
-            whytree.draw(trained.model, picture, lang=lang)
+            whytree.draw(model, picture, lang=lang)
         if report is not None:
-            write_report(trained, held_out, report, terminal)
+            write_report(outcome, report, terminal)
         if as_json:
-            print_json(results_as_data(dataset, trained, scores, steps, terminal))
+            print_json(results_as_data(outcome, steps, terminal))
             return
-        print_results(dataset, trained, scores, steps, say)
+        print_results(outcome, steps, terminal.say)
         if save is not None:
-            print("\n" + say("Saved the model that was scored to {path}", path=save))
+            print("\n" + terminal.say("Saved the model that was scored to {path}", path=save))

@@ -2,19 +2,18 @@
 
 import shlex
 import sys
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from whytree._cli import describe
-from whytree._cli.dataset import Dataset
 from whytree._cli.steps import print_steps, steps_as_data
 from whytree._cli.terminal import Terminal, print_table
 from whytree._cli.training import Trained
 from whytree._estimators.tuning import TunedTreeCV
-from whytree._explain.evaluation import confusion_table, evaluate, score_table
-from whytree._explain.screening import warn_of_repeats
+from whytree._explain.evaluation import confusion_table, score_table
 from whytree._export.text import export_text
 from whytree._tree.model import Model
 from whytree._tree.wording import figure, rounded
@@ -23,51 +22,52 @@ from whytree._words import Speaker
 _MOST_DECISIONS_SHOWN = 30
 
 
-def score_tree(trained: Trained, held_out: tuple[Any, Any] | None) -> dict[str, Any]:
-    model = trained.model
-    train = model._sample(trained.X, trained.y)
-    scored = train if held_out is None else model._sample(*held_out)
-    results = {
-        "train_rows": len(trained.y),
-        "test_rows": 0 if held_out is None else len(scored.target),
-        "scored_on": "train" if held_out is None else "test",
-        "repeated_test_rows": 0,
+@dataclass
+class Outcome:
+    trained: Trained
+    n_rows: int
+    n_blanks: list[int]  # by column
+    left_out: list[str]
+    scores: dict[str, Any]
+    held_out: tuple[Any, Any] | None = None
+
+
+def rows_scored(n_train: int, n_test: int, n_repeated: int | None) -> dict[str, Any]:
+    return {
+        "train_rows": n_train,
+        "test_rows": n_test,
+        "scored_on": "test" if n_test else "train",
+        "repeated_test_rows": n_repeated,
     }
-    if held_out is not None:
-        results["repeated_test_rows"] = warn_of_repeats(train, scored)
-    return results | evaluate(model._model, scored)
 
 
-def write_report(
-    trained: Trained, held_out: tuple[Any, Any] | None, path: Path, terminal: Terminal
-) -> None:
+def write_report(outcome: Outcome, path: Path, terminal: Terminal) -> None:
     from whytree._views.report import Review
 
-    X_test, y_test = held_out or (None, None)
+    trained, (X_test, y_test) = outcome.trained, outcome.held_out or (None, None)
     with terminal.working(terminal.say("Writing the report")):
         review = Review(trained.model, trained.X, trained.y, X_test, y_test, terminal.say)
         review.search = trained.search
         review.write(path, None, terminal.notices, shlex.join(["whytree", *sys.argv[1:]]))
 
 
-def results_as_data(
-    data: Dataset, trained: Trained, scores: dict[str, Any], steps: bool, terminal: Terminal
-) -> dict[str, Any]:
+def results_as_data(outcome: Outcome, steps: bool, terminal: Terminal) -> dict[str, Any]:
+    trained = outcome.trained
     model, search, say = trained.model, trained.search, terminal.say
     schema = model._model.schema
     results = {
-        "task": "classification" if data.is_classes else "regression",
-        "target": data.y.name,
+        "task": "regression" if model._model.classes is None else "classification",
+        "target": trained.y.name,
         "estimator": type(model).__name__,
         "parameters": model.get_params(),
         "columns": {column.name: column.kind for column in schema},
-        "left_out": data.left_out,
+        "left_out": outcome.left_out,
         "pruning": trained.pruning,
         "tuning": search and _tuning(search),
         **describe.size_of(model._model),
         "tree": export_text(model, lang=say.lang) if isinstance(model._model, Model) else None,
         "importances": dict(zip(schema.names, model.feature_importances_, strict=True)),
-        **scores,
+        **outcome.scores,
     }
     if steps:
         results["steps"] = steps_as_data(model, trained.X, trained.y, say)
@@ -91,14 +91,19 @@ def _tuning(search: TunedTreeCV) -> dict[str, Any]:
     }
 
 
-def print_results(
-    data: Dataset, trained: Trained, scores: dict[str, Any], steps: bool, say: Speaker
-) -> None:
+def print_results(outcome: Outcome, steps: bool, say: Speaker) -> None:
+    trained, scores = outcome.trained, outcome.scores
     model = trained.model._model
     describe.print_task(model, say)
-    print(say("Rows: {n:,}, of which {train:,} grew the tree", n=len(data.y), train=len(trained.y)))
+    print(
+        say(
+            "Rows: {n:,}, of which {train:,} grew the tree",
+            n=outcome.n_rows,
+            train=scores["train_rows"],
+        )
+    )
     print()
-    describe.print_columns(model, data.X.isna().sum().tolist(), say)
+    describe.print_columns(model, outcome.n_blanks, say)
     print()
     if trained.search is not None:
         _print_tuning(_tuning(trained.search), say)

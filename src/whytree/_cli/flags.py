@@ -89,6 +89,29 @@ class ReadFlags:
         return dataclasses.replace(self, skip_rows=None, keep_rows=None)
 
 
+@dataclass
+class ClusterFlags:
+    dask: Annotated[
+        bool, Option("--dask", help="Work on a local Dask cluster, as for any Parquet folder.")
+    ] = False
+    scheduler: Annotated[
+        str | None, Option(metavar="ADDRESS", help="Work on the Dask cluster at this address.")
+    ] = None
+
+    def apply_to(self, path: str) -> bool:
+        return self.dask or self.scheduler is not None or Path(path).is_dir()
+
+
+def flag_of(name: str) -> str:
+    return "--" + name.replace("_", "-")
+
+
+def first_given(values: dict[str, Any]) -> str | None:
+    """The flag of the first of these arguments that the user set."""
+    given = (name for name, value in values.items() if value is not None and value is not False)
+    return next(map(flag_of, given), None)
+
+
 def with_flag_groups(command: Callable[..., None]) -> Callable[..., None]:
     """Show Typer each field of a dataclass argument as a flag, and pass the command the class."""
     own = inspect.signature(command).parameters.values()

@@ -73,17 +73,20 @@ def open_model(path: Path, labels: Path | None) -> Any:
     return model if labels is None else with_labels(model, read_labels(labels))
 
 
-def features_for(model: Any, file: TableFile) -> pd.DataFrame:
-    """The model's columns in the file. Says how many rows meet a category that is new to it."""
-    fitted = model._model
-    schema = fitted.schema
+def read_features(model: Any, file: TableFile) -> pd.DataFrame:
+    """The model's columns in the file."""
+    schema = model._model.schema
     if not schema.is_named and not file.has(schema.names[0]) and len(file.names) >= len(schema):
         notify("The model has no column names, so the first {n} columns are used.", n=len(schema))
         X = file.read_as(schema.columns, file.names[: len(schema)])
     else:
         X = file.read_as(schema.columns)
-    X = X if schema.is_named else X.set_axis(range(len(schema)), axis=1)
+    return X if schema.is_named else X.set_axis(range(len(schema)), axis=1)
 
+
+def features_for(model: Any, file: TableFile) -> pd.DataFrame:
+    """`read_features`, with a notice of how many rows meet a category that is new to the model."""
+    X, fitted, schema = read_features(model, file), model._model, model._model.schema
     unseen = fitted.unseen(model._encode(X))
     if unseen.any():
         row, column = divmod(int(unseen.argmax()), len(schema))
@@ -108,18 +111,23 @@ def rows_for(model: Any, file: TableFile, target: str | None = None) -> tuple[An
     return without_blank_targets(X, y, file)
 
 
+def report_blank_targets(name: str, n_blanks: int, n_rows: int, label: str) -> None:
+    if n_blanks == n_rows:
+        raise ValueError(f"The target {name!r} is blank in every row of {label}.")
+    if n_blanks:
+        notify(
+            "{n:,} {n:row/rows} of {file} {n:was/were} dropped for a missing target {name}.",
+            n=n_blanks,
+            file=label,
+            name=repr(name),
+        )
+
+
 def without_blank_targets(X: Any, y: pd.Series, file: TableFile) -> tuple[Any, pd.Series]:
     is_blank = y.isna().to_numpy()
-    if is_blank.all():
-        raise ValueError(f"The target {y.name!r} is blank in every row of {file.label}.")
+    report_blank_targets(y.name, int(is_blank.sum()), len(y), file.label)
     if not is_blank.any():
         return X, y
-    notify(
-        "{n:,} {n:row/rows} of {file} {n:was/were} dropped for a missing target {name}.",
-        n=int(is_blank.sum()),
-        file=file.label,
-        name=repr(y.name),
-    )
     y = y[~is_blank].infer_objects()
     is_whole = y.dtype.kind == "f" and (y % 1 == 0).all() and y.abs().max() < 2**53
     return X[~is_blank], y.astype("int64") if is_whole else y

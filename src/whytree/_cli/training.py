@@ -9,6 +9,7 @@ import pandas as pd
 
 from whytree._cli.dataset import Dataset
 from whytree._cli.fit import TreeFlags
+from whytree._cli.flags import flag_of
 from whytree._cli.inputs import rows_for
 from whytree._estimators.algorithms import learner_for, predicts_numbers
 from whytree._estimators.folds import FEWEST_TO_SPLIT, HELD_OUT_SHARE, hold_out, make_folds
@@ -53,17 +54,14 @@ class Trained:
     search: TunedTreeCV | None = None
 
 
-def rows_to_hold_out(data: Dataset, share: float | None, seed: int) -> np.ndarray:
-    """The mask of the rows to hold out. With no `share` given, a small table is used whole."""
-    if share is None:
-        share = HELD_OUT_SHARE if len(data.y) >= FEWEST_TO_SPLIT else 0.0
-        if not share:
-            notify(
-                "With {n} rows, the table is too small to split, and is used whole.", n=len(data.y)
-            )
-    if not 0 <= share < 1:
-        raise ValueError(f"--test-size is a share from 0 to below 1, such as 0.25, not {share}.")
-    return hold_out(data.y, share, data.is_classes, seed)
+def held_out_share(given: float | None, n_rows: int) -> float:
+    """With no share given, a small table is used whole."""
+    if given is None and n_rows < FEWEST_TO_SPLIT:
+        notify("With {n} rows, the table is too small to split, and is used whole.", n=n_rows)
+        return 0.0
+    if given is not None and not 0 <= given < 1:
+        raise ValueError(f"--test-size is a share from 0 to below 1, such as 0.25, not {given}.")
+    return HELD_OUT_SHARE if given is None else given
 
 
 def train(
@@ -71,7 +69,7 @@ def train(
 ) -> Trained:
     X, y = data.X[rows], data.y[rows]
     pruning = _pruning(flags, len(y), validation is not None)
-    learner = _learner(data, flags)
+    learner = learner_from(data, flags)
     if isinstance(learner, C45Classifier) and (flags.prune == "none" or pruning in ("pre", "post")):
         learner.set_params(pruned=False)
     if pruning == "cv":
@@ -110,14 +108,17 @@ def _pruning(flags: TreeFlags, n_rows: int, has_validation: bool) -> str:
     if has_validation and pruning not in ("pre", "post"):
         raise ValueError("--validation goes with --prune pre or --prune post.")
     if tuning and pruning not in (None, "cv"):
-        raise ValueError(f"{_flag(tuning[0])} goes with --prune cv.")
+        raise ValueError(f"{flag_of(tuning[0])} goes with --prune cv.")
     if pruning is not None:
         return pruning
-    is_sized = flags.is_ensemble or any(getattr(flags, name) is not None for name in _SIZE_FLAGS)
-    return "cv" if tuning or (n_rows >= FEWEST_TO_TUNE and not is_sized) else "none"
+    return "cv" if tuning or (n_rows >= FEWEST_TO_TUNE and not is_sized(flags)) else "none"
 
 
-def _learner(data: Dataset, flags: TreeFlags) -> Any:
+def is_sized(flags: TreeFlags) -> bool:
+    return flags.is_ensemble or any(getattr(flags, name) is not None for name in _SIZE_FLAGS)
+
+
+def learner_from(data: Dataset, flags: TreeFlags) -> Any:
     if not data.is_classes and not predicts_numbers(flags.algorithm):
         raise ValueError(
             f"--algorithm {flags.algorithm} predicts classes, but the target {data.y.name!r} is a "
@@ -132,7 +133,7 @@ def _learner(data: Dataset, flags: TreeFlags) -> Any:
             continue
         if name not in offered:
             kind = "regression" if name == "class_weight" else flags.algorithm
-            raise ValueError(f"{_flag(name)} does not apply to {kind}.")
+            raise ValueError(f"{flag_of(name)} does not apply to {kind}.")
         is_count = name.startswith("min_samples") and value >= 1 and value.is_integer()
         settings[name] = int(value) if is_count else value
     if flags.effort not in (None, "full"):
@@ -168,7 +169,3 @@ def warn_of_trivial_tree(model: Any) -> None:
             "The tree always predicts the same class (`whytree rules` gives each leaf's rate). "
             "--class-weight balanced makes the tree predict rare classes too."
         )
-
-
-def _flag(name: str) -> str:
-    return "--" + name.replace("_", "-")

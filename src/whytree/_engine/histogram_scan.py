@@ -152,10 +152,7 @@ def scan_column(
     has_blanks, drift = filled[-1] == len(lines) - 1, node["mean"] - centre
     if scan.layout.is_category[column]:
         sides = scan.sides[first : first + len(filled)]
-        _copy_runs(lines, filled, drift, scan.runs.totals)
-        best["gain"] = best_subset(scan.runs, has_blanks, node, sums, settings, None, sides)
-        for run in range(len(sides) - 1, -1, -1):  # the first category names the first branch
-            sides[run] ^= sides[0]
+        best["gain"] = _best_subset(lines, filled, drift, node, sums, settings, scan.runs, sides)
         best["blank_side"] = np.int64(sides[-1]) if has_blanks else -1
         node["leader"] = max(node["leader"], best["gain"])
         return
@@ -179,14 +176,41 @@ def scan_column(
             node["leader"] = max(node["leader"], gain)
 
 
-@inlined
-def _copy_runs(lines: Array, filled: Array, drift: float, totals: Array) -> None:
-    for run in range(len(filled)):
+@helper
+def _best_subset(
+    lines: Array,
+    filled: Array,
+    drift: float,
+    node: Record,
+    sums: Array,
+    settings: Settings,
+    runs: Runs,
+    sides: Array,
+) -> float:
+    """Write each filled bin's side, and return the gain. Each is a run, but the rare share one."""
+    totals, n_runs, pool = runs.totals, 0, -1
+    for code in filled:
+        is_rare = lines[code, ROWS] < settings.rare_rows
+        joins_pool = is_rare and pool >= 0
+        run = pool if joins_pool else n_runs
         for field in range(totals.shape[1]):
-            totals[run, field] = lines[filled[run], field]
+            totals[run, field] = lines[code, field] + (totals[run, field] if joins_pool else 0.0)
         totals[run, WEIGHT] = max(totals[run, WEIGHT], 1e-300)  # which subtraction may have lost
-        if totals.shape[1] == SLOTS + 1:
-            totals[run, SLOTS] -= drift * totals[run, WEIGHT]
+        if len(sums) == 1:
+            totals[run, SLOTS] -= drift * lines[code, WEIGHT]
+        pool, n_runs = run if is_rare else pool, n_runs + (not joins_pool)
+    if n_runs < 2:
+        return NO_GAIN
+    has_blanks, cost = filled[-1] == len(lines) - 1, settings.category_cost * (n_runs - 2)
+    gain = best_subset(runs, has_blanks, node, sums, settings, None, sides[:n_runs])
+    gain -= cost * node["weight"] * node["impurity"] / (node["stop"] - node["start"])
+
+    first_side, pool_side = sides[0], sides[max(pool, 0)]  # the first names the first branch
+    for at in range(len(filled) - 1, -1, -1):
+        joined_pool = lines[filled[at], ROWS] < settings.rare_rows and at > pool
+        n_runs -= not joined_pool
+        sides[at] = (pool_side if joined_pool else sides[n_runs]) ^ first_side
+    return gain if gain >= 0 else NO_GAIN
 
 
 @inlined

@@ -60,6 +60,8 @@ class Settings(NamedTuple):
     lightest_row: float
     xlogx: Array
     l2: float = 0.0
+    rare_rows: float = 0.0  # categories with fewer rows in a node stay together
+    category_cost: float = 0.0  # taken off a subset's gain for each category, in rows' variances
     tries_every_subset: bool = False  # even where sorting is exact but for the leaf limits
 
 

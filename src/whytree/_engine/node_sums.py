@@ -17,6 +17,64 @@ def _open_if_splittable(node: Record, mixed: bool, settings: Settings) -> None:
     )
 
 
+@helper
+def _describe_classes(
+    node: Record, shares: Array, counts: Array, settings: Settings, sums: Array
+) -> None:
+    """Fill in a node from its class weights, and turn those into `shares`."""
+    weight = 0.0
+    n_present = 0
+    for label in range(len(shares)):
+        weight += shares[label]
+        n_present += counts[label] > 0
+    is_entropy = settings.criterion == ENTROPY
+    node["weight"] = weight
+    node["impurity"] = class_impurity(shares, weight, settings.criterion)
+    node["tie"] = TIE
+    node["noise"] = NOISE * weight * (1 if is_entropy else node["impurity"])
+    _open_if_splittable(node, n_present > 1, settings)
+    for label in range(len(shares)):
+        if len(shares) > 2:
+            sums[label] = shares[label]
+        shares[label] /= weight
+    if len(shares) == 2:  # scanned as a 0/1 target, of whose variance Gini impurity is twice
+        node["mean"] = shares[1]
+        # The gain in nats is at most the chi-squared statistic.
+        node["curvature"] = 1 / (shares[0] * shares[1] * math.log(2)) if is_entropy else 2.0
+
+
+@helper
+def _describe_numbers(
+    node: Record, weight: float, error: float, mixed: bool, settings: Settings
+) -> None:
+    """Fill in a node that has its mean, from its weight and its sum of squared errors."""
+    node["weight"] = weight
+    node["impurity"] = error / weight
+    node["curvature"] = 1.0
+    # A target far from zero was itself rounded, and that must not decide a tie.
+    rounding = 8 * EPSILON * abs(node["mean"]) / math.sqrt(error / weight) if error > 0 else 0.0
+    node["tie"] = min(max(TIE, rounding), 1e-6)
+    node["noise"] = NOISE * error
+    _open_if_splittable(node, mixed, settings)
+
+
+@kernel
+def describe_level(
+    level: Array, is_classes: bool, settings: Settings, values: Array, tallies: Array, sums: Array
+) -> None:
+    """Fill in nodes whose rows were summed elsewhere.
+
+    For classes, `values` holds their weights. Otherwise the nodes have a weight, mean and impurity.
+    """
+    for index in range(len(level)):
+        node = level[index]
+        if is_classes:
+            _describe_classes(node, values[index], tallies[index], settings, sums[index])
+        else:
+            error = node["weight"] * node["impurity"]
+            _describe_numbers(node, node["weight"], error, error > 0, settings)
+
+
 @kernel
 def sum_classes(
     level: Array,
@@ -41,28 +99,12 @@ def sum_classes(
             if settings.weighted:
                 weights[at] = row_weights[node_rows[at]]
                 shares[label] += weights[at]
-        weight = 0.0
-        n_present = 0
-        for label in range(n_classes):
-            shares[label] = shares[label] if settings.weighted else counts[label]
-            weight += shares[label]
-            n_present += counts[label] > 0
-        is_entropy = settings.criterion == ENTROPY
-        node["weight"] = weight
-        node["impurity"] = class_impurity(shares, weight, settings.criterion)
-        node["tie"] = TIE
-        node["noise"] = NOISE * weight * (1 if is_entropy else node["impurity"])
-        _open_if_splittable(node, n_present > 1, settings)
-
-        for label in range(n_classes):
-            if n_classes > 2:
-                sums[index, label] = shares[label]
-            shares[label] /= weight
-        if n_classes == 2:  # scanned as a 0/1 target, of whose variance Gini impurity is twice
+        if not settings.weighted:
+            for label in range(n_classes):
+                shares[label] = counts[label]
+        _describe_classes(node, shares, counts, settings, sums[index])
+        if n_classes == 2:
             first, second = shares[0], shares[1]
-            node["mean"] = second
-            # The gain in nats is at most the chi-squared statistic.
-            node["curvature"] = 1 / (first * second * math.log(2)) if is_entropy else 2.0
             amounts = rows.amounts[places]
             for at in range(len(amounts)):
                 amounts[at] = weights[at] * (slots[at] * first - (1 - slots[at]) * second)
@@ -113,11 +155,4 @@ def sum_numbers(
         values[index, 0] = node["mean"] = origin + mean
         tallies[index, 0] = origin + plain_mean
         tallies[index, 1] = plain_error / len(node_rows)
-        node["weight"] = weight
-        node["impurity"] = error / weight
-        node["curvature"] = 1.0
-        # A target far from zero was itself rounded, and that must not decide a tie.
-        rounding = 8 * EPSILON * abs(origin) / math.sqrt(error / weight) if error > 0 else 0.0
-        node["tie"] = min(max(TIE, rounding), 1e-6)
-        node["noise"] = NOISE * error
-        _open_if_splittable(node, mixed, settings)
+        _describe_numbers(node, weight, error, mixed, settings)

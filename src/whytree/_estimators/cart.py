@@ -12,7 +12,7 @@ from whytree._estimators import parameters
 from whytree._estimators.base import TreeClassifier, TreeEstimator
 from whytree._growth.cart import grow_cart
 from whytree._growth.cart_options import CartOptions
-from whytree._growth.sample import Sample
+from whytree._growth.sample import Outline, Sample
 from whytree._growth.scoring import NodeScores, score_cart_node
 from whytree._table.schema import Column
 from whytree._tree.model import LeafRule
@@ -20,7 +20,7 @@ from whytree._tree.tree import Tree
 from whytree._words import Speaker
 
 
-def size_limits(estimator: TreeEstimator, criterion: int, sample: Sample | None) -> CartOptions:
+def size_limits(estimator: TreeEstimator, criterion: int, sample: Outline | None) -> CartOptions:
     """The options that follow from the arguments which every single tree has."""
     n_rows = sample.n_rows if sample else 1
     return CartOptions(
@@ -71,7 +71,7 @@ class _Cart(TreeEstimator):
             return say("constraints above ruled out better splits")
         return "" if self.max_bins is None else say("only cuts between bins were tried")
 
-    def _options(self, sample: Sample | None) -> CartOptions:
+    def _options(self, sample: Outline | None) -> CartOptions:
         n_columns = len(sample.schema) if sample else 1
         n_drawn = parameters.column_count(self.max_features, n_columns)
         parameters.one_of("splitter", self.splitter, ("best", "random"))
@@ -96,10 +96,16 @@ class _Cart(TreeEstimator):
             n_threads=parameters.thread_count(self.n_jobs),
         )
 
-    def _grow(self, sample: Sample) -> Tree:
+    def _seeded_options(self, sample: Outline) -> CartOptions:
         options = self._options(sample)
-        if options.is_random:
-            options = replace(options, seed=parameters.seed(self.random_state))
+        return (
+            replace(options, seed=parameters.seed(self.random_state))
+            if options.is_random
+            else options
+        )
+
+    def _grow(self, sample: Sample) -> Tree:
+        options = self._seeded_options(sample)
         if self.max_bins is None:
             return grow_cart(sample, options)
         from whytree._growth.binned.grower import grow_binned  # which exact trees never load

@@ -10,7 +10,7 @@ from joblib import effective_n_jobs
 from sklearn.utils import check_random_state
 
 from whytree._engine.jit import Array
-from whytree._growth.sample import Sample
+from whytree._growth.sample import Outline
 from whytree._table.names import position_of
 
 MAX_BINS = 65_535
@@ -117,7 +117,7 @@ def seed(random_state: Any) -> int:
     return int.from_bytes((random_state or check_random_state(None)).bytes(8), "little")
 
 
-def directions(monotonic_cst: Any, sample: Sample) -> Array | None:
+def directions(monotonic_cst: Any, sample: Outline) -> Array | None:
     """Each column's constraint, or None if there is none."""
     if monotonic_cst is None:
         return None

@@ -166,15 +166,15 @@ class TableClassifier(ClassifierMixin, TableEstimator[Fitted]):
     def _weigh(self, sample: Sample, target: Column) -> Sample:
         if self.class_weight is None:
             return sample
-        factors = np.append(self._class_factors(sample, target), 1.0)  # the last is for UNSEEN
+        counted = sample.target[(sample.weights > 0) & (sample.target >= 0)]
+        counts = np.bincount(counted, minlength=sample.n_classes)
+        factors = np.append(self._class_factors(counts, target), 1.0)  # the last is for UNSEEN
         weights = check_weights(sample.weights * factors[sample.target], len(sample.weights))
         return replace(sample, weights=weights)
 
-    def _class_factors(self, sample: Sample, target: Column) -> Array:
+    def _class_factors(self, counts: Array, target: Column) -> Array:
         given = self.class_weight
         if isinstance(given, str) and given == "balanced":
-            counted = sample.target[(sample.weights > 0) & (sample.target >= 0)]
-            counts = np.bincount(counted, minlength=sample.n_classes)
             return counts.sum() / max(np.count_nonzero(counts), 1) / np.maximum(counts, 1)
         if not isinstance(given, Mapping):
             parameters.refuse("class_weight", given, "None, 'balanced' or a dict")

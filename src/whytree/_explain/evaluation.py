@@ -1,10 +1,12 @@
 """How well a tree does on some rows, beside the trivial baseline."""
 
+import math
 from typing import Any
 
 import numpy as np
 from sklearn import metrics
 
+from whytree._engine.criteria import TIE
 from whytree._engine.jit import Array
 from whytree._growth.sample import Sample
 from whytree._tree.model import Model, Predictor
@@ -17,46 +19,61 @@ MOST_CLASSES_SHOWN = 25
 
 def evaluate(model: Predictor, sample: Sample) -> dict[str, Any]:
     """The baseline always gives the commonest class, or the mean, of the real training rows."""
-    outputs, overall = model.outputs(sample.matrix), model.training_tally
+    outputs = model.outputs(sample.matrix)
     if model.classes is None:
-        return {
-            "scores": _number_scores(sample.target, outputs[:, 0]),
-            "baseline": _number_scores(sample.target, np.full(len(outputs), overall[0])),
-        }
-    n_classes = len(model.classes)
-    actual = np.where(sample.target < 0, n_classes, sample.target)  # last: classes new to it
+        return number_results(error_sums(model, sample.target, outputs[:, 0]))
+    return class_results(model, sample.target, outputs, np.ones(len(outputs), np.int64))
+
+
+def error_sums(model: Predictor, actual: Array, predicted: Array) -> Array:
+    """For the model and the baseline: the errors' count, sum, sum of squares and sum of sizes."""
+    errors = actual - predicted, actual - model.training_tally[0]
+    return np.array([[len(each), each.sum(), each @ each, abs(each).sum()] for each in errors])
+
+
+def number_results(sums: Array) -> dict[str, Any]:
+    n_rows, total, baseline_squares, _ = sums[1].tolist()
+    spread = baseline_squares - total**2 / n_rows
+    has_spread = spread > TIE * baseline_squares
+    results = {}
+    for name, (*_, squares, sizes) in zip(("scores", "baseline"), sums.tolist(), strict=True):
+        r2 = 1 - squares / spread if has_spread else float(squares == 0)  # as in scikit-learn
+        rmse, mae = math.sqrt(squares / n_rows), sizes / n_rows
+        results[name] = {"rmse": rmse, "mae": mae, "r2": r2 if n_rows > 1 else math.nan}
+    return results
+
+
+def class_results(model: Predictor, target: Array, outputs: Array, counts: Array) -> dict[str, Any]:
+    """Scores of groups of rows, each with one class, one set of outputs and its count."""
+    n_classes, overall = outputs.shape[1], model.training_tally
+    actual = np.where(target < 0, n_classes, target)  # last: classes new to the model
     constant = np.broadcast_to(overall / overall.sum(), outputs.shape)
     predicted = best_classes(outputs)
-    confusion = metrics.confusion_matrix(actual, predicted, labels=range(n_classes + 1))
-    by_class = metrics.precision_recall_fscore_support(
-        actual, predicted, labels=range(n_classes), zero_division=0
+    confusion = metrics.confusion_matrix(
+        actual, predicted, labels=range(n_classes + 1), sample_weight=counts
     )
+    *rates, _ = metrics.precision_recall_fscore_support(
+        actual, predicted, labels=range(n_classes), sample_weight=counts, zero_division=0
+    )
+    by_class = *rates, confusion[:n_classes].sum(axis=1)
     return {
-        "scores": _class_scores(actual, outputs),
-        "baseline": _class_scores(actual, constant),
+        "scores": _class_scores(actual, outputs, counts),
+        "baseline": _class_scores(actual, constant, counts),
         "classes": model.classes,
         "by_class": dict(zip(("precision", "recall", "f1", "rows"), by_class, strict=True)),
         "confusion_matrix": confusion[: n_classes + confusion[-1].any(), :n_classes],
     }
 
 
-def _number_scores(actual: Array, predicted: Array) -> dict[str, float]:
-    return {
-        "rmse": metrics.root_mean_squared_error(actual, predicted),
-        "mae": metrics.mean_absolute_error(actual, predicted),
-        "r2": metrics.r2_score(actual, predicted),
-    }
-
-
-def _class_scores(actual: Array, shares: Array) -> dict[str, float]:
+def _class_scores(actual: Array, shares: Array, counts: Array) -> dict[str, float]:
     predicted = best_classes(shares)
     precision, recall, f1, _ = metrics.precision_recall_fscore_support(
-        actual, predicted, average="macro", zero_division=0
+        actual, predicted, average="macro", sample_weight=counts, zero_division=0
     )
     ranked = [k for k in range(shares.shape[1]) if 0 < np.sum(actual == k) < len(actual)]
-    areas = [metrics.roc_auc_score(actual == k, shares[:, k]) for k in ranked]
+    areas = [metrics.roc_auc_score(actual == k, shares[:, k], sample_weight=counts) for k in ranked]
     return {
-        "accuracy": float(np.mean(actual == predicted)),
+        "accuracy": float(np.average(actual == predicted, weights=counts)),
         "precision": precision,
         "recall": recall,
         "f1": f1,

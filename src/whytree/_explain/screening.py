@@ -37,8 +37,8 @@ def is_identifier(column: pd.Series) -> bool:
     return counts_rows or (is_named_so and n_distinct > 0.9 * n_known)
 
 
-def warn_of_blanks(X: pd.DataFrame) -> None:
-    for name, share in X.isna().mean().items():
+def warn_of_blanks(blank_shares: pd.Series) -> None:
+    for name, share in blank_shares.items():
         if share > _MOSTLY_BLANK:
             notify("Column {name} is {share:.0%} blank.", name=repr(name), share=share)
 

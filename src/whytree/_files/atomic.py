@@ -27,7 +27,7 @@ def replacing(path: str | os.PathLike[str]) -> Iterator[BinaryIO]:
             yield stream
         return
     path = path.resolve()  # so that a link keeps pointing at the file
-    draft = path.with_name(f".whytree-{secrets.token_hex(6)}.tmp")
+    draft = _draft_beside(path)
     try:
         with draft.open("xb") as stream:
             if path.exists():
@@ -42,3 +42,22 @@ def replacing(path: str | os.PathLike[str]) -> Iterator[BinaryIO]:
         raise
     finally:
         draft.unlink(missing_ok=True)
+
+
+@contextmanager
+def new_folder(path: Path) -> Iterator[Path]:
+    """A draft to fill, which takes the name once it is complete. Nothing is ever overwritten."""
+    if path.exists():
+        raise FileExistsError(errno.EEXIST, "This exists already; name a new folder", str(path))
+    check_writable(path)
+    draft = _draft_beside(path.resolve())
+    draft.mkdir()
+    try:
+        yield draft
+        draft.rename(path)
+    finally:
+        shutil.rmtree(draft, ignore_errors=True)
+
+
+def _draft_beside(path: Path) -> Path:
+    return path.with_name(f".whytree-{secrets.token_hex(6)}.tmp")

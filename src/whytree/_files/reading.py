@@ -72,26 +72,16 @@ def _listed(given: Collection) -> list:
     return [given] if isinstance(given, str | int) else list(given)
 
 
-class TableFile:
-    """A file's cells. A column is typed only on request, so an unused one raises no error."""
+class Header:
+    """A table's column names, which are found however a user types them."""
 
-    def __init__(
-        self, path: str | os.PathLike[str], options: ReadOptions, as_written: bool = False
-    ) -> None:
-        self.label, self.options = "standard input" if path == "-" else str(path), options
-        with self._naming_the_file():
-            self.grid = _read_grid(Source(path), options, as_written)
-        self.names: list[str] = list(self.grid.cells.columns)
-        self._by_form = {likeness(name): name for name in self.names}
-
-    def __len__(self) -> int:
-        return len(self.grid.cells)
+    def __init__(self, label: str, names: list[str]) -> None:
+        self.label, self.names = label, names
+        self._by_form = {likeness(name): name for name in names}
 
     @property
     def last_named(self) -> str:
-        """The last column, passing over notes that were typed beside the table."""
-        named = [name for name, cell in zip(self.names, self.grid.header, strict=True) if cell]
-        return (named or self.names)[-1]
+        return self.names[-1]
 
     def has(self, name: str) -> bool:
         return likeness(name) in self._by_form
@@ -102,6 +92,32 @@ class TableFile:
             spare = [own for own in self.names if own not in others] or self.names
             raise ValueError(f"{self.label} has no column {name!r}. {suggestion(name, spare)}")
         return self._by_form[likeness(name)]
+
+
+class TableFile(Header):
+    """A file's cells. A column is typed only on request, so an unused one raises no error."""
+
+    def __init__(
+        self,
+        path: str | os.PathLike[str],
+        options: ReadOptions,
+        as_written: bool = False,
+        grid: Grid | None = None,
+    ) -> None:
+        """With a `grid`, the cells are already read, and `path` only names them."""
+        self.label, self.options = "standard input" if path == "-" else str(path), options
+        with self._naming_the_file():
+            self.grid = grid or _read_grid(Source(path), options, as_written)
+        super().__init__(self.label, list(self.grid.cells.columns))
+
+    def __len__(self) -> int:
+        return len(self.grid.cells)
+
+    @property
+    def last_named(self) -> str:
+        """The last column, passing over notes that were typed beside the table."""
+        named = [name for name, cell in zip(self.names, self.grid.header, strict=True) if cell]
+        return (named or self.names)[-1]
 
     def infer(
         self, names: Sequence[str], categorical: Collection[str] = ()

@@ -48,22 +48,42 @@ class Scaled(NamedTuple):
     settings: Settings
 
 
+class Extent(NamedTuple):
+    """All that the units depend on."""
+
+    heaviest: float
+    lightest: float  # above 0
+    total_weight: float
+    largest_target: float  # in size; 1 for classes
+
+    @classmethod
+    def of(cls, weights: Array, target: Array, n_classes: int) -> "Extent":
+        lightest = weights.min() or weights[weights > 0].min()
+        largest = 1.0 if n_classes else abs(target).max()
+        return cls(*map(float, (weights.max(), lightest, weights.sum(), largest)))
+
+
 def scale(sample: Sample, options: CartOptions) -> Scaled:
-    heaviest = float(sample.weights.max())
-    lightest = float(sample.weights.min() or sample.weights[sample.weights > 0].min())
-    weighted = lightest != heaviest
-    target_unit = 1.0 if sample.n_classes else _power_of_two(abs(sample.target).max())
+    extent = Extent.of(sample.weights, sample.target, sample.n_classes)
+    units, settings = settings_for(extent, options)
+    if options.criterion == criteria.ENTROPY and not settings.weighted:
+        settings = settings._replace(xlogx=criteria.xlogx_table(sample.n_rows))
+    target = sample.target if sample.n_classes else sample.target / units.target
+    return Scaled(sample.weights / units.weight, target, units, settings)
+
+
+def settings_for(extent: Extent, options: CartOptions) -> tuple[Units, Settings]:
+    heaviest, lightest = extent.heaviest, extent.lightest
+    weighted, target_unit = lightest != heaviest, _power_of_two(extent.largest_target)
     power = 2 if options.criterion == criteria.VARIANCE else 1
     units = Units(
         _power_of_two(heaviest) if weighted else heaviest, target_unit, target_unit**power
     )
 
-    weights = sample.weights / units.weight
-    total = float(weights.sum())
+    total = extent.total_weight / units.weight
     min_gain = options.min_impurity_decrease * total
     for _ in range(power):  # one at a time, since a tiny unit's square is 0
         min_gain /= target_unit
-    use_table = options.criterion == criteria.ENTROPY and not weighted
     settings = Settings(
         criterion=options.criterion,
         min_split_rows=max(options.min_split_rows, 2 * options.min_leaf_rows),
@@ -72,10 +92,9 @@ def scale(sample: Sample, options: CartOptions) -> Scaled:
         min_gain=min_gain,
         weighted=weighted,
         lightest_row=lightest / units.weight,
-        xlogx=criteria.xlogx_table(sample.n_rows) if use_table else criteria.NO_TABLE,
+        xlogx=criteria.NO_TABLE,
     )
-    target = sample.target if sample.n_classes else sample.target / target_unit
-    return Scaled(weights, target, units, settings)
+    return units, settings
 
 
 def _power_of_two(size: float) -> float:

@@ -1,13 +1,26 @@
 """An encoded table, sorted once, from which any number of trees can be grown."""
 
 from dataclasses import dataclass, replace
-from typing import Self
+from typing import Protocol, Self
 
 import numpy as np
 
 from whytree._engine.cells import MAX_ROWS, select_rows, sort_cells
 from whytree._engine.jit import Array
 from whytree._table.schema import Schema
+
+
+class Outline(Protocol):
+    """What an estimator's arguments may depend on. The rows themselves can be elsewhere."""
+
+    @property
+    def schema(self) -> Schema: ...
+
+    @property
+    def n_rows(self) -> int: ...
+
+    @property
+    def n_classes(self) -> int: ...
 
 
 @dataclass(frozen=True, eq=False)

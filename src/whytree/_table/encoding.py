@@ -25,11 +25,8 @@ class Encoded(NamedTuple):
 
 def learn_schema(table: Table, categorical_features: Any) -> tuple[Schema, NDArray[Any]]:
     """Find each column's type and encode it. A float array is used as it is, with no copy."""
-    if table.shape[1] > MAX_COLUMNS:
-        raise ValueError(f"X has {table.shape[1]:,} columns; the limit is {MAX_COLUMNS:,}.")
-    is_named = isinstance(table, pd.DataFrame) and all(isinstance(n, str) for n in table.columns)
-    names = [str(table.columns[i]) if is_named else f"feature_{i}" for i in range(table.shape[1])]
-    forced = _categorical_mask(categorical_features, names)
+    names, is_named = column_names(table)
+    forced = categorical_mask(categorical_features, names)
 
     if not forced.any() and (matrix := _as_numbers(table)) is not None:
         has_any = np.isnan(matrix.min())
@@ -42,7 +39,7 @@ def learn_schema(table: Table, categorical_features: Any) -> tuple[Schema, NDArr
     for index, (name, series) in enumerate(zip(names, columns_of(table), strict=True)):
         kind = kind_of(series)
         if kind in ("category", "ordered") or forced[index]:
-            column, values = _learn_categories(series, name, kind, forced[index])
+            column, values = learn_categories(series, name, kind, forced[index])
         else:
             values = to_floats(series, kind, name)
             kind = "date" if kind == "datetime" and are_whole_days(values) else kind
@@ -50,6 +47,15 @@ def learn_schema(table: Table, categorical_features: Any) -> tuple[Schema, NDArr
         matrix[:, index] = values
         columns.append(column)
     return Schema(tuple(columns), is_named), matrix
+
+
+def column_names(table: Table) -> tuple[list[str], bool]:
+    """The names that the model will use, and whether they are the table's own."""
+    if table.shape[1] > MAX_COLUMNS:
+        raise ValueError(f"X has {table.shape[1]:,} columns; the limit is {MAX_COLUMNS:,}.")
+    is_named = isinstance(table, pd.DataFrame) and all(isinstance(n, str) for n in table.columns)
+    names = [str(table.columns[i]) if is_named else f"feature_{i}" for i in range(table.shape[1])]
+    return names, is_named
 
 
 def encode(table: Table, schema: Schema) -> NDArray[Any]:
@@ -92,9 +98,10 @@ def _codes(column: Column, distinct: list[Plain]) -> NDArray[np.float64]:
     return np.array([*(column.codes.get(value, UNSEEN) for value in distinct), np.nan])
 
 
-def _learn_categories(
-    series: pd.Series, name: str, kind: Kind, forced: bool
+def learn_categories(
+    series: pd.Series, name: str, kind: Kind, forced: bool, n_rows: int = 0
 ) -> tuple[Column, NDArray[np.float64]]:
+    """The column and its codes. With `n_rows`, the series is just their distinct values."""
     positions, distinct = factorize(series)
     is_declared = isinstance(series.dtype, pd.CategoricalDtype)
     n_known = int(np.count_nonzero(positions >= 0))
@@ -107,7 +114,7 @@ def _learn_categories(
     kind = "ordered" if kind == "ordered" else "category"
     column = Column(name, kind, tuple(dict.fromkeys(categories)), n_known < len(series))
     if kind == "category" and not forced:
-        _warn_of_doubtful_text(column, n_known, is_declared)
+        _warn_of_doubtful_text(column, n_rows or n_known, is_declared)
     return column, _codes(column, distinct).take(positions)
 
 
@@ -156,7 +163,7 @@ def _warn_of_other_type(column: Column, distinct: list[Plain]) -> None:
             )
 
 
-def _categorical_mask(chosen: Any, names: list[str]) -> NDArray[np.bool_]:
+def categorical_mask(chosen: Any, names: list[str]) -> NDArray[np.bool_]:
     mask = np.zeros(len(names), bool)
     if chosen is None or (isinstance(chosen, str) and chosen in ("from_dtype", "all")):
         return mask | (chosen == "all")

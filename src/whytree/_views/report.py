@@ -247,7 +247,7 @@ class Review:
         with warnings.catch_warnings(record=True) as caught:
             warnings.simplefilter("always")
             screening.warn_of_identifiers(X)
-            screening.warn_of_blanks(X)
+            screening.warn_of_blanks(X.isna().mean())
             codes = [column.name for column in schema if column.is_categorical]
             screening.warn_of_giveaways(X, self.y, self.model.classes is not None, codes)
             if self.is_held_out:

@@ -24,6 +24,7 @@ BATCH_BYTES = 1 << 25  # of histograms added up at once; as much again is kept f
 _ROWS_PER_THREAD = 1 << 12
 # Subtraction keeps the rounding errors of the whole, so a rest far smaller than that is added up.
 _LEAST_REST = 1e-3
+_FEWEST_TO_SUBTRACT = 64  # rows; among fewer, many splits tie, and rounding must not decide
 
 
 def grow_binned(sample: Sample, options: CartOptions, max_bins: int) -> Tree:
@@ -129,6 +130,8 @@ class BinnedGrower(LevelGrower):
         if index & ~1 not in self.kept:
             return False
         node, sibling, parent = nodes[index], nodes[index ^ 1], self.kept[index & ~1][1]
+        if node["stop"] - node["start"] < _FEWEST_TO_SUBTRACT:
+            return False
         lead = (node["stop"] - node["start"]) - (sibling["stop"] - sibling["start"])
         share = node["weight"] / parent["weight"]
         is_sizeable = min(share, share * node["impurity"] / parent["impurity"]) > _LEAST_REST

@@ -21,6 +21,9 @@ from whytree._tree.router import Router
 from whytree._tree.tree import Tree
 
 _LEAST_HESSIAN = 1e-3  # in a leaf, as in LightGBM; less if the weights are under 1
+# Round after round, the best subset of many categories would fit their noise. So rare ones stay
+# together, and a subset pays what it would gain by chance: the squared mean of |z| per category.
+_MOST_RARE_ROWS, _CHANCE_GAIN = 20, 2 / np.pi
 
 
 @dataclass(frozen=True)
@@ -69,6 +72,8 @@ class _Booster:
         self.rows = np.flatnonzero(self.weights)
         settings = settings._replace(
             criterion=RIDGE if options.l2 else VARIANCE,
+            rare_rows=float(min(options.tree.min_leaf_rows, _MOST_RARE_ROWS)),
+            category_cost=_CHANCE_GAIN,
             l2=options.l2 / self.units.weight,
             min_leaf_weight=_LEAST_HESSIAN
             * min(1 / self.units.weight, self.weights[self.rows].mean()),

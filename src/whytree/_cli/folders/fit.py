@@ -1,0 +1,111 @@
+"""`whytree fit` on a cluster."""
+
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from whytree._cli.dataset import Dataset, Roles
+from whytree._cli.fit import TreeFlags
+from whytree._cli.fit_results import Outcome, rows_scored
+from whytree._cli.flags import ClusterFlags, ColumnFlags
+from whytree._cli.folders.cluster import cluster, open_folder
+from whytree._cli.inputs import report_blank_targets
+from whytree._cli.terminal import Terminal
+from whytree._cli.training import Trained, held_out_share, is_sized, learner_from
+from whytree._cluster.predicting import evaluate_on_cluster
+from whytree._cluster.tasks import for_each, gather
+from whytree._cluster.training import check_frame, check_supported, fit_on_cluster
+from whytree._estimators.labels import with_labels
+from whytree._explain.screening import is_identifier, warn_of_blanks
+from whytree._files.reading import Header
+from whytree._table.target import MAX_CLASSES, MOST_NUMERIC_CLASSES
+from whytree._words import notify
+
+DEFAULT_BINS, DEFAULT_DEPTH = 255, 8
+_ENOUGH_REPEATS = 3 * MOST_NUMERIC_CLASSES  # for a value to pass for a class
+
+
+def fit_folder(
+    path: str,
+    test: str | None,
+    test_size: float | None,
+    columns: ColumnFlags,
+    flags: TreeFlags,
+    where: ClusterFlags,
+    terminal: Terminal,
+) -> Outcome:
+    if not is_sized(flags) and flags.prune is None:
+        notify("A cluster does not tune the size, so --max-depth is {n}.", n=DEFAULT_DEPTH)
+        flags = replace(flags, max_depth=DEFAULT_DEPTH)
+    flags, say = replace(flags, max_bins=flags.max_bins or DEFAULT_BINS), terminal.say
+    with cluster(where, flags.n_jobs):
+        frame, held_out = open_folder(path), None if test is None else open_folder(test)
+        roles = Roles.of(Header(path, list(frame.columns)), columns)
+        with terminal.working(say("Reading")):
+            data, n_rows = _look_over(frame, roles, path)
+        learner, names = learner_from(data, flags), [*data.X, roles.target]
+        check_supported(learner)
+        frame = _with_targets(frame, names, data)
+        if held_out is not None:
+            held_out = _with_targets(held_out, names, data)
+        elif share := held_out_share(test_size, n_rows):
+            frame, held_out = frame.random_split([1 - share, share], flags.seed)
+        with terminal.working(say("Growing")):
+            found = fit_on_cluster(learner, frame, roles.target, None)
+        with terminal.working(say("Checking")):
+            score = partial(evaluate_on_cluster, learner, target=roles.target)
+            n_held, results = (0, None) if held_out is None else score(held_out)
+            results = results or score(frame)[1]
+    n_blanks = pd.Series({column.name: column.n_blanks for column in found.columns})
+    warn_of_blanks(n_blanks / found.n_rows)
+    trained = Trained(with_labels(learner, data.labels), data.X, data.y, "none")
+    scores = rows_scored(found.n_rows, n_held, n_repeated=None) | results
+    return Outcome(trained, n_rows, n_blanks.tolist(), data.left_out, scores)
+
+
+def _look_over(frame: Any, roles: Roles, path: str) -> tuple[Dataset, int]:
+    """A dataset without rows, whose y has just enough to show what kind of target it is."""
+    is_number = frame.dtypes[roles.target].kind in "iuf" and roles.target not in roles.codes
+    most = 1 + (MOST_NUMERIC_CLASSES if is_number else MAX_CLASSES)
+    tallies = for_each(_tally, frame[roles.target].to_delayed(), shared=(most,))
+    counts, n_rows, n_blanks = gather(tallies, partial(_merge_tallies, most))
+    if not n_rows:
+        raise ValueError(f"The folder {path} has no rows.")
+    report_blank_targets(roles.target, n_blanks, n_rows, path)
+    y = pd.Series(counts.index.repeat(counts.clip(upper=_ENOUGH_REPEATS)), name=roles.target)
+
+    verdicts = for_each(_identifiers, frame[roles.suspects].to_delayed())
+    first_verdict: dict[str, bool] = next(filter(None, (task.compute() for task in verdicts)), {})
+    identifiers = [name for name, is_one in first_verdict.items() if is_one]
+    return roles.dataset(frame._meta[roles.features], y, identifiers, {}), n_rows - n_blanks
+
+
+def _tally(y: pd.Series, most: int) -> tuple[pd.Series, int, int]:
+    """The rows of up to so many distinct values, all the rows, and the blank ones."""
+    positions, distinct = y.array.factorize()
+    counts = np.bincount(positions[positions >= 0])[:most]
+    return pd.Series(counts, np.asarray(distinct[:most])), len(y), int(np.sum(positions < 0))
+
+
+def _merge_tallies(
+    most: int, tallies: list[tuple[pd.Series, int, int]]
+) -> tuple[pd.Series, int, int]:
+    counts, n_rows, n_blanks = zip(*tallies, strict=True)
+    joined = pd.concat([each for each in counts if len(each)] or counts)
+    return joined.groupby(level=0, sort=False).sum()[:most], sum(n_rows), sum(n_blanks)
+
+
+def _identifiers(partition: pd.DataFrame) -> dict[str, bool] | None:
+    """For each column, whether it looks like an identifier; or None without rows to go by."""
+    return {name: is_identifier(partition[name]) for name in partition} if len(partition) else None
+
+
+def _with_targets(frame: Any, names: list[str], data: Dataset) -> Any:
+    """These columns of the rows that have a target."""
+    check_frame(frame, list(names))
+    frame = frame[names].dropna(subset=[data.y.name])
+    is_whole = data.is_classes and data.y.dtype.kind in "iuf"  # which blanks have made floats
+    return frame.astype({data.y.name: "int64"}) if is_whole else frame

@@ -1,0 +1,49 @@
+"""The columns that `whytree predict` adds to a table."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+from typing import Any
+
+from whytree._explain.reasons import explain
+from whytree._words import Language, notify
+
+
+@dataclass(frozen=True)
+class Additions:
+    model: Any
+    proba: bool
+    reasons: bool
+    lang: Language
+
+    def __post_init__(self) -> None:
+        if self.proba and self.model._model.classes is None:
+            raise ValueError("--proba needs a classifier, but this model predicts a number.")
+
+    def names_beside(self, taken: Collection[str]) -> list[str]:
+        target, names = self.model._model.target, []
+        for wanted in [
+            "prediction",
+            *["prediction_label"] * bool(target.labels),
+            *(f"proba_{label}" for label in target.categories * self.proba),
+            *["reason"] * self.reasons,
+        ]:
+            name = wanted
+            while name in taken or name in names:
+                name += "_new"
+            if name != wanted:
+                notify(
+                    "{old} is taken, so the new column is {new}.", old=repr(wanted), new=repr(name)
+                )
+            names.append(name)
+        return names
+
+    def columns(self, X: Any) -> list[Any]:
+        model, target = self.model, self.model._model.target
+        columns = [model.predict(X)]
+        if target.labels:
+            columns.append([str(target.label(each)) for each in columns[0]])
+        if self.proba:
+            columns.extend(model.predict_proba(X).T)
+        if self.reasons:
+            columns.append([str(reason) for reason in explain(model, X, lang=self.lang)])
+        return columns

@@ -1,0 +1,73 @@
+"""Predicting and scoring a Dask DataFrame, one partition at a time."""
+
+from collections.abc import Hashable
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from whytree._cluster.tasks import constant, for_each, gather
+from whytree._cluster.training import check_frame
+from whytree._engine.jit import Array
+from whytree._explain.evaluation import class_results, error_sums, number_results
+
+
+def features_in(frame: Any, estimator: Any) -> Any:
+    """The model's columns, by name if it has names."""
+    schema = estimator._model.schema
+    check_frame(frame, list(schema.names) if schema.is_named else [])
+    if not schema.is_named and len(frame.columns) != len(schema):
+        raise ValueError(
+            f"The model has {len(schema)} columns without names, but the frame has "
+            f"{len(frame.columns)}."
+        )
+    return frame[schema.names] if schema.is_named else frame
+
+
+def predict_lazily(estimator: Any, frame: Any, proba: bool) -> Any:
+    features = features_in(frame, estimator)
+    if proba and estimator._model.classes is None:
+        raise ValueError("proba needs a classifier, but this model predicts a number.")
+    empty = _predict(pd.DataFrame(index=features._meta.index), estimator, proba)
+    return features.map_partitions(_predict, constant(estimator), proba, meta=empty)
+
+
+def _predict(partition: pd.DataFrame, estimator: Any, proba: bool) -> pd.Series | pd.DataFrame:
+    classes, index = estimator._model.classes, partition.index
+    if proba:
+        shares = estimator.predict_proba(partition) if len(index) else None
+        return pd.DataFrame(shares, index, classes, np.float64)
+    dtype = np.dtype(np.float64) if classes is None else classes.dtype
+    predicted = estimator.predict(partition) if len(index) else []
+    return pd.Series(predicted, index, "string" if dtype.kind == "O" else dtype, "prediction")
+
+
+def evaluate_on_cluster(estimator: Any, frame: Any, target: Hashable) -> tuple[int, dict[str, Any]]:
+    """The number of rows, and a single tree's results on them as `evaluate` gives them."""
+    model, names = estimator._model, estimator._model.schema.names
+    check_frame(frame, [*names, target])
+    sums = gather(for_each(_sums, frame[[*names, target]].to_delayed(), shared=(estimator,)), sum)
+    if not np.any(sums):
+        return 0, {}
+    if model.classes is None:
+        return int(sums[0, 0]), number_results(sums)
+    leaves, classes = np.nonzero(sums)
+    return int(sums.sum()), class_results(
+        model, classes - 1, model.tree.value[leaves], sums[leaves, classes]
+    )
+
+
+def _sums(partition: pd.DataFrame, estimator: Any) -> Array:
+    """The errors' sums, or the rows by [leaf, class], with those of unknown classes first."""
+    if not len(partition):
+        return np.zeros((), np.int64)
+    model, sample = (
+        estimator._model,
+        estimator._sample(partition.iloc[:, :-1], partition.iloc[:, -1]),
+    )
+    if model.classes is None:
+        return error_sums(model, sample.target, model.predict(sample.matrix))
+    width, leaves = len(model.classes) + 1, model.router.arrive(sample.matrix).leaves
+    return np.bincount(
+        leaves * width + sample.target + 1, minlength=len(model.tree) * width
+    ).reshape(-1, width)

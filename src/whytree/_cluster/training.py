@@ -1,0 +1,130 @@
+"""Fitting on a cluster: a pass to agree on bins, a pass to fill them, and then the levels."""
+
+from collections.abc import Hashable
+from functools import partial
+from typing import Any, NamedTuple
+
+import dask.dataframe as dd
+import numpy as np
+import pandas as pd
+from sklearn.base import is_classifier
+
+from whytree._cluster import parts, survey
+from whytree._cluster.rows import ClusterRows
+from whytree._cluster.tasks import for_each, gather, keep, merged, wait_for
+from whytree._engine.cells import MAX_ROWS
+from whytree._engine.jit import Array
+from whytree._estimators.cart import DecisionTreeClassifier, DecisionTreeRegressor
+from whytree._growth.binned.grower import BinnedGrower
+from whytree._growth.cart_options import settings_for
+from whytree._progress import progress_within
+from whytree._table.encoding import categorical_mask, column_names
+from whytree._table.names import some_of, suggestion
+from whytree._table.schema import Column, Schema
+from whytree._table.target import learn_classes
+from whytree._tree.cost_complexity import prune_at
+from whytree._tree.model import Model
+
+
+class _Outline(NamedTuple):
+    schema: Schema
+    n_rows: int
+    n_classes: int
+
+
+def check_supported(estimator: Any) -> None:
+    if not isinstance(estimator, DecisionTreeClassifier | DecisionTreeRegressor):
+        raise ValueError(
+            "A cluster grows whytree's DecisionTreeClassifier or DecisionTreeRegressor, not "
+            f"{type(estimator).__name__}."
+        )
+    if estimator.criterion in ("absolute_error", "poisson"):
+        raise ValueError(f"A cluster does not support criterion={estimator.criterion!r}.")
+    if estimator.max_bins is None:
+        raise ValueError("A cluster grows binned trees. Set max_bins, for example to 255.")
+    estimator._check_parameters()
+
+
+def check_frame(frame: Any, needed: list[Hashable]) -> None:
+    if not isinstance(frame, dd.DataFrame):
+        raise TypeError(f"Expected a Dask DataFrame, not {type(frame).__name__}.")
+    if not frame.columns.is_unique:
+        repeated = list(frame.columns[frame.columns.duplicated()])
+        raise ValueError(f"The frame has more than one column named {some_of(repeated)}.")
+    for name in needed:
+        if not isinstance(name, str | int):
+            raise TypeError(f"Expected the name of a column, not a {type(name).__name__}.")
+        if name not in frame.columns:
+            nearest = suggestion(str(name), list(map(str, frame.columns)))
+            raise ValueError(f"The frame has no column {name!r}. {nearest}")
+
+
+def fit_on_cluster(
+    estimator: Any, frame: Any, target: Hashable, weight: Hashable | None
+) -> survey.Survey:
+    """Fit the estimator, and return what the first pass found."""
+    check_supported(estimator)
+    request, names, is_named = _request(estimator, frame, target, weight)
+    partitions = frame.to_delayed()
+    with progress_within(0, 0.3):
+        surveys = for_each(survey.survey_partition, partitions, shared=(request,))
+        found = gather(surveys, partial(survey.merge_surveys, request.max_bins))
+    if found is None:
+        raise ValueError("The frame has no rows.")
+    if found.n_rows > MAX_ROWS:
+        raise ValueError(f"The table has more than {MAX_ROWS:,} rows, which is the limit.")
+    agreed, classes = _agree(estimator, request, found, names, is_named)
+    schema, n_classes = agreed.schema, len(agreed.target.categories)
+    estimator._options(_Outline(schema, found.n_rows, n_classes))  # to fail before the second pass
+
+    with progress_within(0.3, 0.6):
+        both = for_each(parts.bin_partition, partitions, shared=(agreed,))
+        kept = keep([pair[half] for half in (0, 1) for pair in both])
+        wait_for(kept)
+    binned, reach = kept[: len(both)], merged(kept[len(both) :], parts.merge_reaches)
+    if reach is None:
+        raise ValueError("Every sample weight is zero; at least one must be positive.")
+    options = estimator._seeded_options(_Outline(schema, reach.n_rows, n_classes))
+    units, settings = settings_for(reach.extent, options)
+    rows = ClusterRows(binned, parts.Setup(reach.bins, n_classes, units, settings))
+    with progress_within(0.6, 1):
+        tree = BinnedGrower(rows, reach.bins, schema, n_classes, options, units, settings).grow(map)
+    estimator._adopt(Model(schema, agreed.target, classes, prune_at(tree, estimator.ccp_alpha)))
+    return found
+
+
+def _request(
+    estimator: Any, frame: Any, target: Hashable, weight: Hashable | None
+) -> tuple[survey.Request, list[str], bool]:
+    others = [target] if weight is None else [target, weight]
+    check_frame(frame, others)
+    features = [name for name in frame.columns if name not in others]
+    if not features:
+        raise ValueError(f"The frame has no column to learn from besides {some_of(others)}.")
+    names, is_named = column_names(pd.DataFrame(columns=features))
+    # All that can be checked without the rows is checked before any is read.
+    blind = Schema(tuple(Column(name, "number") for name in names), is_named)
+    estimator._options(_Outline(blind, 1, 0))
+    if getattr(estimator, "class_weight", None) is not None:
+        estimator._class_factors(np.empty(0), Column("y", "category"))
+    is_forced = categorical_mask(estimator.categorical_features, names)
+    request = survey.Request(
+        features, is_forced, target, weight, is_classifier(estimator), estimator.max_bins
+    )
+    return request, names, is_named
+
+
+def _agree(
+    estimator: Any, request: survey.Request, found: survey.Survey, names: list[str], is_named: bool
+) -> tuple[parts.Agreement, Array | None]:
+    agree = partial(survey.agree, n_rows=found.n_rows, max_bins=request.max_bins)
+    columns, edges = zip(*map(agree, found.columns, names, request.is_forced), strict=True)
+    target_name = request.target if isinstance(request.target, str) else "y"
+    target, classes, factors = Column(target_name, "number"), None, None
+    if found.class_rows is not None:
+        target, classes, codes = learn_classes(found.class_rows.index.to_series(name=target_name))
+        if estimator.class_weight is not None:
+            factors = estimator._class_factors(np.bincount(codes, found.class_rows), target)
+    return parts.Agreement(
+        request, Schema(columns, is_named), list(edges), target, factors
+    ), classes

@@ -1,0 +1,79 @@
+import json
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import whytree
+from tests.support import EXAMPLES, random_table
+
+
+def write_folder(table, path):
+    path.mkdir()
+    for number, rows in enumerate([slice(0), slice(0, 150), slice(150, None)]):
+        table[rows].to_parquet(path / f"{number}.parquet", index=False)
+    table.to_parquet(path.with_suffix(".parquet"), index=False)
+
+
+def typed_table(seed, n_classes):
+    X, y = random_table(seed, 400, n_classes)
+    X = X[["real", "word", "flag", "day"]].assign(
+        word=X["word"].str.strip().str.lower(), day=X["day"].dt.date
+    )
+    return X.assign(id=np.arange(len(y)), target=y.mask(y.index % 57 == 3))
+
+
+@pytest.mark.parametrize("n_classes", [0, 3])
+def test_a_folder_gives_the_results_of_one_file(cli, client, tmp_path, n_classes):
+    write_folder(typed_table(0, n_classes), tmp_path / "train")
+    write_folder(typed_table(1, n_classes).replace({"word": {"a": "new"}}), tmp_path / "test")
+    fit = "fit", "--max-depth", 4, "--max-bins", 400, "--json", "--save", "model.json"
+    there = "--scheduler", client.scheduler.address
+    expected = json.loads(cli(*fit, "train.parquet", "--test", "test.parquet").out)
+    results = json.loads(cli(*fit, "train", "--test", "test", *there).out)
+    for key in ("scores", "baseline", "importances"):
+        assert results.pop(key) == pytest.approx(expected.pop(key))
+    assert any("dropped for a missing target" in notice for notice in results["notices"])
+    assert results == expected | {"notices": results["notices"], "repeated_test_rows": None}
+    assert results["left_out"] == ["id"]
+
+    predict = "predict", "model.json", "--explain", *["--proba"] * bool(n_classes)
+    cli(*predict, "test.parquet", "--output", "out.parquet")
+    assert "met a category unseen" in cli(*predict, "test", "--output", "out", *there).err
+    written, wanted = (pd.read_parquet(tmp_path / name) for name in ("out", "out.parquet"))
+    pd.testing.assert_frame_equal(written.convert_dtypes(), wanted.convert_dtypes())
+    assert "exists already" in cli(*predict, "test", "--output", "out", *there, code=2).err
+
+
+def test_a_folder_starts_a_local_cluster_and_holds_rows_out(cli, tmp_path):
+    table = pd.read_csv(EXAMPLES / "credit_synthetic.csv")
+    write_folder(
+        table.assign(outcome=(table["outcome"] == "bad").mask(table.index == 200).astype(float)),
+        tmp_path / "credit",
+    )
+    run = cli("fit", "credit", "--n-jobs", 1, "--class-weight", "1=2", "--json", "--save", "m.json")
+    results = json.loads(run.out)
+    assert results["train_rows"] + results["test_rows"] == 3999
+    assert results["test_rows"] == pytest.approx(1000, abs=90)
+    assert (results["depth"], results["scores"]["auc"] > 0.7) == (8, True)
+    assert whytree.load(tmp_path / "m.json").classes_.dtype == np.int64
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["data", "--algorithm", "id3"], "does not support --algorithm id3"),
+        (["data", "--report", "r.html"], "does not support --report"),
+        (["data", "--prune", "cv"], "does not support --prune"),
+        (["data", "--criterion", "poisson"], "does not support criterion"),
+        (["data", "--delimiter", ";"], "--delimiter does not apply"),
+        (["data", "--target", "nothing"], "no column 'nothing'"),
+        (["nowhere"], "no Parquet folder"),
+        (["empty"], "holds no Parquet files"),
+        ([EXAMPLES / "weather.csv"], "reads Parquet"),
+    ],
+)
+def test_mistakes_are_named(cli, client, tmp_path, arguments, message):
+    write_folder(typed_table(0, 0), tmp_path / "data")
+    (tmp_path / "empty").mkdir()
+    assert message in cli("fit", *arguments, "--scheduler", client.scheduler.address, code=2).err
