@@ -30,9 +30,8 @@ def main() -> None:
         sys.exit(f"There is no benchmark {', '.join(unknown)}. There are: {', '.join(NAMES)}.")
     warnings.simplefilter("ignore")
     libraries = ", ".join(f"{name} {version(name)}" for name in ("scikit-learn", "pandas", "numba"))
-    print(
-        f"{os.cpu_count()} cores, {platform.machine()}, Python {platform.python_version()}, {libraries}"
-    )
+    machine = f"{os.cpu_count()} cores, {platform.machine()}"
+    print(f"{machine}, Python {platform.python_version()}, {libraries}")
     for name in sys.argv[1:] or NAMES:
         print(f"\n## {name}", flush=True)
         importlib.import_module(f"benchmarks.{name}").run()

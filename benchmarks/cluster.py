@@ -1,4 +1,4 @@
-"""A tree from a Parquet folder, on worker processes of 1.5 GB each. Needs Linux and 6 GB of disk."""
+"""A tree from a Parquet folder, on workers of 1.5 GB each. Needs Linux and 6 GB of disk."""
 
 import re
 import tempfile

@@ -49,7 +49,8 @@ def test_saved_samples_of_every_version_still_open(path):
         path.stem
     ]
     assert model.predict(expected["rows"]).tolist() == expected["predictions"]
-    assert whytree.rules(model)["rows"].tolist() == expected["leaf_rows"]
+    trees = getattr(model, "estimators_", [model])
+    assert [n for tree in trees for n in whytree.rules(tree)["rows"]] == expected["leaf_rows"]
     assert expected["parameters"].items() <= model.get_params().items()
 
 

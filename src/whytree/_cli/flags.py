@@ -10,6 +10,8 @@ from typing import Annotated, Any, Literal
 
 from typer import Argument, Option
 
+PARQUET_SUFFIXES = ".parquet", ".parq", ".pq"
+
 Data = Annotated[
     str,
     Argument(
@@ -99,7 +101,11 @@ class ClusterFlags:
     ] = None
 
     def apply_to(self, path: str) -> bool:
-        return self.dask or self.scheduler is not None or Path(path).is_dir()
+        return self.dask or self.scheduler is not None or is_parquet_folder(path)
+
+
+def is_parquet_folder(path: str) -> bool:
+    return Path(path).is_dir() and any(f.suffix in PARQUET_SUFFIXES for f in Path(path).rglob("*"))
 
 
 def flag_of(name: str) -> str:

@@ -14,10 +14,15 @@ import dask.dataframe as dd
 import pyarrow
 from distributed import Client, KilledWorker, LocalCluster
 
-from whytree._cli.flags import ClusterFlags, ReadFlags, first_given
+from whytree._cli.flags import (
+    PARQUET_SUFFIXES,
+    ClusterFlags,
+    ReadFlags,
+    first_given,
+    is_parquet_folder,
+)
 from whytree._estimators.parameters import thread_count
 
-_SUFFIXES = ".parquet", ".parq", ".pq"
 _PARTITION_BYTES = 1 << 27
 
 
@@ -64,10 +69,12 @@ def refuse_reading_flags(reading: ReadFlags) -> None:
 
 
 def open_folder(path: str) -> Any:
-    if Path(path).is_dir() and not any(f.suffix in _SUFFIXES for f in Path(path).rglob("*")):
-        raise ValueError(f"The folder {path} holds no Parquet files. Name a table file in it.")
+    if Path(path).is_dir() and not is_parquet_folder(path):
+        raise ValueError(f"The folder {path} holds no Parquet files.")
     try:
-        return dd.read_parquet(path, blocksize=_PARTITION_BYTES, parquet_file_extension=_SUFFIXES)
+        return dd.read_parquet(
+            path, blocksize=_PARTITION_BYTES, parquet_file_extension=PARQUET_SUFFIXES
+        )
     except FileNotFoundError:
         raise ValueError(f"There is no Parquet folder or file {path}.") from None
     except (pyarrow.ArrowException, ValueError) as error:

@@ -64,7 +64,9 @@ class Binned:
         if most_bins < math.inf:
             affordable = _MOST_FLOATS // (n_columns * histograms.line_width(n_slots))
             most_bins = min(most_bins, max(affordable, _FEWEST_BINS))
-        codes, n_bins = np.empty((n_columns, n_rows), np.uint32), np.empty(n_columns, np.int64)
+        is_narrow = min(n_rows, max(most_bins, objective.most_categories)) < 1 << 16
+        codes = np.empty((n_columns, n_rows), np.uint16 if is_narrow else np.uint32)
+        n_bins = np.empty(n_columns, np.int64)
         weights = part.pairs[: n_rows * objective.settings.weighted, 0].copy()
         bin_cells(part.cells, weights, objective.is_category, float(most_bins), codes, n_bins)
         layout = histograms.bin_layout(n_bins, objective.is_category)

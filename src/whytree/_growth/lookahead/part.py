@@ -18,6 +18,7 @@ class Objective:
 
     matrix: Array
     is_category: Array
+    most_categories: int
     n_classes: int
     settings: Settings
     leaf_cost: float = 0.0

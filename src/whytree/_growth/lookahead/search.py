@@ -16,7 +16,7 @@ from itertools import chain, islice, takewhile, zip_longest
 import numpy as np
 
 from whytree._engine.cells import ROW_MASK
-from whytree._engine.criteria import ERRORS, GINI_SHARE, NO_TABLE, NOISE, TIE, VARIANCE
+from whytree._engine.criteria import ERRORS, GINI_SHARE, NOISE, TIE, VARIANCE
 from whytree._engine.histograms import pair_up
 from whytree._growth.cart import grow_cart
 from whytree._growth.cart_options import CartOptions, scale
@@ -68,13 +68,11 @@ def _root(sample: Sample, options: LookaheadOptions) -> Part:
     weights, target, units, settings = scale(sample, options.greedy)
     settings = settings._replace(
         criterion=ERRORS if options.counts_errors else VARIANCE,
-        xlogx=NO_TABLE,
         tries_every_subset=options.effort == math.inf,
     )
     rows = np.flatnonzero(weights)
-    objective = Objective(
-        sample.matrix, sample.schema.is_kind("category"), sample.n_classes, settings
-    )
+    columns = sample.schema.is_kind("category"), int(sample.schema.n_categories.max())
+    objective = Objective(sample.matrix, *columns, sample.n_classes, settings)
     root = Part(objective, rows, pair_up(weights[rows], target[rows]), sample.take_cells(rows))
     size = float(weights.sum() if sample.n_classes else root.leaf.cost)
     # A leaf is never free, so that every split has to be of use.
