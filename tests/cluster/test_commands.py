@@ -45,6 +45,25 @@ def test_a_folder_gives_the_results_of_one_file(cli, client, tmp_path, n_classes
     assert "exists already" in cli(*predict, "test", "--output", "out", *there, code=2).err
 
 
+@pytest.mark.parametrize(
+    "labels", [[0.5, 1.5], pd.to_datetime(["2024-01-01", "2024-01-02"]), [False, True], ["a", "b"]]
+)
+def test_an_index_a_short_first_file_and_any_classes_are_as_in_a_file(
+    cli, client, tmp_path, labels
+):
+    cities = np.arange(2000) % 40
+    table = pd.DataFrame({"group": np.arange(2000) // 7 % 3, "city": [f"c{n}" for n in cities]})
+    table = table.assign(y=pd.Series(labels).array.take((cities + table["group"] // 2) % 2))
+    (tmp_path / "data").mkdir()
+    for name, rows in {"data/0": slice(15), "data/1": slice(15, None), "all": slice(None)}.items():
+        table[rows].set_index("group").to_parquet(tmp_path / f"{name}.parquet")
+    fit = "fit", "--task", "classification", "--max-depth", 3, "--test-size", 0, "--json"
+    expected = json.loads(cli(*fit, "all.parquet").out)
+    results = json.loads(cli(*fit, "data", "--scheduler", client.scheduler.address).out)
+    assert (results["tree"], results["classes"]) == (expected["tree"], expected["classes"])
+    assert results["scores"]["accuracy"] == 1
+
+
 def test_a_folder_starts_a_local_cluster_and_holds_rows_out(cli, tmp_path):
     table = pd.read_csv(EXAMPLES / "credit_synthetic.csv")
     write_folder(

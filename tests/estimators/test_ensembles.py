@@ -207,6 +207,18 @@ def test_boosting_keeps_rare_categories_together_and_is_not_lured_by_many():
     assert model.feature_importances_.tolist() == [1, 0]
 
 
+@pytest.mark.parametrize("seed", range(5))
+def test_boosting_keeps_light_leaves_beside_enormous_weights(seed):
+    X, y = random_table(seed, 300, 0)
+    weights = np.random.default_rng(seed).lognormal(0, 25, len(y))
+    model = BoostedTreesRegressor(3, min_samples_leaf=2, max_leaf_nodes=99).fit(X, y, weights)
+    for tree in model.estimators_:
+        by_leaf = np.bincount(tree.apply(X), weights)
+        assert tree.tree_.weighted_n_node_samples[by_leaf > 0] == pytest.approx(
+            by_leaf[by_leaf > 0]
+        )
+
+
 def test_boosting_is_the_same_without_room_for_subtraction(monkeypatch):
     model, X, _ = fitted("boosting of numbers")
     monkeypatch.setattr(leaf_wise, "_KEPT_BYTES", 0)

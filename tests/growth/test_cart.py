@@ -25,7 +25,8 @@ def cost(y, w, criterion):
         return min(w @ abs(y - middle) for middle in y)
     if criterion == "poisson":
         return w @ xlogy(y, y / np.average(y, weights=w)) if y.any() else np.inf
-    p = np.bincount(y, w) / w.sum()
+    by_class = np.bincount(y, w)
+    p = by_class / by_class.sum()
     p = p[p > 0]
     return w.sum() * (1 - p @ p if criterion == "gini" else -p @ np.log2(p))
 

@@ -16,7 +16,7 @@ from whytree._table.encoding import digest, looks_like_identifier
 from whytree._table.names import position_of, some_of
 from whytree._table.schema import Spelling, plain
 from whytree._table.target import looks_like_classes
-from whytree._table.values import kind_of
+from whytree._table.values import factorize, kind_of
 from whytree._words import notify
 
 _RARE_SHARE = 0.2  # of all rows outside the commonest class, or of a class's even share
@@ -187,5 +187,10 @@ def _checked_target(y: pd.Series, is_classes: bool, is_chosen: bool) -> pd.Serie
         )
     has_fractions = y.dtype.kind == "f" and not np.array_equal(y, np.rint(y))
     if has_fractions or kind not in ("number", "category", "ordered"):
-        return y.map(lambda value: str(plain(value)))
+        return as_text(y)
     return y
+
+
+def as_text(y: pd.Series) -> pd.Series:
+    positions, distinct = factorize(y)
+    return pd.Series(np.array(list(map(str, distinct)), object)[positions], y.index, object, y.name)

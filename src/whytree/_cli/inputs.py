@@ -17,6 +17,7 @@ from whytree._files.options import ReadOptions
 from whytree._files.reading import TableFile
 from whytree._files.source import Source
 from whytree._table.names import some_of
+from whytree._table.values import whole_if_possible
 from whytree._words import notify
 
 _MOST_LISTED_ROWS = 1_000_000
@@ -128,6 +129,4 @@ def without_blank_targets(X: Any, y: pd.Series, file: TableFile) -> tuple[Any, p
     report_blank_targets(y.name, int(is_blank.sum()), len(y), file.label)
     if not is_blank.any():
         return X, y
-    y = y[~is_blank].infer_objects()
-    is_whole = y.dtype.kind == "f" and (y % 1 == 0).all() and y.abs().max() < 2**53
-    return X[~is_blank], y.astype("int64") if is_whole else y
+    return X[~is_blank], whole_if_possible(y[~is_blank].infer_objects())

@@ -29,7 +29,7 @@ class Agreement:
     class_factors: Array | None
 
 
-class Part(NamedTuple):
+class BinnedPart(NamedTuple):
     """A partition's rows that have weight, as small as they can be kept."""
 
     codes: Array
@@ -45,7 +45,7 @@ class Reach(NamedTuple):
     extent: Extent
 
 
-def bin_partition(partition: pd.DataFrame, agreed: Agreement) -> tuple[Part, Reach | None]:
+def bin_partition(partition: pd.DataFrame, agreed: Agreement) -> tuple[BinnedPart, Reach | None]:
     request, schema, n_classes = agreed.request, agreed.schema, len(agreed.target.categories)
     weights, target, columns = (
         request.weights_in(partition),
@@ -60,7 +60,7 @@ def bin_partition(partition: pd.DataFrame, agreed: Agreement) -> tuple[Part, Rea
     table = bin_columns(columns, weights, agreed.edges, schema.is_kind("category"), map)
     present, compact = weights > 0, np.min_scalar_type(n_classes) if n_classes else np.float64
     kept_weights = None if np.all(weights[present] == 1) else weights[present]
-    part = Part(table.codes[present], target[present].astype(compact), kept_weights)
+    part = BinnedPart(table.codes[present], target[present].astype(compact), kept_weights)
     if not present.any():
         return part, None
     return part, Reach(len(part.target), table.bins, Extent.of(weights, target, n_classes))
@@ -97,23 +97,23 @@ class Position(NamedTuple):
     figures: Array
 
 
-def start(part: Part, setup: Setup) -> Position:
+def start(part: BinnedPart, setup: Setup) -> Position:
     n_rows = len(part.target)
     return _position(_rows(part, np.arange(n_rows, dtype=np.uint32), setup), root_node(n_rows))
 
 
-def descend(part: Part, at: Position, setup: Setup, nodes: Array, listed: Array) -> Position:
+def descend(part: BinnedPart, at: Position, setup: Setup, nodes: Array, listed: Array) -> Position:
     rows = _rows(part, at.order.copy(), setup)
     return _position(rows, rows.move(_localised(nodes, at.ranges), np.array(listed)))
 
 
-def add_up(part: Part, at: Position, setup: Setup, nodes: Array, indices: Array) -> Array:
+def add_up(part: BinnedPart, at: Position, setup: Setup, nodes: Array, indices: Array) -> Array:
     """The histograms of `nodes`, which are those at `indices` in the level."""
     rows = _rows(part, at.order, setup)
     return rows.add_up(_localised(nodes, at.ranges[:, indices]), np.arange(len(nodes)))
 
 
-def _rows(part: Part, order: Array, setup: Setup) -> LocalRows:
+def _rows(part: BinnedPart, order: Array, setup: Setup) -> LocalRows:
     codes, units = read_only(part.codes), setup.units
     weights = (np.ones(len(order)) if part.weights is None else part.weights) / units.weight
     target = part.target.astype(np.int32) if setup.n_classes else part.target / units.target
@@ -129,7 +129,7 @@ def _localised(nodes: Array, ranges: Array) -> Array:
 
 
 def _position(rows: LocalRows, nodes: Array) -> Position:
-    """A node's figures are its (weights, rows) by class, or those two's (total, mean, variance)."""
+    """Figures are [weighted or plain, node, class], or (total, mean, variance) for numbers."""
     is_held = nodes["stop"] > nodes["start"]
     held, values, tallies, _ = rows.sum_up(nodes[is_held])
     if rows.n_classes:

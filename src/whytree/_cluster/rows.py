@@ -27,6 +27,9 @@ class ClusterRows:
         histograms = for_each(parts.add_up, self.binned, self.positions, shared=shared)
         return np.require(merged(histograms, sum), requirements=["C", "A", "W"])
 
+    def at_hand(self, by_column: bool) -> None:
+        return None
+
     def _move_to(self, positions: list[Task]) -> Level:
         self.positions, n_classes = keep(positions), self.setup.n_classes
         figures = [position.figures for position in self.positions]

@@ -10,7 +10,7 @@ from whytree._engine.jit import Array
 from whytree._growth.binned.bins import Summary, category_edges, choose_edges, merge, summarise
 from whytree._table.encoding import learn_categories
 from whytree._table.schema import Column, Kind
-from whytree._table.target import as_target, check_weights
+from whytree._table.target import as_target, check_class_count, check_weights
 from whytree._table.values import are_whole_days, kind_of, to_floats
 
 MAX_CATEGORIES = 100_000  # each is a line of every histogram that is sent
@@ -64,7 +64,7 @@ def survey_partition(partition: pd.DataFrame, request: Request) -> Survey | None
     class_rows = None
     if request.is_classes:
         positions, classes = y.array.factorize()
-        _check_count(request.target, len(classes))
+        check_class_count(len(classes))
         class_rows = pd.Series(np.bincount(positions, is_present), pd.Index(np.asarray(classes)))
     return Survey(len(partition), columns, class_rows)
 
@@ -99,7 +99,7 @@ def merge_surveys(max_bins: int, surveys: list[Survey | None]) -> Survey | None:
         class_rows = (
             pd.concat([each.class_rows for each in found]).groupby(level=0, sort=False).sum()
         )
-        _check_count("the target", len(class_rows))
+        check_class_count(len(class_rows))
     columns = [_merge_columns(parts, max_bins) for parts in by_column]
     return Survey(sum(survey.n_rows for survey in found), columns, class_rows)
 

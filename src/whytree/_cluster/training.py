@@ -12,11 +12,11 @@ from sklearn.base import is_classifier
 from whytree._cluster import parts, survey
 from whytree._cluster.rows import ClusterRows
 from whytree._cluster.tasks import for_each, gather, keep, merged, wait_for
-from whytree._engine.cells import MAX_ROWS
 from whytree._engine.jit import Array
 from whytree._estimators.cart import DecisionTreeClassifier, DecisionTreeRegressor
 from whytree._growth.binned.grower import BinnedGrower
 from whytree._growth.cart_options import settings_for
+from whytree._growth.sample import check_row_count
 from whytree._progress import progress_within
 from whytree._table.encoding import categorical_mask, column_names
 from whytree._table.names import some_of, suggestion
@@ -71,8 +71,7 @@ def fit_on_cluster(
         found = gather(surveys, partial(survey.merge_surveys, request.max_bins))
     if found is None:
         raise ValueError("The frame has no rows.")
-    if found.n_rows > MAX_ROWS:
-        raise ValueError(f"The table has more than {MAX_ROWS:,} rows, which is the limit.")
+    check_row_count(found.n_rows)
     agreed, classes = _agree(estimator, request, found, names, is_named)
     schema, n_classes = agreed.schema, len(agreed.target.categories)
     estimator._options(_Outline(schema, found.n_rows, n_classes))  # to fail before the second pass

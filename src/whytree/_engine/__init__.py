@@ -8,6 +8,7 @@ run      Adjacent cells of equal rank: the rows of one value or category.
 level    The nodes of one depth. Each owns positions `start:stop` of every column's cells.
 place    CART numbers the rows afresh at each level, so that a node's are `start:stop` too, and
          its cells hold these places. What a scan looks up is then close together, and cached.
+         In routing, a place is a node's position among the steps, where siblings are adjacent.
 slot     A row adds its *amount* to one slot of a node's sums. For three or more classes, the slot
          is the class and the amount is the weight. Otherwise there is one slot, and the amount
          is weight x (target - node mean).

@@ -16,8 +16,7 @@ from whytree._engine.jit import (
     kernel,
     lowest_bit,
 )
-from whytree._engine.level import Rows, Settings
-from whytree._engine.subset_scan import ROWS, SLOTS, WEIGHT
+from whytree._engine.level import ROWS, SLOTS, WEIGHT, Rows, Settings
 
 
 class Direct(NamedTuple):

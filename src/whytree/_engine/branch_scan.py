@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from whytree._engine.cells import BLANK_RANK, ROW_MASK
+from whytree._engine.cells import BLANK_RANK, ROW_MASK, is_constant
 from whytree._engine.criteria import (
     ENTROPY,
     NO_TABLE,
@@ -29,7 +29,7 @@ J48_ALLOWANCE = 1e-3  # below the average gain, which a column may still be
 # Why a column is, or is not, in the running.
 ELIGIBLE, ONE_VALUE, TOO_SMALL, BELOW_MDL_COST, BELOW_AVERAGE = range(5)
 
-CANDIDATE = np.dtype(
+BRANCH_CANDIDATE = np.dtype(
     [
         ("gain", "f8"),
         ("split_info", "f8"),
@@ -57,7 +57,7 @@ class Columns(NamedTuple):
     offsets: Array
 
 
-class Settings(NamedTuple):
+class BranchSettings(NamedTuple):
     criterion: int
     by_ratio: bool  # C4.5; otherwise ID3
     j48: bool
@@ -73,7 +73,7 @@ def _bits(share: float) -> float:
 
 
 @helper
-def _margin(gain: float, settings: Settings) -> float:
+def _margin(gain: float, settings: BranchSettings) -> float:
     return J48_EPSILON if settings.j48 else TIE * abs(gain) + NOISE
 
 
@@ -82,7 +82,7 @@ def scan_branches(
     batch: Batch,
     columns: Columns,
     sums: Array,
-    settings: Settings,
+    settings: BranchSettings,
     known: Array,
     left: Array,
     candidates: Array,
@@ -96,7 +96,7 @@ def scan_branches(
             best["low"] = best["high"] = math.nan
             best["status"] = ONE_VALUE
             cells = batch.cells[column, batch.bounds[node] : batch.bounds[node + 1]]
-            if cells[0] >> 32 == cells[-1] >> 32:
+            if is_constant(cells):
                 continue
 
             weight = known_weight = 0.0
@@ -113,7 +113,7 @@ def scan_branches(
                 lightest = min(lightest, item_weight)
                 n_known += 1
             cells = cells[:n_known]
-            if cells[0] >> 32 == cells[-1] >> 32:
+            if is_constant(cells):
                 continue
 
             # J48 counts the blanks as one more branch of the split information.
@@ -132,7 +132,7 @@ def _score_categories(
     batch: Batch,
     known: Array,
     figures: tuple[float, float, float, float],
-    settings: Settings,
+    settings: BranchSettings,
     branch: Array,
     best: Record,
 ) -> None:
@@ -159,7 +159,7 @@ def _score_categories(
 
 
 @helper
-def _per_weight(gain: float, weight: float, known_weight: float, settings: Settings) -> float:
+def _per_weight(gain: float, weight: float, known_weight: float, settings: BranchSettings) -> float:
     gain /= weight
     negligible = gain * known_weight < J48_EPSILON if settings.j48 else gain < NOISE
     return 0.0 if negligible else gain
@@ -172,7 +172,7 @@ def _score_cuts(
     values: Array,
     known: Array,
     figures: tuple[float, float, float, float],
-    settings: Settings,
+    settings: BranchSettings,
     left: Array,
     best: Record,
 ) -> None:
@@ -228,7 +228,7 @@ def _score_cuts(
 
 @kernel
 def choose_columns(
-    candidates: Array, columns: Columns, settings: Settings, averages: Array, chosen: Array
+    candidates: Array, columns: Columns, settings: BranchSettings, averages: Array, chosen: Array
 ) -> None:
     """Pick each node's column, or -1. For C4.5, also write the average gain."""
     for node in range(len(candidates)):

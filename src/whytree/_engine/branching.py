@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from whytree._engine.branch_scan import J48_EPSILON, Batch, Columns
-from whytree._engine.cells import BLANK_RANK, ROW_MASK
+from whytree._engine.cells import BLANK_RANK, ROW_MASK, is_constant
 from whytree._engine.jit import Array, Record, helper, kernel
 
 CHILD = np.dtype(
@@ -51,7 +51,7 @@ def list_branches(
     for node in range(len(features)):
         column = features[node]
         cells = batch.cells[max(column, 0), batch.bounds[node] : batch.bounds[node + 1]]
-        if column < 0 or cells[0] >> 32 == cells[-1] >> 32:
+        if column < 0 or is_constant(cells):
             features[node] = -1
             continue
         values = columns.values[columns.offsets[column] :]
@@ -138,7 +138,7 @@ def build_children(
             )
             for column in range(len(batch.cells)):
                 cells, target = batch.cells[column, start:stop], built.cells[column]
-                if cells[0] >> 32 == cells[-1] >> 32:  # constant: only its ends are ever read
+                if is_constant(cells):  # constant: only its ends are ever read
                     for node in range(low, high):
                         target[built.bounds[node]] = target[built.bounds[node + 1] - 1] = cells[0]
                 elif by_child:

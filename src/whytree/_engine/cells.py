@@ -188,3 +188,8 @@ def count_known(cells: Array) -> int:
         else:
             low = middle + 1
     return low
+
+
+@helper
+def is_constant(cells: Array) -> bool:
+    return cells[0] >> 32 == cells[-1] >> 32

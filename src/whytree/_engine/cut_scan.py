@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from whytree._engine.cells import ROW_MASK, count_known
+from whytree._engine.cells import ROW_MASK, count_known, is_constant
 from whytree._engine.criteria import ENTROPY, binary_gain, entropy_gain_ceiling, steepest_slope
 from whytree._engine.excess import BLOCK, PENDING_FIELDS, best_cut_by_excess
 from whytree._engine.jit import Array, Record, helper, kernel
@@ -17,13 +17,13 @@ from whytree._engine.level import (
     Settings,
     bar_above,
     bar_below,
+    beats,
     has_heavy_sides,
-    is_constant,
 )
 from whytree._engine.medians import Medians, best_cut_by_medians
 
 
-class Cuts(NamedTuple):
+class CutScratch(NamedTuple):
     """What the scan needs besides the level: constraints, and scratch space."""
 
     directions: Array  # by column: whether the prediction must rise (1) or fall (-1) with it
@@ -31,8 +31,10 @@ class Cuts(NamedTuple):
     pending: Array
 
 
-def scratch_cuts(directions: Array, n_rows: int, n_slots: int) -> Cuts:
-    return Cuts(directions, np.empty(n_slots), np.empty((n_rows // BLOCK + 1, PENDING_FIELDS)))
+def scratch_cuts(directions: Array, n_rows: int, n_slots: int) -> CutScratch:
+    return CutScratch(
+        directions, np.empty(n_slots), np.empty((n_rows // BLOCK + 1, PENDING_FIELDS))
+    )
 
 
 @kernel
@@ -43,7 +45,7 @@ def scan_cuts(
     sums: Array,
     rows: Rows,
     settings: Settings,
-    cuts: Cuts,
+    cuts: CutScratch,
     medians: Medians | None,
     candidates: Array,
 ) -> None:
@@ -86,10 +88,7 @@ def scan_cuts(
                     gain, n_left = _best_cut_of_classes(
                         scanned, blanks, fewest, node, rows, settings, cuts.left, sums[index]
                     )
-                if gain >= 0 and (
-                    gain > bar_above(node, best["gain"])
-                    or (bar_above(node, gain) >= best["gain"] and n_left < best["n_left"])
-                ):
+                if beats(node, gain, best["gain"], n_left < best["n_left"]):
                     best["gain"] = gain
                     best["n_left"] = n_left
                     best["blank_side"] = blank_side if n_known < n_rows else -1

@@ -8,9 +8,9 @@ import math
 
 import numpy as np
 
-from whytree._engine.cells import ROW_MASK, count_known
+from whytree._engine.cells import ROW_MASK, count_known, is_constant
 from whytree._engine.jit import Array, Record, helper, inlined, kernel
-from whytree._engine.level import GIVEN, SEARCH, SKIP, is_constant
+from whytree._engine.level import GIVEN, SEARCH, SKIP
 
 _GOLDEN = np.uint64(0x9E37_79B9_7F4A_7C15)
 

@@ -20,8 +20,19 @@ from whytree._engine.criteria import (
 from whytree._engine.excess import excess_gain, is_allowed
 from whytree._engine.histograms import SQUARES, BinLayout, line_width
 from whytree._engine.jit import Array, Record, add_four, helper, inlined, kernel
-from whytree._engine.level import NO_GAIN, Settings, bar_above, bar_below, has_heavy_sides
-from whytree._engine.subset_scan import ROWS, SLOTS, WEIGHT, Runs, best_subset, scratch_runs
+from whytree._engine.level import (
+    NO_GAIN,
+    ROWS,
+    SLOTS,
+    WEIGHT,
+    Settings,
+    bar_above,
+    bar_below,
+    beats,
+    has_heavy_sides,
+    ties_with,
+)
+from whytree._engine.subset_scan import Runs, best_subset, scratch_runs
 
 # A column's best split. A cut falls between the bins `low` and `high`; a subset's sides are in
 # `Scan.sides`, for the first `n_filled` of `Scan.filled`.
@@ -61,7 +72,10 @@ def scratch_scan(layout: BinLayout, n_slots: int, directions: Array | None = Non
 def describe(
     lines: Array, centre: float, is_classes: bool, settings: Settings, node: Record, sums: Array
 ) -> None:
-    """Fill in a node, and its class weights if there are three or more, from one column's lines."""
+    """Fill in a node, and its class weights if there are three or more, from one column's lines.
+
+    It serves lookahead and boosting, whose criteria are VARIANCE, ERRORS and RIDGE.
+    """
     n_rows = weight = amount = squares = 0.0
     for slot in range(len(sums)):
         sums[slot] = 0.0
@@ -74,7 +88,7 @@ def describe(
         squares += line[SQUARES]
         for slot in range(len(sums) if len(sums) > 1 else 0):
             sums[slot] += line[SLOTS + slot]
-    node["start"], node["stop"] = 0, n_rows
+    node["stop"] = node["start"] + n_rows
     node["weight"], node["leader"], node["tie"] = weight, NO_GAIN, 4 * NOISE
     node["mean"], node["impurity"] = centre, 0.0
     if weight <= 0:
@@ -127,8 +141,10 @@ def best_of(columns: Array, node: Record, settings: Settings, choices: Array) ->
     winner = -1
     if bar_above(node, node["leader"]) >= settings.min_gain:
         for column in columns:
-            gain = choices[column]["gain"]
-            if gain >= 0 and bar_above(node, gain) >= node["leader"] and not 0 <= winner < column:
+            if (
+                ties_with(node, choices[column]["gain"], node["leader"])
+                and not 0 <= winner < column
+            ):
                 winner = column
     return winner
 
@@ -167,10 +183,7 @@ def scan_column(
             gain, at = _cut_by_excess(lines, movable, scan.left, drift, direction, node, settings)
         else:
             gain, at = _cut_of_classes(lines, movable, scan.left, node, sums, settings)
-        if gain >= 0 and (
-            gain > bar_above(node, best["gain"])
-            or (bar_above(node, gain) >= best["gain"] and filled[at] < best["low"])
-        ):
+        if beats(node, gain, best["gain"], filled[at] < best["low"]):
             best["gain"], best["low"], best["high"] = gain, filled[at], filled[at + 1]
             best["blank_side"] = blank_side if has_blanks else -1
             node["leader"] = max(node["leader"], gain)
@@ -187,30 +200,40 @@ def _best_subset(
     runs: Runs,
     sides: Array,
 ) -> float:
-    """Write each filled bin's side, and return the gain. Each is a run, but the rare share one."""
-    totals, n_runs, pool = runs.totals, 0, -1
-    for code in filled:
-        is_rare = lines[code, ROWS] < settings.rare_rows
-        joins_pool = is_rare and pool >= 0
-        run = pool if joins_pool else n_runs
-        for field in range(totals.shape[1]):
-            totals[run, field] = lines[code, field] + (totals[run, field] if joins_pool else 0.0)
-        totals[run, WEIGHT] = max(totals[run, WEIGHT], 1e-300)  # which subtraction may have lost
-        if len(sums) == 1:
-            totals[run, SLOTS] -= drift * lines[code, WEIGHT]
-        pool, n_runs = run if is_rare else pool, n_runs + (not joins_pool)
+    """Write each filled bin's side, and return the gain."""
+    n_runs, pool = _pool_rare(lines, filled, drift, settings.rare_rows, runs.totals)
     if n_runs < 2:
         return NO_GAIN
     has_blanks, cost = filled[-1] == len(lines) - 1, settings.category_cost * (n_runs - 2)
     gain = best_subset(runs, has_blanks, node, sums, settings, None, sides[:n_runs])
     gain -= cost * node["weight"] * node["impurity"] / (node["stop"] - node["start"])
 
+    # From sides by run to sides by bin: backwards, since a bin never comes before its run.
     first_side, pool_side = sides[0], sides[max(pool, 0)]  # the first names the first branch
     for at in range(len(filled) - 1, -1, -1):
         joined_pool = lines[filled[at], ROWS] < settings.rare_rows and at > pool
         n_runs -= not joined_pool
         sides[at] = (pool_side if joined_pool else sides[n_runs]) ^ first_side
     return gain if gain >= 0 else NO_GAIN
+
+
+@helper
+def _pool_rare(
+    lines: Array, filled: Array, drift: float, rare_rows: float, totals: Array
+) -> tuple[int, int]:
+    """Make each bin a run, but join the rare ones. Returns the count of runs, and theirs or -1."""
+    n_runs, pool = 0, -1
+    for code in filled:
+        is_rare = lines[code, ROWS] < rare_rows
+        joins_pool = is_rare and pool >= 0
+        run = pool if joins_pool else n_runs
+        for field in range(totals.shape[1]):
+            totals[run, field] = lines[code, field] + (totals[run, field] if joins_pool else 0.0)
+        totals[run, WEIGHT] = max(totals[run, WEIGHT], 1e-300)  # which subtraction may have lost
+        if totals.shape[1] == SLOTS + 1:
+            totals[run, SLOTS] -= drift * lines[code, WEIGHT]
+        pool, n_runs = run if is_rare else pool, n_runs + (not joins_pool)
+    return n_runs, pool
 
 
 @inlined

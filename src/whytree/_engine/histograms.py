@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from whytree._engine.jit import Array, add_four, inlined, kernel, prefetch
-from whytree._engine.subset_scan import ROWS, SLOTS, WEIGHT
+from whytree._engine.level import ROWS, SLOTS, WEIGHT
 
 SQUARES = SLOTS + 1  # a line with one slot has room for weight x (target - centre)^2
 _NARROW = SQUARES + 1

@@ -8,6 +8,10 @@ from whytree._engine.criteria import EPSILON
 from whytree._engine.jit import Array, Record, helper
 
 NO_GAIN = -1.0
+SAFE_SHARE, SAFE_NOISES = 0.999, 4  # a gain this far below another cannot tie with it
+
+# The fields of a run's or a bin's line of sums: its rows, its weight, and then its slots.
+ROWS, WEIGHT, SLOTS = 0, 1, 2
 
 NODE = np.dtype(
     [
@@ -72,13 +76,23 @@ def bar_above(node: Record, gain: float) -> float:
 
 
 @helper
+def ties_with(node: Record, gain: float, best: float) -> bool:
+    return gain >= 0 and bar_above(node, gain) >= best
+
+
+@helper
+def beats(node: Record, gain: float, best: float, is_lower_cut: bool) -> bool:
+    return ties_with(node, gain, best) and (is_lower_cut or gain > bar_above(node, best))
+
+
+@helper
 def bar_below(node: Record, gain: float) -> float:
     """Where a scan can start, once some split is known to reach `gain`.
 
     Threads race to raise a node's `leader`. Whichever value is read, some column reaches it, and
     this margin is far wider than a tie, so the chosen split is the same.
     """
-    return gain * 0.999 - 4 * node["noise"]
+    return gain * SAFE_SHARE - SAFE_NOISES * node["noise"]
 
 
 @helper
@@ -100,8 +114,3 @@ def is_monotonic(node: Record, left_value: float, right_value: float, direction:
         and min(left_value, right_value) >= node["lowest"] - slack
         and max(left_value, right_value) <= node["highest"] + slack
     )
-
-
-@helper
-def is_constant(cells: Array) -> bool:
-    return cells[0] >> 32 == cells[-1] >> 32

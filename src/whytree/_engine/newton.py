@@ -40,14 +40,12 @@ def search_leaf(
 ) -> tuple[float, int]:
     """Sum a node up and, if it is open, find its best split. Returns the gain and the listed."""
     node, starts = nodes[index], scan.layout.starts
-    start = node["start"]
     describe(histogram[: starts[1]], 0.0, False, settings, node, sums)
-    winner = -1
-    if node["open"] and node["stop"] >= settings.min_split_rows and node["weight"] > 0:
+    winner, n_rows = -1, node["stop"] - node["start"]
+    if node["open"] and n_rows >= settings.min_split_rows and node["weight"] > 0:
         node["leader"] = least = _LEAST_GAIN * node["noise"]
         winner = scan_histogram(histogram, 0.0, columns, node, sums, settings, scan)
         winner = winner if node["leader"] > least else -1
-    node["start"], node["stop"] = start, start + node["stop"]
     n_listed = adopt_split(node, 0, winner, scan, listed)
     return node["leader"] if winner >= 0 else 0.0, n_listed
 

@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from whytree._engine.cells import BLANK_RANK, ROW_MASK, count_known, fetch_ahead
+from whytree._engine.cells import BLANK_RANK, ROW_MASK, count_known, fetch_ahead, is_constant
 from whytree._engine.jit import Array, Record, helper, kernel
-from whytree._engine.level import NO_GAIN, bar_above, is_constant
+from whytree._engine.level import NO_GAIN, bar_above, ties_with
 
 
 class Places(NamedTuple):
@@ -24,8 +24,7 @@ def _best_column(node: Record, candidates: Array, index: int, min_gain: float) -
     node["leader"] = best
     if best >= 0 and bar_above(node, best) >= min_gain:
         for column in range(len(candidates)):
-            gain = candidates[column, index]["gain"]
-            if gain >= 0 and bar_above(node, gain) >= best:
+            if ties_with(node, candidates[column, index]["gain"], best):
                 return column
     return -1
 

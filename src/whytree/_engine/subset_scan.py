@@ -11,27 +11,26 @@ from typing import NamedTuple
 
 import numpy as np
 
-from whytree._engine.cells import BLANK_RANK, ROW_MASK
+from whytree._engine.cells import BLANK_RANK, ROW_MASK, is_constant
 from whytree._engine.criteria import ABSOLUTE, POISSON, binary_gain
 from whytree._engine.excess import excess_gain
 from whytree._engine.jit import Array, Record, helper, kernel
 from whytree._engine.level import (
     GIVEN,
     NO_GAIN,
+    ROWS,
     SKIP,
+    SLOTS,
+    WEIGHT,
     Rows,
     Settings,
     bar_above,
     has_heavy_sides,
-    is_constant,
 )
 from whytree._engine.medians import Medians, clear_left, list_runs, median_gain, move_left
 
 EXHAUSTIVE_LIMIT = 12
 _MAX_SWEEPS = 8
-
-# A run's line in `Runs.totals`: its rows, its weight, and then its slots.
-ROWS, WEIGHT, SLOTS = 0, 1, 2
 
 
 class Runs(NamedTuple):

@@ -9,11 +9,16 @@ Brita, van der Linden and Demirovic (2025), rules out most cuts unseen.
 import math
 from typing import NamedTuple
 
+import numpy as np
+
 from whytree._engine.cells import ROW_MASK, count_known
 from whytree._engine.histogram_scan import Scan, describe, scan_histogram
 from whytree._engine.histograms import add_row, subtract
 from whytree._engine.jit import Array, helper, kernel
 from whytree._engine.level import Settings
+
+# The cuts between two that were tried, with the cost of all that lies outside them.
+GAP = np.dtype([("low", "i8"), ("low_cost", "f8"), ("high", "i8"), ("high_cost", "f8")])
 
 
 class Problem(NamedTuple):
@@ -74,7 +79,7 @@ def _stump(problem: Problem, histogram: Array, columns: Array) -> tuple[float, i
     lines = histogram[: scan.layout.starts[1]]
     describe(lines, problem.centre, problem.is_classes, settings, node, sums)
     loss = node["weight"] * node["impurity"]
-    if node["stop"] < settings.min_split_rows or loss <= problem.leaf_cost:
+    if node["stop"] - node["start"] < settings.min_split_rows or loss <= problem.leaf_cost:
         return loss + problem.leaf_cost, -1
     node["leader"] = problem.leaf_cost
     column = scan_histogram(histogram, problem.centre, columns, node, sums, settings, scan)
@@ -117,11 +122,11 @@ def best_first_cut(
         n_gaps = _push(gaps, n_gaps, position, left_cost, cut, right_cost)
         position, left_cost = cut, next_left_cost
 
-    position = int(gaps[n_gaps - 1, 0])
+    position = gaps[n_gaps - 1]["low"]
     while n_gaps:
         n_gaps -= 1
-        low, low_cost = int(gaps[n_gaps, 0]), gaps[n_gaps, 1]
-        high, high_cost = int(gaps[n_gaps, 2]), gaps[n_gaps, 3]
+        gap = gaps[n_gaps]
+        low, low_cost, high, high_cost = gap["low"], gap["low_cost"], gap["high"], gap["high_cost"]
         if high - low <= finest or (bound < math.inf and low_cost + high_cost >= min(best, bound)):
             continue
         cut = _cut_near(sweep, low, (low + high) // 2, high)
@@ -179,5 +184,6 @@ def _cut_near(sweep: Array, low: int, aim: int, high: int) -> int:
 
 @helper
 def _push(gaps: Array, count: int, low: int, low_cost: float, high: int, high_cost: float) -> int:
-    gaps[count, 0], gaps[count, 1], gaps[count, 2], gaps[count, 3] = low, low_cost, high, high_cost
+    gap = gaps[count]
+    gap["low"], gap["low_cost"], gap["high"], gap["high_cost"] = low, low_cost, high, high_cost
     return count + 1

@@ -12,7 +12,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from whytree._engine.jit import Array
 from whytree._estimators import parameters, saved_form
-from whytree._growth.sample import Sample
+from whytree._growth.sample import Sample, check_row_count
 from whytree._table.encoding import Encoded, encode, learn_schema
 from whytree._table.frames import Table, as_table, dense_blocks
 from whytree._table.names import some_of
@@ -50,6 +50,7 @@ class TableEstimator(BaseEstimator, ABC, Generic[Fitted]):
     def _prepare(self, X: Any, y: Any, sample_weight: Any) -> tuple[Sample, Column, Array | None]:
         self._check_parameters()
         table = as_table(X)
+        check_row_count(len(table))
         y = as_target(y, len(table))
         target, classes, encoded = self._learn_target(y)
         weights = check_weights(sample_weight, len(table))

@@ -25,6 +25,14 @@ def evaluate(model: Predictor, sample: Sample) -> dict[str, Any]:
     return class_results(model, sample.target, outputs, np.ones(len(outputs), np.int64))
 
 
+def plain_score(model: Model, matrix: Array, target: Array) -> float:
+    """Accuracy, or R², which is NaN where the target does not vary."""
+    predicted = model.predict_codes(matrix)
+    if model.classes is None:
+        return float(1 - np.mean((target - predicted) ** 2) / (target.var() or np.nan))
+    return float(np.mean(target == predicted))
+
+
 def error_sums(model: Predictor, actual: Array, predicted: Array) -> Array:
     """For the model and the baseline: the errors' count, sum, sum of squares and sum of sizes."""
     errors = actual - predicted, actual - model.training_tally[0]

@@ -7,6 +7,7 @@ import numpy as np
 
 from whytree._engine.jit import Array
 from whytree._estimators.base import TreeEstimator
+from whytree._explain.evaluation import plain_score
 from whytree._growth.sample import Sample
 from whytree._tree.conditions import rule_of, shares_passing
 from whytree._tree.model import Model
@@ -22,20 +23,14 @@ def permutation_importances(model: Model, sample: Sample) -> Array:
     rows = rng.permutation(len(sample.target))[:_MOST_SHUFFLED_ROWS]
     matrix, target = sample.matrix[rows], sample.target[rows]
 
-    def score() -> float:
-        predicted = model.predict_codes(matrix)
-        if model.classes is None:
-            return float(-np.mean((predicted - target) ** 2) / (target.var() or 1.0))
-        return float(np.mean(predicted == target))
-
-    falls, unshuffled = np.zeros(len(model.schema)), score()
+    falls, unshuffled = np.zeros(len(model.schema)), plain_score(model, matrix, target)
     for column in np.unique(model.tree.feature[~model.tree.is_leaf]):
         values = matrix[:, column].copy()
         for _ in range(_N_SHUFFLES):
             matrix[:, column] = rng.permutation(values)
-            falls[column] += (unshuffled - score()) / _N_SHUFFLES
+            falls[column] += (unshuffled - plain_score(model, matrix, target)) / _N_SHUFFLES
         matrix[:, column] = values
-    return falls
+    return np.nan_to_num(falls)
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,7 @@ from sklearn.base import clone
 from whytree._estimators.cart import DecisionTreeClassifier, DecisionTreeRegressor
 from whytree._growth.sample import Sample
 from whytree._progress import progress_to
-from whytree._table.encoding import looks_like_identifier
+from whytree._table.encoding import looks_like_identifier, warn_of_identifier
 from whytree._table.values import kind_of
 from whytree._words import Notice, notify
 
@@ -94,10 +94,4 @@ def warn_of_repeats(train: Sample, test: Sample) -> int:
 def warn_of_identifiers(X: pd.DataFrame) -> None:
     for name in X:
         if is_identifier(X[name]):
-            notify(
-                "Column {name} has {n:,} different values in {rows:,} rows, like an identifier. "
-                "A tree can memorise it and learn nothing; consider leaving it out.",
-                name=repr(name),
-                n=X[name].nunique(),
-                rows=X[name].count(),
-            )
+            warn_of_identifier(name, X[name].nunique(), X[name].count())

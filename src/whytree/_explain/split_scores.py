@@ -30,6 +30,7 @@ _CLASS_FIGURES = [
     "gini_index",
     "gini_gain",
 ]
+GINI_CRITERIA = "gini", "errors"  # those whose working is shown by Gini impurity
 _MOST_VALUES_NAMED = 12
 
 
@@ -92,7 +93,7 @@ class Working:
         leaves = self.model.router.arrive(self.sample.matrix[self.rows]).leaves
         branch = (leaves >= tree.children(node)[1]).astype(np.int64)
         self.is_best &= np.array_equal(branch, columns[self.chosen].branch)  # type: ignore[arg-type]
-        gain = tree.gain[node] * tree.weight[0] / tree.weight[node]
+        gain = tree.local_gain(node)
         columns[self.chosen] = ColumnScore(None, branch, tree.threshold[node], gain=gain)
 
     @cached_property
@@ -246,7 +247,7 @@ class Working:
 
         if blanks.any() and best.split_info is None:  # CART tries the blanks on each side
             options = [sides + np.outer(side, blanks) for side in np.eye(2)]
-            is_gini = getattr(self.estimator, "criterion", None) in ("gini", "errors")
+            is_gini = getattr(self.estimator, "criterion", None) in GINI_CRITERIA
             gains = [
                 split_figures(o, weight, n_classes)["gini_gain" if is_gini else "gain"]
                 for o in options

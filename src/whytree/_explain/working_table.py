@@ -4,7 +4,7 @@ from typing import Any
 
 import pandas as pd
 
-from whytree._explain.split_scores import Working
+from whytree._explain.split_scores import GINI_CRITERIA, Working
 from whytree._tree.wording import figure
 from whytree._words import Speaker
 
@@ -39,7 +39,7 @@ def _figures_of(model: Any, say: Speaker) -> dict[str, str]:
     criterion = getattr(model, "criterion", "gain_ratio")
     if not hasattr(model, "classes_"):
         return {"gain": say("gain")}
-    if criterion in ("gini", "errors"):
+    if criterion in GINI_CRITERIA:
         return {"gini_index": say("Gini index"), "gini_gain": say("Gini gain")}
     figures = {"conditional_entropy": say("conditional entropy"), "gain": say("gain")}
     if criterion == "gain_ratio":

@@ -276,13 +276,7 @@ class ColumnCells:
         if len(set(map(str.casefold, distinct))) < len(distinct):
             first_form: dict[str, str] = {}
             twin = next(t for t in distinct if first_form.setdefault(t.casefold(), t) != t)
-            notify(
-                "Column {name} has values that differ only in letter case, such as {one} and "
-                "{other}. They are kept apart.",
-                name=repr(self.name),
-                one=repr(first_form[twin.casefold()]),
-                other=repr(twin),
-            )
+            warn_of_letter_case(self.name, first_form[twin.casefold()], twin)
         for mark in ("NA", "None", "-"):
             if mark in distinct and mark not in self.options.not_missing:
                 notify(
@@ -292,3 +286,13 @@ class ColumnCells:
                     mark=repr(mark),
                     flag=mark,
                 )
+
+
+def warn_of_letter_case(name: str, one: Any, other: str) -> None:
+    notify(
+        "Column {name} has values that differ only in letter case, such as {one} and "
+        "{other}. They are kept apart.",
+        name=repr(name),
+        one=repr(one),
+        other=repr(other),
+    )

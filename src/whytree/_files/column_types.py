@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 import numpy as np
 import pandas as pd
 
-from whytree._files.column_cells import ColumnCells
+from whytree._files.column_cells import ColumnCells, warn_of_letter_case
 from whytree._files.dates import MONTH_AND_YEAR, Moment, parse_moment
 from whytree._files.grid import Grid
 from whytree._files.numbers import Number, parse_number
@@ -17,6 +17,7 @@ from whytree._files.options import ReadOptions
 from whytree._files.text import BLANK_MARKS, cell_text, likeness
 from whytree._table.names import some_of
 from whytree._table.schema import Column, Plain, Spelling, plain
+from whytree._table.values import whole_if_possible
 from whytree._words import notify
 
 _Parsed = TypeVar("_Parsed")
@@ -33,7 +34,9 @@ def infer_column(
     raw, spelling = grid.cells[name], Spelling(blanks=tuple(options.missing))
     if not _needs_reading(raw, options):
         has_points = grid.has_decimal_points and raw.dtype.kind == "f"
-        return _whole_if_possible(raw), replace(spelling, decimal="." if has_points else None)
+        return whole_if_possible(raw.reset_index(drop=True)), replace(
+            spelling, decimal="." if has_points else None
+        )
 
     column = ColumnCells(grid, name, options, spelling)
     known, words = column.known_quantities(), column.known(BLANK_MARKS)
@@ -110,16 +113,6 @@ def _needs_reading(raw: pd.Series, options: ReadOptions) -> bool:
     return raw.dtype.kind not in "iufbMm" or (bool(options.missing) and raw.dtype.kind in "iuf")
 
 
-def _whole_if_possible(raw: pd.Series) -> pd.Series:
-    """A blank row, now dropped, makes pandas read whole numbers as floats."""
-    raw = raw.reset_index(drop=True)
-    if raw.dtype == np.float64 and raw.iloc[0].is_integer():
-        values = raw.to_numpy()
-        if np.array_equal(values, np.rint(values)) and abs(values).max() < 2**53:
-            return raw.astype(np.int64)
-    return raw
-
-
 def _all_parsed(
     column: ColumnCells,
     known: list[int],
@@ -188,13 +181,7 @@ def _category_matcher(model: Column) -> Callable[[str], Plain]:
             readings = number.under(model.spelling.decimal or "."), number.point, number.comma
             return plain(next(value for value in readings if value is not None))
         if (form := likeness(text)) not in by_form and form.casefold() in by_letters:
-            notify(
-                "Column {name} has values that differ only in letter case, such as {one} and "
-                "{other}. They are kept apart.",
-                name=repr(model.name),
-                one=repr(by_letters[form.casefold()]),
-                other=repr(text),
-            )
+            warn_of_letter_case(model.name, by_letters[form.casefold()], text)
         return by_form.get(form, by_digits.get(form.lstrip("0"), text))
 
     return match

@@ -110,9 +110,6 @@ class TableFile(Header):
             self.grid = grid or _read_grid(Source(path), options, as_written)
         super().__init__(self.label, list(self.grid.cells.columns))
 
-    def __len__(self) -> int:
-        return len(self.grid.cells)
-
     @property
     def last_named(self) -> str:
         """The last column, passing over notes that were typed beside the table."""

@@ -1,1 +1,1 @@
-"""The two growers. They drive the engine's kernels over encoded columns and return a `Tree`."""
+"""The growers. They drive the engine's kernels over encoded columns, and return trees."""

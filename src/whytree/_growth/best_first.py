@@ -5,6 +5,7 @@ import heapq
 import numpy as np
 
 from whytree._engine.jit import Array
+from whytree._engine.level import SAFE_NOISES, SAFE_SHARE
 
 
 class LeafBudget:
@@ -23,11 +24,13 @@ class LeafBudget:
     def admit_children(self, nodes: Array) -> Array:
         """Which children of this level, whose splits are chosen, are worth a search."""
         is_split = nodes["feature"] >= 0
-        priority = np.minimum(nodes["leader"], self.inherited)[is_split]
-        self.highest = np.sort(np.append(self.highest, priority))[-self.n_splits :]
+        priorities = np.minimum(nodes["leader"], self.inherited)[is_split]
+        self.highest = np.sort(np.append(self.highest, priorities))[-self.n_splits :]
         least = self.highest[0] if len(self.highest) == self.n_splits else 0.0
-        self.inherited = np.repeat(priority, 2)
-        return np.repeat(priority >= 0.999 * least - 4 * nodes["noise"][is_split], 2)
+        self.inherited = np.repeat(priorities, 2)
+        return np.repeat(
+            priorities >= SAFE_SHARE * least - SAFE_NOISES * nodes["noise"][is_split], 2
+        )
 
 
 def best_splits(nodes: Array, count: int) -> list[int]:
@@ -43,5 +46,10 @@ def best_splits(nodes: Array, count: int) -> list[int]:
         taken.append(node := heapq.heappop(waiting)[1])
         for child in (int(first_child[node]), int(first_child[node]) + 1):
             if is_split[child]:
-                heapq.heappush(waiting, (-float(f"{gains[child]:.9g}"), child))
+                heapq.heappush(waiting, (priority(gains[child]), child))
     return taken
+
+
+def priority(gain: float) -> float:
+    """A key for a heap, on which gains that are equal up to rounding tie."""
+    return -float(f"{gain:.9g}")

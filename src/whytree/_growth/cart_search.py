@@ -72,7 +72,7 @@ class _Share:
 
     def run(self, level: Level, must_partition: bool, candidates: Array | None) -> None:
         space, nodes = self.space, level.nodes
-        n_rows = np.dot(nodes["stop"] - nodes["start"], nodes["open"]) if len(nodes) else 0
+        n_rows = np.dot(nodes["stop"] - nodes["start"], nodes["open"])
         width = 1 + _BLOCK_CELLS // (1 + int(n_rows))
         if n_rows < _SMALL_NODE_ROWS * len(nodes):
             width = max(width, _SMALL_NODE_WIDTH)

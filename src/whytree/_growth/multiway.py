@@ -12,11 +12,11 @@ import numpy as np
 
 from whytree._engine import criteria
 from whytree._engine.branch_scan import (
-    CANDIDATE,
+    BRANCH_CANDIDATE,
     J48_EPSILON,
     Batch,
+    BranchSettings,
     Columns,
-    Settings,
     choose_columns,
     scan_branches,
 )
@@ -101,7 +101,7 @@ class MultiwayGrower:
         self.root = Batch(cells, np.array([0, cells.shape[1]]), sample.target, sample.weights)
         self.root_sums = np.bincount(sample.target, sample.weights, sample.n_classes)[np.newaxis]
         self.columns = self._describe_columns()
-        self.settings = Settings(
+        self.settings = BranchSettings(
             criterion=options.criterion,
             by_ratio=options.by_ratio,
             j48=options.j48,
@@ -134,7 +134,7 @@ class MultiwayGrower:
 
     def search(self, batch: Batch, sums: Array) -> tuple[Array, Array, Array]:
         """Return every column's candidate, and each node's average gain and chosen column."""
-        candidates = np.empty((len(sums), len(batch.cells)), CANDIDATE)
+        candidates = np.empty((len(sums), len(batch.cells)), BRANCH_CANDIDATE)
         known, left = np.empty((2, self.sample.n_classes))
         scan_branches(batch, self.columns, sums, self.settings, known, left, candidates)
         averages, chosen = np.zeros(len(sums)), np.empty(len(sums), np.int64)

@@ -10,6 +10,11 @@ from whytree._engine.jit import Array
 from whytree._table.schema import Schema
 
 
+def check_row_count(n_rows: int) -> None:
+    if n_rows > MAX_ROWS:
+        raise ValueError(f"The table has more than {MAX_ROWS:,} rows, which is the limit.")
+
+
 class Outline(Protocol):
     """What an estimator's arguments may depend on. The rows themselves can be elsewhere."""
 
@@ -45,8 +50,6 @@ class Sample:
         The caller may overwrite them.
         """
         n_rows = len(self.matrix)
-        if n_rows > MAX_ROWS:
-            raise ValueError(f"The table has more than {MAX_ROWS:,} rows, which is the limit.")
         if self.presorted is None:
             is_whole = len(order) == n_rows and np.all(order[1:] > order[:-1])
             return sort_cells(self.matrix if is_whole else self.matrix[order], n_threads)

@@ -131,13 +131,17 @@ def _warn_of_doubtful_text(column: Column, n_known: int, is_declared: bool) -> N
             )
             return
     if looks_like_identifier(len(values), n_known):
-        notify(
-            "Column {name} has {n:,} different values in {rows:,} rows, like an identifier. "
-            "A tree can memorise it and learn nothing; consider leaving it out.",
-            name=repr(column.name),
-            n=len(values),
-            rows=n_known,
-        )
+        warn_of_identifier(column.name, len(values), n_known)
+
+
+def warn_of_identifier(name: str, n_distinct: int, n_known: int) -> None:
+    notify(
+        "Column {name} has {n:,} different values in {rows:,} rows, like an identifier. "
+        "A tree can memorise it and learn nothing; consider leaving it out.",
+        name=repr(name),
+        n=n_distinct,
+        rows=n_known,
+    )
 
 
 def _is_number(value: Plain) -> bool:

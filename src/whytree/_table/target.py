@@ -77,15 +77,19 @@ def learn_classes(y: pd.Series) -> tuple[Column, NDArray[Any], NDArray[np.int32]
             "Unknown label type: continuous. y holds fractions, so use a regressor, "
             "or convert y to text to make each value a class."
         )
-    if len(classes) > MAX_CLASSES:
-        raise ValueError(
-            f"y has {len(classes):,} classes; the limit is {MAX_CLASSES:,}. "
-            "Is it an identifier, or a quantity that needs a regressor?"
-        )
+    check_class_count(len(classes))
     order = np.argsort(classes)
     classes = classes[order]
     column = Column(_name_of(y), "category", tuple(plain(label) for label in classes))
     return column, classes, np.argsort(order).astype(np.int32)[positions]
+
+
+def check_class_count(n_classes: int) -> None:
+    if n_classes > MAX_CLASSES:
+        raise ValueError(
+            f"y has {n_classes:,} classes; the limit is {MAX_CLASSES:,}. "
+            "Is it an identifier, or a quantity that needs a regressor?"
+        )
 
 
 def learn_numbers(y: pd.Series) -> tuple[Column, NDArray[np.float64]]:

@@ -47,6 +47,15 @@ def kind_of(series: pd.Series) -> Kind:
     return "time" if found == "time" else "category"
 
 
+def whole_if_possible(series: pd.Series) -> pd.Series:
+    """Undo what a blank, since dropped, did to a column of whole numbers: make it floats."""
+    if series.dtype == np.float64 and series.iloc[0].is_integer():
+        values = series.to_numpy()
+        if np.array_equal(values, np.rint(values)) and abs(values).max() < 2**53:
+            return series.astype(np.int64)
+    return series
+
+
 def factorize(series: pd.Series) -> tuple[NDArray[Any], list[Plain]]:
     """Each cell's position among the distinct values (-1 for a blank), and those values."""
     if isinstance(series.dtype, pd.CategoricalDtype):

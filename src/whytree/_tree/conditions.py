@@ -99,8 +99,7 @@ def branches(tree: Tree, node: int) -> dict[int, Condition]:
             children[0]: Interval(column, None, threshold, blanks[0]),
             children[1]: Interval(column, threshold, inf, blanks[1]),
         }
-    listed = slice(*tree.listed_bounds[node : node + 2])
-    codes, taken = tree.listed_code[listed], tree.listed_branch[listed]
+    codes, taken = tree.listed(node)
     unseen = int(tree.unseen_branch[node])
     members: list[list[int]] = [[] for _ in children]
     for code, branch in zip(codes.tolist(), taken.tolist(), strict=True):

@@ -68,6 +68,11 @@ class Tree:
     def listed_bounds(self) -> Array:
         return np.searchsorted(self.listed_node, np.arange(len(self) + 1))
 
+    def listed(self, node: int) -> tuple[Array, Array]:
+        """The categories that a split lists, and the branch of each."""
+        own = slice(*self.listed_bounds[node : node + 2])
+        return self.listed_code[own], self.listed_branch[own]
+
     @property
     def n_leaves(self) -> int:
         return int(np.count_nonzero(self.is_leaf & ~self.is_other))
@@ -82,6 +87,10 @@ class Tree:
         cost = self.impurity * (self.weight / self.weight[0])
         gain = cost - np.bincount(self.parent[1:], cost[1:], len(self))
         return np.where(self.is_leaf | (gain < 1e-13 * cost), 0.0, gain)
+
+    def local_gain(self, node: int) -> float:
+        """How much a split lowers the impurity of its own node."""
+        return self.gain[node] * self.weight[0] / self.weight[node]
 
     def readable_depth(self, most_ends: int, root: int = 0) -> float:
         """The greatest depth below `root`, but at least 1, that shows no more than so many ends."""

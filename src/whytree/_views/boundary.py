@@ -12,9 +12,9 @@ from whytree._estimators import parameters
 from whytree._estimators.base import unwrap
 from whytree._tree.model import Model
 from whytree._tree.wording import Wording, printable
-from whytree._views.cards import legend, node_colour, on_scale
+from whytree._views.cards import legend, node_colour, point_colour
 from whytree._views.charts import axes_or_current, finish
-from whytree._views.palette import ACCENT, LINE, MUTED, PAPER, class_colour, scale_colour, tint
+from whytree._views.palette import ACCENT, LINE, MUTED, PAPER, tint
 from whytree._views.regions import Axis, Region, regions
 from whytree._words import Language, Speaker
 
@@ -120,9 +120,3 @@ def _draw_regions(
         frameon=True,
         edgecolor="none",
     )
-
-
-def point_colour(model: Model, target: float) -> str:
-    if model.classes is None:
-        return scale_colour(on_scale(model, target))
-    return class_colour(int(target)) if target >= 0 else MUTED

@@ -6,7 +6,7 @@ from math import inf, sqrt
 from whytree._tree.conditions import Stop, walk
 from whytree._tree.model import Model
 from whytree._tree.wording import Wording, percent, printable, rounded, shown
-from whytree._views.palette import class_colour, scale_colour
+from whytree._views.palette import MUTED, class_colour, scale_colour
 
 
 @dataclass(frozen=True)
@@ -118,3 +118,9 @@ def legend(wording: Wording) -> list[tuple[str, str]]:
     return [
         (class_colour(at), shown(model.target, c)) for at, c in enumerate(model.target.categories)
     ]
+
+
+def point_colour(model: Model, target: float) -> str:
+    if model.classes is None:
+        return scale_colour(on_scale(model, target))
+    return class_colour(int(target)) if target >= 0 else MUTED

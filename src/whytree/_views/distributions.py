@@ -28,11 +28,8 @@ def distribution(working: Working) -> dict[str, Any] | None:
             return None
         codes, bins, counts = np.unique(values, return_inverse=True, return_counts=True)
         drawn = np.argsort(-counts, kind="stable")[:_MOST_CATEGORIES].tolist()
-        tree = model.tree
-        listed = slice(*tree.listed_bounds[working.node : working.node + 2])
-        branch = dict(
-            zip(tree.listed_code[listed], tree.listed_branch[listed].tolist(), strict=True)
-        )
+        listed, branches = model.tree.listed(working.node)
+        branch = dict(zip(listed, branches.tolist(), strict=True))
         drawn.sort(key=lambda index: branch.get(codes[index], 0))
         result["names"] = [shown(column, column.decode(codes[index])) for index in drawn]
         if not model.tree.spreads_blanks:
@@ -45,12 +42,10 @@ def distribution(working: Working) -> dict[str, Any] | None:
         cut = model.tree.threshold[working.node]
         # The ends are cut off, so that a few extreme rows do not squeeze the rest into one bar.
         axis = Axis.over(column, np.append(np.quantile(values, [0.01, 0.99]), cut))
-        places = (values - axis.low) / (axis.high - axis.low)
+        places = axis.share(values)
         bins, drawn = (places * _N_BINS).clip(0, _N_BINS - 1).astype(int), list(range(_N_BINS))
-        result["ticks"] = [
-            ((t - axis.low) / (axis.high - axis.low), text) for t, text in axis.ticks()
-        ]
-        result["cut"] = float((cut - axis.low) / (axis.high - axis.low)) if cut < np.inf else None
+        result["ticks"] = [(axis.share(t), text) for t, text in axis.ticks()]
+        result["cut"] = float(axis.share(cut)) if cut < np.inf else None
     if n_blank := int(np.count_nonzero(~is_known)):
         result["note"] += " " + say("Not shown: {n:,} blank {n:row/rows}.", n=n_blank)
 

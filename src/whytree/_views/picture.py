@@ -155,7 +155,7 @@ def _with_impurity(card: Card, wording: Wording, estimator: Any) -> Card:
     name = impurity_name(estimator, say)
     lines = [*card.lines, f"{name} {rounded(tree.impurity[card.node], 4)}"]
     if not card.is_leaf:
-        gain = tree.gain[card.node] * tree.weight[0] / tree.weight[card.node]
+        gain = tree.local_gain(card.node)
         lines.append(f"{say('gain')} {rounded(gain, 4)}")
     return replace(card, lines=lines)
 

@@ -6,7 +6,7 @@ Numbers and dates lie at their encoded value. Category i takes up i - 0.5 to i +
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import product
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
@@ -44,6 +44,10 @@ class Axis:
             return values
         seed = int.from_bytes(self.column.name.encode()[-8:])
         return values + np.random.default_rng(seed).uniform(-0.3, 0.3, len(values))
+
+    def share(self, values: Any) -> Any:
+        """How far along the axis the values lie, from 0 to 1."""
+        return (values - self.low) / (self.high - self.low)
 
     def ticks(self) -> list[tuple[float, str]]:
         from matplotlib.ticker import MaxNLocator

@@ -72,7 +72,7 @@ def open_folder(path: str) -> Any:
     if Path(path).is_dir() and not is_parquet_folder(path):
         raise ValueError(f"The folder {path} holds no Parquet files.")
     try:
-        return dd.read_parquet(
+        frame = dd.read_parquet(
             path, blocksize=_PARTITION_BYTES, parquet_file_extension=PARQUET_SUFFIXES
         )
     except FileNotFoundError:
@@ -80,3 +80,5 @@ def open_folder(path: str) -> Any:
     except (pyarrow.ArrowException, ValueError) as error:
         cause = str(error).splitlines()[-1].removeprefix("Original Message: ")
         raise ValueError(f"A cluster reads Parquet, but cannot read {path} so: {cause}") from None
+    # As in a file, a named index is the first column.
+    return frame if frame.index.name in (None, *frame.columns) else frame.reset_index()

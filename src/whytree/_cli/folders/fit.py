@@ -4,10 +4,9 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
-from whytree._cli.dataset import Dataset, Roles
+from whytree._cli.dataset import Dataset, Roles, as_text
 from whytree._cli.fit import TreeFlags
 from whytree._cli.fit_results import Outcome, rows_scored
 from whytree._cli.flags import ClusterFlags, ColumnFlags
@@ -15,13 +14,14 @@ from whytree._cli.folders.cluster import cluster, open_folder
 from whytree._cli.inputs import report_blank_targets
 from whytree._cli.terminal import Terminal
 from whytree._cli.training import Trained, held_out_share, is_sized, learner_from
+from whytree._cluster.glances import find_identifiers, tally_values
 from whytree._cluster.predicting import evaluate_on_cluster
-from whytree._cluster.tasks import for_each, gather
 from whytree._cluster.training import check_frame, check_supported, fit_on_cluster
 from whytree._estimators.labels import with_labels
-from whytree._explain.screening import is_identifier, warn_of_blanks
+from whytree._explain.screening import warn_of_blanks
 from whytree._files.reading import Header
 from whytree._table.target import MAX_CLASSES, MOST_NUMERIC_CLASSES
+from whytree._table.values import whole_if_possible
 from whytree._words import notify
 
 DEFAULT_BINS, DEFAULT_DEPTH = 255, 8
@@ -70,42 +70,23 @@ def _look_over(frame: Any, roles: Roles, path: str) -> tuple[Dataset, int]:
     """A dataset without rows, whose y has just enough to show what kind of target it is."""
     is_number = frame.dtypes[roles.target].kind in "iuf" and roles.target not in roles.codes
     most = 1 + (MOST_NUMERIC_CLASSES if is_number else MAX_CLASSES)
-    tallies = for_each(_tally, frame[roles.target].to_delayed(), shared=(most,))
-    counts, n_rows, n_blanks = gather(tallies, partial(_merge_tallies, most))
+    counts, n_rows, n_blanks = tally_values(frame[roles.target], most)
     if not n_rows:
         raise ValueError(f"The folder {path} has no rows.")
     report_blank_targets(roles.target, n_blanks, n_rows, path)
-    y = pd.Series(counts.index.repeat(counts.clip(upper=_ENOUGH_REPEATS)), name=roles.target)
+    values = counts.index.repeat(counts.clip(upper=_ENOUGH_REPEATS))
+    y = whole_if_possible(pd.Series(values, name=roles.target).infer_objects())
 
-    verdicts = for_each(_identifiers, frame[roles.suspects].to_delayed())
-    first_verdict: dict[str, bool] = next(filter(None, (task.compute() for task in verdicts)), {})
-    identifiers = [name for name, is_one in first_verdict.items() if is_one]
+    identifiers = find_identifiers(frame[roles.suspects]) if roles.suspects else []
     return roles.dataset(frame._meta[roles.features], y, identifiers, {}), n_rows - n_blanks
 
 
-def _tally(y: pd.Series, most: int) -> tuple[pd.Series, int, int]:
-    """The rows of up to so many distinct values, all the rows, and the blank ones."""
-    positions, distinct = y.array.factorize()
-    counts = np.bincount(positions[positions >= 0])[:most]
-    return pd.Series(counts, np.asarray(distinct[:most])), len(y), int(np.sum(positions < 0))
-
-
-def _merge_tallies(
-    most: int, tallies: list[tuple[pd.Series, int, int]]
-) -> tuple[pd.Series, int, int]:
-    counts, n_rows, n_blanks = zip(*tallies, strict=True)
-    joined = pd.concat([each for each in counts if len(each)] or counts)
-    return joined.groupby(level=0, sort=False).sum()[:most], sum(n_rows), sum(n_blanks)
-
-
-def _identifiers(partition: pd.DataFrame) -> dict[str, bool] | None:
-    """For each column, whether it looks like an identifier; or None without rows to go by."""
-    return {name: is_identifier(partition[name]) for name in partition} if len(partition) else None
-
-
 def _with_targets(frame: Any, names: list[str], data: Dataset) -> Any:
-    """These columns of the rows that have a target."""
+    """These columns of the rows that have a target, which takes the form of the dataset's."""
     check_frame(frame, list(names))
-    frame = frame[names].dropna(subset=[data.y.name])
-    is_whole = data.is_classes and data.y.dtype.kind in "iuf"  # which blanks have made floats
-    return frame.astype({data.y.name: "int64"}) if is_whole else frame
+    frame, name, kind = frame[names].dropna(subset=[data.y.name]), data.y.name, data.y.dtype.kind
+    if not data.is_classes:
+        return frame
+    if kind == "O" and isinstance(data.y.iloc[0], str):
+        return frame.assign(**{name: frame[name].map_partitions(as_text, meta=(name, object))})
+    return frame.astype({name: data.y.dtype})

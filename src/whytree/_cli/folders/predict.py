@@ -21,7 +21,6 @@ from whytree._words import notify
 def predict_folder(path: str, output: Path, additions: Additions, where: ClusterFlags) -> None:
     with new_folder(output) as draft, cluster(where, None):
         frame = open_folder(path)
-        frame = frame if frame.index.name in (None, *frame.columns) else frame.reset_index()
         header, schema = Header(path, list(frame.columns)), additions.model._model.schema
         for name in schema.names if schema.is_named else ():
             header.find(name, schema.names)  # to fail before any work

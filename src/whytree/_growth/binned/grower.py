@@ -8,8 +8,7 @@ from whytree._engine.binned_level import Direct, Draw, choose_splits
 from whytree._engine.histogram_scan import scratch_scan
 from whytree._engine.histograms import line_width, subtract
 from whytree._engine.jit import Array, Record, read_only
-from whytree._engine.level import Settings
-from whytree._engine.subset_scan import SLOTS, WEIGHT
+from whytree._engine.level import SLOTS, WEIGHT, Settings
 from whytree._engine.workers import Map, thread_map
 from whytree._growth.assembly import Level, count_slots
 from whytree._growth.binned.bins import BinnedTable, Bins, bin_sample
@@ -55,21 +54,14 @@ class BinnedGrower(LevelGrower):
         self.source, self.bins, self.settings = source, bins, settings
         self.n_slots, self.n_lines = count_slots(n_classes), int(bins.layout.starts[-1])
         self.batch_size = max(2, BATCH_BYTES // (8 * self.n_lines * line_width(self.n_slots)))
-        self.kept: dict[int, tuple[Array, Record]] = {}  # by left child: the parent and its sums
+        self.kept: dict[int, tuple[Array, Record]] = {}  # by pair of children: their parent
         self.most_listed = int(schema.n_categories.max())
 
-        # Only local rows can be searched directly.
-        self.least_for_histogram = 0.0
-        places = read_only(np.empty((0, 0), np.uint8)), np.empty(0, np.uint32), new_rows(0, 0)
-        if isinstance(source, LocalRows):
-            draws_few = (options.n_drawn_columns or len(schema)) <= len(schema) / 2
-            table = source.placement.table
-            places = (
-                table.by_column if draws_few else table.codes,
-                source.placement.order,
-                source.rows,
-            )
-            self.least_for_histogram = np.inf if draws_few else 2 * self.n_lines / len(schema)
+        draws_few = (options.n_drawn_columns or len(schema)) <= len(schema) / 2
+        self.least_for_histogram = np.inf if draws_few else 2 * self.n_lines / len(schema)
+        if (places := source.at_hand(by_column=draws_few)) is None:
+            self.least_for_histogram = 0.0
+            places = read_only(np.empty((0, 0), np.uint8)), np.empty(0, np.uint32), new_rows(0, 0)
         most_lines = int(np.diff(bins.layout.starts).max())
         self.scratch = [
             (
@@ -98,7 +90,7 @@ class BinnedGrower(LevelGrower):
                 kept = dict(zip(indices.tolist(), histograms, strict=True))
         splits = np.flatnonzero(nodes["feature"] >= 0)
         self.kept = {
-            2 * int(np.searchsorted(splits, index)): (histogram, nodes[index])
+            int(np.searchsorted(splits, index)): (histogram, nodes[index])
             for index, histogram in kept.items()
             if nodes["feature"][index] >= 0
         }
@@ -112,30 +104,32 @@ class BinnedGrower(LevelGrower):
         for at in range(0, len(wanted), self.batch_size):
             batch = wanted[at : at + self.batch_size].tolist()
             rests = [index for index in batch if self._is_rest(nodes, index)]
-            added = sorted({*batch, *(index ^ 1 for index in rests)} - {*rests})
+            added = sorted({*batch, *map(_sibling, rests)} - {*rests})
             found = dict(zip(added, self.source.add_up(nodes, np.array(added)), strict=True))
             histograms = np.empty((len(batch), *found[added[0]].shape))
             for index, histogram in zip(batch, histograms, strict=True):
                 if index in found:
                     histogram[:] = found[index]
-                    continue
-                (whole, parent), part, mean = self.kept[index & ~1], found[index ^ 1], nodes["mean"]
-                subtract(whole, part, histogram)
-                if self.n_slots == 1:  # each was about its own mean
-                    histogram[:, SLOTS] += (parent["mean"] - mean[index]) * whole[:, WEIGHT]
-                    histogram[:, SLOTS] -= (mean[index ^ 1] - mean[index]) * part[:, WEIGHT]
+                else:
+                    self._subtract(nodes["mean"], index, found[_sibling(index)], histogram)
             yield np.array(batch), histograms
 
     def _is_rest(self, nodes: Array, index: int) -> bool:
-        if index & ~1 not in self.kept:
+        if index // 2 not in self.kept:
             return False
-        node, sibling, parent = nodes[index], nodes[index ^ 1], self.kept[index & ~1][1]
-        if node["stop"] - node["start"] < _FEWEST_TO_SUBTRACT:
-            return False
-        lead = (node["stop"] - node["start"]) - (sibling["stop"] - sibling["start"])
+        node, sibling, parent = nodes[index], nodes[_sibling(index)], self.kept[index // 2][1]
+        n_rows = node["stop"] - node["start"]
+        is_larger = (n_rows, index) > (sibling["stop"] - sibling["start"], _sibling(index))
         share = node["weight"] / parent["weight"]
         is_sizeable = min(share, share * node["impurity"] / parent["impurity"]) > _LEAST_REST
-        return bool(lead + index % 2 > 0 and is_sizeable)
+        return bool(is_larger and is_sizeable and n_rows >= _FEWEST_TO_SUBTRACT)
+
+    def _subtract(self, means: Array, index: int, part: Array, rest: Array) -> None:
+        whole, parent = self.kept[index // 2]
+        subtract(whole, part, rest)
+        if self.n_slots == 1:  # each was about its own mean
+            rest[:, SLOTS] += (parent["mean"] - means[index]) * whole[:, WEIGHT]
+            rest[:, SLOTS] -= (means[_sibling(index)] - means[index]) * part[:, WEIGHT]
 
     def _choose(self, level: Level, indices: Array, histograms: Array, each: Map) -> list[Array]:
         """Give these nodes their splits, and return the categories that those list."""
@@ -160,3 +154,7 @@ class BinnedGrower(LevelGrower):
 
     def _values_around(self, cuts: Array) -> tuple[Array, Array]:
         return self.bins.around(cuts)
+
+
+def _sibling(index: int) -> int:
+    return index ^ 1

@@ -9,7 +9,7 @@ import numpy as np
 from whytree._engine.binned_level import move_rows
 from whytree._engine.histograms import add_rows, new_histograms, pair_up
 from whytree._engine.jit import Array
-from whytree._engine.level import NODE
+from whytree._engine.level import NODE, Rows
 from whytree._engine.workers import Map
 from whytree._growth.assembly import Level, count_slots
 from whytree._growth.binned.bins import BinnedTable
@@ -29,6 +29,9 @@ class RowSource(Protocol):
 
     def add_up(self, nodes: Array, indices: Array) -> Array:
         """The histograms of these nodes of the current level, each about its node's mean."""
+
+    def at_hand(self, by_column: bool) -> tuple[Array, Array, Rows] | None:
+        """The codes, order and amounts, if they are in this process to be searched directly."""
 
 
 class Placement:
@@ -85,6 +88,10 @@ class LocalRows:
 
     def descend(self, nodes: Array, listed: Array) -> Level:
         return self.sum_up(self.move(nodes, listed))
+
+    def at_hand(self, by_column: bool) -> tuple[Array, Array, Rows]:
+        table = self.placement.table
+        return table.by_column if by_column else table.codes, self.placement.order, self.rows
 
     def move(self, nodes: Array, listed: Array) -> Array:
         children = np.zeros(2 * np.count_nonzero(nodes["feature"] >= 0), NODE)

@@ -2,6 +2,7 @@
 
 import heapq
 import math
+from typing import NamedTuple
 
 import numpy as np
 
@@ -9,10 +10,11 @@ from whytree._engine.criteria import TIE
 from whytree._engine.histogram_scan import scratch_scan
 from whytree._engine.histograms import new_histograms, subtract
 from whytree._engine.jit import Array
-from whytree._engine.level import NODE, Settings
+from whytree._engine.level import NODE, WEIGHT, Settings
 from whytree._engine.newton import add_to_scores, search_leaf
 from whytree._engine.workers import Map
 from whytree._growth.assembly import Level, assemble, cut_thresholds
+from whytree._growth.best_first import priority
 from whytree._growth.binned.bins import BinnedTable
 from whytree._growth.binned.rows import Placement
 from whytree._growth.cart_options import CartOptions, Units
@@ -20,6 +22,22 @@ from whytree._table.schema import Schema
 from whytree._tree.tree import Tree
 
 _KEPT_BYTES = 1 << 28  # of histograms that wait for subtraction
+_LEAST_REST = 1e-6
+
+
+class _Sums(NamedTuple):
+    histogram: Array
+    summed: float  # the weight that was added up for it, on which its rounding errors depend
+
+
+class _Leaf(NamedTuple):
+    """A leaf that waits to be split. Of equal gains, the older goes first."""
+
+    priority: float
+    node: int
+    depth: int
+    listed: Array  # its split's categories
+    sums: _Sums | None  # if there was room to keep them
 
 
 class LeafWiseGrower:
@@ -49,41 +67,46 @@ class LeafWiseGrower:
         self.placement.order[: len(rows)] = rows
         self.nodes = np.zeros(2 * self.max_leaves - 1, NODE)
         self.nodes["stop"][0] = len(rows)
-        # As (-gain, node, depth, the split's categories, the histogram if it is kept).
-        self.waiting: list[tuple[float, int, int, Array, Array | None]] = []
+        self.waiting: list[_Leaf] = []
         self._search(0, 0, self._add_up(0), is_last=False)
         splits: dict[int, tuple[int, Array]] = {}  # each one's left child and categories
         while self.waiting and len(splits) + 1 < self.max_leaves:
-            _, index, depth, listed, whole = heapq.heappop(self.waiting)
-            left = 2 * len(splits) + 1
-            splits[index] = left, listed
-            self.placement.move(self.nodes[index : index + 1], listed, self.nodes[left:])
-            starts = self.nodes["start"]
-            is_left_smaller = 2 * starts[left + 1] < starts[left] + self.nodes["stop"][left + 1]
-            smaller, larger = (left, left + 1) if is_left_smaller else (left + 1, left)
-            part = self._add_up(smaller)
-            if whole is None:
-                rest = self._add_up(larger)
-            else:
-                subtract(whole, part, rest := self._histogram())
-                self.free.append(whole)
-            for child, histogram in (smaller, part), (larger, rest):
-                self._search(child, depth + 1, histogram, len(splits) + 1 == self.max_leaves)
-        self.free += [entry[-1] for entry in self.waiting if entry[-1] is not None]
+            leaf, left = heapq.heappop(self.waiting), 2 * len(splits) + 1
+            splits[leaf.node] = left, leaf.listed
+            self.placement.move(
+                self.nodes[leaf.node : leaf.node + 1], leaf.listed, self.nodes[left:]
+            )
+            for child, sums in self._add_up_children(leaf, left):
+                self._search(child, leaf.depth + 1, sums, len(splits) + 1 == self.max_leaves)
+        self.free += [leaf.sums.histogram for leaf in self.waiting if leaf.sums]
         return self._finish(splits, rate, scores)
 
     def _histogram(self) -> Array:
         return self.free.pop() if self.free else new_histograms(1, self.bins.layout, 1)[0]
 
-    def _add_up(self, index: int) -> Array:
+    def _add_up(self, index: int) -> _Sums:
         histogram, node = self._histogram(), self.nodes[index]
         histogram.fill(0.0)
-        self.placement.add_up(
-            self.pairs, [(int(node["start"]), int(node["stop"]), 0.0)], [histogram]
-        )
-        return histogram
+        rows = int(node["start"]), int(node["stop"]), 0.0
+        self.placement.add_up(self.pairs, [rows], [histogram])
+        return _Sums(histogram, histogram[: self.bins.layout.starts[1], WEIGHT].sum())
 
-    def _search(self, index: int, depth: int, histogram: Array, is_last: bool) -> None:
+    def _add_up_children(self, leaf: _Leaf, left: int) -> list[tuple[int, _Sums]]:
+        """The larger child is its parent less the smaller, unless rounding would swamp it."""
+        starts, stop = self.nodes["start"], self.nodes["stop"][left + 1]
+        is_left_smaller = starts[left + 1] - starts[left] < stop - starts[left + 1]
+        smaller, larger = (left, left + 1) if is_left_smaller else (left + 1, left)
+        part, whole = self._add_up(smaller), leaf.sums
+        if whole and self.nodes["weight"][leaf.node] - part.summed > _LEAST_REST * whole.summed:
+            rest = _Sums(self._histogram(), whole.summed)
+            subtract(whole.histogram, part.histogram, rest.histogram)
+        else:
+            rest = self._add_up(larger)
+        self.free += [whole.histogram] if whole else []
+        return [(smaller, part), (larger, rest)]
+
+    def _search(self, index: int, depth: int, sums: _Sums, is_last: bool) -> None:
+        histogram = sums.histogram
         self.nodes["open"][index] = depth < self.limits.max_depth and not is_last
         gain, n_listed = search_leaf(
             self.nodes,
@@ -99,9 +122,9 @@ class LeafWiseGrower:
         if not is_kept:
             self.free.append(histogram)
         if gain > 0:
-            # Rounded, so that of equal gains the older leaf goes first.
-            entry = -float(f"{gain:.9g}"), index, depth, self.listed[:n_listed].copy()
-            heapq.heappush(self.waiting, (*entry, histogram if is_kept else None))
+            listed = self.listed[:n_listed].copy()
+            leaf = _Leaf(priority(gain), index, depth, listed, sums if is_kept else None)
+            heapq.heappush(self.waiting, leaf)
 
     def _finish(self, splits: dict[int, tuple[int, Array]], rate: float, scores: Array) -> Tree:
         by_level, listings = [0], [self.listed[:0]]

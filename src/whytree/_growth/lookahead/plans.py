@@ -65,8 +65,8 @@ def plan_of(tree: Tree, sample: Sample, node: int = 0) -> Plan:
         return Plan(np.nan, np.nan)
     column, left = int(tree.feature[node]), tree.threshold[node]
     if np.isnan(left):
-        listed = slice(*tree.listed_bounds[node : node + 2])
-        left = tree.listed_code[listed][tree.listed_branch[listed] == 0]
+        codes, branches = tree.listed(node)
+        left = codes[branches == 0]
         left = left if sample.schema[column].kind == "category" else left.max()
     children = tuple(plan_of(tree, sample, child) for child in tree.children(node))
     return Plan(np.nan, np.nan, Split(column, left, bool(tree.blank_branch[node])), children)

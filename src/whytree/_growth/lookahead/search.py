@@ -20,9 +20,9 @@ from whytree._engine.criteria import ERRORS, GINI_SHARE, NOISE, TIE, VARIANCE
 from whytree._engine.histograms import pair_up
 from whytree._growth.cart import grow_cart
 from whytree._growth.cart_options import CartOptions, scale
-from whytree._growth.lookahead.binned import Binned, Cut, Detail
 from whytree._growth.lookahead.part import Objective, Part
 from whytree._growth.lookahead.plans import Plan, Split, plan_of, tree_of
+from whytree._growth.lookahead.shallow import Binned, Cut, Detail
 from whytree._growth.sample import Sample
 from whytree._progress import progress_to, report_progress
 from whytree._tree.tree import Tree

@@ -12,13 +12,13 @@ from whytree._estimators.cart import DecisionTreeClassifier, DecisionTreeRegress
 from whytree._estimators.folds import FEWEST_TO_SPLIT, HELD_OUT_SHARE, hold_out
 from whytree._estimators.labels import with_labels
 from whytree._estimators.multiway import C45Classifier, ID3Classifier
+from whytree._explain.evaluation import plain_score
 from whytree._explain.split_scores import Working
 from whytree._growth.sample import Sample
 from whytree._tree.cost_complexity import prune_at
 from whytree._tree.model import Model
 from whytree._tree.wording import Wording, figure, percent
-from whytree._views.boundary import point_colour
-from whytree._views.cards import legend, make_cards, node_colour
+from whytree._views.cards import legend, make_cards, node_colour, point_colour
 from whytree._views.pages import working_as_data
 from whytree._views.playground.scenes import Scene
 from whytree._views.regions import Axis, regions
@@ -63,7 +63,7 @@ def answer(question: Question, scene: Scene, say: Speaker) -> dict[str, Any]:
     axes += [Axis.over(target, sample.target)] * (len(axes) == 1)  # one column: the target is up
     can_add = scene.is_classes or len(chosen) == 1
     places = np.column_stack([sample.matrix, sample.target])[:, :2]
-    places = np.column_stack([_shares(a, a.spread(places[:, at])) for at, a in enumerate(axes)])
+    places = np.column_stack([a.share(a.spread(places[:, at])) for at, a in enumerate(axes)])
     if question.added and can_add:
         sample = _with_points(sample, axes, question.added)
         places = np.vstack([places, np.array(question.added)[:, :2]])
@@ -109,7 +109,7 @@ def answer(question: Question, scene: Scene, say: Speaker) -> dict[str, Any]:
         "axes": [
             {
                 "name": a.column.name,
-                "ticks": [(float(_shares(a, at)), text) for at, text in a.ticks()],
+                "ticks": [(float(a.share(at)), text) for at, text in a.ticks()],
             }
             for a in axes
         ],
@@ -142,10 +142,6 @@ def _learner(question: Question, scene: Scene, categorical: list[str]) -> TreeEs
     return kind(criterion=question.criterion, **settings)
 
 
-def _shares(axis: Axis, values: Any) -> Any:
-    return (values - axis.low) / (axis.high - axis.low)
-
-
 def _with_points(sample: Sample, axes: list[Axis], added: list[tuple[float, float, int]]) -> Sample:
     rows = np.array(added, np.float64)
     for at, axis in enumerate(axes):
@@ -169,15 +165,12 @@ def _as_typed(values: Array, axis: Axis) -> Array:
 def _figures(
     model: Model, sample: Sample, is_held: Array, say: Speaker
 ) -> list[tuple[str, str, str]]:
-    predicted = model.predict_codes(sample.matrix)
-
     def score(rows: Array) -> str:
         actual = sample.target[rows]
         if not len(actual):
             return "-"
-        if model.classes is None:
-            return figure(1 - np.mean((actual - predicted[rows]) ** 2) / (actual.var() or np.nan))
-        return percent(np.mean(actual == predicted[rows]))
+        found = plain_score(model, sample.matrix[rows], actual)
+        return figure(found) if model.classes is None else percent(found)
 
     tree, name = model.tree, "R²" if model.classes is None else say("accuracy")
     return [
@@ -194,7 +187,7 @@ def _regions(model: Model, axes: list[Axis]) -> list[dict[str, Any]]:
     is_curve = len(model.schema) == 1
     for leaf, spans in regions(model, dict(enumerate(axes[: len(model.schema)])), [0, 0]):
         ends = [
-            _shares(axis, np.array(span)).tolist() for axis, span in zip(axes, spans, strict=False)
+            axis.share(np.array(span)).tolist() for axis, span in zip(axes, spans, strict=False)
         ]
         is_step = is_curve and model.classes is None
         found.append(
@@ -203,7 +196,7 @@ def _regions(model: Model, axes: list[Axis]) -> list[dict[str, Any]]:
                 "colour": node_colour(model, leaf),
                 "across": ends[0],
                 "up": [0, 1] if is_curve else ends[1],
-                "level": float(_shares(axes[1], model.tree.value[leaf, 0])) if is_step else None,
+                "level": float(axes[1].share(model.tree.value[leaf, 0])) if is_step else None,
             }
         )
     return found

@@ -14,7 +14,7 @@ from whytree._engine.criteria import VARIANCE
 from whytree._engine.histogram_scan import scratch_scan
 from whytree._engine.jit import Array, read_only
 from whytree._engine.level import NODE
-from whytree._engine.two_levels import Problem, best_first_cut, bin_cells, score_stumps
+from whytree._engine.two_levels import GAP, Problem, best_first_cut, bin_cells, score_stumps
 from whytree._growth.assembly import count_slots
 from whytree._growth.lookahead.part import Part
 from whytree._growth.lookahead.plans import Split
@@ -140,7 +140,7 @@ class Binned:
         finest = int(n_rows / detail.cuts)
         # A cut is tried at once if that costs no more than the rows that crossed since the last.
         worth = 2 * self.problem.histograms[0].size // len(self.problem.columns)
-        stride, gaps = max(finest, min(n_rows // 4, worth), 1), np.empty((n_rows + 2, 4))
+        stride, gaps = max(finest, min(n_rows // 4, worth), 1), np.empty(n_rows + 2, GAP)
         # Under a size limit, more rows can cost less. Bounds are then a guide, but not a proof.
         settings = self.problem.settings
         has_limits = settings.min_split_rows > 2 or settings.min_leaf_weight > 0
