@@ -36,6 +36,12 @@ def need(is_there, what):
         (pytest.fail if os.environ.get("CI") else pytest.skip)(f"needs {what}")
 
 
+def need_sound_sklearn(is_needed=True):
+    """Before 1.9, scikit-learn's trees are no oracle for blanks or for absolute error."""
+    if is_needed:
+        pytest.importorskip("sklearn", "1.9")
+
+
 def shared(path):
     found = ROOT.parent / "shared" / path
     need(found.exists(), f"../shared/{path}")

@@ -2,10 +2,12 @@ import json
 
 import numpy as np
 import pandas as pd
+import pyarrow.parquet
 import pytest
 
 import whytree
 from tests.support import EXAMPLES, random_table
+from whytree._files import folder
 
 
 def write_folder(table, path):
@@ -62,6 +64,60 @@ def test_an_index_a_short_first_file_and_any_classes_are_as_in_a_file(
     results = json.loads(cli(*fit, "data", "--scheduler", client.scheduler.address).out)
     assert (results["tree"], results["classes"]) == (expected["tree"], expected["classes"])
     assert results["scores"]["accuracy"] == 1
+
+
+def test_prediction_passes_every_kind_of_column_through_under_one_schema(cli, client, tmp_path):
+    table = pd.DataFrame(
+        {
+            "big": pd.array([2**60 + 1, 2**60 + 2, 2**60 + 3, None], "Int64"),
+            "list": [[1], [], [2], None],
+            "x": [1, 2, 8.5, 9],
+            "y": list("aabb"),
+        }
+    ).rename_axis("row")
+    for key, part in {
+        "key=1": table[:2].astype({"x": int}),
+        "key=__HIVE_DEFAULT_PARTITION__": table[2:],
+    }.items():
+        (tmp_path / "data" / key).mkdir(parents=True)
+        part.to_parquet(tmp_path / "data" / key / "0.parquet", row_group_size=1)
+    there = "--scheduler", client.scheduler.address
+    results = json.loads(cli("fit", "data", "--json", "--save", "model.json", *there).out)
+    assert list(results["columns"]) == ["key", "row", "big", "list", "x"]
+    cli("predict", "model.json", "data", "--output", "out", *there)
+    assert pyarrow.parquet.read_table(tmp_path / "out").to_pydict() == {
+        "key": [1, 1, None, None],
+        "row": [0, 1, 2, 3],
+        "big": [2**60 + 1, 2**60 + 2, 2**60 + 3, None],
+        "list": [[1], [], [2], None],
+        "x": [1, 2, 8.5, 9],
+        "y": list("aabb"),
+        "prediction": list("aabb"),
+    }
+
+
+def test_a_large_file_is_read_in_pieces(tmp_path, monkeypatch):
+    monkeypatch.setattr(folder, "_PIECE_CELLS", 8)
+    pd.DataFrame({"x": range(10)}).rename_axis("row").to_parquet(
+        tmp_path / "0.pq", row_group_size=2
+    )
+    tables = [piece.read().to_pydict() for piece in folder.open_pieces(str(tmp_path))]
+    assert tables == [{"row": rows, "x": rows} for rows in ([0, 1, 2, 3], [4, 5, 6, 7], [8, 9])]
+
+
+@pytest.mark.parametrize(
+    ("other", "message"),
+    [
+        ({"y": [1]}, "only one has 'x'"),
+        ({"x": [1], "z": [1], "y": [1]}, "only one has 'z'"),
+        ({"x": ["a"], "y": [1]}, "1.pq is unlike"),
+    ],
+)
+def test_files_that_differ_are_named(tmp_path, other, message):
+    pd.DataFrame({"x": [0], "y": [0]}).to_parquet(tmp_path / "0.pq")
+    pd.DataFrame(other).to_parquet(tmp_path / "1.pq")
+    with pytest.raises(ValueError, match=message):
+        folder.open_pieces(str(tmp_path))
 
 
 def test_a_folder_starts_a_local_cluster_and_holds_rows_out(cli, tmp_path):

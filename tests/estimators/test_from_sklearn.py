@@ -4,7 +4,7 @@ import pytest
 from sklearn import tree as sklearn_tree
 
 import whytree
-from tests.support import assert_same_partition
+from tests.support import assert_same_partition, need_sound_sklearn
 
 
 def table(n_rows=400):
@@ -26,6 +26,7 @@ def table(n_rows=400):
     ids=repr,
 )
 def test_predictions_are_identical_even_where_float32_rounds(source, tmp_path):
+    need_sound_sklearn()
     X, y = table()
     tree = source.fit(X, y).tree_
     whytree.save(whytree.from_sklearn(source), tmp_path / "model.json")

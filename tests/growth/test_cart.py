@@ -10,6 +10,7 @@ from scipy.special import xlogy
 
 from tests.support import (
     assert_same_partition,
+    need_sound_sklearn,
     random_table,
     reference,
     shape_of,
@@ -126,6 +127,7 @@ def test_the_heuristic_for_many_categories_is_close_to_the_best(seed):
 )
 @pytest.mark.parametrize(("criterion", "n_classes"), CASES)
 def test_the_same_tree_as_scikit_learn(criterion, n_classes, settings):
+    need_sound_sklearn()
     rng = np.random.default_rng(n_classes)
     X, w = rng.normal(size=(2000, 5)).astype("f4"), rng.random(2000) + 0.5
     y = X[:, 0] + X[:, 1] * X[:, 2] + rng.normal(size=2000)

@@ -7,7 +7,7 @@ import sklearn.tree
 from scipy.stats import kstest
 
 import whytree
-from tests.support import assert_same_partition, column, random_table, shape_of
+from tests.support import assert_same_partition, column, need_sound_sklearn, random_table, shape_of
 from whytree import DecisionTreeClassifier, DecisionTreeRegressor
 
 
@@ -37,6 +37,7 @@ CRITERIA = ["gini", "entropy", "squared_error", "absolute_error", "poisson"]
 @pytest.mark.parametrize("limits", [(2, None), (5, None), (12, None), (9, 4), (999, None)], ids=str)
 @pytest.mark.parametrize("criterion", CRITERIA)
 def test_best_first_growth_equals_scikit_learns(criterion, limits):
+    need_sound_sklearn(criterion == "absolute_error")
     X, y, w = wavy(limits[0])
     ours, theirs = both(criterion, X, y, w, max_leaf_nodes=limits[0], max_depth=limits[1])
     assert_same_partition(ours.apply(X), theirs.apply(X))
@@ -52,6 +53,7 @@ def test_best_first_growth_goes_through_a_split_without_gain():
 @pytest.mark.parametrize("seed", range(3))
 @pytest.mark.parametrize("criterion", CRITERIA)
 def test_constraints_equal_scikit_learns(criterion, seed):
+    need_sound_sklearn(criterion == "absolute_error")
     X, y, w = wavy(seed)
     ours, theirs = both(criterion, X, y, w, monotonic_cst=[1, -1, 0, 0], max_depth=5)
     assert outputs(ours, X) == pytest.approx(outputs(theirs, X))

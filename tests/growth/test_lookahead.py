@@ -136,6 +136,14 @@ def test_the_tree_depends_on_neither_row_order_nor_scale(criterion):
     assert shape_of(again) == shape_of(model)
 
 
+@pytest.mark.parametrize("effort", [1, "full"])
+def test_one_enormous_target_or_weight_hides_no_other_split(effort):
+    X, y = np.arange(5)[:, np.newaxis], [0, 0, 1, 1, 1e12]
+    assert LookaheadTreeRegressor(max_depth=2, effort=effort).fit(X, y).predict(X).tolist() == y
+    y, weights = [0, 1, 0, 1, 1], [1e12, 1, 1, 1, 1]
+    assert LookaheadTreeClassifier(effort=effort).fit(X, y, weights).predict(X).tolist() == y
+
+
 def test_a_time_limit_ends_a_search_that_would_take_days():
     rng = np.random.default_rng(0)
     X, y = rng.normal(size=(500, 10)), rng.integers(0, 2, 500)

@@ -10,8 +10,6 @@ from typing import Annotated, Any, Literal
 
 from typer import Argument, Option
 
-PARQUET_SUFFIXES = ".parquet", ".parq", ".pq"
-
 Data = Annotated[
     str,
     Argument(
@@ -101,11 +99,9 @@ class ClusterFlags:
     ] = None
 
     def apply_to(self, path: str) -> bool:
-        return self.dask or self.scheduler is not None or is_parquet_folder(path)
-
-
-def is_parquet_folder(path: str) -> bool:
-    return Path(path).is_dir() and any(f.suffix in PARQUET_SUFFIXES for f in Path(path).rglob("*"))
+        files = Path(path).rglob("*") if Path(path).is_dir() else ()
+        is_folder = any(file.suffix in (".parquet", ".parq", ".pq") for file in files)
+        return self.dask or self.scheduler is not None or is_folder
 
 
 def flag_of(name: str) -> str:

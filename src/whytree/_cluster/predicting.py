@@ -1,12 +1,13 @@
 """Predicting and scoring a Dask DataFrame, one partition at a time."""
 
 from collections.abc import Hashable
+from functools import partial
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from whytree._cluster.tasks import constant, for_each, gather
+from whytree._cluster.tasks import for_each, gather
 from whytree._cluster.training import check_frame
 from whytree._engine.jit import Array
 from whytree._explain.evaluation import class_results, error_sums, number_results
@@ -21,15 +22,24 @@ def features_in(frame: Any, estimator: Any) -> Any:
             f"The model has {len(schema)} columns without names, but the frame has "
             f"{len(frame.columns)}."
         )
-    return frame[schema.names] if schema.is_named else frame
+    features = frame[schema.names] if schema.is_named else frame
+    for column, dtype in zip(schema, features.dtypes, strict=True):
+        has_text = any(isinstance(value, str) for value in column.categories)
+        if isinstance(dtype, pd.StringDtype) and column.categories and not has_text:
+            raise ValueError(
+                f"Column {column.name!r} holds text, but the model learnt values such as "
+                f"{column.categories[0]!r}. If Dask converted it, make the frame under "
+                'dask.config.set({"dataframe.convert-string": False}).'
+            )
+    return features
 
 
 def predict_lazily(estimator: Any, frame: Any, proba: bool) -> Any:
     features = features_in(frame, estimator)
     if proba and estimator._model.classes is None:
         raise ValueError("proba needs a classifier, but this model predicts a number.")
-    empty = _predict(pd.DataFrame(index=features._meta.index), estimator, proba)
-    return features.map_partitions(_predict, constant(estimator), proba, meta=empty)
+    predict = partial(_predict, estimator=estimator, proba=proba)
+    return features.map_partitions(predict, meta=predict(features._meta))
 
 
 def _predict(partition: pd.DataFrame, estimator: Any, proba: bool) -> pd.Series | pd.DataFrame:

@@ -53,6 +53,11 @@ class Survey:
 def survey_partition(partition: pd.DataFrame, request: Request) -> Survey | None:
     if not len(partition):
         return None
+    if partition[request.target].isna().any():
+        raise ValueError(
+            f"The target {request.target!r} is blank in some rows. Drop them, as with "
+            f"frame.dropna(subset=[{request.target!r}]), or fill them in."
+        )
     y, is_present = (
         as_target(partition[request.target], len(partition)),
         request.weights_in(partition) > 0,

@@ -25,7 +25,7 @@ def ensemble_reasons(model: Ensemble, table: Table, say: Speaker) -> list[Reason
     baselines, added = model.contributions(matrix, chosen * (not has_one_score))
     if has_one_score and model.classes is not None:  # the score is the second class's log-odds
         signs = np.where(chosen, 1, -1)
-        baselines, added = baselines * signs, added * signs[:, np.newaxis] + 0.0
+        baselines, added = baselines * signs + 0.0, added * signs[:, np.newaxis] + 0.0
     weightiest = np.argsort(-abs(added), axis=1, kind="stable")[:, :_MOST_COLUMNS_NAMED]
     cells = list(columns_of(table))
 

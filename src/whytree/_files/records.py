@@ -34,31 +34,43 @@ def read_parquet(source: Source, options: ReadOptions) -> Grid:
             table = file.read()
     except (pyarrow.ArrowException, OSError) as error:
         raise ValueError(f"It is a damaged Parquet file ({error}).") from None
-    table = _with_index_first(table)
-    names, columns = table.column_names, {}
+    ranges = ranged_indexes(table.schema, table.num_rows)
+    table = table.select(index_first(table.schema))
+    for name, values in ranges.items():
+        table = table.add_column(0, name, [values])
+    cells = cells_of(table, keeps_integers=True)
+    cells.index += 1
+    return _grid(cells[~cells.index.isin(options.skip_rows)], table.column_names, options)
+
+
+def cells_of(table: Any, keeps_integers: bool = False) -> pd.DataFrame:
+    """An Arrow table for pandas. Unless kept, which is slow, integers with blanks become floats."""
+    import pyarrow
+
+    columns = {}
     for at, column in enumerate(table.columns):
         if pyarrow.types.is_nested(column.type):
             columns[at] = pd.Series(map(_flat, column.to_pylist()), dtype=object)
-        else:  # whole numbers with blanks must not pass through floats
-            columns[at] = column.to_pandas(integer_object_nulls=True)
-    cells = pd.DataFrame(columns)
-    cells.index += 1
-    return _grid(cells[~cells.index.isin(options.skip_rows)], names, options)
+        else:
+            columns[at] = column.to_pandas(integer_object_nulls=keeps_integers)
+    return pd.DataFrame(columns, copy=False).set_axis(table.column_names, axis=1)
 
 
-def _with_index_first(table: Any) -> Any:
+def index_first(schema: Any) -> list[int]:
     """pandas stores a frame's index after its columns, where it would be taken for the target."""
-    index = (table.schema.pandas_metadata or {}).get("index_columns", [])
-    order = sorted(range(table.num_columns), key=lambda at: table.column_names[at] not in index)
-    table = table.select(
-        [at for at in order if not table.field(at).name.startswith("__index_level_")]
-    )
-    for entry in index:  # an evenly spaced index is stored only as its range
-        if isinstance(entry, dict) and entry["name"] is not None:
-            values = range(entry["start"], entry["stop"], entry["step"])
-            if len(values) == table.num_rows:
-                table = table.add_column(0, str(entry["name"]), [values])
-    return table
+    index = (schema.pandas_metadata or {}).get("index_columns", [])
+    order = sorted(range(len(schema)), key=lambda at: schema.names[at] not in index)
+    return [at for at in order if not schema.names[at].startswith("__index_level_")]
+
+
+def ranged_indexes(schema: Any, n_rows: int) -> dict[str, range]:
+    """pandas stores an evenly spaced index only as its range."""
+    ranges = {
+        str(entry["name"]): range(entry["start"], entry["stop"], entry["step"])
+        for entry in (schema.pandas_metadata or {}).get("index_columns", [])
+        if isinstance(entry, dict) and entry["name"] is not None
+    }
+    return {name: values for name, values in ranges.items() if len(values) == n_rows}
 
 
 def read_json_lines(source: Source, encoding: str, options: ReadOptions) -> Grid:

@@ -94,8 +94,8 @@ def _to_pandas(series: Any) -> pd.Series:
     """Convert by way of NumPy, since polars' own conversion needs pyarrow."""
     dtype = series.dtype
     if dtype == nw.Enum or (dtype == nw.Categorical and nw.is_ordered_categorical(series)):
-        levels = series.cat.get_categories().to_list()
-        values = pd.Categorical(series.to_list(), levels, ordered=True)
+        levels = dtype.categories if dtype == nw.Enum else series.cat.get_categories().to_list()
+        values = pd.Categorical(series.to_list(), list(levels), ordered=True)
     elif isinstance(dtype, nw.Datetime) and dtype.time_zone:
         naive = series.dt.convert_time_zone("UTC").dt.replace_time_zone(None)
         values = pd.DatetimeIndex(naive.to_numpy()).tz_localize("UTC")

@@ -3,7 +3,6 @@
 import logging
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
-from pathlib import Path
 from typing import Any
 
 import whytree._cluster  # noqa: F401  (first, since it says what to install)
@@ -11,19 +10,17 @@ import whytree._cluster  # noqa: F401  (first, since it says what to install)
 # isort: split
 import dask
 import dask.dataframe as dd
-import pyarrow
+import pandas as pd
 from distributed import Client, KilledWorker, LocalCluster
 
 from whytree._cli.flags import (
-    PARQUET_SUFFIXES,
     ClusterFlags,
     ReadFlags,
     first_given,
-    is_parquet_folder,
 )
 from whytree._estimators.parameters import thread_count
-
-_PARTITION_BYTES = 1 << 27
+from whytree._files.folder import Piece, open_pieces
+from whytree._files.records import cells_of
 
 
 def local_cluster(n_workers: int, **settings: Any) -> LocalCluster:
@@ -59,8 +56,6 @@ def cluster(flags: ClusterFlags, n_jobs: int | None) -> Iterator[None]:
                 "Workers kept dying on one partition, most likely for lack of memory. Write "
                 "smaller Parquet row groups, or use fewer workers with --n-jobs."
             ) from None
-        except pyarrow.ArrowException as error:
-            raise ValueError(f"A Parquet file is damaged, or unlike the others: {error}") from None
 
 
 def refuse_reading_flags(reading: ReadFlags) -> None:
@@ -69,16 +64,11 @@ def refuse_reading_flags(reading: ReadFlags) -> None:
 
 
 def open_folder(path: str) -> Any:
-    if Path(path).is_dir() and not is_parquet_folder(path):
-        raise ValueError(f"The folder {path} holds no Parquet files.")
-    try:
-        frame = dd.read_parquet(
-            path, blocksize=_PARTITION_BYTES, parquet_file_extension=PARQUET_SUFFIXES
-        )
-    except FileNotFoundError:
-        raise ValueError(f"There is no Parquet folder or file {path}.") from None
-    except (pyarrow.ArrowException, ValueError) as error:
-        cause = str(error).splitlines()[-1].removeprefix("Original Message: ")
-        raise ValueError(f"A cluster reads Parquet, but cannot read {path} so: {cause}") from None
-    # As in a file, a named index is the first column.
-    return frame if frame.index.name in (None, *frame.columns) else frame.reset_index()
+    """The folder as a Dask DataFrame. Dask's own reader takes the first file's columns for all."""
+    pieces = open_pieces(path)
+    empty = cells_of(pieces[0].schema.empty_table())
+    return dd.from_map(_read, pieces, meta=empty, enforce_metadata=False)
+
+
+def _read(piece: Piece, columns: list[str] | None = None) -> pd.DataFrame:
+    return cells_of(piece.read(columns))

@@ -71,8 +71,6 @@ def _look_over(frame: Any, roles: Roles, path: str) -> tuple[Dataset, int]:
     is_number = frame.dtypes[roles.target].kind in "iuf" and roles.target not in roles.codes
     most = 1 + (MOST_NUMERIC_CLASSES if is_number else MAX_CLASSES)
     counts, n_rows, n_blanks = tally_values(frame[roles.target], most)
-    if not n_rows:
-        raise ValueError(f"The folder {path} has no rows.")
     report_blank_targets(roles.target, n_blanks, n_rows, path)
     values = counts.index.repeat(counts.clip(upper=_ENOUGH_REPEATS))
     y = whole_if_possible(pd.Series(values, name=roles.target).infer_objects())

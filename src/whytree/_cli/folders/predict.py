@@ -3,31 +3,33 @@
 from pathlib import Path
 
 import numpy as np
-import pandas as pd
+import pyarrow.parquet
 
 from whytree._cli.flags import ClusterFlags
-from whytree._cli.folders.cluster import cluster, open_folder
+from whytree._cli.folders.cluster import cluster
 from whytree._cli.inputs import read_features
 from whytree._cli.predictions import Additions
-from whytree._cluster.tasks import for_each, gather
+from whytree._cluster.tasks import constant, for_each, gather
 from whytree._engine.jit import Array
 from whytree._files.atomic import new_folder
+from whytree._files.folder import Piece, open_pieces
 from whytree._files.grid import Grid
 from whytree._files.options import ReadOptions
 from whytree._files.reading import Header, TableFile
+from whytree._files.records import cells_of
 from whytree._words import notify
 
 
 def predict_folder(path: str, output: Path, additions: Additions, where: ClusterFlags) -> None:
     with new_folder(output) as draft, cluster(where, None):
-        frame = open_folder(path)
-        header, schema = Header(path, list(frame.columns)), additions.model._model.schema
+        pieces = open_pieces(path)
+        header, schema = Header(path, pieces[0].schema.names), additions.model._model.schema
         for name in schema.names if schema.is_named else ():
             header.find(name, schema.names)  # to fail before any work
-        partitions = frame.to_delayed()
-        files = [str(draft / f"part-{number:06}.parquet") for number in range(len(partitions))]
-        shared = path, additions, additions.names_beside(header.names)
-        n_rows, n_unseen = gather(for_each(_write, partitions, files, shared=shared), sum)
+        files = [str(draft / f"part-{number:06}.parquet") for number in range(len(pieces))]
+        shared = additions, additions.names_beside(header.names)
+        tasks = for_each(_write, list(map(constant, pieces)), files, shared=shared)
+        n_rows, n_unseen = gather(tasks, sum)
     if n_unseen:
         notify(
             "{n:,} {n:row/rows} of {file} met a category unseen at that split in training, and "
@@ -38,15 +40,14 @@ def predict_folder(path: str, output: Path, additions: Additions, where: Cluster
     notify("Wrote {n:,} {n:row/rows} to {path}.", n=n_rows, path=output)
 
 
-def _write(
-    partition: pd.DataFrame, file: str, label: str, additions: Additions, names: list[str]
-) -> Array:
+def _write(piece: Piece, file: str, additions: Additions, names: list[str]) -> Array:
     """Returns how many rows there were, and how many of them met an unseen category."""
-    if not len(partition):
+    if not len(table := piece.read()):
         return np.zeros(2, int)
-    cells, model = partition.set_axis(range(1, len(partition) + 1)), additions.model
-    X = read_features(model, TableFile(label, ReadOptions(), grid=Grid(cells, list(cells))))
-    cells.assign(**dict(zip(names, additions.columns(X), strict=True))).to_parquet(
-        file, index=False
-    )
+    model, grid = additions.model, Grid(cells_of(table), table.column_names)
+    grid.cells.index += 1
+    X = read_features(model, TableFile(piece.fragment.path, ReadOptions(), grid=grid))
+    for name, values in zip(names, additions.columns(X), strict=True):
+        table = table.append_column(name, [values])
+    pyarrow.parquet.write_table(table, file)
     return np.array([len(X), model._model.unseen(model._encode(X)).any(axis=1).sum()])

@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from whytree._engine.cells import select_rows
-from whytree._engine.criteria import ERRORS, NOISE, impurities
+from whytree._engine.criteria import ERRORS, GINI_SHARE, NOISE, TIE, VARIANCE, impurities
 from whytree._engine.jit import Array
 from whytree._engine.level import Settings
 from whytree._growth.lookahead.plans import Plan, Split
@@ -21,14 +21,7 @@ class Objective:
     most_categories: int
     n_classes: int
     settings: Settings
-    leaf_cost: float = 0.0
-    noise: float = 0.0
-
-    def ranked(self, costs: Array) -> Array:
-        """The positions of the finite costs, lowest first. Of equal ones, the first leads."""
-        order = np.argsort(costs, kind="stable")[: np.count_nonzero(np.isfinite(costs))]
-        ranks = np.cumsum(np.diff(costs[order], prepend=-np.inf) > self.noise)
-        return order[np.lexsort((order, ranks))]
+    leaf_cost: float
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,12 +41,34 @@ class Part:
     @cached_property
     def leaf(self) -> Plan:
         objective, (weights, target) = self.objective, self.pairs.T
-        if objective.n_classes:
-            sums = np.bincount(target.astype(np.intp), weights)
-            loss = sums.sum() * impurities(sums[np.newaxis], objective.settings.criterion)[0]
-            return Plan(loss + objective.leaf_cost, float(sums.argmax()))
-        mean = target[0] + weights @ (target - target[0]) / weights.sum()
-        return Plan(weights @ (target - mean) ** 2 + objective.leaf_cost, mean)
+        if not objective.n_classes:
+            mean = target[0] + weights @ (target - target[0]) / weights.sum()
+            loss = weights @ (target - mean) ** 2
+            return Plan(loss + objective.leaf_cost, loss, mean)
+        sums = np.bincount(target.astype(np.intp), weights)
+        gini = sums.sum() * impurities(sums[np.newaxis], VARIANCE)[0]
+        loss = np.sort(sums)[:-1].sum() if objective.settings.criterion == ERRORS else gini
+        return Plan(loss + objective.leaf_cost, gini, float(sums.argmax()))
+
+    @cached_property
+    def size(self) -> float:
+        """What the rounding errors of these rows' histograms are in proportion to."""
+        return float(self.pairs[:, 0].sum() if self.objective.n_classes else self.leaf.impurity)
+
+    @property
+    def least_gain(self) -> float:
+        """What the kernels add to the price of a leaf, so that every split has to be of use."""
+        return self.size * (2 * GINI_SHARE if self.objective.settings.criterion == ERRORS else TIE)
+
+    @property
+    def noise(self) -> float:
+        return 8 * NOISE * self.size
+
+    def ranked(self, costs: Array) -> Array:
+        """The positions of the finite costs, lowest first. Of equal ones, the first leads."""
+        order = np.argsort(costs, kind="stable")[: np.count_nonzero(np.isfinite(costs))]
+        ranks = np.cumsum(np.diff(costs[order], prepend=-np.inf) > self.noise)
+        return order[np.lexsort((order, ranks))]
 
     @property
     def can_gain(self) -> bool:
@@ -77,14 +92,17 @@ class Part:
             halves.append(Part(self.objective, self.rows[side], pairs, (self, side)))
         return halves
 
+    def joined(self, split: Split, left: Plan, right: Plan) -> Plan:
+        """The tree of these parts, or a leaf if that is as good."""
+        figures = left.cost + right.cost, left.impurity + right.impurity, self.leaf.prediction
+        return self.leaf.or_better(Plan(*figures, split, (left, right)))
+
     def with_wishes(self, pairs: Array) -> "Part":
         """The same rows under the same limits, as two classes whose weights add up to about 1."""
         settings = self.objective.settings._replace(
             criterion=ERRORS, min_leaf_weight=0.0, weighted=True
         )
-        objective = replace(
-            self.objective, n_classes=2, settings=settings, leaf_cost=0.0, noise=NOISE
-        )
+        objective = replace(self.objective, n_classes=2, settings=settings, leaf_cost=0.0)
         return Part(objective, self.rows, pairs, self.cells)
 
     def split_of(self, column: int, goes_right: Array) -> Split:

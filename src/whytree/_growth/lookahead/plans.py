@@ -1,10 +1,13 @@
 """The small trees that the search passes around, and the way from and to a `Tree`."""
 
+import math
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Self
 
 import numpy as np
 
+from whytree._engine.criteria import TIE
 from whytree._engine.jit import Array
 from whytree._engine.level import CANDIDATE, NO_GAIN
 from whytree._engine.workers import Map
@@ -13,6 +16,8 @@ from whytree._growth.cart import CartGrower
 from whytree._growth.cart_options import CartOptions
 from whytree._growth.sample import Sample
 from whytree._tree.tree import Tree
+
+_SAME_COST = 1e-13
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,10 +50,22 @@ class Split:
 class Plan:
     """A subtree, with its cost on the rows that it was made for."""
 
-    cost: float
+    cost: float  # the loss, and the price of the leaves
+    impurity: float  # which settles a tie between trees of one size
     prediction: float  # as a leaf
     split: Split | None = None
     children: tuple["Plan", ...] = ()
+
+    @cached_property
+    def n_leaves(self) -> int:
+        return sum(child.n_leaves for child in self.children) or 1
+
+    def or_better(self, rival: "Plan") -> "Plan":
+        """The rival if it costs less; or, at the same cost, is smaller or else purer."""
+        if not math.isclose(self.cost, rival.cost, rel_tol=_SAME_COST):
+            return rival if rival.cost < self.cost else self
+        is_ahead = (rival.n_leaves, rival.impurity) < (self.n_leaves, self.impurity * (1 - TIE))
+        return rival if is_ahead else self
 
     def predict(self, matrix: Array, rows: Array) -> Array:
         predicted = np.full(len(rows), self.prediction)
@@ -62,14 +79,16 @@ class Plan:
 def plan_of(tree: Tree, sample: Sample, node: int = 0) -> Plan:
     """The splits of a CART tree, with no costs yet."""
     if tree.is_leaf[node]:
-        return Plan(np.nan, np.nan)
+        return Plan(np.nan, np.nan, np.nan)
     column, left = int(tree.feature[node]), tree.threshold[node]
     if np.isnan(left):
         codes, branches = tree.listed(node)
         left = codes[branches == 0]
         left = left if sample.schema[column].kind == "category" else left.max()
     children = tuple(plan_of(tree, sample, child) for child in tree.children(node))
-    return Plan(np.nan, np.nan, Split(column, left, bool(tree.blank_branch[node])), children)
+    return Plan(
+        np.nan, np.nan, np.nan, Split(column, left, bool(tree.blank_branch[node])), children
+    )
 
 
 def tree_of(plan: Plan, sample: Sample, options: CartOptions) -> Tree:

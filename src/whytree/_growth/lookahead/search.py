@@ -16,7 +16,7 @@ from itertools import chain, islice, takewhile, zip_longest
 import numpy as np
 
 from whytree._engine.cells import ROW_MASK
-from whytree._engine.criteria import ERRORS, GINI_SHARE, NOISE, TIE, VARIANCE
+from whytree._engine.criteria import ERRORS, GINI_SHARE, VARIANCE
 from whytree._engine.histograms import pair_up
 from whytree._growth.cart import grow_cart
 from whytree._growth.cart_options import CartOptions, scale
@@ -57,7 +57,7 @@ def grow_lookahead(sample: Sample, options: LookaheadOptions) -> Tree:
     search = _Search(root, options.effort * (_SHALLOW_BONUS if depth <= 2 else 1), deadline)
     best = search.settle(root, greedy)
     if options.effort == math.inf:
-        best = search.better(best, search.exact(root, depth, best.cost))
+        best = best.or_better(search.exact(root, depth, best.cost))
     else:
         best = search.improve(root, best, depth, _TRIALS * options.effort)
     with progress_to(None):
@@ -72,14 +72,11 @@ def _root(sample: Sample, options: LookaheadOptions) -> Part:
     )
     rows = np.flatnonzero(weights)
     columns = sample.schema.is_kind("category"), int(sample.schema.n_categories.max())
-    objective = Objective(sample.matrix, *columns, sample.n_classes, settings)
-    root = Part(objective, rows, pair_up(weights[rows], target[rows]), sample.take_cells(rows))
-    size = float(weights.sum() if sample.n_classes else root.leaf.cost)
-    # A leaf is never free, so that every split has to be of use.
-    least = size * (2 * GINI_SHARE if options.counts_errors else TIE)
-    leaf_cost = least + options.leaf_cost * float(weights.sum()) / units.target / units.target
-    objective = replace(objective, leaf_cost=min(leaf_cost, 2 * size), noise=8 * NOISE * size)
-    return replace(root, objective=objective)
+    leaf_cost = options.leaf_cost * float(weights.sum()) / units.target / units.target
+    # No target is above 2 in the engine's units, so a higher price could only overflow.
+    leaf_cost = min(leaf_cost, 4 * float(weights.sum()))
+    objective = Objective(sample.matrix, *columns, sample.n_classes, settings, leaf_cost)
+    return Part(objective, rows, pair_up(weights[rows], target[rows]), sample.take_cells(rows))
 
 
 class _Search:
@@ -92,13 +89,6 @@ class _Search:
     def is_over(self) -> bool:
         return time.monotonic() > self.deadline
 
-    def better(self, plan: Plan, rival: Plan) -> Plan:
-        return rival if rival.cost < plan.cost - self.objective.noise else plan
-
-    def joined(self, part: Part, split: Split, left: Plan, right: Plan) -> Plan:
-        plan = Plan(left.cost + right.cost, part.leaf.prediction, split, (left, right))
-        return self.better(part.leaf, plan)
-
     def settle(self, part: Part, plan: Plan) -> Plan:
         """The plan's cost on these rows, without the splits that are ruled out or do not pay."""
         if plan.split is None or not part.can_gain:
@@ -106,7 +96,7 @@ class _Search:
         goes_right = part.sides(plan.split)
         if not (halves := part.halves(goes_right)):
             return self.settle(part, plan.children[int(goes_right.mean() > 0.5)])
-        return self.joined(part, plan.split, *map(self.settle, halves, plan.children))
+        return part.joined(plan.split, *map(self.settle, halves, plan.children))
 
     def exact(self, part: Part, depth: int, bound: float) -> Plan:
         """The best tree for these rows, provided that it costs less than `bound`."""
@@ -121,7 +111,7 @@ class _Search:
             if halves := part.halves(part.sides(split)):
                 left = self.exact(halves[0], depth - 1, min(bound, best.cost) - leaf_cost)
                 right = self.exact(halves[1], depth - 1, min(bound, best.cost) - left.cost)
-                best = self.better(best, self.joined(part, split, left, right))
+                best = best.or_better(part.joined(split, left, right))
         return best
 
     def improve(self, part: Part, plan: Plan, depth: int, trials: float) -> Plan:
@@ -132,19 +122,19 @@ class _Search:
         if not part.can_gain or self.is_over():
             return plan
         if depth <= 2:
-            plan = self.better(plan, self.solve(part, depth, trials))
+            plan = plan.or_better(self.solve(part, depth, trials))
             return self.refine(part, plan, depth, trials)
         width, rivals = _width(depth, trials), [plan]
         if width > 1:
             finalists = self.shortlist(part, depth, trials)[: -(-width // _TRIALS_PER_FINALIST)]
             rivals += [self.under(part, split, depth, trials / width) for split in finalists]
         for rival in rivals:
-            plan = self.better(plan, self.refine(part, rival, depth, trials / width))
+            plan = plan.or_better(self.refine(part, rival, depth, trials / width))
         if plan.split is None:
             return plan
         below = zip(part.halves(part.sides(plan.split)), plan.children, strict=True)
         children = (self.improve(*each, depth - 1, trials) for each in below)
-        return self.joined(part, plan.split, *children)
+        return part.joined(plan.split, *children)
 
     def solve(self, part: Part, depth: int, trials: float) -> Plan:
         if depth == 0 or not part.can_gain or self.is_over():
@@ -166,7 +156,7 @@ class _Search:
         """The best tree that starts with `split`."""
         if split is None or not (halves := part.halves(part.sides(split))):
             return part.leaf
-        return self.joined(part, split, *(self.solve(half, depth - 1, trials) for half in halves))
+        return part.joined(split, *(self.solve(half, depth - 1, trials) for half in halves))
 
     def shortlist(self, part: Part, depth: int, trials: float) -> list[Split]:
         """Promising first splits, the best first."""
@@ -174,7 +164,7 @@ class _Search:
             return list(islice(self.greedy_splits(part), 1))
         estimates = dict(self.estimates(part, depth, trials))
         splits = list(estimates)
-        return [splits[at] for at in self.objective.ranked(np.array(list(estimates.values())))]
+        return [splits[at] for at in part.ranked(np.array(list(estimates.values())))]
 
     def estimates(self, part: Part, depth: int, trials: float) -> Iterator[tuple[Split, float]]:
         """Candidates, each with about the cost of its best tree, from rough searches alone."""
@@ -200,10 +190,10 @@ class _Search:
     def refine(self, part: Part, plan: Plan, depth: int, trials: float) -> Plan:
         """Reroute the first split and solve its sides again, for as long as that helps."""
         while depth > 1 and plan.split is not None and not self.is_over():
-            moved = self.better(plan, self.reroute(part, plan))
+            moved = plan.or_better(self.reroute(part, plan))
             if moved is plan or moved.split is None:
                 return moved
-            plan = self.better(moved, self.under(part, moved.split, depth, trials))
+            plan = moved.or_better(self.under(part, moved.split, depth, trials))
         return plan
 
     def reroute(self, part: Part, plan: Plan) -> Plan:
@@ -224,7 +214,7 @@ class _Search:
 
     def first_cuts(self, binned: Binned, detail: Detail, bound: float = math.inf) -> list[Cut]:
         cuts = list(takewhile(lambda _: not self.is_over(), binned.first_cuts(detail, bound)))
-        return [cuts[at] for at in self.objective.ranked(np.array([cut.cost for cut in cuts]))]
+        return [cuts[at] for at in binned.part.ranked(np.array([cut.cost for cut in cuts]))]
 
     def greedy_splits(self, part: Part) -> Iterator[Split]:
         binned = Binned(part, self.stump_bins / 8)

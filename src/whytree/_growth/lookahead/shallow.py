@@ -75,8 +75,8 @@ class Binned:
             part.pairs,
             0.0 if objective.n_classes else float(part.leaf.prediction),
             objective.n_classes > 0,
-            objective.leaf_cost,
-            objective.noise,
+            objective.leaf_cost + part.least_gain,
+            part.noise,
             objective.settings,
             histograms.new_histograms(3, layout, n_slots),
             np.arange(n_columns),
@@ -112,13 +112,13 @@ class Binned:
         return costs
 
     def best_split(self) -> Split | None:
-        return next(map(self.split_on, self.objective.ranked(self.stump_costs())), None)
+        return next(map(self.split_on, self.part.ranked(self.stump_costs())), None)
 
     def greedy_columns(self) -> Array:
         """The columns that can be split, best first by Gini impurity or squared error."""
         settings = self.problem.settings._replace(criterion=VARIANCE)
         greedy = self.problem._replace(settings=settings, leaf_cost=0.0)
-        return self.objective.ranked(self.stump_costs(greedy))
+        return self.part.ranked(self.stump_costs(greedy))
 
     def split_on(self, column: int) -> Split:
         """The column's split that `stump_costs` last went by."""
@@ -145,7 +145,7 @@ class Binned:
         settings = self.problem.settings
         has_limits = settings.min_split_rows > 2 or settings.min_leaf_weight > 0
         uses_bounds = detail.cuts < math.inf or not has_limits
-        bound = min(bound, self.part.leaf.cost)
+        bound = min(bound, self.part.leaf.cost) + 5 * self.part.least_gain  # as the kernel counts
         for column in columns.tolist():
             for sweep in self.sweeps(column, detail.subsets):
                 limit = bound if uses_bounds else math.inf
