@@ -121,7 +121,7 @@ def test_a_histogram_equals_its_slow_twin(n_classes):
         slots = np.eye(6)[target[row]] if n_classes else np.array([distance, distance**2])
         expected[layout.starts[:-1] + codes[row]] += [1, weights[row], *(weights[row] * slots)]
     pairs = histograms.pair_up(weights, target)
-    histograms.add_rows(codes, layout.starts, 0, 3, pairs, rows.astype(np.uint32), 0.5, found)
+    histograms.add_rows(codes, layout.starts, pairs, rows.astype(np.uint32), 0.5, found)
     assert found == pytest.approx(expected)
 
 

@@ -65,27 +65,17 @@ def add_row(
 
 @kernel
 def add_rows(
-    codes: Array,
-    starts: Array,
-    first_column: int,
-    stop_column: int,
-    pairs: Array,
-    rows: Array,
-    centre: float,
-    histogram: Array,
+    codes: Array, starts: Array, pairs: Array, rows: Array, centre: float, histogram: Array
 ) -> None:
-    """Add `rows` to some columns' lines. Threads share out columns, so that no sum is reordered."""
-    n_columns, own_starts = codes.shape[1], starts[first_column:]
+    n_columns = codes.shape[1]
     for position in range(len(rows)):
         if position + _ROWS_AHEAD < len(rows):
             later = np.int64(rows[position + _ROWS_AHEAD])
-            prefetch(codes, later * n_columns + first_column)
-            prefetch(codes, later * n_columns + stop_column - 1)
+            prefetch(codes, later * n_columns)
+            prefetch(codes, (later + 1) * n_columns - 1)
             prefetch(pairs, 2 * later)
         row = rows[position]
-        add_row(
-            codes[row][first_column:stop_column], own_starts, pairs[row], centre, 1.0, histogram
-        )
+        add_row(codes[row], starts, pairs[row], centre, 1.0, histogram)
 
 
 @inlined

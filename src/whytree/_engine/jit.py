@@ -90,6 +90,24 @@ def lowest_bit(_: Any, word: Any) -> Any:
     return word(word), generate
 
 
+def _atomic(operation: str) -> Any:
+    """In a kernel, `f(array, index, value)` changes an int64 at once, and gives what it was."""
+
+    @intrinsic
+    def change(_: Any, array: Any, index: Any, value: Any) -> Any:
+        def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+            data = context.make_array(signature.args[0])(context, builder, arguments[0]).data
+            address = builder.gep(data, [arguments[1]])
+            return builder.atomic_rmw(operation, address, arguments[2], "seq_cst")
+
+        return numba.int64(array, numba.int64, numba.int64), generate
+
+    return change
+
+
+atomic_add, atomic_swap = _atomic("add"), _atomic("xchg")
+
+
 def read_only(array: Array, order: Literal["C", "K"] = "C") -> Array:
     """A read-only view, so that writable and read-only input share one compiled signature."""
     view = np.asarray(array, order=order).view()

@@ -94,14 +94,21 @@ def sum_classes(
         places = slice(node["start"], node["stop"])
         node_rows, slots, weights = order[places], rows.slots[places], rows.weights[places]
         for at in range(len(node_rows)):
-            label = slots[at] = classes[node_rows[at]]
-            counts[label] += 1
+            slots[at] = classes[node_rows[at]]
             if settings.weighted:
                 weights[at] = row_weights[node_rows[at]]
-                shares[label] += weights[at]
-        if not settings.weighted:
-            for label in range(n_classes):
-                shares[label] = counts[label]
+        if n_classes == 2:  # in registers, where one row's sums need not wait for the last's
+            n_second, first, second = 0, 0.0, 0.0
+            for at in range(len(slots)):
+                n_second += slots[at]
+                of_second = slots[at] * weights[at]
+                first, second = first + (weights[at] - of_second), second + of_second
+            counts[0], counts[1] = len(slots) - n_second, n_second
+            shares[0], shares[1] = first, second
+        else:
+            for at in range(len(slots)):
+                counts[slots[at]] += 1
+                shares[slots[at]] += weights[at]
         _describe_classes(node, shares, counts, settings, sums[index])
         if n_classes == 2:
             first, second = shares[0], shares[1]

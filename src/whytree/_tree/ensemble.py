@@ -17,11 +17,15 @@ from whytree._tree.tree import Tree
 _BLOCK_CELLS = 1 << 16
 
 
+def logistic(log_odds: Array) -> Array:
+    with np.errstate(over="ignore"):  # several times quicker than SciPy's expit
+        return 1 / (1 + np.exp(-log_odds))
+
+
 def class_shares(scores: Array, n_classes: int) -> Array:
     """Probabilities from boosted scores. Two classes have one score, the second's log-odds."""
     if n_classes == 2:
-        with np.errstate(over="ignore"):
-            second = 1 / (1 + np.exp(-scores[:, 0]))
+        second = logistic(scores[:, 0])
         return np.array([1 - second, second]).T
     powers = np.exp(scores - scores.max(axis=1, keepdims=True))
     return powers / powers.sum(axis=1, keepdims=True)

@@ -33,7 +33,7 @@ def grow_binned(sample: Sample, options: CartOptions, max_bins: int) -> Tree:
 
 def grow_from_bins(sample: Sample, table: BinnedTable, options: CartOptions, each: Map) -> Tree:
     scaled, order = scale(sample, options), np.flatnonzero(sample.weights).astype(np.uint32)
-    placement = Placement(table, order, each, options.n_threads)
+    placement = Placement(table, order, options.n_threads)
     source = LocalRows(placement, scaled, sample.n_classes)
     facts = sample.schema, sample.n_classes, options, scaled.units, scaled.settings
     return BinnedGrower(source, table.bins, *facts).grow(each)

@@ -1,22 +1,19 @@
 """Binned rows in this process: where each is in the tree, and their histograms."""
 
-from collections.abc import Sequence
 from functools import cached_property
 from typing import Protocol
 
 import numpy as np
 
 from whytree._engine.binned_level import move_rows
-from whytree._engine.histograms import add_rows, new_histograms, pair_up
+from whytree._engine.crew import Crew
+from whytree._engine.histograms import new_histograms, pair_up
 from whytree._engine.jit import Array
 from whytree._engine.level import NODE, Rows
-from whytree._engine.workers import Map
 from whytree._growth.assembly import Level, count_slots
 from whytree._growth.binned.bins import BinnedTable
 from whytree._growth.cart_options import Scaled
 from whytree._growth.levels import new_rows, root_node, sum_up
-
-_CELLS_PER_THREAD = 1 << 16  # below this, handing work to a thread costs more than it saves
 
 
 class RowSource(Protocol):
@@ -37,11 +34,9 @@ class RowSource(Protocol):
 class Placement:
     """Rows in an order that keeps each node's together."""
 
-    def __init__(
-        self, table: BinnedTable, order: Array, each: Map = map, n_threads: int = 1
-    ) -> None:
-        self.table, self.layout, self.order, self.each = table, table.bins.layout, order, each
-        self.n_threads = min(n_threads, table.codes.shape[1])
+    def __init__(self, table: BinnedTable, order: Array, n_threads: int = 1) -> None:
+        self.table, self.layout, self.order = table, table.bins.layout, order
+        self.n_threads = n_threads
         self.spare = np.empty_like(order)
         self.sides = np.empty(np.diff(self.layout.starts).max(), np.int8)
 
@@ -57,21 +52,8 @@ class Placement:
             children,
         )
 
-    def add_up(
-        self, pairs: Array, ranges: Sequence[tuple[int, int, float]], histograms: Sequence[Array]
-    ) -> None:
-        """Add the rows of each (start, stop, centre) to its histogram."""
-        n_columns, starts = self.table.codes.shape[1], self.layout.starts
-        n_cells = n_columns * sum(stop - start for start, stop, _ in ranges)
-        n_shares = min(self.n_threads, 1 + n_cells // _CELLS_PER_THREAD)
-
-        def add_share(share: int) -> None:
-            first, last = share * n_columns // n_shares, (share + 1) * n_columns // n_shares
-            for (start, stop, centre), histogram in zip(ranges, histograms, strict=True):
-                rows = self.order[start:stop]
-                add_rows(self.table.codes, starts, first, last, pairs, rows, centre, histogram)
-
-        list((self.each if n_shares > 1 else map)(add_share, range(n_shares)))
+    def crew(self, pairs: Array, n_slots: int) -> Crew:
+        return Crew(self.table.codes, self.layout, pairs, self.order, n_slots, self.n_threads)
 
 
 class LocalRows:
@@ -80,8 +62,9 @@ class LocalRows:
         self.rows = new_rows(len(placement.order), n_classes)
 
     @cached_property
-    def pairs(self) -> Array:
-        return pair_up(self.scaled.weights, self.scaled.target)
+    def crew(self) -> Crew:
+        pairs = pair_up(self.scaled.weights, self.scaled.target)
+        return self.placement.crew(pairs, count_slots(self.n_classes))
 
     def root(self) -> Level:
         return self.sum_up(root_node(len(self.placement.order)))
@@ -106,5 +89,6 @@ class LocalRows:
             len(indices), self.placement.layout, count_slots(self.n_classes)
         )
         ranges = nodes[["start", "stop", "mean"]][indices].tolist()
-        self.placement.add_up(self.pairs, ranges, list(histograms))
+        for (start, stop, mean), histogram in zip(ranges, histograms, strict=True):
+            self.crew.add_up(start, stop, mean, histogram)
         return histograms

@@ -7,7 +7,6 @@ from typing import NamedTuple
 import numpy as np
 
 from whytree._engine.criteria import EPSILON, RIDGE, VARIANCE
-from whytree._engine.histograms import pair_up
 from whytree._engine.jit import Array
 from whytree._engine.newton import class_steps
 from whytree._engine.workers import Map, thread_map
@@ -16,7 +15,7 @@ from whytree._growth.cart_options import CartOptions, scale
 from whytree._growth.ensembles.leaf_wise import LeafWiseGrower
 from whytree._growth.sample import Sample
 from whytree._progress import report_progress
-from whytree._tree.ensemble import class_shares
+from whytree._tree.ensemble import class_shares, logistic
 from whytree._tree.router import Router
 from whytree._tree.tree import Tree
 
@@ -79,11 +78,10 @@ class _Booster:
             * min(1 / self.units.weight, self.weights[self.rows].mean()),
         )
         table = bin_sample(training, options.max_bins, each)
-        self.grower = LeafWiseGrower(sample.schema, table, options.tree, settings, self.units, each)
+        self.grower = LeafWiseGrower(sample.schema, table, options.tree, settings, self.units)
         self.rng = np.random.default_rng(options.tree.seed)
         self.start = self._best_constant()
         self.scores = np.repeat(self.start[:, np.newaxis], len(self.weights), axis=1)
-        self.pairs = pair_up(self.weights, self.target)
 
     def _best_constant(self) -> Array:
         if not self.sample.n_classes:
@@ -100,29 +98,31 @@ class _Booster:
             is_drawn[self.rng.choice(len(rows), n_drawn, replace=False, shuffle=False)] = True
             rows, others = rows[is_drawn], np.append(others, rows[~is_drawn])
         other_rows, n_columns, trees = self.sample.matrix[others], len(self.sample.schema), []
-        for pairs, scores in zip(self._steps(), self.scores, strict=True):
+        for scores in self._outputs():
             columns = np.sort(self.rng.permutation(n_columns)[: options.n_drawn_columns])
-            trees.append(self.grower.grow(pairs, rows, columns, options.learning_rate, scores))
+            trees.append(self.grower.grow(rows, columns, options.learning_rate, scores))
             if len(others):
                 scores[others] += Router(trees[-1]).outputs(other_rows)[:, 0] / self.units.target
-        if not abs(self.scores).max() < 1e100:
+        if not max(abs(tree.value).max() for tree in trees) / self.units.target < 1e100:
             raise ValueError("Boosting diverged. Lower learning_rate, or raise l2_regularization.")
         return trees
 
-    def _steps(self) -> Iterator[Array]:
-        """For each output in turn, every row's (hessian, step) from the scores before the round."""
-        n_classes = self.sample.n_classes
+    def _outputs(self) -> Iterator[Array]:
+        """Each output's scores in turn, once the grower has its steps from before the round."""
+        n_classes, pairs = self.sample.n_classes, self.grower.pairs
         if not n_classes:
-            np.subtract(self.target, self.scores[0], out=self.pairs[:, 1])
-            yield self.pairs
-            return
-        shares = class_shares(self.scores.T, n_classes).T
-        # All classes step at once, which Friedman (2001, section 4.6) makes up for by this factor.
-        factor = n_classes / (n_classes - 1) if n_classes > 2 else 1.0
-        for label in range(n_classes - len(self.scores), n_classes):
-            probability = np.ascontiguousarray(shares[label])
-            class_steps(probability, self.target, label, self.weights, factor, self.pairs)
-            yield self.pairs
+            pairs[:, 0], pairs[:, 1] = self.weights, self.target - self.scores[0]
+            yield self.scores[0]
+        elif n_classes == 2:
+            class_steps(logistic(self.scores[0]), self.target, 1, self.weights, 1.0, pairs)
+            yield self.scores[0]
+        else:
+            # All classes step at once, which this factor makes up for (Friedman 2001, section 4.6).
+            factor = n_classes / (n_classes - 1)
+            by_class = np.ascontiguousarray(class_shares(self.scores.T, n_classes).T)
+            for label, shares in enumerate(by_class):
+                class_steps(shares, self.target, label, self.weights, factor, pairs)
+                yield self.scores[label]
 
     def validation_loss(self) -> float:
         """The log loss in nats, or the mean squared error."""

@@ -12,7 +12,6 @@ from whytree._engine.histograms import new_histograms, subtract
 from whytree._engine.jit import Array
 from whytree._engine.level import NODE, WEIGHT, Settings
 from whytree._engine.newton import add_to_scores, search_leaf
-from whytree._engine.workers import Map
 from whytree._growth.assembly import Level, assemble, cut_thresholds
 from whytree._growth.best_first import priority
 from whytree._growth.binned.bins import BinnedTable
@@ -50,20 +49,21 @@ class LeafWiseGrower:
         limits: CartOptions,
         settings: Settings,
         units: Units,
-        each: Map,
     ) -> None:
         self.schema, self.bins, self.limits = schema, table.bins, limits
         self.settings, self.units = settings, units
         layout, n_rows = table.bins.layout, len(table.codes)
-        self.placement = Placement(table, np.empty(n_rows, np.uint32), each, limits.n_threads)
+        self.placement = Placement(table, np.empty(n_rows, np.uint32), limits.n_threads)
+        self.pairs = np.empty((n_rows, 2))  # by row: the hessian, and the step to fit
+        self.crew = self.placement.crew(self.pairs, 1)
         self.max_leaves = int(min(limits.max_leaves, max(n_rows // limits.min_leaf_rows, 1)))
         self.scan, self.sums = scratch_scan(layout, 1), np.zeros(1)
         self.listed = np.empty((schema.n_categories.max(), 3), np.int64)
         self.free: list[Array] = []  # histograms that can be used again
 
-    def grow(self, pairs: Array, rows: Array, columns: Array, rate: float, scores: Array) -> Tree:
+    def grow(self, rows: Array, columns: Array, rate: float, scores: Array) -> Tree:
         """A tree of the steps in `pairs`, shrunk by `rate`. It is added to `scores` of `rows`."""
-        self.pairs, self.columns = pairs, columns
+        self.columns = columns
         self.placement.order[: len(rows)] = rows
         self.nodes = np.zeros(2 * self.max_leaves - 1, NODE)
         self.nodes["stop"][0] = len(rows)
@@ -86,9 +86,7 @@ class LeafWiseGrower:
 
     def _add_up(self, index: int) -> _Sums:
         histogram, node = self._histogram(), self.nodes[index]
-        histogram.fill(0.0)
-        rows = int(node["start"]), int(node["stop"]), 0.0
-        self.placement.add_up(self.pairs, [rows], [histogram])
+        self.crew.add_up(int(node["start"]), int(node["stop"]), 0.0, histogram)
         return _Sums(histogram, histogram[: self.bins.layout.starts[1], WEIGHT].sum())
 
     def _add_up_children(self, leaf: _Leaf, left: int) -> list[tuple[int, _Sums]]:

@@ -89,9 +89,7 @@ class Binned:
     def _add_up(self, rows: Array) -> None:
         codes, pairs, centre = self.problem[:3]
         starts, whole = self.problem.scan.layout.starts, self.problem.histograms[0]
-        histograms.add_rows(
-            codes, starts, 0, codes.shape[1], pairs, rows.astype(np.uint32), centre, whole
-        )
+        histograms.add_rows(codes, starts, pairs, rows.astype(np.uint32), centre, whole)
 
     def halves(self, goes_right: Array) -> tuple[Self, Self]:
         """Both sides in these same bins, which is coarser than binning each but far quicker."""
