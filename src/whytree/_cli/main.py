@@ -1,6 +1,7 @@
 """The `whytree` program: its commands, and how it ends."""
 
 import atexit
+import errno
 import gc
 import io
 import os
@@ -55,15 +56,26 @@ def main() -> None:
             encoding = stream.encoding if stream.isatty() else "utf-8"
             stream.reconfigure(encoding=encoding, errors="backslashreplace")
     try:
-        app(prog_name="whytree")
+        try:
+            app(prog_name="whytree")
+        finally:
+            sys.stdout.flush()  # now, while a failure can still be reported
     except BrokenPipeError:  # the reader, such as `head`, has had enough
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        _drop_output()
     except OSError as error:
+        if error.errno in (errno.ENOSPC, errno.EFBIG) and not error.filename:
+            error.filename = "Standard output"  # as every file that is written gives its name
+            _drop_output()
         _fail(f"{error.filename}: {error.strerror}." if error.filename else str(error))
     except ValueError as error:
         _fail(str(error))
     except MemoryError:
         _fail("There is not enough memory. Use fewer rows or columns, or limit --max-depth.")
+
+
+def _drop_output() -> None:
+    """Python would try to write what is left once more on its way out."""
+    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
 
 def _fail(message: str) -> NoReturn:

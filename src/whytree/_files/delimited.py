@@ -67,6 +67,9 @@ class _Parser:
         self.format = _detect(
             lines[self.n_preamble :], options.delimiter or (declared and declared[1])
         )
+        if self.format.escapechar or self._escapes_later(lines[self.n_preamble :]):
+            self.format = self.format._replace(escapechar="\\")
+            self.source, self.encoding = self._with_only_escapes(), "utf-8"
 
         rows, n_cells = [], 0
         with self._rows() as (reader, _):
@@ -84,11 +87,33 @@ class _Parser:
         # Given a path and not a stream, pandas reads on several threads.
         first = lines[0]
         is_simple = self.header_row == 1 and not declared and first.endswith("\n")
-        self.path = source.plain_path if is_simple and first.count('"') % 2 == 0 else None
+        self.path = self.source.plain_path if is_simple and first.count('"') % 2 == 0 else None
         self.n_delimiters_above = sum(
             max(len(row) - 1, 0) + "".join(row).count(self.format.delimiter)
             for row in rows[: self.header_row]
         )
+
+    def _escapes_later(self, first_lines: list[str]) -> bool:
+        """Whether quotes are escaped by a backslash, though none is among the first lines."""
+        if not any(b"\\" in chunk for chunk in self.source.chunks()):
+            return False
+        with self.source.open_text(self.encoding) as stream:
+            later = islice(_lines(stream), _DIALECT_LINES, None)
+            telling = list(islice((line for line in later if '\\"' in line), _DIALECT_LINES))
+        return bool(telling and _detect(telling + first_lines, self.format.delimiter).escapechar)
+
+    def _with_only_escapes(self) -> Source:
+        """The text with every backslash that escapes nothing doubled, since parsers would drop it.
+
+        MySQL escapes each backslash, and writes \\N for a blank. Others escape only quotes, which
+        shows in a lone backslash, as in C:\\new; there a double one is two.
+        """
+        with self.source.open_text(self.encoding) as stream:
+            text = stream.read()
+        escapable = re.escape(f'"\\\r\n{self.format.delimiter}')
+        is_all_escaped = re.search(rf"\\[^{escapable}N0]", text.replace("\\\\", "")) is None
+        pattern = rf"(\\[{escapable}])|\\" if is_all_escaped else r'(\\")|\\'
+        return Source("text", re.sub(pattern, lambda match: match[1] or "\\\\", text).encode())
 
     @contextmanager
     def _rows(self) -> Iterator[tuple[Iterator[list[str]], Any]]:

@@ -11,6 +11,7 @@ from whytree._files.options import ReadOptions
 from whytree._files.source import Source
 
 MAX_CELLS = 2_000_000_000
+INT96_UNIT = "us"  # for Spark's timestamps. In nanoseconds, years past 2262 silently wrap around.
 
 
 def parquet_module() -> Any:
@@ -29,7 +30,7 @@ def read_parquet(source: Source, options: ReadOptions) -> Grid:
 
     try:
         with source.seekable() as stream:
-            file = parquet.ParquetFile(stream)
+            file = parquet.ParquetFile(stream, coerce_int96_timestamp_unit=INT96_UNIT)
             _check_size(file.metadata.num_rows, file.metadata.num_columns)
             table = file.read()
     except (pyarrow.ArrowException, OSError) as error:

@@ -43,15 +43,26 @@ def check_unpacked_size(unpacked: int, packed: int) -> None:
         )
 
 
-class Source:
-    """Can be read any number of times. Only a pipe is held in memory."""
+def _drain(stream: IO[bytes]) -> bytes:
+    """In chunks, since `read(limit)` would set aside the whole limit at once."""
+    content = io.BytesIO()
+    while chunk := stream.read(_CHUNK_BYTES):
+        content.write(chunk)
+        check_unpacked_size(content.tell(), content.tell())
+    return content.getvalue()
 
-    def __init__(self, path: str | os.PathLike[str]) -> None:
-        self._path, self._content = Path(path), None
-        if path == "-":
-            self._content = sys.stdin.buffer.read(MAX_UNPACKED_BYTES + 1)
-        elif not self._path.is_file():
-            self._content = self._path.read_bytes()  # or raises, for a folder or a missing file
+
+class Source:
+    """Can be read any number of times. Only a pipe or a mended file is held in memory."""
+
+    def __init__(self, path: str | os.PathLike[str], content: bytes | None = None) -> None:
+        """With `content`, the path only names it."""
+        self._path, self._content = Path(path), content
+        if content is None and path == "-":
+            self._content = _drain(sys.stdin.buffer)
+        elif content is None and not self._path.is_file():
+            with self._path.open("rb") as pipe:  # or raises, for a folder or a missing file
+                self._content = _drain(pipe)
         self.size = self._path.stat().st_size if self._content is None else len(self._content)
         check_unpacked_size(self.size, self.size)
         with self._open_packed() as stream:
@@ -84,6 +95,16 @@ class Source:
                     yield chunk
         except (EOFError, zlib.error, gzip.BadGzipFile) as error:
             raise ValueError(f"Its gzip data is damaged or truncated ({error}).") from None
+
+    def without_end_mark(self) -> "Source":
+        """DOS programs, and `copy` on Windows, end a text file with Ctrl-Z."""
+        with self.open() as stream:
+            size = stream.seek(0, io.SEEK_END) if not self.is_gzip else len(self.head)
+            stream.seek(size - 1)
+            is_utf16_letter = b"\0" in self.head and size % 2 == 0
+            if stream.read(2) != b"\x1a" or is_utf16_letter:
+                return self
+        return Source(self._path, b"".join(self.chunks()).rstrip(b"\x1a"))
 
     def seekable(self) -> IO[bytes]:
         """For formats that are read out of order."""

@@ -48,8 +48,11 @@ def check_fonts(dot: str) -> None:
 @contextmanager
 def _graphviz() -> Iterator[None]:
     """One caller at a time, and no complaints from the wheel's fontconfig about newer settings."""
-    sys.stderr.flush()
     with _lock, tempfile.TemporaryFile() as caught:
+        if sys.stderr is None:  # as under pythonw, where nobody would hear them
+            yield
+            return
+        sys.stderr.flush()
         usual = os.dup(2)
         os.dup2(caught.fileno(), 2)
         try:
