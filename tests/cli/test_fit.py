@@ -236,3 +236,36 @@ def test_a_small_count_is_a_feature_and_unnamed_notes_are_not_the_target(cli):
 def test_a_test_file_with_other_classes_is_refused(cli):
     Path("test.csv").write_text(WEATHER.read_text().replace("yes", "1").replace("no\n", "0\n"))
     assert "classes are such as 'no'" in cli("fit", WEATHER, "--test", "test.csv", code=2).err
+
+
+@pytest.mark.parametrize("scoring", ["recall", "precision", "f1", "average_precision"])
+def test_a_score_of_one_class_is_that_of_the_rarer(cli, tmp_path, scoring):
+    table = whytree.read_table(EXAMPLES / "credit_synthetic.csv").head(300)
+    table.to_csv(tmp_path / "words.csv", index=False)
+    table.assign(outcome=(table["outcome"] == "bad") * 1).to_csv(tmp_path / "bits.csv", index=False)
+    flags = "--scoring", scoring, "--test-size", 0, "--json"
+    words, bits = (json.loads(cli("fit", name, *flags).out) for name in ("words.csv", "bits.csv"))
+    assert f"The score {scoring} is that of 'bad', the rarer class." in words["notices"]
+    assert words["tuning"]["best_score"] == pytest.approx(bits["tuning"]["best_score"], abs=0.05)
+
+
+def test_compare_takes_such_a_score_too(cli):
+    ran = cli("compare", EXAMPLES / "weather.csv", "--folds", 2, "--scoring", "recall")
+    assert "the rarer class" in ran.err
+
+
+@pytest.mark.parametrize(("task", "words"), [("classification", "below"), ("regression", "above")])
+def test_scores_that_are_worse_than_the_baseline_get_a_notice(cli, tmp_path, task, words):
+    rng = np.random.default_rng(0)
+    noise = pd.DataFrame({"x": rng.normal(size=400), "y": (rng.random(400) < 0.25) * 1})
+    noise.to_csv(tmp_path / "noise.csv", index=False)
+    assert f"is {words} the" in cli("fit", "noise.csv", "--task", task, "--prune", "none").err
+    assert "The held-out" not in cli("fit", EXAMPLES / "credit_synthetic.csv", "--max-depth", 3).err
+
+
+def test_monotonic_signs_are_put_into_words(cli):
+    fit = "fit", EXAMPLES / "credit_synthetic.csv", "--max-depth", 3, "--monotonic"
+    right, wrong = (cli(*fit, f"months={sign}").err for sign in (-1, 1))
+    assert "the probability of 'good' can only fall with 'months'" in right
+    assert "None of the --monotonic columns is used" in wrong
+    assert "None of the" not in right

@@ -145,8 +145,8 @@ def test_prediction_is_lazy_and_equals_that_in_memory(client):
     assert np.array_equal(shares, forest.predict_proba(rows))
     with pytest.raises(ValueError, match="no column 'real'"):
         whytree.dask.predict(forest, frame.drop(columns="real"))
-    with pytest.raises(ValueError, match="convert-string"):
-        whytree.dask.predict(forest, frame.astype({"flag": "string"}))
+    as_text = whytree.dask.predict(forest, frame.astype({"flag": "string"}))
+    assert as_text.compute().equals(predicted.compute())
     assert whytree.dask.predict(forest, unreadable(rows)).npartitions == 1
 
 

@@ -40,7 +40,9 @@ def test_the_same_result_as_with_scikit_learns_tree(use):
 @pytest.mark.parametrize("name", ["DecisionTreeClassifier", "DecisionTreeRegressor"])
 def test_every_argument_and_attribute_of_scikit_learns_tree_is_there(name):
     ours, theirs = globals()[name](), getattr(sklearn.tree, name)()
-    assert ours.get_params().items() >= theirs.get_params().items()
+    # From 1.10 scikit-learn has this argument too. It is off by default there, and ours stays on.
+    expected = theirs.get_params() | {"categorical_features": "from_dtype"}
+    assert ours.get_params().items() >= expected.items()
     ours.fit(X, y), theirs.fit(X, y)
     public = {a for a in dir(theirs) if not a.startswith(("_", "set_"))}
     assert {a for a in public if not hasattr(ours, a)} <= {"class_weight"}  # a regressor's is None

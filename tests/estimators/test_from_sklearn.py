@@ -66,3 +66,44 @@ def test_what_cannot_be_converted():
         whytree.from_sklearn(sklearn_tree.DecisionTreeRegressor().fit([[1]], [[1, 2]]))
     with pytest.raises(TypeError, match="scikit-learn tree"):
         whytree.from_sklearn(whytree.ID3Classifier())
+
+
+def with_categories(n_rows=300):
+    rng = np.random.default_rng(0)
+    X = pd.DataFrame(
+        {
+            "x": rng.normal(size=n_rows),
+            "word": pd.Categorical(rng.choice([*"abcde", None], n_rows)),
+            "code": pd.Categorical(rng.integers(100, 150, n_rows)),
+        }
+    )
+    return X, X["x"] + X["word"].isin(["a", "d"]) + X["code"].cat.codes % 3 > 1.5
+
+
+@pytest.mark.parametrize("name", ["DecisionTreeClassifier", "DecisionTreeRegressor"])
+def test_categorical_splits_are_converted(name, tmp_path):
+    pytest.importorskip("sklearn", "1.10")
+    X, y = with_categories()
+    source = getattr(sklearn_tree, name)(categorical_features="from_dtype").fit(X, y)
+    whytree.save(whytree.from_sklearn(source, X, y), tmp_path / "model.json")
+    model, rng = whytree.load(tmp_path / "model.json"), np.random.default_rng(1)
+    probes = pd.DataFrame(
+        {
+            "x": rng.normal(size=2000),
+            "word": rng.choice(np.array([*"abcdez", np.nan], object), 2000),
+            "code": rng.choice([*range(95, 150), np.nan], 2000),
+        }
+    )
+    assert set(model.tree_.feature) >= {1, 2}
+    assert np.array_equal(model.predict(probes), source.predict(probes))
+    assert_same_partition(model.apply(probes), source.apply(probes))
+
+
+def test_categorical_splits_that_cannot_be_converted():
+    pytest.importorskip("sklearn", "1.10")
+    X, y = with_categories()
+    source = sklearn_tree.DecisionTreeClassifier(categorical_features=["word", "code"])
+    with pytest.raises(ValueError, match="None as a category"):
+        whytree.from_sklearn(source.fit(X.astype(object).where(X.notna(), None), y))
+    with pytest.raises(ValueError, match="splitter='random'"):
+        whytree.from_sklearn(source.set_params(splitter="random").fit(X, y))

@@ -78,7 +78,7 @@ def saved(tmp_path):
         (lambda text: "", "not a whytree model"),
         (lambda text: "a,b\n1,2\n", "not a whytree model"),
         (lambda text: "[" * 100_000, "not a whytree model"),
-        (lambda text: text.replace('"version":2', '"version":99'), "newer whytree"),
+        (lambda text: text.replace('"version":', '"version":99'), "newer whytree"),
         (lambda text: text.replace("DecisionTreeClassifier", "os.system"), "this whytree lacks"),
         (lambda text: text.replace("Classifier", "Regressor"), "damaged"),
         (lambda text: text.replace('"parent":[-1,0,0,2', '"parent":[-1,0,3,2'), "parent"),

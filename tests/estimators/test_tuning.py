@@ -48,11 +48,17 @@ def test_fold_scores_equal_those_of_a_plain_refit(learner, scoring, blanks, is_w
     def of(rows):
         return {"sample_weight": weights[rows]} if is_weighted else {}
 
+    def scored(rows):
+        if not is_weighted or learner == "regressor":
+            return of(rows)
+        counts = y[weights > 0].value_counts()
+        return {"sample_weight": (weights / y.map(counts).to_numpy(float))[rows]}
+
     for index in np.random.default_rng(1).permutation(len(results["params"]))[:8]:
         model = clone(base).set_params(**results["params"][index])
         for fold, (train, test) in enumerate(KFold(3).split(X)):
             model.fit(X.iloc[train], y[train], **of(train))
-            expected = scorer(model, X.iloc[test], y[test], **of(test))
+            expected = scorer(model, X.iloc[test], y[test], **scored(test))
             assert results[f"split{fold}_test_score"][index] == pytest.approx(expected)
         assert results["n_leaves"][index] == model.fit(X, y, weights).get_n_leaves()
     refit = clone(search.best_estimator_).fit(X, y, weights)

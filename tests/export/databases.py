@@ -47,25 +47,41 @@ def connect(dialect):
 
 
 def run_query(dialect, table, query):
-    """The query's added columns, for a temporary table named `data`."""
-    types, quote = USUAL | TYPES[dialect], "`" if dialect == "mysql" else '"'
-    table = table.assign(position=range(len(table)))
-    definitions = [
-        f"{quote}{name.replace(quote, 2 * quote)}{quote} "
-        + types.get(str(dtype), types.get(dtype.kind, types["text"]))
+    """The query's added columns, for a data frame as a temporary table named `data`."""
+    types = USUAL | TYPES[dialect]
+    declared = {
+        name: types.get(str(dtype), types.get(dtype.kind, types["text"]))
         for name, dtype in table.dtypes.items()
-    ]
+    }
     rows = [
         [None if pd.isna(v) else str(v) if isinstance(v, pd.Timestamp) else v for v in row]
         for row in table.astype(object).to_numpy().tolist()
     ]
-    marks = ", ".join(["?" if dialect in ("sqlite", "duckdb") else "%s"] * table.shape[1])
+    return run_rows(dialect, declared, rows, query)
+
+
+def run_rows(dialect, declared, rows, query, before=(), after=()):
+    """The same for rows in columns of `declared` types, with statements around their loading."""
+    quote = "`" if dialect == "mysql" else '"'
+    columns = ", ".join(
+        f"{quote}{name.replace(quote, 2 * quote)}{quote} {type_name}"
+        for name, type_name in (declared | {"position": "BIGINT"}).items()
+    ).replace("ignore_case", "pg_temp.ignore_case")
+    marks = ", ".join(["?" if dialect in ("sqlite", "duckdb") else "%s"] * (len(declared) + 1))
+    options = " CHARACTER SET utf8mb4" if dialect == "mysql" else ""
     with closing(connect(dialect)) as connection:
         cursor = connection.cursor()
-        columns = ", ".join(definitions).replace("ignore_case", "pg_temp.ignore_case")
-        cursor.execute(f"CREATE TEMPORARY TABLE data ({columns})")
-        values = ", ".join([f"({marks})"] * len(rows))
-        cursor.execute(f"INSERT INTO data VALUES {values}", [v for row in rows for v in row])
-        cursor.execute(query + " ORDER BY position")
+        for statement in before:
+            cursor.execute(statement)
+        cursor.execute(f"CREATE TEMPORARY TABLE data ({columns}){options}")
+        cursor.execute(
+            f"INSERT INTO data VALUES {', '.join([f'({marks})'] * len(rows))}",
+            [value for position, row in enumerate(rows) for value in (*row, position)],
+        )
+        for statement in after:
+            cursor.execute(statement)
+        # The driver would need pytz to fetch a zoned column of DuckDB's.
+        added = query.replace("  *,", f"  {', '.join(['position'] * (len(declared) + 1))},", 1)
+        cursor.execute((added if dialect == "duckdb" else query) + " ORDER BY position")
         found = pd.DataFrame(list(cursor.fetchall()), columns=[d[0] for d in cursor.description])
-    return found.iloc[:, table.shape[1] :]
+    return found.iloc[:, len(declared) + 1 :]

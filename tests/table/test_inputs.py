@@ -83,8 +83,7 @@ def test_categories_are_matched_by_value_and_never_by_code():
     assert model.predict({"x": pd.Categorical(["a", "b"], ["z", "b", "a"])}).tolist() == [0, 1]
     coded = DecisionTreeClassifier(categorical_features=["x"]).fit(column(5, 7, 7), [0, 1, 1])
     assert coded.predict(column(5.0, np.nan)).tolist() == [0, 1]
-    with pytest.warns(UserWarning, match="Text and numbers never match"):
-        coded.predict(column("5"))
+    assert coded.predict(column("5")).tolist() == [0]
 
 
 def test_a_dict_of_scalars_is_one_row_in_any_order():

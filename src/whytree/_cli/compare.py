@@ -42,7 +42,7 @@ def compare(
             dataset = load_dataset(data, columns, reading)
             if len(dataset.y) < max(folds, 6):
                 raise ValueError(f"{len(dataset.y)} rows are too few to compare on {folds} folds.")
-            scoring = dataset.scoring(scoring, dataset.y)
+            scoring = dataset.scoring(scoring, dataset.y, class_weight is not None)
             table = whytree.compare(
                 dataset.X,
                 dataset.y,
@@ -59,6 +59,8 @@ def compare(
             models = table.reset_index().to_dict("records")
             print_json({"scoring": scoring, "folds": folds, "models": models})
             return
+        if class_weight is not None and dataset.is_classes:
+            scoring = say("class-weighted {score}", score=scoring)
         print(say("{score}: mean ± spread over the same {n} folds", score=scoring, n=folds))
         headings = [say("model"), say("training"), say("validation")]
         rows = [[*headings, say("leaves"), say("depth"), say("seconds")]]

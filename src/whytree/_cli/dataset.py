@@ -12,9 +12,11 @@ from whytree._cli.inputs import open_table, read_labels, without_blank_targets
 from whytree._estimators.labels import with_labels
 from whytree._explain.screening import is_identifier
 from whytree._files.reading import Header
-from whytree._table.encoding import digest, looks_like_identifier
+from whytree._table.categories import looks_like_identifier
+from whytree._table.encoding import digest
+from whytree._table.identity import plain
 from whytree._table.names import position_of, some_of
-from whytree._table.schema import Spelling, plain
+from whytree._table.schema import Spelling
 from whytree._table.target import looks_like_classes
 from whytree._table.values import factorize, kind_of
 from whytree._words import notify
@@ -61,7 +63,7 @@ class Dataset:
                 ) from None
         return weights
 
-    def scoring(self, given: str | None, y: pd.Series) -> str:
+    def scoring(self, given: str | None, y: pd.Series, has_class_weights: bool) -> str:
         """The given score, or one that suits. With rare classes, accuracy favours one leaf."""
         if given is not None:
             position_of(
@@ -72,6 +74,8 @@ class Dataset:
             return given
         if not self.is_classes:
             return "r2"
+        if has_class_weights:  # which state the costs, and would cancel out of the other scores
+            return "accuracy"
         shares = y.value_counts(normalize=True)
         shares = shares[shares > 0]
         if shares.max() < 1 - _RARE_SHARE and shares.min() > _RARE_SHARE / len(shares):
@@ -193,4 +197,9 @@ def _checked_target(y: pd.Series, is_classes: bool, is_chosen: bool) -> pd.Serie
 
 def as_text(y: pd.Series) -> pd.Series:
     positions, distinct = factorize(y)
-    return pd.Series(np.array(list(map(str, distinct)), object)[positions], y.index, object, y.name)
+    return pd.Series(
+        np.array([str(plain(value)) for value in distinct], object)[positions],
+        y.index,
+        object,
+        y.name,
+    )

@@ -25,6 +25,10 @@ def export(
     table: Annotated[str, Option(metavar="NAME", help="The table that the SQL reads.")] = "data",
     proba: Annotated[bool, Option("--proba", help="Add probabilities to the SQL.")] = False,
     lang: Lang = "en",
+    fold_names: Annotated[
+        bool,
+        Option("--fold-names", help="postgres, snowflake: the table was created without quotes."),
+    ] = False,
 ) -> None:
     """Write a saved tree as SQL or Python that equals `predict`, or as Graphviz DOT."""
     import whytree
@@ -38,7 +42,7 @@ def export(
         with Terminal(lang):
             _warn_of_spellings(model._model.schema)
     if form == "sql":
-        code = whytree.export_sql(model, table, dialect, proba) + "\n"
+        code = whytree.export_sql(model, table, dialect, proba, fold_names) + "\n"
     elif form == "python":
         code = whytree.export_python(model)
     else:

@@ -62,7 +62,11 @@ class TreeFlags:
     class_weight: ClassWeight = None
     monotonic: Annotated[
         str | None,
-        Option(metavar="SPEC", help="cart: columns' directions, as in income=1,debt=-1."),
+        Option(
+            metavar="SPEC",
+            help="cart: as in income=1,debt=-1, whether the prediction, or the probability of the "
+            "class that sorts last, rises or falls with a column.",
+        ),
     ] = None
     prune: Annotated[
         Literal["none", "cv", "pre", "post"] | None,
@@ -107,10 +111,14 @@ def fit(
 ) -> None:
     """Grow a tree from a table, print it, and score it on held-out rows."""
     import whytree
+    from whytree._cli.fit_notices import (
+        report_directions,
+        warn_of_poor_scores,
+        warn_of_trivial_tree,
+    )
     from whytree._cli.fit_results import print_results, results_as_data, write_report
     from whytree._cli.inputs import check_outputs
     from whytree._cli.terminal import Terminal, print_json
-    from whytree._cli.training import warn_of_trivial_tree
 
     if test is not None and test_size:
         raise ValueError("Pass --test or --test-size, not both.")
@@ -146,7 +154,10 @@ def fit(
             outcome = fit_file(data, test, test_size, validation, columns, tree, reading, terminal)
         model = outcome.trained.model
         if not tree.is_ensemble:
-            warn_of_trivial_tree(model)
+            warn_of_trivial_tree(model._model)
+        if tree.monotonic is not None:
+            report_directions(model._model, model.monotonic_cst)
+        warn_of_poor_scores(outcome.scores, tree.class_weight is not None)
         if save is not None:
             whytree.save(model, save)
         if picture is not None:

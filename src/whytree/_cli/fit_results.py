@@ -80,6 +80,7 @@ def _tuning(search: TunedTreeCV) -> dict[str, Any]:
     best = int(np.nanargmax(np.where(allowed, results["mean_test_score"], np.nan)))
     return {
         "scoring": search.scoring,
+        "class_weighted": getattr(search.estimator, "class_weight", None) is not None,
         "rule": search.rule,
         "folds": search.n_splits_,
         "candidates": len(results["params"]),
@@ -136,13 +137,15 @@ def _print_tuning(tuning: dict[str, Any], say: Speaker) -> None:
         )
     )
     chosen = ", ".join(f"{name}={value}" for name, value in tuning["chosen"].items())
-    score = rounded(tuning["score"], 4)
+    score, name = rounded(tuning["score"], 4), tuning["scoring"]
+    if tuning["class_weighted"]:
+        name = say("class-weighted {score}", score=name)
     print(
         "  "
         + say(
             "Chose {chosen}, with {name} {score}.",
             chosen=chosen,
-            name=tuning["scoring"],
+            name=name,
             score=score,
         )
     )

@@ -4,6 +4,7 @@ import json
 import re
 from collections.abc import Collection
 from dataclasses import asdict
+from itertools import compress
 from pathlib import Path
 from typing import Any
 
@@ -16,6 +17,7 @@ from whytree._files.atomic import check_writable
 from whytree._files.options import ReadOptions
 from whytree._files.reading import TableFile
 from whytree._files.source import Source
+from whytree._table.encoding import has_unknown_type
 from whytree._table.names import some_of
 from whytree._table.values import whole_if_possible
 from whytree._words import notify
@@ -76,13 +78,15 @@ def open_model(path: Path, labels: Path | None) -> Any:
 
 def read_features(model: Any, file: TableFile) -> pd.DataFrame:
     """The model's columns in the file."""
-    schema = model._model.schema
-    if not schema.is_named and not file.has(schema.names[0]) and len(file.names) >= len(schema):
+    schema, names = model._model.schema, None
+    if schema.keys and all(map(file.has, schema.keys)):
+        names = list(map(file.find, schema.keys))
+    elif not schema.is_named and not file.has(schema.names[0]) and len(file.names) >= len(schema):
         notify("The model has no column names, so the first {n} columns are used.", n=len(schema))
-        X = file.read_as(schema.columns, file.names[: len(schema)])
-    else:
-        X = file.read_as(schema.columns)
-    return X if schema.is_named else X.set_axis(range(len(schema)), axis=1)
+        names = file.names[: len(schema)]
+    untyped = list(map(has_unknown_type, schema, model._model.is_used))
+    X = file.read_as(schema.columns, names, list(compress(schema.names, untyped)))
+    return X if schema.is_named else X.set_axis(schema.keys or range(len(schema)), axis=1)
 
 
 def features_for(model: Any, file: TableFile) -> pd.DataFrame:

@@ -79,7 +79,7 @@ def train(
         search = TunedTreeCV(
             learner,
             folds,
-            data.scoring(flags.scoring, y),
+            data.scoring(flags.scoring, y, flags.class_weight is not None),
             flags.rule or "one_se",
             max_leaves=flags.max_leaves,
             n_jobs=flags.n_jobs,
@@ -157,15 +157,3 @@ def _directions(spec: str) -> dict[str, int]:
     if any(not name or sign.strip() not in ("1", "+1", "-1", "0") for name, sign in pairs):
         raise ValueError(f"--monotonic takes pairs such as income=1,debt=-1, not {spec!r}.")
     return {name.strip(): int(sign) for name, sign in pairs}
-
-
-def warn_of_trivial_tree(model: Any) -> None:
-    fitted = model._model
-    tree = fitted.tree
-    if len(tree) == 1:
-        notify("The tree is a single leaf: no split was worth making or keeping.")
-    if fitted.classes is not None and len(set(fitted.node_classes[tree.is_leaf])) == 1:
-        notify(
-            "The tree always predicts the same class (`whytree rules` gives each leaf's rate). "
-            "--class-weight balanced makes the tree predict rare classes too."
-        )

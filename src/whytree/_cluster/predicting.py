@@ -22,16 +22,7 @@ def features_in(frame: Any, estimator: Any) -> Any:
             f"The model has {len(schema)} columns without names, but the frame has "
             f"{len(frame.columns)}."
         )
-    features = frame[schema.names] if schema.is_named else frame
-    for column, dtype in zip(schema, features.dtypes, strict=True):
-        has_text = any(isinstance(value, str) for value in column.categories)
-        if isinstance(dtype, pd.StringDtype) and column.categories and not has_text:
-            raise ValueError(
-                f"Column {column.name!r} holds text, but the model learnt values such as "
-                f"{column.categories[0]!r}. If Dask converted it, make the frame under "
-                'dask.config.set({"dataframe.convert-string": False}).'
-            )
-    return features
+    return frame[schema.names] if schema.is_named else frame
 
 
 def predict_lazily(estimator: Any, frame: Any, proba: bool) -> Any:

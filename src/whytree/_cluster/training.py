@@ -14,11 +14,13 @@ from whytree._cluster.rows import ClusterRows
 from whytree._cluster.tasks import for_each, gather, keep, merged, wait_for
 from whytree._engine.jit import Array
 from whytree._estimators.cart import DecisionTreeClassifier, DecisionTreeRegressor
+from whytree._estimators.class_weights import class_factors
 from whytree._growth.binned.grower import BinnedGrower
 from whytree._growth.cart_options import settings_for
 from whytree._growth.sample import check_row_count
 from whytree._progress import progress_within
-from whytree._table.encoding import categorical_mask, column_names
+from whytree._table.encoding import categorical_mask
+from whytree._table.headers import Naming
 from whytree._table.names import some_of, suggestion
 from whytree._table.schema import Column, Schema
 from whytree._table.target import learn_classes
@@ -64,7 +66,7 @@ def fit_on_cluster(
 ) -> survey.Survey:
     """Fit the estimator, and return what the first pass found."""
     check_supported(estimator)
-    request, names, is_named = _request(estimator, frame, target, weight)
+    request, naming = _request(estimator, frame, target, weight)
     partitions = frame.to_delayed()
     with progress_within(0, 0.3):
         surveys = for_each(survey.survey_partition, partitions, shared=(request,))
@@ -72,7 +74,7 @@ def fit_on_cluster(
     if found is None:
         raise ValueError("The frame has no rows.")
     check_row_count(found.n_rows)
-    agreed, classes = _agree(estimator, request, found, names, is_named)
+    agreed, classes = _agree(estimator, request, found, naming)
     schema, n_classes = agreed.schema, len(agreed.target.categories)
     estimator._options(_Outline(schema, found.n_rows, n_classes))  # to fail before the second pass
 
@@ -94,36 +96,35 @@ def fit_on_cluster(
 
 def _request(
     estimator: Any, frame: Any, target: Hashable, weight: Hashable | None
-) -> tuple[survey.Request, list[str], bool]:
+) -> tuple[survey.Request, Naming]:
     others = [target] if weight is None else [target, weight]
     check_frame(frame, others)
     features = [name for name in frame.columns if name not in others]
     if not features:
         raise ValueError(f"The frame has no column to learn from besides {some_of(others)}.")
-    names, is_named = column_names(pd.DataFrame(columns=features))
+    naming = Naming.of(pd.DataFrame(columns=features))
     # All that can be checked without the rows is checked before any is read.
-    blind = Schema(tuple(Column(name, "number") for name in names), is_named)
+    blind = naming.schema(Column(name, "number") for name in naming.names)
     estimator._options(_Outline(blind, 1, 0))
     if getattr(estimator, "class_weight", None) is not None:
-        estimator._class_factors(np.empty(0), Column("y", "category"))
-    is_forced = categorical_mask(estimator.categorical_features, names)
+        class_factors(estimator.class_weight, np.empty(0), Column("y", "category"))
+    is_forced = categorical_mask(estimator.categorical_features, naming)
     request = survey.Request(
         features, is_forced, target, weight, is_classifier(estimator), estimator.max_bins
     )
-    return request, names, is_named
+    return request, naming
 
 
 def _agree(
-    estimator: Any, request: survey.Request, found: survey.Survey, names: list[str], is_named: bool
+    estimator: Any, request: survey.Request, found: survey.Survey, naming: Naming
 ) -> tuple[parts.Agreement, Array | None]:
     agree = partial(survey.agree, n_rows=found.n_rows, max_bins=request.max_bins)
-    columns, edges = zip(*map(agree, found.columns, names, request.is_forced), strict=True)
+    columns, edges = zip(*map(agree, found.columns, naming.names, request.is_forced), strict=True)
     target_name = request.target if isinstance(request.target, str) else "y"
     target, classes, factors = Column(target_name, "number"), None, None
     if found.class_rows is not None:
         target, classes, codes = learn_classes(found.class_rows.index.to_series(name=target_name))
         if estimator.class_weight is not None:
-            factors = estimator._class_factors(np.bincount(codes, found.class_rows), target)
-    return parts.Agreement(
-        request, Schema(columns, is_named), list(edges), target, factors
-    ), classes
+            counts = np.bincount(codes, found.class_rows)
+            factors = class_factors(estimator.class_weight, counts, target)
+    return parts.Agreement(request, naming.schema(columns), list(edges), target, factors), classes

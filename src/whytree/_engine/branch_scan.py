@@ -48,6 +48,7 @@ class Batch(NamedTuple):
     bounds: Array
     classes: Array  # by item
     weights: Array
+    parts: Array  # how much of its row an item is
 
 
 class Columns(NamedTuple):

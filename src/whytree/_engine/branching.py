@@ -22,8 +22,20 @@ CHILD = np.dtype(
     ]
 )
 
-# Where an item goes. A blank has child -1, and its place is among the blanks.
+# Where an item goes. A blank has child _EVERY, and its place is among the blanks.
 DESTINATION = np.dtype([("child", "i4"), ("place", "i4")])
+_EVERY, _NONE = -1, -2
+
+
+class Crumbs(NamedTuple):
+    """Items that are too small a part of their row to be followed any further.
+
+    They stay in the class sums, and from then on count as blank in every column.
+    """
+
+    smallest_part: Array  # by node: that is still followed
+    of_nodes: Array  # [node, class]
+    of_children: Array
 
 
 class Scratch(NamedTuple):
@@ -42,12 +54,14 @@ def list_branches(
     destinations: Array,
     children: Array,
     sums: Array,
+    crumbs: Crumbs,
 ) -> int:
     """Write the children and their class `sums`, and return how many there are.
 
-    A node whose split would not divide its items gets feature -1. `blanks` is scratch space.
+    A node whose split would not divide its items gets feature -1. `blanks` is scratch space, for
+    the class sums of the blank items and of the blank crumbs.
     """
-    n_children = 0
+    n_children, n_classes = 0, sums.shape[1]
     for node in range(len(features)):
         column = features[node]
         cells = batch.cells[max(column, 0), batch.bounds[node] : batch.bounds[node + 1]]
@@ -56,8 +70,8 @@ def list_branches(
             continue
         values = columns.values[columns.offsets[column] :]
         first = n_children
-        for label in range(len(blanks)):
-            blanks[label] = 0.0
+        for label in range(n_classes):
+            blanks[0, label], blanks[1, label] = 0.0, crumbs.of_nodes[node, label]
         n_blank, known_weight = 0, 0.0
         limit = -np.inf  # the highest value that the current child takes
         for cell in cells:
@@ -67,10 +81,11 @@ def list_branches(
                 batch.classes[item],
                 batch.weights[item],
             )
+            is_crumb = batch.parts[item] < crumbs.smallest_part[node]
             if cell >> 32 == BLANK_RANK:
-                destination["child"], destination["place"] = -1, n_blank
-                blanks[label] += weight
-                n_blank += 1
+                destination["child"], destination["place"] = _NONE if is_crumb else _EVERY, n_blank
+                blanks[int(is_crumb), label] += weight
+                n_blank += not is_crumb
                 continue
             value = values[cell >> 32]
             if value > limit or n_children == first:
@@ -80,12 +95,15 @@ def list_branches(
                 child = children[n_children]
                 child["parent"], child["value"] = node, value
                 child["share"] = child["n_known"] = 0
-                for slot in range(len(blanks)):
-                    sums[n_children, slot] = 0.0
+                for slot in range(n_classes):
+                    sums[n_children, slot] = crumbs.of_children[n_children, slot] = 0.0
                 n_children += 1
             child = children[n_children - 1]
             destination["child"], destination["place"] = n_children - 1, child["n_known"]
-            child["n_known"] += 1
+            child["n_known"] += not is_crumb
+            if is_crumb:
+                destination["child"] = _NONE
+                crumbs.of_children[n_children - 1, label] += weight
             child["share"] += weight
             sums[n_children - 1, label] += weight
             known_weight += weight
@@ -97,8 +115,9 @@ def list_branches(
             share = child["share"] / known_weight
             child["share"] = share if share > J48_EPSILON else 0.0
             child["n_blank"] = n_blank if share > J48_EPSILON else 0
-            for label in range(len(blanks)):
-                sums[index, label] += child["share"] * blanks[label]
+            for label in range(n_classes):
+                sums[index, label] += child["share"] * (blanks[0, label] + blanks[1, label])
+                crumbs.of_children[index, label] += child["share"] * blanks[1, label]
     return n_children
 
 
@@ -164,6 +183,8 @@ def _receivers(destination: Record, nodes: tuple[int, int], scratch: Scratch) ->
     if destination["child"] >= 0:
         node = scratch.node_of_child[destination["child"]]
         low, high = max(low, node), min(high, node + 1)
+    elif destination["child"] == _NONE:
+        high = low
     return range(low, high)
 
 
@@ -189,6 +210,7 @@ def _copy_items(
                 new = scratch.new_items[item] = _new_item(destination, child, built.bounds[node])
                 built.classes[new] = batch.classes[item]
                 built.weights[new] = batch.weights[item] * share
+                built.parts[new] = batch.parts[item] * share
 
 
 @helper

@@ -8,6 +8,7 @@ from whytree._engine.criteria import EPSILON
 from whytree._engine.jit import Array, Record, helper
 
 NO_GAIN = -1.0
+MOST_IDLE = 16  # splits without gain on one path, after which such nodes are halved
 SAFE_SHARE, SAFE_NOISES = 0.999, 4  # a gain this far below another cannot tie with it
 
 # The fields of a run's or a bin's line of sums: its rows, its weight, and then its slots.
@@ -30,6 +31,7 @@ NODE = np.dtype(
         ("low", "i4"),  # the rows, or the bins, that hold the values on either side of a cut
         ("high", "i4"),
         ("blank_side", "i1"),  # -1 if the node saw no blank in its column
+        ("idle", "u1"),  # how many splits above it had no gain, up to MOST_IDLE
         ("open", "?"),  # whether it may be split
     ],
     align=True,

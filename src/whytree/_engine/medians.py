@@ -24,6 +24,8 @@ from whytree._engine.level import (
 
 _LEFT_WEIGHT, _LEFT_SUM, _WEIGHT, _SUM = range(4)
 _NOISE = 1e-11  # a gain is a difference of whole errors, so it keeps fewer digits than others
+# A side's weight, its weight above the node's median less that below, and its weight at the median.
+_Sums = tuple[float, float, float]
 
 
 class Medians(NamedTuple):
@@ -145,6 +147,37 @@ def _median(medians: Medians, node: Record, right: float) -> float:
 
 
 @helper
+def _catch_up(medians: Medians, node: Record, cells: Array) -> None:
+    """Add these cells' rows to the left side. Many are quicker to add at once, in linear time."""
+    tree, size = medians.tree, node["stop"] - node["start"]
+    if 4 * len(cells) < size:
+        for cell in cells:
+            move_left(medians, node, cell & ROW_MASK, 1.0)
+        return
+    for line in range(size, 0, -1):  # back to each line's own row
+        if line + (line & -line) <= size:
+            for field in (_LEFT_WEIGHT, _LEFT_SUM):
+                tree[line + (line & -line), field] -= tree[line, field]
+    for cell in cells:
+        place = cell & ROW_MASK
+        for line in (0, place - node["start"] + 1):
+            tree[line, _LEFT_WEIGHT] += medians.weights[place]
+            tree[line, _LEFT_SUM] += medians.weights[place] * medians.distances[place]
+    for line in range(1, size + 1):
+        if line + (line & -line) <= size:
+            for field in (_LEFT_WEIGHT, _LEFT_SUM):
+                tree[line + (line & -line), field] += tree[line, field]
+
+
+@inlined
+def _weigh(medians: Medians, place: int, sums: _Sums) -> _Sums:
+    """Add a row to a side's sums."""
+    weight, distance = medians.weights[place], medians.distances[place]
+    sign = int(distance > 0) - int(distance < 0)
+    return sums[0] + weight, sums[1] + weight * sign, sums[2] + weight * (sign == 0)
+
+
+@helper
 def best_cut_by_medians(
     cells: Array,
     blanks: Array,
@@ -155,21 +188,28 @@ def best_cut_by_medians(
     medians: Medians,
 ) -> tuple[float, int]:
     clear_left(medians, node)
+    _catch_up(medians, node, blanks)
+    whole = left = 0.0, 0.0, 0.0
+    for place in range(node["start"], node["stop"]):
+        whole = _weigh(medians, place, whole)
     for cell in blanks:
-        move_left(medians, node, cell & ROW_MASK, 1.0)
+        left = _weigh(medians, cell & ROW_MASK, left)
     # A row that crosses the cut adds no more to the gain than its weight x the targets' range.
     widest = medians.distances[node["stop"] - 1] - medians.distances[node["start"]]
     next_chance = 0.0
-    gain, n_left = NO_GAIN, 0
+    gain, n_left, n_moved = NO_GAIN, 0, 0
     bar = bar_below(node, node["leader"])
     for position in range(len(cells) - 1):
-        move_left(medians, node, cells[position] & ROW_MASK, 1.0)
-        left_weight = medians.tree[0, _LEFT_WEIGHT]
+        left = _weigh(medians, cells[position] & ROW_MASK, left)
+        left_weight, lean, at_median = left
         if left_weight < next_chance or cells[position] >> 32 == cells[position + 1] >> 32:
             continue
         if position + 1 < fewest or not has_heavy_sides(node, left_weight, settings):
             continue
-        here = median_gain(medians, node)
+        here = 0.0  # if the node's median is that of both sides, as when most targets are equal
+        if direction or abs(lean) > at_median or abs(whole[1] - lean) > whole[2] - at_median:
+            _catch_up(medians, node, cells[n_moved : position + 1])
+            here, n_moved = median_gain(medians, node), position + 1
         if here > bar and (
             not direction
             or is_monotonic(

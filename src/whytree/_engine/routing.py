@@ -14,6 +14,8 @@ from whytree._engine.jit import Array, Record, helper, inlined, kernel
 SPREAD = -1  # as a blank's branch: it goes down all of them, in proportion
 _STEPS_UNCHECKED = 4
 
+SHARE_TIE = 1e-9
+
 STEP = np.dtype(
     [
         ("threshold", "f8"),  # NaN for a categorical split; infinite for a leaf
@@ -139,6 +141,12 @@ def _follow(values: Array, routes: Routes, trail: Trail) -> int:
     return length
 
 
+@inlined
+def is_heavier(share: float, leaf: int, most: float, heaviest: int) -> bool:
+    """Of leaves that get the same share of a row, up to rounding, the first is the heaviest."""
+    return share > most * (1 + SHARE_TIE) or (share >= most * (1 - SHARE_TIE) and leaf < heaviest)
+
+
 @kernel
 def blend_leaves(
     matrix: Array, routes: Routes, trail: Trail, values: Array, blended: Array, heaviest: Array
@@ -152,7 +160,7 @@ def blend_leaves(
                 continue
             for slot in range(values.shape[1]):
                 blended[row, slot] += share * values[step["node"], slot]
-            if share > most * (1 + 1e-9) or (share >= most * (1 - 1e-9) and step["node"] < leaf):
+            if is_heavier(share, step["node"], most, leaf):
                 most, leaf = share, step["node"]
         heaviest[row] = leaf
 

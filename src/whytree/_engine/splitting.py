@@ -6,7 +6,7 @@ import numpy as np
 
 from whytree._engine.cells import BLANK_RANK, ROW_MASK, count_known, fetch_ahead, is_constant
 from whytree._engine.jit import Array, Record, helper, kernel
-from whytree._engine.level import NO_GAIN, bar_above, ties_with
+from whytree._engine.level import MOST_IDLE, NO_GAIN, bar_above, ties_with
 
 
 class Places(NamedTuple):
@@ -86,6 +86,8 @@ def split_level(
         left["stop"] = right["start"] = node["stop"] - n_right
         right["stop"] = node["stop"]
         left["open"] = right["open"] = True
+        is_idle = node["leader"] <= node["noise"]
+        left["idle"] = right["idle"] = min(node["idle"] + is_idle, MOST_IDLE)
         n_children += 2
         _move_rows(places, node, right["start"])
     return n_children, n_listed

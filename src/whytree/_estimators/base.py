@@ -90,7 +90,7 @@ class TreeEstimator(TableEstimator[Model]):
 
     def apply(self, X: Any, check_input: bool = True) -> Array:
         """Each row's leaf. A row that is spread over several gets its heaviest."""
-        return self._over_rows(X, lambda matrix: self._model.router.arrive(matrix).leaves)
+        return self._over_rows(X, lambda matrix: self._model.router.leaves(matrix)[0])
 
     def decision_path(self, X: Any, check_input: bool = True) -> sparse.csr_matrix:
         """A sparse [row, node] matrix with a 1 for each node that the row passes through."""

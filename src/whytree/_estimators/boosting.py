@@ -12,11 +12,11 @@ from whytree._engine.jit import Array
 from whytree._estimators import parameters
 from whytree._estimators.base import TreeEstimator
 from whytree._estimators.cart import DecisionTreeRegressor
-from whytree._estimators.ensemble import EnsembleClassifier, EnsembleEstimator, tally_of
+from whytree._estimators.ensemble import MAX_TREES, EnsembleClassifier, EnsembleEstimator, tally_of
 from whytree._estimators.folds import hold_out
 from whytree._growth.cart_options import CartOptions
 from whytree._growth.ensembles.boosting import BoostingOptions, grow_boosted
-from whytree._growth.sample import Sample
+from whytree._growth.sample import MANY_CLASSES, Sample
 from whytree._table.schema import Column
 from whytree._tree.ensemble import Ensemble
 from whytree._words import notify
@@ -83,6 +83,12 @@ class _Boosting(EnsembleEstimator):
         if sample.n_classes == 1:
             raise ValueError("Boosting needs two or more classes, but y has only one class.")
         options, seed = self._options(sample), parameters.seed(self.random_state)
+        n_trees = options.n_rounds * sample.n_classes
+        if sample.n_classes > MANY_CLASSES and n_trees > MAX_TREES:
+            raise ValueError(
+                f"Boosting grows a tree for each of the {sample.n_classes:,} classes in each "
+                f"round, {n_trees:,} in all; the limit is {MAX_TREES:,}. Merge rare classes."
+            )
         options = replace(options, tree=replace(options.tree, seed=seed))
         start, trees, losses = grow_boosted(sample, self._held_out(sample, seed), options)
         if sample.n_rows < 2 * options.tree.min_leaf_rows:

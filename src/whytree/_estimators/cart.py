@@ -8,11 +8,12 @@ from sklearn.base import RegressorMixin
 
 from whytree._engine.criteria import ABSOLUTE, ENTROPY, POISSON, VARIANCE
 from whytree._engine.jit import Array
+from whytree._engine.level import MOST_IDLE
 from whytree._estimators import parameters
 from whytree._estimators.base import TreeClassifier, TreeEstimator
 from whytree._growth.cart import grow_cart
 from whytree._growth.cart_options import CartOptions
-from whytree._growth.sample import Outline, Sample
+from whytree._growth.sample import Outline, Sample, check_room
 from whytree._growth.scoring import NodeScores, score_cart_node
 from whytree._table.schema import Column
 from whytree._tree.model import LeafRule
@@ -53,6 +54,12 @@ class _Cart(TreeEstimator):
         return parameters.column_count(self.max_features, len(self._fitted().schema))
 
     @property
+    def is_categorical_(self) -> Array | None:
+        """Which columns are categorical, or None if none is."""
+        mask = self._fitted().schema.is_kind("category", "ordered")
+        return mask if mask.any() else None
+
+    @property
     def _depth_is_a_cut(self) -> bool:
         return self.max_leaf_nodes is None
 
@@ -69,7 +76,12 @@ class _Cart(TreeEstimator):
             return say("max_leaf_nodes went to better splits")
         if self.monotonic_cst is not None:
             return say("constraints above ruled out better splits")
-        return "" if self.max_bins is None else say("only cuts between bins were tried")
+        if self.max_bins is not None:
+            return say("only cuts between bins were tried")
+        tree = self._model.tree
+        if not tree.gain[node] and np.sum(tree.gain[tree.path_to(node)] == 0) > MOST_IDLE:
+            return say("after many splits without gain, nodes are halved")
+        return ""
 
     def _options(self, sample: Outline | None) -> CartOptions:
         n_columns = len(sample.schema) if sample else 1
@@ -98,6 +110,7 @@ class _Cart(TreeEstimator):
 
     def _seeded_options(self, sample: Outline) -> CartOptions:
         options = self._options(sample)
+        check_room(options.most_nodes(sample.n_rows), sample.n_classes)
         return (
             replace(options, seed=parameters.seed(self.random_state))
             if options.is_random

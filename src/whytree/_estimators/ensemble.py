@@ -3,6 +3,7 @@
 import sys
 from abc import abstractmethod
 from contextlib import nullcontext
+from dataclasses import replace
 from functools import cached_property
 from typing import Any, ClassVar, Self
 
@@ -54,7 +55,13 @@ class EnsembleEstimator(TableEstimator[Ensemble]):
     @cached_property
     def estimators_(self) -> list[TreeEstimator]:
         """The trees, each an ordinary fitted whytree estimator."""
-        return [self._member()._adopt(member) for member in self._fitted().members()]
+        members = (replace(m, is_resampled=self._is_resampled) for m in self._fitted().members())
+        return [self._member()._adopt(member) for member in members]
+
+    @property
+    def _is_resampled(self) -> bool:
+        """Whether a tree's weights only count how often each row was drawn."""
+        return False
 
     def _outputs(self, X: Any) -> Array:
         model, n_threads = self._fitted(), parameters.thread_count(self.n_jobs)
@@ -97,7 +104,7 @@ def _tenths(name: str) -> Listener:
 
     def listen(share: float) -> None:
         nonlocal printed
-        if int(10 * share) > printed:
+        if int(10 * share) > printed and sys.stderr is not None:
             printed = int(10 * share)
             print(f"{name}: {share:.0%}", file=sys.stderr)
 

@@ -1,5 +1,6 @@
 """Random forests, with scikit-learn's arguments."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from typing import Any, ClassVar
 
@@ -13,7 +14,7 @@ from whytree._estimators.base import TreeEstimator
 from whytree._estimators.cart import DecisionTreeClassifier, DecisionTreeRegressor
 from whytree._estimators.ensemble import EnsembleClassifier, EnsembleEstimator, tally_of
 from whytree._growth.ensembles.forest import ForestOptions, grow_forest
-from whytree._growth.sample import Sample
+from whytree._growth.sample import Sample, check_room
 from whytree._table.schema import Column
 from whytree._tree.ensemble import Ensemble
 from whytree._tree.tree import best_classes
@@ -29,14 +30,14 @@ class _Forest(EnsembleEstimator):
     )
 
     bootstrap: bool
-    oob_score: bool
+    oob_score: Any
     max_samples: float | None
     max_bins: int | None
     ccp_alpha: float
 
     @property
     def oob_score_(self) -> float:
-        """Accuracy or R² on the training rows, each judged by the trees that did not draw it."""
+        """The score on the training rows, each judged by the trees that did not draw it."""
         if (score := self._fitted().oob_score) is None:
             raise AttributeError("oob_score_ needs oob_score=True, and some rows out of bag.")
         return score
@@ -53,12 +54,17 @@ class _Forest(EnsembleEstimator):
             settings["class_weight"] = "balanced"
         return self._tree(**settings)
 
+    @property
+    def _is_resampled(self) -> bool:
+        return bool(self.bootstrap) and not self._balances_each_tree
+
     def _weigh(self, sample: Sample, target: Column) -> Sample:
         return sample if self._balances_each_tree else self._member()._weigh(sample, target)
 
     def _options(self, sample: Sample | None) -> ForestOptions:
         parameters.one_of("bootstrap", self.bootstrap, (True, False))
-        parameters.one_of("oob_score", self.oob_score, (True, False))
+        if not callable(self.oob_score) and self.oob_score not in (True, False):
+            parameters.refuse("oob_score", self.oob_score, "True, False or a metric(y, predicted)")
         if not self.bootstrap and (self.oob_score or self.max_samples is not None):
             raise ValueError("oob_score and max_samples need bootstrap=True.")
         n_rows = sample.n_rows if sample else 1
@@ -77,9 +83,11 @@ class _Forest(EnsembleEstimator):
 
     def _grow(self, sample: Sample, target: Column, classes: Array | None) -> None:
         options = self._options(sample)
+        most_nodes = options.tree.most_nodes(options.n_draws or sample.n_rows)
+        check_room(most_nodes, sample.n_classes, options.n_trees)
         seeded = replace(options.tree, seed=parameters.seed(self.random_state))
         trees, outputs = grow_forest(sample, replace(options, tree=seeded))
-        score = None if outputs is None else _score_out_of_bag(sample, outputs)
+        score = None if outputs is None else self._score_out_of_bag(sample, outputs)
         self._adopt(
             Ensemble(sample.schema, target, classes, tuple(trees), None, tally_of(sample), score)
         )
@@ -88,21 +96,21 @@ class _Forest(EnsembleEstimator):
         elif outputs is not None:
             self.oob_decision_function_ = outputs
 
-
-def _score_out_of_bag(sample: Sample, outputs: Array) -> float | None:
-    is_scored = ~np.isnan(outputs[:, 0]) & (sample.weights > 0)
-    if n_unscored := sample.n_rows - int(is_scored.sum()):
-        notify(
-            "Every tree drew {n:,} of the rows, so the out-of-bag score leaves them out. "
-            "Grow more trees.",
-            n=n_unscored,
-        )
-    if is_scored.sum() < 2:
-        return None
-    actual, outputs = sample.target[is_scored], outputs[is_scored]
-    if sample.n_classes:
-        return float(accuracy_score(actual, best_classes(outputs)))
-    return float(r2_score(actual, outputs[:, 0]))
+    def _score_out_of_bag(self, sample: Sample, outputs: Array) -> float | None:
+        is_scored = ~np.isnan(outputs[:, 0]) & (sample.weights > 0)
+        if n_unscored := sample.n_rows - int(is_scored.sum()):
+            notify(
+                "Every tree drew {n:,} of the rows, so the out-of-bag score leaves them out. "
+                "Grow more trees.",
+                n=n_unscored,
+            )
+        if is_scored.sum() < 2:
+            return None
+        actual, outputs = sample.target[is_scored], outputs[is_scored]
+        metric = accuracy_score if sample.n_classes else r2_score
+        metric = self.oob_score if callable(self.oob_score) else metric
+        # As in scikit-learn, a metric gets class numbers, so f1_score works on any labels.
+        return float(metric(actual, best_classes(outputs) if sample.n_classes else outputs[:, 0]))
 
 
 class RandomForestClassifier(_Forest, EnsembleClassifier):
@@ -112,11 +120,12 @@ class RandomForestClassifier(_Forest, EnsembleClassifier):
     ----------
     n_estimators : int
     bootstrap : bool
-        Whether each tree draws its rows, with replacement.
+        Whether each tree draws its rows, with replacement and in proportion to their weights.
     max_samples : int, float or None
         How many rows, or what share of them, each tree draws. None means as many as there are.
-    oob_score : bool
-        Whether to work out `oob_score_` and `oob_decision_function_`.
+    oob_score : bool or callable
+        Whether to work out `oob_score_` and `oob_decision_function_`. A callable is the
+        `metric(y, predicted)` to use in place of accuracy.
     class_weight : dict, "balanced", "balanced_subsample" or None
     random_state : int, RandomState or None
         A number gives the same forest for every `n_jobs`.
@@ -149,7 +158,7 @@ class RandomForestClassifier(_Forest, EnsembleClassifier):
         max_leaf_nodes: int | None = None,
         min_impurity_decrease: float = 0.0,
         bootstrap: bool = True,
-        oob_score: bool = False,
+        oob_score: bool | Callable[..., float] = False,
         n_jobs: int | None = None,
         random_state: Any = None,
         verbose: int = 0,
@@ -201,7 +210,7 @@ class RandomForestRegressor(RegressorMixin, _Forest):
         max_leaf_nodes: int | None = None,
         min_impurity_decrease: float = 0.0,
         bootstrap: bool = True,
-        oob_score: bool = False,
+        oob_score: bool | Callable[..., float] = False,
         n_jobs: int | None = None,
         random_state: Any = None,
         verbose: int = 0,

@@ -10,12 +10,19 @@ from sklearn.utils.validation import check_is_fitted
 
 from whytree._engine.jit import Array
 from whytree._estimators.cart import DecisionTreeClassifier, DecisionTreeRegressor
+from whytree._table.identity import Plain, plain
 from whytree._table.schema import Column, Schema
 from whytree._table.target import learn_classes
 from whytree._tree.counting import count_rows
 from whytree._tree.model import Model
 from whytree._tree.tree import CLASS_TIE, Tree, best_classes
 from whytree._words import notify
+
+_BY_BITSET = 1  # the `split_kind` of a split that lists the categories of its left side
+_UNREADABLE = (
+    "The tree has categorical splits that whytree cannot read: those of splitter='random', or of "
+    "a newer scikit-learn. Fit whytree's own tree on the same table instead."
+)
 
 
 def from_sklearn(tree: Any, X: Any = None, y: Any = None) -> Any:
@@ -34,10 +41,16 @@ def from_sklearn(tree: Any, X: Any = None, y: Any = None) -> Any:
         raise ValueError("The tree has several outputs, but a whytree model predicts one target.")
 
     names = getattr(source, "feature_names_in_", None)
-    converted = _convert(source.tree_, is_classifier(source))
+    categories = _categories(source)
+    converted = _convert(source.tree_, is_classifier(source), categories)
     with_blanks = set(converted.feature[converted.saw_blank].tolist())
     columns = tuple(
-        Column(f"feature_{i}" if names is None else names[i], "number", (), i in with_blanks)
+        Column(
+            f"feature_{i}" if names is None else names[i],
+            "category" if i in categories else "number",
+            categories.get(i, ()),
+            i in with_blanks,
+        )
         for i in range(source.n_features_in_)
     )
     learner: Any = DecisionTreeRegressor()
@@ -65,14 +78,54 @@ def from_sklearn(tree: Any, X: Any = None, y: Any = None) -> Any:
     return learner._with(tree=replace(converted, tally=tally))
 
 
-def _convert(source: Any, is_classes: bool) -> Tree:
+def _categories(source: Any) -> dict[int, tuple[Plain, ...]]:
+    """The values of each categorical column, in the order of their codes. Scikit-learn 1.10 began
+    to take categories, and keeps them private."""
+    if (mask := getattr(source, "is_categorical_", None)) is None:
+        return {}
+    columns = np.flatnonzero(mask).tolist()
+    try:
+        encoder, counts = source._categorical_encoder, source.tree_._n_categories
+    except AttributeError:
+        raise ValueError(_UNREADABLE) from None
+    # A forest's trees have no encoder, and take the codes themselves.
+    listed = encoder.categories_ if encoder else [range(counts[at]) for at in columns]
+    found = {at: list(values)[: counts[at]] for at, values in zip(columns, listed, strict=True)}
+    for at, values in found.items():
+        if (
+            pd.Series(values, dtype=object).isna().any()
+            or len(set(map(plain, values))) < counts[at]
+        ):
+            raise ValueError(
+                f"Column {at} of the tree has None as a category, or one value in two types, which "
+                "whytree cannot tell apart. Use NaN for a blank, and fit again."
+            )
+    return {at: tuple(map(plain, values)) for at, values in found.items()}
+
+
+def _listing(source: Any, nodes: Array, categories: dict[int, tuple[Plain, ...]]) -> Array:
+    """The node, code and branch of each category of these categorical splits."""
+    if not len(nodes):
+        return np.empty((3, 0), np.int64)
+    if not hasattr(source, "_left_cat_bitset") or np.any(source.split_kind[nodes] != _BY_BITSET):
+        raise ValueError(_UNREADABLE)
+    counts = [len(categories[column]) for column in source.feature[nodes]]
+    owner, code = np.repeat(nodes, counts), np.concatenate(list(map(np.arange, counts)))
+    return np.array(
+        [owner, code, 1 - (source._left_cat_bitset[owner, code // 32] >> code % 32 & 1)]
+    )
+
+
+def _convert(source: Any, is_classes: bool, categories: dict[int, tuple[Plain, ...]]) -> Tree:
     size, splits = source.node_count, np.flatnonzero(source.children_left >= 0)
     left, right = source.children_left[splits], source.children_right[splits]
     parent, feature = np.full((2, size), -1)
     parent[left] = parent[right] = splits
     feature[splits] = source.feature[splits]
     threshold = np.full(size, np.nan)
-    threshold[splits] = _before_float32_cast(source.threshold[splits])
+    by_category = np.isin(feature, list(categories))
+    cuts = splits[~by_category[splits]]
+    threshold[cuts] = _before_float32_cast(source.threshold[cuts])
     blank_branch = 1 - source.missing_go_to_left.astype(np.int64)
     # Without blanks in training, scikit-learn sends them to the child with more rows.
     saw_blank = threshold == np.inf
@@ -84,23 +137,25 @@ def _convert(source: Any, is_classes: bool) -> Tree:
         tied = np.flatnonzero(best_classes(value) != value.argmax(axis=1))
         value[tied, value[tied].argmax(axis=1)] += 2 * CLASS_TIE * value.shape[1]
         value[tied] /= value[tied].sum(axis=1, keepdims=True)
-    nothing = np.empty(0, np.int64)
+    listed_node, listed_code, listed_branch = _listing(
+        source, np.flatnonzero(by_category), categories
+    )
     return Tree(
         parent=parent,
         feature=feature,
         threshold=threshold,
         blank_branch=blank_branch,
         saw_blank=saw_blank,
-        unseen_branch=np.zeros(size, np.int64),
+        unseen_branch=blank_branch * by_category,
         weight=source.weighted_n_node_samples,
         value=value,
         impurity=np.maximum(source.impurity, 0),
         rows=source.n_node_samples.astype(np.int64),
         spread_rows=np.zeros(size, np.int64),
         tally=value,
-        listed_node=nothing,
-        listed_code=nothing,
-        listed_branch=nothing,
+        listed_node=listed_node,
+        listed_code=listed_code,
+        listed_branch=listed_branch,
     ).in_preorder()
 
 

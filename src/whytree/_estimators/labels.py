@@ -5,8 +5,9 @@ from dataclasses import replace
 from typing import Any
 
 from whytree._estimators.table_estimator import unwrap_any
-from whytree._table.names import position_of, some_of
-from whytree._table.schema import Column, plain
+from whytree._table.identity import UNSEEN, Plain, plain
+from whytree._table.names import column_named, some_of
+from whytree._table.schema import Column
 from whytree._tree.model import Model
 
 
@@ -21,7 +22,9 @@ def with_labels(model: Any, labels: Mapping[str, Mapping[Any, str]]) -> Any:
     names = [column.name for column in columns]
     for name, column_labels in labels.items():
         is_target = fitted.target.name == "y" and _names_the_classes(column_labels, fitted.target)
-        index = -1 if is_target and name not in names else position_of(name, names)
+        index = (
+            -1 if is_target and name not in names else column_named(name, names, fitted.schema.keys)
+        )
         columns[index] = _labelled(columns[index], column_labels)
     schema = replace(fitted.schema, columns=tuple(columns[:-1]))
     return estimator._with(schema=schema, target=columns[-1])
@@ -33,10 +36,15 @@ def _names_the_classes(labels: Any, target: Column) -> bool:
     return isinstance(labels, Mapping) and {str(plain(code)) for code in labels} == classes
 
 
+def _category(column: Column, code: Any) -> Plain:
+    found = column.known.find(code)
+    return plain(code) if found is None or found == UNSEEN else column.categories[found]
+
+
 def _labelled(column: Column, labels: Any) -> Column:
     if not isinstance(labels, Mapping):
         raise ValueError(f"The labels of {column.name!r} must be a mapping of code to label.")
-    by_code = {str(plain(code)): str(label) for code, label in labels.items()}
+    by_code = {str(_category(column, code)): str(label) for code, label in labels.items()}
     if column.is_categorical:
         codes = [str(value) for value in column.categories]
         if by_code and codes and by_code.keys().isdisjoint(codes):

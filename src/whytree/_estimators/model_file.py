@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterable
+from datetime import date
 from pathlib import Path
 from typing import Any, Literal
 
@@ -13,6 +14,7 @@ from whytree._estimators import saved_form
 from whytree._estimators.algorithms import LEARNER_NAMES
 from whytree._estimators.table_estimator import TableEstimator, unwrap_any
 from whytree._files.atomic import replacing
+from whytree._table.names import key_of
 
 MAX_FILE_BYTES = 1 << 30
 
@@ -93,6 +95,10 @@ def _to_json(value: Any) -> Any:
         value = value.item()
     if value is None or isinstance(value, str | int | float):
         return value
+    if callable(value):  # a metric for `oob_score`: the file keeps its result, and holds no code
+        return True
+    if isinstance(value, date):  # a column's name
+        return key_of(value)
     if hasattr(value, "items"):  # as pairs, since JSON would turn the keys into text
         return {"pairs": [[_to_json(key), _to_json(item)] for key, item in value.items()]}
     # What remains is a list of columns, or a random generator, whose state is not kept.
@@ -100,4 +106,6 @@ def _to_json(value: Any) -> Any:
 
 
 def _from_json(value: Any) -> Any:
-    return dict(value["pairs"]) if isinstance(value, dict) else value
+    if not isinstance(value, dict):
+        return value
+    return {tuple(key) if isinstance(key, list) else key: item for key, item in value["pairs"]}

@@ -1,5 +1,6 @@
 """ID3 and C4.5."""
 
+from dataclasses import replace
 from typing import Any, ClassVar
 
 import numpy as np
@@ -10,7 +11,7 @@ from whytree._engine.jit import Array
 from whytree._estimators import parameters
 from whytree._estimators.base import TreeClassifier
 from whytree._growth.multiway import MultiwayOptions, grow_multiway
-from whytree._growth.sample import Sample
+from whytree._growth.sample import Sample, check_room
 from whytree._growth.scoring import NodeScores, score_multiway_node
 from whytree._table.names import some_of
 from whytree._table.schema import Column
@@ -20,6 +21,7 @@ from whytree._words import notify
 
 _FEW_VALUES = 10
 _BY_HAND_CASES = 100
+_FEWEST_CASES = 4  # that J48 splits
 
 
 def _at_least(cases: float, sample: Sample | None) -> float:
@@ -30,6 +32,14 @@ def _at_least(cases: float, sample: Sample | None) -> float:
     """
     is_small = sample is None or sample.weights.sum() < _BY_HAND_CASES
     return cases - 1 + J48_EPSILON if is_small else cases - J48_EPSILON
+
+
+def _as_cases(sample: Sample) -> Sample:
+    """Weights that are too small to be counts of cases are shares, as AdaBoost passes them."""
+    total, n_rows = sample.weights.sum(), sample.n_rows
+    if total >= min(_FEWEST_CASES, n_rows):
+        return sample
+    return replace(sample, weights=sample.weights / total * n_rows)
 
 
 class _Multiway(TreeClassifier):
@@ -45,18 +55,15 @@ class _Multiway(TreeClassifier):
             max(_at_least(leaf, sample) if leaf > 1 else 0.0, share * cases * (1 - TIE)),
         )
 
-    def _prepare(self, X: Any, y: Any, sample_weight: Any) -> tuple[Sample, Column, Array | None]:
-        sample, target, classes = super()._prepare(X, y, sample_weight)
-        if sample.weights.sum() < 4 <= sample.n_rows:
-            notify(
-                "The weights add up to only {total:.3g}. ID3 and C4.5 count a weight as that many "
-                "cases, so the tree can hardly grow. Scale the weights to a mean of 1.",
-                total=sample.weights.sum(),
-            )
-        return sample, target, classes
+    def _weigh(self, sample: Sample, target: Column) -> Sample:
+        return _as_cases(super()._weigh(_as_cases(sample), target))
 
     def _grow(self, sample: Sample) -> Tree:
-        return grow_multiway(sample, self._options(sample))
+        options = self._options(sample)
+        n_branches = max(2.0, float(sample.schema.n_categories.max()))
+        by_rows = sample.n_rows / max(1, options.every_branch)
+        check_room(2 * min(by_rows, n_branches ** min(options.max_depth, 32)), sample.n_classes)
+        return grow_multiway(sample, options)
 
     def _count(self, tree: Tree, sample: Sample) -> Tree:
         present = np.flatnonzero(sample.weights)

@@ -1,7 +1,7 @@
 """Checks of the estimators' arguments."""
 
 import math
-from collections.abc import Collection, Sequence
+from collections.abc import Collection
 from numbers import Integral, Real
 from typing import Any, NoReturn
 
@@ -11,7 +11,8 @@ from sklearn.utils import check_random_state
 
 from whytree._engine.jit import Array
 from whytree._growth.sample import Outline
-from whytree._table.names import position_of
+from whytree._table.names import column_named
+from whytree._table.schema import Schema
 
 MAX_BINS = 65_535
 
@@ -124,7 +125,9 @@ def directions(monotonic_cst: Any, sample: Outline) -> Array | None:
     names = sample.schema.names
     given = monotonic_cst
     if hasattr(given, "items"):
-        by_position = {column_position(column, names): value for column, value in given.items()}
+        by_position = {
+            column_position(column, sample.schema): value for column, value in given.items()
+        }
         given = [by_position.get(position, 0) for position in range(len(names))]
     given = np.asarray(given)
     if given.shape != (len(names),) or not np.isin(given, (-1, 0, 1)).all():
@@ -145,7 +148,7 @@ def node_id(value: Any, n_nodes: int) -> None:
         refuse("node", value, f"a node id from 0 to {n_nodes - 1}")
 
 
-def column_position(column: Any, names: Sequence[str]) -> int:
+def column_position(column: Any, schema: Schema) -> int:
     """A column, given by its name or its position."""
-    is_position = is_whole(column) and column in range(len(names))
-    return int(column) if is_position else position_of(str(column), names)
+    is_position = is_whole(column) and column in range(len(schema))
+    return int(column) if is_position else column_named(column, schema.names, schema.keys)

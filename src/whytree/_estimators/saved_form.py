@@ -14,14 +14,15 @@ from msgspec.structs import replace
 
 from whytree._engine.jit import Array
 from whytree._engine.routing import SPREAD
-from whytree._table.schema import Column, Kind, Plain, Schema, Spelling
+from whytree._table.identity import Plain
+from whytree._table.schema import Column, Kind, Schema, Spelling
 from whytree._tree.model import Model, Predictor
 from whytree._tree.tree import Tree
 
 if TYPE_CHECKING:
     from whytree._tree.ensemble import Ensemble
 
-VERSION = 2  # which only added `ensemble`, so version 1 is read as it is
+VERSION = 3  # each version has only added keys that have defaults, so all are read alike
 
 
 class SavedColumn(msgspec.Struct, omit_defaults=True, forbid_unknown_fields=True):
@@ -31,6 +32,7 @@ class SavedColumn(msgspec.Struct, omit_defaults=True, forbid_unknown_fields=True
     has_blanks: bool = False
     labels: dict[str, str] = msgspec.field(default_factory=dict)
     spelling: Spelling | None = None
+    holds_bytes: bool = False
 
 
 class SavedTree(msgspec.Struct, forbid_unknown_fields=True):
@@ -68,6 +70,8 @@ class SavedModel(msgspec.Struct, omit_defaults=True, forbid_unknown_fields=True)
     source: str | None
     pruning_steps: dict[str, list[Plain]] | None
     ensemble: SavedEnsemble | None = None
+    column_keys: tuple[str, ...] | None = None
+    is_resampled: bool = False
 
 
 _WRONG_LIST = "it is damaged: a list has the wrong length or values"
@@ -108,11 +112,16 @@ def pack(model: Predictor, pruning_steps: pd.DataFrame | None) -> SavedModel:
         source=model.source,
         pruning_steps=None if pruning_steps is None else pruning_steps.to_dict("list"),
         ensemble=None if isinstance(model, Model) else _pack_ensemble(cast("Ensemble", model)),
+        column_keys=model.schema.keys,
+        is_resampled=isinstance(model, Model) and model.is_resampled,
     )
 
 
 def unpack(saved: SavedModel) -> tuple[Predictor, pd.DataFrame | None]:
-    schema = Schema(tuple(map(_unpack_column, saved.columns)), saved.named_columns)
+    schema = Schema(
+        tuple(map(_unpack_column, saved.columns)), saved.named_columns, saved.column_keys
+    )
+    _require(schema.keys is None or len(schema.keys) == len(schema), "a column has no key")
     _require(0 < len(schema) == len(set(schema.names)), "its column names are missing or repeated")
     target = _unpack_column(saved.target)
     is_classifier = target.kind == "category" and len(target.categories) > 0
@@ -129,7 +138,8 @@ def unpack(saved: SavedModel) -> tuple[Predictor, pd.DataFrame | None]:
     if saved.tree is not None:
         _require(saved.ensemble is None, "it is both one tree and many")
         tree = _unpack_tree(saved.tree, schema, len(target.categories))
-        return Model(schema, target, classes, tree, source=saved.source), steps
+        origin: dict[str, Any] = {"source": saved.source, "is_resampled": saved.is_resampled}
+        return Model(schema, target, classes, tree, **origin), steps
     return _unpack_ensemble(saved, schema, target, classes), None
 
 
@@ -188,7 +198,9 @@ def _pack_column(column: Column) -> SavedColumn:
 
 def _unpack_column(saved: SavedColumn) -> Column:
     column = Column(**msgspec.structs.asdict(replace(saved, spelling=saved.spelling or Spelling())))
-    _require(len(column.codes) == len(column.categories), f"{column.name!r} repeats a category")
+    _require(
+        len(column.known.codes) == len(column.categories), f"{column.name!r} repeats a category"
+    )
     _require(column.is_categorical or not column.categories, f"{column.name!r} has a wrong kind")
     return column
 

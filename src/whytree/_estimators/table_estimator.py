@@ -2,7 +2,7 @@
 
 import copy
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from typing import Any, ClassVar, Generic, Self, TypeVar
 
@@ -11,13 +11,15 @@ from sklearn.base import BaseEstimator, ClassifierMixin, is_classifier
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from whytree._engine.jit import Array
-from whytree._estimators import parameters, saved_form
+from whytree._estimators import saved_form
+from whytree._estimators.class_weights import weigh_classes
 from whytree._growth.sample import Sample, check_row_count
-from whytree._table.encoding import Encoded, encode, learn_schema
+from whytree._table.encoding import Encoded, learn_schema
 from whytree._table.frames import Table, as_table, dense_blocks
-from whytree._table.names import some_of
+from whytree._table.headers import check_names, has_columns
 from whytree._table.schema import Column
 from whytree._table.target import (
+    as_classes,
     as_target,
     check_weights,
     encode_target,
@@ -64,6 +66,10 @@ class TableEstimator(BaseEstimator, ABC, Generic[Fitted]):
     def _weigh(self, sample: Sample, target: Column) -> Sample:
         return sample
 
+    def _as_scored(self, y: Any) -> Any:
+        """y as scikit-learn's scores can compare it with the predictions."""
+        return y
+
     def _suits(self, model: Predictor) -> bool:
         """Whether this learner could have grown the model."""
         return is_classifier(self) == (model.classes is not None)
@@ -93,13 +99,13 @@ class TableEstimator(BaseEstimator, ABC, Generic[Fitted]):
 
     def _table(self, X: Any) -> Table:
         schema = self._fitted().schema
-        table = as_table(X, schema.names)
-        if not schema.fits(table):  # scikit-learn's check is slow, so it only words the problem
-            validate_data(self, table, reset=False, skip_check_array=True)
+        table = as_table(X, schema)
+        if not has_columns(table, schema):  # scikit-learn's slow check only words a problem
+            validate_data(self, check_names(table, schema), reset=False, skip_check_array=True)
         return table
 
     def _encode(self, X: Any) -> Array:
-        return X.matrix if isinstance(X, Encoded) else encode(self._table(X), self._model.schema)
+        return X.matrix if isinstance(X, Encoded) else self._fitted().encode(self._table(X))
 
     def _encode_blocks(self, X: Any) -> Iterator[Array]:
         """X as one matrix or, if it is sparse, as many as keep it small when it is made dense."""
@@ -161,34 +167,18 @@ class TableClassifier(ClassifierMixin, TableEstimator[Fitted]):
         with np.errstate(divide="ignore"):
             return np.log(self.predict_proba(X))
 
+    def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
+        """The share of the rows whose class is predicted."""
+        return super().score(X, self._as_scored(y), sample_weight)
+
+    def _as_scored(self, y: Any) -> Any:
+        return as_classes(y, self._fitted().target, self.classes_)
+
     def _learn_target(self, y: Any) -> tuple[Column, Array | None, Array]:
         return learn_classes(y)
 
     def _weigh(self, sample: Sample, target: Column) -> Sample:
-        if self.class_weight is None:
-            return sample
-        counted = sample.target[(sample.weights > 0) & (sample.target >= 0)]
-        counts = np.bincount(counted, minlength=sample.n_classes)
-        factors = np.append(self._class_factors(counts, target), 1.0)  # the last is for UNSEEN
-        weights = check_weights(sample.weights * factors[sample.target], len(sample.weights))
-        return replace(sample, weights=weights)
-
-    def _class_factors(self, counts: Array, target: Column) -> Array:
-        given = self.class_weight
-        if isinstance(given, str) and given == "balanced":
-            return counts.sum() / max(np.count_nonzero(counts), 1) / np.maximum(counts, 1)
-        if not isinstance(given, Mapping):
-            parameters.refuse("class_weight", given, "None, 'balanced' or a dict")
-        # As in scikit-learn, a spare key is fine if every class has one: a fold may lack a class.
-        unknown = [label for label in given if label not in target.codes]
-        if unknown and any(label not in given for label in target.categories):
-            raise ValueError(
-                f"class_weight names {some_of(unknown)}, but the classes are "
-                f"{some_of(target.categories)}."
-            )
-        return np.array(
-            [parameters.number(f"class_weight[{c!r}]", given.get(c, 1)) for c in target.categories]
-        )
+        return weigh_classes(sample, target, self.class_weight)
 
 
 def unwrap_any(model: Any) -> TableEstimator[Any]:

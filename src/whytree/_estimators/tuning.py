@@ -8,9 +8,9 @@ from typing import Any, Literal, Self
 
 import numpy as np
 from sklearn.base import BaseEstimator, MetaEstimatorMixin, clone, is_classifier
-from sklearn.metrics import check_scoring
 from sklearn.model_selection import ParameterGrid
 from sklearn.utils import get_tags
+from sklearn.utils.metadata_routing import get_routing_for_object
 from sklearn.utils.metaestimators import available_if
 from sklearn.utils.validation import check_is_fitted
 
@@ -18,8 +18,10 @@ from whytree._engine.jit import Array
 from whytree._engine.workers import thread_map
 from whytree._estimators import parameters
 from whytree._estimators.base import TreeEstimator
+from whytree._estimators.class_weights import weigh_classes
 from whytree._estimators.cut_scoring import Cuts, QuickScore, quick_scores
 from whytree._estimators.folds import make_folds
+from whytree._estimators.scorers import scored_class, scorer_for, takes_weights
 from whytree._estimators.tuning_grid import choose, default_alphas, default_grid
 from whytree._growth.sample import Sample
 from whytree._progress import progress_to, report_progress
@@ -87,7 +89,10 @@ class TunedTreeCV(MetaEstimatorMixin, BaseEstimator):
         self.n_jobs = n_jobs
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None, groups: Any = None) -> Self:
-        """Search, and fit the chosen tree on all rows. Weights count in the scores too."""
+        """Search, and fit the chosen tree on all rows.
+
+        Weights count in the scores too, and so does the estimator's `class_weight`.
+        """
         if not isinstance(self.estimator, TreeEstimator):
             parameters.refuse("estimator", self.estimator, "a whytree tree")
         parameters.one_of("rule", self.rule, ("one_se", "best"))
@@ -98,6 +103,7 @@ class TunedTreeCV(MetaEstimatorMixin, BaseEstimator):
         results = search.run()
         self.best_index_ = choose(results, self.rule, max_leaves)
         self.cv_results_, self.n_splits_ = results, len(search.folds)
+        self._scored_class = search.scored_class
         self.best_params_ = results["params"][self.best_index_]
         self.best_score_ = float(results["mean_test_score"][self.best_index_])
         self.best_estimator_ = search.estimator_at(self.best_index_, self.best_params_)
@@ -117,7 +123,21 @@ class TunedTreeCV(MetaEstimatorMixin, BaseEstimator):
     def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
         """The best tree's score by `scoring`."""
         weighting = {} if sample_weight is None else {"sample_weight": sample_weight}
-        return check_scoring(self._best(), self.scoring)(self._best(), X, y, **weighting)
+        best = self._best()
+        scorer = scorer_for(best, self.scoring, getattr(self, "_scored_class", None))
+        return scorer(best, X, best._as_scored(y), **weighting)
+
+    def get_metadata_routing(self) -> Any:
+        """Unless told otherwise, ask for what the tree and the splitter do, like `GridSearchCV`."""
+        request = super().get_metadata_routing()
+        tree, splitter = map(get_routing_for_object, (self.estimator, self.cv))
+        if request.fit.requests["groups"] is None:
+            wanted = splitter.split.requests.get("groups") or False
+            request.fit.add_request(param="groups", alias=wanted)
+        for own, theirs in ((request.fit, tree.fit), (request.score, tree.score)):
+            if own.requests["sample_weight"] is None:
+                own.add_request(param="sample_weight", alias=theirs.requests.get("sample_weight"))
+        return request
 
     def apply(self, X: Any) -> Array:
         return self._best().apply(X)
@@ -159,13 +179,18 @@ class _Search:
         self.n_threads = parameters.thread_count(tuner.n_jobs)
         sample, self.target, self.classes = self.base._prepare(table, y, weights)
         self.sample = sample.shared(self.n_threads)
+        # All candidates are scored at the same costs, even where the grid tries other weights.
+        class_weight = getattr(self.base, "class_weight", None)
+        self.score_weights = weigh_classes(sample, self.target, class_weight).weights
         self.y = sample.target if self.classes is None else self.classes[sample.target]
         is_classes = self.classes is not None
         split_on = sample.target if parameters.is_whole(tuner.cv) else self.y  # numbers are quicker
         self.folds = make_folds(tuner.cv, table, split_on, is_classes, groups)
         if not (self.scoring is None or isinstance(self.scoring, str) or callable(self.scoring)):
             parameters.refuse("scoring", self.scoring, "one score: a name, a callable or None")
-        self.scorer = check_scoring(self.base, self.scoring)
+        self.scored_class = scored_class(self.scoring, self.y) if is_classes else None
+        self.scorer = scorer_for(self.base, self.scoring, self.scored_class)
+        self.is_weighted |= class_weight is not None and takes_weights(self.scorer)
         self.scoring_error = "every score is NaN, as when a class has too few rows."
 
         is_automatic = tuner.param_grid is None
@@ -232,7 +257,7 @@ class _Search:
         (train, test), learner = job
         sample = self.sample
         weights = sample.weights * np.bincount(train, minlength=len(sample.weights))
-        if not weights.any() or not sample.weights[test].any():
+        if not weights.any() or not self.score_weights[test].any():
             return self._unscored()
         try:
             tree = self._grow(learner, replace(sample, weights=weights))
@@ -248,7 +273,7 @@ class _Search:
         sample = self.sample
         quick = quick_scores(sample.n_classes)
         if self.scoring is None or self.scoring in quick:
-            rows = sample.matrix[test], sample.target[test], sample.weights[test]
+            rows = sample.matrix[test], sample.target[test], self.score_weights[test]
             return QuickScore(self.scoring or quick[0], *rows).of_cuts(cuts)
         score = self._scorer_on(test)
         return cuts.map_distinct(lambda collapsed: score(cuts.tree.cut(collapsed)))
@@ -258,7 +283,7 @@ class _Search:
         # A user's own scorer may look at X. Scikit-learn's named ones only pass it on.
         is_named = isinstance(self.scoring, str)
         X = Encoded(sample.matrix[test]) if is_named else take_rows(self.table, test)
-        weighting = {"sample_weight": sample.weights[test]} if self.is_weighted else {}
+        weighting = {"sample_weight": self.score_weights[test]} if self.is_weighted else {}
 
         def score(tree: Tree) -> float:
             model = Model(sample.schema, self.target, self.classes, tree)

@@ -3,7 +3,7 @@
 import time
 import warnings
 from collections.abc import Iterator
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -15,6 +15,7 @@ from whytree._estimators import parameters
 from whytree._estimators.algorithms import learner_for
 from whytree._estimators.folds import make_folds
 from whytree._estimators.multiway import C45Classifier, ID3Classifier
+from whytree._estimators.scorers import scored_class, scorer_for, takes_weights
 from whytree._estimators.tuning import TunedTreeCV
 from whytree._progress import progress_to, report_progress
 from whytree._table.frames import as_table, take_rows
@@ -22,6 +23,16 @@ from whytree._table.target import as_target, looks_like_classes
 from whytree._words import Language, Notice, Speaker
 
 _INNER_FOLDS = 5
+
+
+class _Rows(NamedTuple):
+    table: Any
+    y: Any
+    groups: Any
+    weights: Any  # of the classes, where the score takes them
+
+    def weighting(self, rows: Any) -> dict[str, Any]:
+        return {} if self.weights is None else {"sample_weight": self.weights[rows]}
 
 
 def compare(
@@ -44,6 +55,7 @@ def compare(
     the folds, mean leaves and depth, and the median seconds of a fit. ID3 and CART are pruned by
     `TunedTreeCV` inside each training fold, and C4.5 by its own method. The forest and boosting
     have their default settings, and show what a readable tree costs; all their leaves are counted.
+    A `class_weight` counts in the scores too.
     """
     parameters.one_of("task", task, ("auto", "classification", "regression"))
     table = as_table(X)
@@ -54,18 +66,25 @@ def compare(
         shared["class_weight"] = class_weight
     # Check the input, and raise any notice about it, once and not in every fold.
     checker = learner_for("cart", is_classes)(**shared)
-    sample, _, classes = checker._prepare(table, y, None)
+    sample, target, classes = checker._prepare(table, y, None)
     y = sample.target if classes is None else classes[sample.target]
     folds = make_folds(cv, table, y, is_classes, groups, random_state)
+    # The rarer class is that of the whole table, whichever it is in one fold.
+    if is_classes and (label := scored_class(scoring, y)) is not None:
+        scoring = scorer_for(checker, scoring, label)
+    weights = checker._weigh(sample, target).weights
+    if class_weight is None or not takes_weights(check_scoring(checker, scoring)):
+        weights = None
 
     learners = dict(_learners(is_classes, shared, scoring, n_jobs, random_state, Speaker(lang)))
+    rows = _Rows(table, y, groups, weights)
     results: list[dict[str, float]] = []
     for learner in learners.values():
         runs = []
         for train, test in folds:
             with progress_to(None), warnings.catch_warnings():
                 warnings.simplefilter("ignore", Notice)
-                runs.append(_run(learner, table, y, train, test, scoring, groups, random_state))
+                runs.append(_run(learner, rows, train, test, scoring, random_state))
             report_progress((len(results) + len(runs) / len(folds)) / len(learners))
         results.append(_summary(pd.DataFrame(runs)))
     return pd.DataFrame(results, index=pd.Index(learners, name="model"))
@@ -97,8 +116,9 @@ def _learners(
 
 
 def _run(
-    learner: Any, table: Any, y: Any, train: Any, test: Any, scoring: Any, groups: Any, seed: int
+    learner: Any, rows: _Rows, train: Any, test: Any, scoring: Any, seed: int
 ) -> dict[str, float]:
+    table, y, groups, _ = rows
     model, X_train = clone(learner), take_rows(table, train)
     if isinstance(model, TunedTreeCV):
         inner_groups = None if groups is None else np.asarray(groups)[train]
@@ -107,13 +127,14 @@ def _run(
         n_folds = min(_INNER_FOLDS, n_units if is_classes else max(2, n_units // 2))
         model.cv = make_folds(n_folds, X_train, y[train], is_classes, inner_groups, seed)
     start = time.perf_counter()
-    model.fit(X_train, y[train])
+    is_baseline = isinstance(model, DummyClassifier)  # which has no `class_weight`
+    model.fit(X_train, y[train], **rows.weighting(train) if is_baseline else {})
     seconds = time.perf_counter() - start
     scorer = check_scoring(model, scoring)
     trees = [model] if hasattr(model, "get_depth") else getattr(model, "estimators_", [])
     return {
-        "train": scorer(model, X_train, y[train]),
-        "validation": scorer(model, take_rows(table, test), y[test]),
+        "train": scorer(model, X_train, y[train], **rows.weighting(train)),
+        "validation": scorer(model, take_rows(table, test), y[test], **rows.weighting(test)),
         "leaves": sum(tree.get_n_leaves() for tree in trees) or 1,
         "depth": max((tree.get_depth() for tree in trees), default=0),
         "seconds": seconds,

@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 
 from whytree._explain.reason import Reason, Step
-from whytree._table.encoding import encode
 from whytree._table.frames import Table, columns_of
-from whytree._table.schema import UNSEEN, Column, plain
+from whytree._table.identity import UNSEEN, plain
+from whytree._table.schema import Column
 from whytree._tree.ensemble import Ensemble
 from whytree._tree.tree import best_classes
 from whytree._tree.wording import percent, printable, rounded, shown
@@ -18,7 +18,7 @@ _MOST_COLUMNS_NAMED = 5
 
 
 def ensemble_reasons(model: Ensemble, table: Table, say: Speaker) -> list[Reason]:
-    matrix = encode(table, model.schema)
+    matrix = model.encode(table)
     outputs = model.outputs(matrix)
     chosen = best_classes(outputs)
     has_one_score = model.start is not None and len(model.start) == 1

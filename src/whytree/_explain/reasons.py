@@ -11,9 +11,8 @@ import numpy as np
 from whytree._engine.jit import Array
 from whytree._estimators.table_estimator import unwrap_any
 from whytree._explain.reason import Reason, Step
-from whytree._table.encoding import encode
 from whytree._table.frames import Table, columns_of
-from whytree._table.schema import UNSEEN, plain
+from whytree._table.identity import UNSEEN, plain
 from whytree._tree.conditions import Condition, Interval, leaf_rules
 from whytree._tree.model import Model
 from whytree._tree.tree import best_classes
@@ -37,7 +36,7 @@ def explain(model: Any, X: Any, *, lang: Language = "en") -> list[Reason]:
 class _Explainer:
     def __init__(self, model: Model, table: Table, say: Speaker) -> None:
         self.model, self.say, self.wording = model, say, Wording(model, say)
-        self.matrix = encode(table, model.schema)
+        self.matrix = model.encode(table)
         self.arrival = model.router.arrive(self.matrix)
         self.unseen = model.router.unseen(self.matrix)
         self.rules = dict(leaf_rules(model.tree))

@@ -15,8 +15,8 @@ from whytree._explain.verdicts import (
     wilson_interval,
 )
 from whytree._table.encoding import digest
+from whytree._table.identity import UNSEEN, plain
 from whytree._table.names import some_of
-from whytree._table.schema import UNSEEN, plain
 from whytree._tree.conditions import leaf_rules
 from whytree._tree.counting import count_rows
 from whytree._tree.model import Model
@@ -80,9 +80,8 @@ def class_index(model: Model, wanted: Any) -> int:
     for index, value in enumerate(target.categories):
         if plain(wanted) in (value, str(value), target.label(value)):
             return index
-    for index, value in enumerate(target.categories):
-        if isinstance(value, bool) and str(wanted).lower() == str(value).lower():
-            return index
+    if (code := target.known.find(wanted)) is not None and code != UNSEEN:
+        return code
     raise ValueError(f"There is no class {wanted!r}. There are: {some_of(target.categories)}.")
 
 

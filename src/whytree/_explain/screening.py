@@ -10,7 +10,7 @@ from sklearn.base import clone
 from whytree._estimators.cart import DecisionTreeClassifier, DecisionTreeRegressor
 from whytree._growth.sample import Sample
 from whytree._progress import progress_to
-from whytree._table.encoding import looks_like_identifier, warn_of_identifier
+from whytree._table.categories import looks_like_identifier, warn_of_identifier
 from whytree._table.values import kind_of
 from whytree._words import Notice, notify
 

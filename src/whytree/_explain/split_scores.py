@@ -15,7 +15,7 @@ from whytree._explain.split_figures import class_figures, split_figures, sums_by
 from whytree._growth.sample import Sample
 from whytree._growth.scoring import ColumnScore, Obstacle
 from whytree._growth.thresholds import midpoints
-from whytree._table.encoding import looks_like_identifier
+from whytree._table.categories import looks_like_identifier
 from whytree._tree.conditions import Interval, rule_of, shares_passing
 from whytree._tree.wording import Wording, shown
 from whytree._words import Language, Speaker
@@ -54,7 +54,7 @@ def split_scores(
     )
     if column is None:
         return working.table()
-    return working.detail(parameters.column_position(column, estimator._model.schema.names))
+    return working.detail(parameters.column_position(column, estimator._model.schema))
 
 
 def training_sample(estimator: TreeEstimator, X: Any, y: Any, sample_weight: Any) -> Sample:

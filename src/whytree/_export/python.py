@@ -3,11 +3,14 @@
 Users' text enters the module only through `repr`, and never in a comment.
 """
 
+import inspect
 from collections import deque
+from itertools import compress
 from math import isfinite
 from typing import Any
 
 from whytree._estimators.base import unwrap
+from whytree._table import identity
 from whytree._table.schema import Column
 from whytree._tree.conditions import Condition, Interval, branches
 from whytree._tree.model import Model
@@ -22,8 +25,6 @@ Give it values as whytree.read_table reads them: numbers, booleans and dates, an
 
 _READERS = {
     "number": "float",
-    "category": "_category",
-    "ordered": "_category",
     "date": "_moment",
     "datetime": "_moment",
     "utc_datetime": "_moment",
@@ -32,32 +33,27 @@ _READERS = {
 }
 
 _HELPERS = {
-    "_category": """
-def _category(value):
-    if isinstance(value, datetime.datetime):
-        return str(value).removesuffix(" 00:00:00")
-    if isinstance(value, (str, numbers.Number)) or value in (True, False):
-        return str(value) if value in (math.inf, -math.inf) else value
-    return str(value)
-""",
     "_moment": """
 def _moment(value):
     return datetime.datetime.fromisoformat(str(getattr(value, "start_time", value)))
 """,
     "_time": """
 def _time(value):
-    return datetime.time.fromisoformat(str(value))
+    if isinstance(value, datetime.timedelta):
+        return (datetime.datetime.min + _duration(value)).time()
+    return datetime.time.fromisoformat(str(value)).replace(tzinfo=None)
 """,
     "_duration": """
 def _duration(value):
+    value = value if isinstance(value, datetime.timedelta) else meaning(plain(value))
     return datetime.timedelta(microseconds=value // datetime.timedelta(microseconds=1))
 """,
 }
 
-_READ = '''
+_READ = f'''
 def _read(row):
     """The columns that the tree uses, with None for a blank."""
-    return {key: None if _is_blank(row[key]) else read(row[key]) for key, read in COLUMNS.items()}
+    return {{key: None if _is_blank(row[key]) else read(row[key]) for key, read in COLUMNS.items()}}
 
 
 def _is_blank(value):
@@ -65,6 +61,12 @@ def _is_blank(value):
         return value is None or bool(value != value)
     except TypeError:  # pandas.NA
         return True
+
+
+def _ordered(read):
+    """A reader that also knows a blank that was cast to text."""
+    blanks = {identity.BLANK_TEXTS!r}
+    return lambda value: None if isinstance(value, str) and value.strip() in blanks else read(value)
 '''
 
 _PREDICT_NUMBER = '''
@@ -101,26 +103,35 @@ def predict_proba(row):
 def export_python(model: Any) -> str:
     """The source of a module with `predict(row)` and, for classes, `predict_proba(row)`."""
     fitted = unwrap(model)._model
-    tree = fitted.tree
-    used = [fitted.schema[index] for index in sorted(set(tree.feature[~tree.is_leaf].tolist()))]
-    helpers = [
-        code for name, code in _HELPERS.items() if any(_READERS[c.kind] == name for c in used)
-    ]
+    used = list(compress(fitted.schema, fitted.is_used))
+    readers = {_READERS.get(column.kind) for column in used}
+    readers |= {"_duration"} if "_time" in readers else set()
+    helpers = [code for name, code in _HELPERS.items() if name in readers]
+    imports = "import datetime" if helpers else ""
+    if readers & {None, "_duration"}:
+        imports, rules = _identity_source()
+        helpers.append(rules)
 
-    header = _DOCSTRING
+    header = "\n\n".join(filter(None, [_DOCSTRING, imports]))
     body = [_PREDICT_NUMBER]
     if fitted.classes is not None:
+        header += f"\n\nCLASSES = {fitted.classes.tolist()!r}"
         body = [_PREDICT_CLASS, _SPREAD_PROBA if fitted.tree.spreads_blanks else _PROBA]
     body += [*_tree_functions(fitted), _READ, *helpers]
-    body.append(
-        "COLUMNS = {\n" + "".join(f"    {c.name!r}: {_READERS[c.kind]},\n" for c in used) + "}"
-    )
-    modules = ["datetime", "math", "numbers"] if _HELPERS["_category"] in helpers else ["datetime"]
-    if helpers:
-        header += "\n\n" + "\n".join(f"import {module}" for module in modules)
-    if fitted.classes is not None:
-        header += f"\n\nCLASSES = {fitted.classes.tolist()!r}"
+    body.append("COLUMNS = {\n" + "".join(f"    {c.name!r}: {_reader(c)},\n" for c in used) + "}")
     return "\n\n\n".join(part.strip("\n") for part in [header, *body]) + "\n"
+
+
+def _identity_source() -> tuple[str, str]:
+    """The imports and the rest of the module by which `predict` itself finds categories."""
+    imports, rules = inspect.getsource(identity).partition('\n"""\n\n')[2].split("\n\n", 1)
+    return imports, rules
+
+
+def _reader(column: Column) -> str:
+    if column.is_categorical:
+        return f"Categories({column.name!r}, {column.categories!r}, {column.has_blanks}).read"
+    return f"_ordered({_READERS[column.kind]})"
 
 
 def _tree_functions(model: Model) -> list[str]:
@@ -190,7 +201,7 @@ def _threshold(column: Column, number: float) -> str:
         return repr(number)
     if column.kind == "date":  # rows are read as datetimes, which do not compare with dates
         return repr(Column(column.name, "datetime").decode(number))
-    return repr(column.decode(number))
+    return repr(column.last_below(number))
 
 
 def _leaf(model: Model, node: int) -> str:

@@ -4,63 +4,83 @@ CART is a flat CASE with a WHEN per leaf, since SQL Server allows only ten neste
 and C4.5 a NULL spreads a row over leaves, so each probability is a sum of weighted leaves.
 """
 
-import sys
 from collections.abc import Callable, Sequence
 from functools import cache
-from math import inf
 from typing import Any
 
 import numpy as np
 
 from whytree._engine.jit import Array
 from whytree._estimators.base import unwrap
+from whytree._export.sql_cells import cells_of
 from whytree._export.sql_dialects import Dialect, find_dialect
-from whytree._table.schema import Column
-from whytree._tree.conditions import Choice, Condition, Interval, leaf_rules
+from whytree._tree.conditions import Condition, leaf_rules
 from whytree._tree.model import Model
 from whytree._tree.tree import CLASS_TIE
 
 _GROUP = 32  # terms per bracket. SQLite and DuckDB refuse an expression over 1,000 deep.
 _MAX_BYTES = 1 << 28  # ours, whatever the database would take
+_CASE_NOTE = (
+    "/* Quoted names keep their case. If the table was created without quotes,\n"
+    "     export again with fold_names=True, or --fold-names on the command line. */"
+)
 
 
 def export_sql(
-    model: Any, table: str = "data", dialect: str = "sqlite", proba: bool = False
+    model: Any,
+    table: str = "data",
+    dialect: str = "sqlite",
+    proba: bool = False,
+    fold_names: bool = False,
 ) -> str:
     """`SELECT *, ... AS prediction FROM table`. With `proba`, a `proba_<class>` column per class.
 
     `dialect` is sqlite, duckdb, postgres, mysql, tsql, spark, hive, bigquery or snowflake.
-    Dots in `table` separate its schema from its name. Blanks must be NULL.
+    Dots in `table` separate its schema from its name. `fold_names` is for a table that was created
+    with unquoted names, which PostgreSQL keeps in lower case and Snowflake in upper case.
     """
     fitted = unwrap(model)._model
     if proba and fitted.classes is None:
         raise ValueError("proba needs a classifier, but this model predicts a number.")
     sql = find_dialect(dialect)
-    parts = [sql.identifier(part) for part in table.split(".")]
-    writer = _Writer(fitted, sql, parts[-1])
+    stored = sql.folded if fold_names else str
+    used = {at: fitted.schema[at].name for at in np.flatnonzero(fitted.is_used).tolist()}
+    parts = [sql.identifier(stored(part)) for part in table.split(".")]
+    cells = {at: sql.column(parts[-1], stored(name)) for at, name in used.items()}
+    if len(set(cells.values())) < len(cells):
+        raise ValueError("With fold_names, two of the tree's columns would have the same name.")
+
+    writer = _Writer(fitted, sql, cells)
     columns = ["*", f"{writer.prediction()} AS prediction"]
-    for index, label in enumerate(fitted.target.categories if proba else ()):
-        columns.append(f"{writer.probability(index)} AS {sql.identifier(f'proba_{label}')}")
+    names = sql.new_names([f"proba_{label}" for label in fitted.target.categories if proba])
+    columns += [f"{writer.probability(k)} AS {sql.identifier(n)}" for k, n in enumerate(names)]
+    if any(sql.folded(name) != stored(name) for name in [*table.split("."), *used.values()]):
+        columns[0] = f"{_CASE_NOTE}\n  *"
     query = "SELECT\n  " + ",\n  ".join(columns) + f"\nFROM {'.'.join(parts)}"
     writer.check_limits(len(query.encode()), 0)
     return query
 
 
 class _Writer:
-    def __init__(self, model: Model, sql: Dialect, table: str) -> None:
+    def __init__(self, model: Model, sql: Dialect, cells: dict[int, str]) -> None:
         self.model, self.sql = model, sql
-        self.cell = cache(lambda index: sql.column(table, model.schema[index].name))
-        self.number, self.literal = cache(sql.number), cache(sql.literal)
-        self.threshold = cache(lambda index, number: sql.threshold(model.schema[index], number))
+        self.cells = {at: cells_of(model.schema[at], cell, sql) for at, cell in cells.items()}
+        self.number = cache(sql.number)
         self.n_bytes = 0
+        # A row that `predict` would refuse gets NULL, and never the class of some branch.
+        self.refusals = "".join(
+            f"\n    WHEN {each.unreadable} THEN NULL"
+            for each in self.cells.values()
+            if each.unreadable
+        )
 
-        part = cache(self._share if model.tree.spreads_blanks else self._test)
+        part = cache(self._part)
         self.leaves: dict[int, str] = {}  # each leaf's test, or its share of the row
         self.n_terms = 0
         for leaf, rule in leaf_rules(model.tree):
             parts = [part(condition) for condition in rule]
             self.leaves[leaf] = _joined(parts, " * " if model.tree.spreads_blanks else " AND ")
-            self.n_terms += sum(len(c.codes) + 2 if isinstance(c, Choice) else 5 for c in rule)
+            self.n_terms += sum(part.count(",") + 5 for part in parts)
             self._spend(self.leaves[leaf])
 
     def prediction(self) -> str:
@@ -75,7 +95,8 @@ class _Writer:
         if len(labels) == 2:
             lead = self._sum(value[:, 1] - value[:, 0])
             tie = self.number(CLASS_TIE)
-            return f"CASE WHEN {lead} > {tie} THEN {labels[1]} ELSE {labels[0]} END"
+            choice = f"CASE WHEN {lead} > {tie} THEN {labels[1]} ELSE {labels[0]} END"
+            return self._unless_refused(choice)
         scores = [
             f"{self._sum(value[:, k])} - {self.number(k * CLASS_TIE)}" for k in range(len(labels))
         ]
@@ -84,12 +105,13 @@ class _Writer:
         whens = "".join(
             f"\n  WHEN {s} THEN {label}" for s, label in zip(scores, labels, strict=True)
         )
-        return f"CASE {_joined(scores, ', ', self.sql.greatest, bracket=True)}{whens}\n  END"
+        greatest = _joined(scores, ", ", self.sql.greatest, bracket=True)
+        return self._unless_refused(f"CASE {greatest}{whens}\n  END")
 
     def probability(self, index: int) -> str:
         shares = self.model.tree.value[:, index]
         if self.model.tree.spreads_blanks:
-            return self._sum(shares)
+            return self._unless_refused(self._sum(shares))
         return self._case(lambda leaf: self.number(float(shares[leaf])))
 
     def check_limits(self, n_bytes: int, n_terms: float) -> None:
@@ -114,7 +136,9 @@ class _Writer:
         *tested, (last, _) = self.leaves.items()
         whens = "".join(f"\n    WHEN {test} THEN {outcome(leaf)}" for leaf, test in tested)
         self._spend(whens)
-        return f"CASE{whens}\n    ELSE {outcome(last)}\n  END" if tested else outcome(last)
+        if not tested:
+            return outcome(last)
+        return f"CASE{self.refusals}{whens}\n    ELSE {outcome(last)}\n  END"
 
     def _sum(self, by_node: Array) -> str:
         terms = [
@@ -125,50 +149,12 @@ class _Writer:
         self._spend(*terms)
         return _joined(terms or [self.number(0.0)], "\n    + ", bracket=True)
 
-    def _test(self, condition: Condition) -> str:
-        is_null = f"{self.cell(condition.column)} IS NULL"
-        if condition.admits_none:
-            return is_null if condition.blank else "1 = 0"
-        known = self._known(condition)
-        return f"({known} OR {is_null})" if condition.blank else known
+    def _part(self, condition: Condition) -> str:
+        cells = self.cells[condition.column]
+        return cells.share(condition) if self.model.tree.spreads_blanks else cells.test(condition)
 
-    def _share(self, condition: Condition) -> str:
-        return (
-            f"CASE WHEN {self.cell(condition.column)} IS NULL THEN {self.number(condition.blank)} "
-            f"WHEN {self._known(condition)} THEN 1 ELSE 0 END"
-        )
-
-    def _known(self, condition: Condition) -> str:
-        """The test for a value that is not NULL. It is never true of NULL."""
-        column, cell = self.model.schema[condition.column], self.cell(condition.column)
-        if condition.admits_all:
-            return f"{cell} IS NOT NULL"
-        if isinstance(condition, Interval):
-            cell = self.sql.ordered(column, cell)
-            bounds = [(">", condition.low), ("<=", condition.high)]
-            return " AND ".join(
-                self._comparison(condition.column, cell, sign, bound)
-                for sign, bound in bounds
-                if bound is not None and bound < inf
-            )
-        values = [column.categories[code] for code in sorted(condition.codes)]
-        if _holds_text(column):
-            cell = self.sql.exact_text.format(cell)
-            literals = [self.literal(str(value)) for value in values]
-        else:
-            literals = [self.sql.literal(value) for value in values]
-        if len(values) == 1:
-            return f"{cell} {'<>' if condition.negated else '='} {literals[0]}"
-        return f"{cell} {'NOT IN' if condition.negated else 'IN'} ({', '.join(literals)})"
-
-    def _comparison(self, index: int, cell: str, sign: str, bound: float) -> str:
-        if bound == -inf:  # for which SQL has no literal
-            sign, bound = ">=" if sign == ">" else "<", -sys.float_info.max
-        return f"{cell} {sign} {self.threshold(index, bound)}"
-
-
-def _holds_text(column: Column) -> bool:
-    return any(isinstance(column.categories[end], str) for end in (0, -1))
+    def _unless_refused(self, value: str) -> str:
+        return f"CASE{self.refusals}\n    ELSE {value}\n  END" if self.refusals else value
 
 
 def _joined(terms: Sequence[str], operator: str, function: str = "", bracket: bool = False) -> str:

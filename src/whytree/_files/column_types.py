@@ -15,8 +15,9 @@ from whytree._files.grid import Grid
 from whytree._files.numbers import Number, parse_number
 from whytree._files.options import ReadOptions
 from whytree._files.text import BLANK_MARKS, cell_text, likeness
+from whytree._table.identity import Plain, plain
 from whytree._table.names import some_of
-from whytree._table.schema import Column, Plain, Spelling, plain
+from whytree._table.schema import Column, Spelling
 from whytree._table.values import whole_if_possible
 from whytree._words import notify
 
@@ -88,7 +89,11 @@ def read_column_as(grid: Grid, name: str, options: ReadOptions, model: Column) -
     column = ColumnCells(grid, name, options, model.spelling)
     if model.is_categorical:
         holds_text = any(isinstance(value, str) for value in model.categories)
-        known = column.known(BLANK_MARKS, model.codes) if holds_text else column.known_quantities()
+        known = (
+            column.known(BLANK_MARKS, model.known.codes)
+            if holds_text
+            else column.known_quantities()
+        )
         return column.as_words(known, _category_matcher(model))
 
     known = column.known_quantities()
@@ -159,7 +164,7 @@ def _parse_expected_moment(cell: Any) -> Moment | None:
 
 
 def _category_matcher(model: Column) -> Callable[[str], Plain]:
-    """Text to the model's category, however the file writes it. Unseen text stays as it is."""
+    """Text to the model's category, however a person typed it. The rest is left for encoding."""
     by_form = {likeness(str(value)): value for value in reversed(model.categories)}
     by_letters = {form.casefold(): value for form, value in by_form.items()}
     # A spreadsheet that saves the file again turns the code 007 into 7.
@@ -173,7 +178,7 @@ def _category_matcher(model: Column) -> Callable[[str], Plain]:
     has_booleans = any(isinstance(value, bool) for value in model.categories)
 
     def match(text: str) -> Plain:
-        if text in model.codes:
+        if text in model.known.codes:
             return text
         if has_booleans and text.lower() in (truths := {**_BOOLEANS, "1": True, "0": False}):
             return truths[text.lower()]

@@ -125,16 +125,25 @@ class TableFile(Header):
         return frame, {name: spelling for name, (_, spelling) in read.items()}
 
     def read_as(
-        self, columns: Sequence[Column], names: Sequence[str] | None = None
+        self,
+        columns: Sequence[Column],
+        names: Sequence[str] | None = None,
+        untyped: Collection[str] = (),
     ) -> pd.DataFrame:
-        """A model's columns, read with its types. They are matched by name, or else by `names`."""
-        expected = {column.name for column in columns}
+        """A model's columns, read with its types. They are matched by name, or else by `names`.
+
+        An `untyped` column that cannot be read so is left as it is.
+        """
+        expected, read = {column.name for column in columns}, {}
         names = names or [self.find(column.name, expected) for column in columns]
         with self._naming_the_file():
-            read = {
-                column.name: read_column_as(self.grid, name, self.options, column)
-                for name, column in zip(names, columns, strict=True)
-            }
+            for name, column in zip(names, columns, strict=True):
+                try:
+                    read[column.name] = read_column_as(self.grid, name, self.options, column)
+                except ValueError:
+                    if column.name not in untyped:
+                        raise
+                    read[column.name] = self.grid.cells[name].reset_index(drop=True)
         return pd.DataFrame(read, copy=False)
 
     @contextmanager
@@ -160,6 +169,7 @@ def _read_grid(source: Source, options: ReadOptions, as_written: bool) -> Grid:
         raise ValueError("--sheet was given, but it is not a spreadsheet.")
     if source.head.startswith(_PARQUET):
         return read_parquet(source, options)
+    source = source.without_end_mark()
     encoding = source.encoding(options.encoding)
     with source.open_text(encoding) as stream:
         start = stream.read(200).lstrip()

@@ -5,7 +5,7 @@ from typing import Any
 
 import pandas as pd
 
-from whytree._table.schema import plain
+from whytree._table.identity import plain
 
 HAS_TEXT_DTYPE = isinstance(pd.Series([""]).dtype, pd.StringDtype)  # from pandas 3
 

@@ -5,8 +5,9 @@ import gzip
 import io
 import re
 from datetime import date, datetime, time, timedelta
-from math import isfinite
+from math import isfinite, nan
 from pathlib import Path
+from types import SimpleNamespace
 from typing import IO, Any
 
 import pandas as pd
@@ -14,8 +15,8 @@ import pandas as pd
 from whytree._files.atomic import check_writable, replacing
 from whytree._files.numbers import parse_number
 from whytree._files.records import parquet_module
+from whytree._table.identity import plain
 from whytree._table.names import some_of
-from whytree._table.schema import plain
 from whytree._words import notify
 
 _SUFFIXES = {".csv": "csv", ".txt": "csv", "": "csv", ".tsv": "tsv", ".md": "markdown"}
@@ -43,7 +44,8 @@ def write_table(
     kind = output_format(path)
     with replacing(path) as file:
         is_packed = path.name.lower().endswith(".gz")
-        stream: Any = io.BytesIO() if is_packed else file
+        # xlsxwriter builds the file in memory anyway, and would disguise a failure to write it.
+        stream: Any = io.BytesIO() if is_packed or kind == "xlsx" else file
         if kind == "xlsx":
             _write_xlsx(table, stream, number_formats or {})
         elif kind == "parquet":
@@ -53,8 +55,8 @@ def write_table(
             # Without a byte-order mark, Excel opens UTF-8 in the local code page.
             needs_mark = kind != "markdown" and not text.isascii()
             stream.write(text.encode("utf-8-sig" if needs_mark else "utf-8"))
-        if is_packed:
-            file.write(gzip.compress(stream.getvalue(), 6))
+        if stream is not file:
+            file.write(gzip.compress(stream.getvalue(), 6) if is_packed else stream.getvalue())
 
 
 def as_text(table: pd.DataFrame, kind: str) -> str:
@@ -70,11 +72,13 @@ def as_text(table: pd.DataFrame, kind: str) -> str:
             "write it as .xlsx, where text stays text.",
             cell=some_of([formula]),
         )
-    text = io.StringIO()
-    writer = csv.writer(text, delimiter="\t" if kind == "tsv" else ",", lineterminator="\n")
-    for row in zip(*columns, strict=True):
-        writer.writerow(row)
-    return text.getvalue()
+    # Before Python 3.13, a cell with a carriage return is quoted only if rows end in one too.
+    lines: list[str] = []
+    writer = csv.writer(
+        SimpleNamespace(write=lines.append), "excel-tab" if kind == "tsv" else "excel"
+    )
+    writer.writerows(zip(*columns, strict=True))
+    return "".join(line[:-2] + "\n" for line in lines)
 
 
 def is_formula(text: str) -> bool:
@@ -83,11 +87,15 @@ def is_formula(text: str) -> bool:
 
 
 def _values(cells: pd.Series) -> list[Any]:
+    if cells.dtype.kind == "f" and cells.dtype.itemsize < 8:
+        # By way of its shortest text, so that a float32 0.1 does not become 0.10000000149.
+        narrow = cells.to_numpy(f"f{cells.dtype.itemsize}", na_value=nan)
+        cells = pd.Series(narrow.astype(str).astype(float))
     return cells.astype(object).where(cells.notna(), None).tolist()
 
 
 def _texts(cells: pd.Series) -> list[str]:
-    if cells.dtype == "float32":  # whose shortest form is lost on the way to a Python float
+    if cells.dtype == "float32":
         return cells.astype(str).where(cells.notna(), "").tolist()
     return [v if type(v) is str else "" if v is None else _text(v) for v in _values(cells)]
 
@@ -180,15 +188,25 @@ def _write_cell(sheet: Any, row: int, at: int, value: Any, time_styles: dict[Any
     elif _is_excel_time(value):
         is_day = isinstance(value, datetime) and value.time() == time()
         kind = date if is_day else next(kind for kind in time_styles if isinstance(value, kind))
-        sheet.write_datetime(row, at, value, time_styles[kind])
+        if isinstance(value, date) and (value.year, value.month, value.day) == (1900, 1, 1):
+            # Excel's day 1, which xlsxwriter would take for a time without a date.
+            clock = value - datetime(1900, 1, 1) if kind is datetime else timedelta()
+            sheet.write_number(row, at, 1 + clock / timedelta(days=1), time_styles[kind])
+        else:
+            sheet.write_datetime(row, at, value, time_styles[kind])
     else:
         _write_string(sheet, row, at, _text(value))
 
 
 def _is_excel_time(value: Any) -> bool:
-    is_time = isinstance(value, date | time | timedelta)
+    """Excel has no time zones, no year before 1900, no negative duration and no microseconds."""
+    if isinstance(value, timedelta):
+        return value >= timedelta() and value.microseconds % 1000 == 0
     return (
-        is_time and getattr(value, "tzinfo", None) is None and getattr(value, "year", 1900) >= 1900
+        isinstance(value, date | time)
+        and getattr(value, "tzinfo", None) is None
+        and getattr(value, "year", 1900) >= 1900
+        and getattr(value, "microsecond", 0) % 1000 == 0
     )
 
 

@@ -66,7 +66,10 @@ def assemble(
     units: Units,
     max_leaves: float,
 ) -> Tree:
-    """`nodes` are the levels' own, joined. `listing` has a (node, code, side) for each category."""
+    """`nodes` are the levels' own, joined. `listing` has a (node, code, side) for each category.
+
+    The list of levels is emptied.
+    """
     feature = nodes["feature"].astype(np.int64)
     splits = np.flatnonzero(feature >= 0)
     weight = nodes["weight"] * units.weight
@@ -83,7 +86,10 @@ def assemble(
         threshold[ordered] = np.nan
 
     tally = np.concatenate([level.tallies for level in levels])
+    value = np.concatenate([level.values for level in levels])
+    levels.clear()  # with many classes, their figures are most of the memory
     if units.target != 1:
+        value *= units.target
         tally *= [units.target, units.target**2]
     tree = Tree(
         parent=np.append(-1, np.repeat(splits, 2)),
@@ -93,7 +99,7 @@ def assemble(
         saw_blank=saw_blank,
         unseen_branch=heavier,
         weight=weight,
-        value=np.concatenate([level.values for level in levels]) * units.target,
+        value=value,
         impurity=nodes["impurity"] * units.impurity,
         rows=(nodes["stop"] - nodes["start"]).astype(np.int64),
         spread_rows=np.zeros(len(nodes), np.int64),

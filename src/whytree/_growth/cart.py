@@ -8,8 +8,9 @@ import numpy as np
 
 from whytree._engine import draws
 from whytree._engine.criteria import ABSOLUTE
+from whytree._engine.halving import propose_halves
 from whytree._engine.jit import Array, read_only
-from whytree._engine.level import CANDIDATE, NODE
+from whytree._engine.level import CANDIDATE, MOST_IDLE, NODE
 from whytree._engine.medians import sum_medians
 from whytree._engine.splitting import Places, split_level
 from whytree._engine.workers import Map, thread_map
@@ -53,7 +54,10 @@ class CartGrower(LevelGrower):
         return self._sum_up(root_node(len(self.places.order)))
 
     def _descend(self, level: Level, depth: int, each: Map) -> tuple[Level | None, Array]:
-        children, listed = self._split(level, self._search(level, each, depth > 0))
+        candidates = self._search(level, each, depth > 0)
+        if depth >= MOST_IDLE and not self.options.draws_splits:
+            self._halve_idle_nodes(level, each, candidates)
+        children, listed = self._split(level, candidates)
         if len(listed):  # each category is given by a row that holds it
             listed[:, 1] = self.sample.matrix[listed[:, 1], level.nodes["feature"][listed[:, 0]]]
         return self._sum_up(children) if len(children) else None, listed
@@ -73,6 +77,18 @@ class CartGrower(LevelGrower):
             must_partition = False
         self.search.run(each, level, must_partition, candidates)
         return candidates
+
+    def _halve_idle_nodes(self, level: Level, each: Map, candidates: Array) -> None:
+        nodes, space = level.nodes, self.space
+        idle = np.flatnonzero(nodes["open"] & (nodes["idle"] == MOST_IDLE))
+        if not len(idle):
+            return
+        best = candidates["gain"][:, idle].max(axis=0)
+        if len(idle := idle[(best >= 0) & (best <= nodes["noise"][idle])]):
+            again, halves = Level(*(part[idle] for part in level)), candidates.take(idle, axis=1)
+            propose_halves(space.cells, again.nodes, space.category_index, space.run_sides, halves)
+            self.search.run(each, again, False, halves)
+            candidates[:, idle] = halves
 
     def _draw(self, level: Level, candidates: Array) -> None:
         space, n_drawn = self.space, self.options.n_drawn_columns

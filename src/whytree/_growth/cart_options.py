@@ -29,6 +29,10 @@ class CartOptions:
     def is_random(self) -> bool:
         return self.draws_splits or self.n_drawn_columns is not None
 
+    def most_nodes(self, n_rows: int) -> float:
+        by_rows = n_rows / self.min_leaf_rows
+        return 2 * min(by_rows, self.max_leaves, 2.0 ** min(self.max_depth, 64))
+
 
 class Units(NamedTuple):
     """Weights and targets are brought near 1 by a power of two, which loses nothing and keeps

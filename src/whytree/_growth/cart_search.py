@@ -58,7 +58,7 @@ class _Share:
         self.space = space
         n_columns, n_rows = space.cells.shape
         n_slots = count_slots(sample.n_classes)
-        most_runs = sample.schema.n_categories[columns].max() + 1
+        most_runs = int(sample.schema.n_categories[columns].max()) + 1
         self.spare = np.empty(n_rows, np.int64)
         self.runs = scratch_runs(most_runs, n_slots)
         free = np.zeros(n_columns, np.int64)

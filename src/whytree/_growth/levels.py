@@ -63,6 +63,7 @@ class LevelGrower(ABC):
             if budget:
                 children.nodes["open"] &= budget.admit_children(nodes)
             self._hand_down(nodes, children)
+            levels[-1] = levels[-1]._replace(sums=levels[-1].sums[:0].copy())  # no longer needed
             levels.append(children)
             report_progress((len(levels) - 1) / min(max_depth, len(levels) + 8))
         self._release()

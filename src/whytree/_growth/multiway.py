@@ -20,7 +20,14 @@ from whytree._engine.branch_scan import (
     choose_columns,
     scan_branches,
 )
-from whytree._engine.branching import CHILD, DESTINATION, Scratch, build_children, list_branches
+from whytree._engine.branching import (
+    CHILD,
+    DESTINATION,
+    Crumbs,
+    Scratch,
+    build_children,
+    list_branches,
+)
 from whytree._engine.cells import BLANK_RANK, ROW_MASK, select_rows
 from whytree._engine.error_pruning import prune_by_error
 from whytree._engine.jit import Array
@@ -34,6 +41,9 @@ from whytree._tree.tree import Tree
 _BATCH_CELLS = 1 << 18
 _MANY_VALUED_SHARE = 0.3  # J48 leaves columns with this many values per case out of the average
 _COLLAPSE_MARGIN = 1e-3
+# With many blanks, each leaf would get a part of nearly every row. So once a node is crowded, with
+# this many items and this many for each whole row, smaller parts are no longer followed below it.
+_CROWD, _CROWD_PER_ROW, _SMALLEST_PART = 512, 32, 1 / 16
 
 
 @dataclass(frozen=True)
@@ -53,6 +63,7 @@ class MultiwayOptions:
 class _Task(NamedTuple):
     batch: Batch
     sums: Array  # [node, class]
+    crumbs: Array  # those of the sums that no item holds
     ids: Array
     places: Array  # in the template
     depth: int
@@ -98,7 +109,8 @@ class MultiwayGrower:
         cells = sample.take_cells(np.arange(len(sample.weights)))
         if not sample.weights.all():
             cells = _cells_of(cells, sample.weights)
-        self.root = Batch(cells, np.array([0, cells.shape[1]]), sample.target, sample.weights)
+        bounds, whole = np.array([0, cells.shape[1]]), np.ones(len(sample.weights))
+        self.root = Batch(cells, bounds, sample.target, sample.weights, whole)
         self.root_sums = np.bincount(sample.target, sample.weights, sample.n_classes)[np.newaxis]
         self.columns = self._describe_columns()
         self.settings = BranchSettings(
@@ -129,7 +141,9 @@ class MultiwayGrower:
     def node_batch(self, weights: Array) -> tuple[Batch, Array]:
         """One node that holds each row with the given weight, and its class sums."""
         cells = _cells_of(self.root.cells, weights)
-        batch = Batch(cells, np.array([0, cells.shape[1]]), self.sample.target, weights)
+        batch = self.root._replace(
+            cells=cells, bounds=np.array([0, cells.shape[1]]), weights=weights
+        )
         return batch, np.bincount(batch.classes, weights, self.sample.n_classes)[np.newaxis]
 
     def search(self, batch: Batch, sums: Array) -> tuple[Array, Array, Array]:
@@ -168,7 +182,9 @@ class MultiwayGrower:
         zero = np.zeros(1, np.int64)
         stack: list[Iterator[_Task]] = []
         if self.is_splittable(self.root_sums, 0)[0]:
-            stack.append(iter([_Task(self.root, self.root_sums, zero, zero, 0)]))
+            stack.append(
+                iter([_Task(self.root, self.root_sums, 0 * self.root_sums, zero, zero, 0)])
+            )
         while stack:
             if (task := next(stack[-1], None)) is None:
                 stack.pop()
@@ -185,6 +201,15 @@ class MultiwayGrower:
         columns = np.maximum(features, 0)  # a leaf's threshold is never read
         return features, self.thresholds(columns, candidates[np.arange(len(columns)), columns])
 
+    def _smallest_parts(self, task: _Task) -> Array:
+        batch, n_items = task.batch, np.diff(task.batch.bounds)
+        if self.options.j48:  # whose trees are Weka's, at any cost
+            return np.zeros(len(n_items))
+        is_crowded = n_items > _CROWD
+        if is_crowded.any():
+            is_crowded &= n_items > _CROWD_PER_ROW * np.add.reduceat(batch.parts, batch.bounds[:-1])
+        return _SMALLEST_PART * (is_crowded | task.crumbs.any(axis=1))
+
     def _split(self, task: _Task, template: _Template | None, draft: "_Draft") -> Iterator[_Task]:
         """Split the task's nodes, and yield their children a batch at a time."""
         batch, n_classes = task.batch, self.sample.n_classes
@@ -193,9 +218,10 @@ class MultiwayGrower:
         room = np.minimum(most, np.diff(batch.bounds)).sum()
         children, sums = np.empty(room, CHILD), np.empty((room, n_classes))
         destinations = np.empty(len(batch.weights), DESTINATION)
-        blanks = np.empty(n_classes)
+        blanks = np.empty((2, n_classes))
+        crumbs = Crumbs(self._smallest_parts(task), task.crumbs, np.empty_like(sums))
         count = list_branches(
-            batch, self.columns, features, thresholds, blanks, destinations, children, sums
+            batch, self.columns, features, thresholds, blanks, destinations, children, sums, crumbs
         )
         children, sums = children[:count], sums[:count]
         ids = draft.add(task.ids, features, thresholds, children, sums)
@@ -214,17 +240,18 @@ class MultiwayGrower:
         # Building a batch reads its parents whole, so a batch is never much smaller than one.
         limit = max(_BATCH_CELLS // len(batch.cells), np.diff(batch.bounds).max() // 2)
         new_items = np.empty(len(batch.weights), np.int32)
-        open_children = np.flatnonzero(is_open)
+        open_children = np.flatnonzero(is_open & (sizes > 0))
         portion = np.cumsum(sizes[open_children]) // limit
         for wanted in np.split(open_children, np.flatnonzero(np.diff(portion)) + 1):
             if not len(wanted):
                 continue
             bounds = np.append(0, np.cumsum(sizes[wanted]))
             cells = np.empty((len(batch.cells), bounds[-1]), np.int64)
-            built = Batch(cells, bounds, np.empty(bounds[-1], np.int32), np.empty(bounds[-1]))
+            built = Batch(cells, bounds, np.empty(bounds[-1], np.int32), *np.empty((2, bounds[-1])))
             scratch = Scratch(np.full(count, -1), np.empty_like(wanted), new_items)
             build_children(batch, features, destinations, children, wanted, scratch, built)
-            yield _Task(built, sums[wanted], ids[wanted], places[wanted], task.depth + 1)
+            figures = sums[wanted], crumbs.of_children[wanted]
+            yield _Task(built, *figures, ids[wanted], places[wanted], task.depth + 1)
 
 
 class _Draft:

@@ -9,10 +9,24 @@ from whytree._engine.cells import MAX_ROWS, select_rows, sort_cells
 from whytree._engine.jit import Array
 from whytree._table.schema import Schema
 
+MANY_CLASSES, MAX_CLASS_FIGURES = 1000, 100_000_000
+
 
 def check_row_count(n_rows: int) -> None:
     if n_rows > MAX_ROWS:
         raise ValueError(f"The table has more than {MAX_ROWS:,} rows, which is the limit.")
+
+
+def check_room(most_nodes: float, n_classes: int, n_trees: int = 1) -> None:
+    """Every node keeps figures for every class, so thousands of classes can fill any memory."""
+    n_figures = most_nodes * n_classes * max(1, n_trees / 10)
+    if n_classes > MANY_CLASSES and n_figures > MAX_CLASS_FIGURES:
+        raise ValueError(
+            f"With {n_classes:,} classes, the limit is {MAX_CLASS_FIGURES // n_classes:,} nodes in "
+            "a tree, and ten times that in an ensemble, but this could grow "
+            f"{most_nodes * n_trees:,.0f}. Raise min_samples_leaf, or merge rare classes. If y is "
+            "a quantity, use a regressor."
+        )
 
 
 class Outline(Protocol):

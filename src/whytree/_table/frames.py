@@ -1,7 +1,7 @@
 """Whatever a user passes as X, as either a numeric array or a pandas data frame."""
 
 import math
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping
 from typing import Any, TypeAlias
 
 import narwhals.stable.v2 as nw
@@ -10,7 +10,8 @@ import pandas as pd
 from scipy.sparse import issparse
 from sklearn.utils import check_array
 
-from whytree._table.names import some_of
+from whytree._table.names import key_of, some_of
+from whytree._table.schema import Schema
 
 Table: TypeAlias = Any  # np.ndarray of numbers, or pd.DataFrame
 
@@ -18,14 +19,17 @@ MAX_SPARSE_CELLS = 500_000_000
 _SPARSE_BLOCK_CELLS = 1 << 22
 
 
-def as_table(X: Any, names: Sequence[str] | None = None) -> Table:
-    """The input is never modified. `names` gives the order in which to put a dict's keys."""
+def as_table(X: Any, schema: Schema | None = None) -> Table:
+    """The input is never modified. A `schema` gives the order in which to put a dict's keys."""
     if issparse(X):
         X = _from_sparse(X)
-    if isinstance(X, pd.Series) and names is not None and set(X.index) == set(names):
+    if isinstance(X, pd.Series) and schema and _in_order(X.index, schema):
         X = X.to_dict()  # one row of a data frame
-    if isinstance(X, Mapping) or (isinstance(X, list | tuple) and X and isinstance(X[0], Mapping)):
-        X = _from_dicts(X, names)
+    is_rows = isinstance(X, list | tuple) and len(X) > 0
+    if is_rows and not isinstance(X[0], Mapping) and (fields := _fields_of(X[0])):
+        X = _from_records(X, fields, schema)
+    if isinstance(X, Mapping) or (is_rows and isinstance(X[0], Mapping)):
+        X = _from_dicts(X, schema)
     elif not isinstance(X, np.ndarray | pd.DataFrame):
         X = _from_library(X)
     if not isinstance(X, pd.DataFrame):
@@ -74,14 +78,38 @@ def _from_sparse(X: Any) -> Any:
     return (X.astype(np.float32) if X.dtype == bool else X).toarray()
 
 
-def _from_dicts(X: Any, names: Sequence[str] | None) -> pd.DataFrame:
+def _in_order(given: Collection[Any], schema: Schema) -> list[Any] | None:
+    """The given names in the schema's order, if they are just those of its columns."""
+    by_key = {key_of(name): name for name in given}
+    for wanted in (schema.names, schema.keys or ()):
+        if len(given) == len(wanted) and by_key.keys() == set(wanted):
+            return [by_key[key] for key in wanted]
+    return None
+
+
+def _fields_of(row: Any) -> list[Any]:
+    """The names in a named tuple, a row of a data frame, or a database's row."""
+    return list(row.keys() if hasattr(row, "keys") else getattr(row, "_fields", ()))
+
+
+def _from_records(rows: Any, fields: list[Any], schema: Schema | None) -> Any:
+    """The rows as dicts. Under other names, such as `itertuples` gives, they go by position."""
+    if schema is not None and not _in_order(fields, schema):
+        return rows
+    return [dict(zip(_fields_of(row) or fields, row, strict=True)) for row in rows]
+
+
+def _from_dicts(X: Any, schema: Schema | None) -> pd.DataFrame:
     is_one_row = isinstance(X, Mapping) and all(np.ndim(value) == 0 for value in X.values())
     frame = pd.DataFrame([X] if is_one_row else dict(X) if isinstance(X, Mapping) else list(X))
-    return frame[list(names)] if names is not None and set(names) == set(frame) else frame
+    order = schema and _in_order(frame.columns.tolist(), schema)
+    return frame[order] if order else frame
 
 
 def _from_library(X: Any) -> Any:
     frame = nw.from_native(X, pass_through=True)
+    if frame is X and hasattr(X, "__arrow_c_stream__"):  # a record batch, or a reader of them
+        frame = nw.from_arrow(X, backend="pyarrow")
     if isinstance(frame, nw.LazyFrame):
         raise TypeError("X is a lazy table. Collect it first.")
     if isinstance(frame, nw.DataFrame):

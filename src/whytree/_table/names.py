@@ -3,7 +3,22 @@
 from collections.abc import Sequence
 from difflib import get_close_matches
 
+from whytree._table.identity import plain
+
 _MOST_SHOWN = 12
+
+
+def key_of(name: object) -> str:
+    """A column's name of any type, as the text that a CSV or Parquet file would make of it."""
+    if type(name) is str:
+        return name
+    return str(tuple(map(key_of, name)) if isinstance(name, tuple | list) else plain(name))
+
+
+def column_named(name: object, names: Sequence[str], keys: Sequence[str] | None) -> int:
+    """A column's position, by the name that the model shows or by the table's own."""
+    key = key_of(name)
+    return keys.index(key) if keys and key in keys and key not in names else position_of(key, names)
 
 
 def position_of(name: str, names: Sequence[str], what: str = "column") -> int:

@@ -7,41 +7,25 @@ or UNSEEN. Dates, times and durations are microseconds (since 1970, or since mid
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from datetime import UTC, date, datetime, time, timedelta
-from decimal import Decimal
 from functools import cached_property
-from math import isfinite
+from math import ulp
 from typing import Any, Literal, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
+from whytree._table.identity import Categories, Plain, plain
+
 Kind: TypeAlias = Literal[
     "number", "category", "ordered", "date", "datetime", "utc_datetime", "time", "duration"
 ]
-Plain: TypeAlias = bool | int | float | str
 
 TIME_KINDS = ("date", "datetime", "utc_datetime", "time", "duration")
-UNSEEN = -1
 SECOND = 1e6
 DAY = 86_400 * SECOND
 EPOCH = datetime(1970, 1, 1)
-
-
-def plain(value: Any) -> Plain:
-    """The form in which a category is matched and saved: 1, 1.0 and Decimal(1) are the same."""
-    if type(value) is str:
-        return value
-    if isinstance(value, np.datetime64):
-        value = value.astype("datetime64[us]")
-    if isinstance(value, np.generic):
-        value = value.item()
-    if isinstance(value, bool | int):
-        return value
-    if isinstance(value, float | Decimal) and isfinite(value):
-        return int(value) if value == int(value) else float(value)
-    if isinstance(value, datetime):
-        return str(value).removesuffix(" 00:00:00")
-    return str(value)
+MICROSECOND = timedelta(microseconds=1)
+FIRST_TICK, LAST_TICK = ((moment - EPOCH) // MICROSECOND for moment in (datetime.min, datetime.max))
 
 
 @dataclass(frozen=True)
@@ -63,14 +47,15 @@ class Column:
     has_blanks: bool = False
     labels: dict[str, str] = field(default_factory=dict)  # display names, by str(plain(value))
     spelling: Spelling = Spelling()
+    holds_bytes: bool = False  # its categories are decoded, but a database may keep it binary
 
     @property
     def is_categorical(self) -> bool:
         return self.kind in ("category", "ordered")
 
     @cached_property
-    def codes(self) -> dict[Plain, int]:
-        return {value: code for code, value in enumerate(self.categories)}
+    def known(self) -> Categories:
+        return Categories(self.name, self.categories, self.has_blanks)
 
     def label(self, value: Any) -> Any:
         """The display name of a value, or else the value."""
@@ -82,7 +67,9 @@ class Column:
             return self.categories[int(number)]
         if self.kind == "number":
             return float(number)
-        span = timedelta(microseconds=int(number))
+        # As a float, the last moment of the year 9999 rounds up into a year that Python lacks.
+        ticks = LAST_TICK if number == float(LAST_TICK) else int(number)
+        span = timedelta(microseconds=ticks)
         match self.kind:
             case "duration":
                 return span
@@ -90,15 +77,28 @@ class Column:
                 return (EPOCH + span).time()
             case "utc_datetime":
                 return (EPOCH + span).replace(tzinfo=UTC)
-            case "date" if number % DAY == 0:
+            case "date" if ticks % int(DAY) == 0:
                 return (EPOCH + span).date()
         return EPOCH + span
+
+    def last_below(self, threshold: float) -> Plain | date | time | timedelta:
+        """The highest value that passes `x <= threshold` once it is encoded.
+
+        Centuries from 1970, several microseconds round to one float. Code that compares exact
+        times needs the last of them.
+        """
+        if self.kind not in ("datetime", "utc_datetime"):
+            return self.decode(threshold)
+        ticks = int(threshold) + int(ulp(threshold)) // 2
+        return self.decode(ticks if float(ticks) <= threshold else ticks - 1)
 
 
 @dataclass(frozen=True)
 class Schema:
     columns: tuple[Column, ...]
     is_named: bool  # whether the names came with the table
+    # Where the table's own names were not all text: each as text, only to be checked.
+    keys: tuple[str, ...] | None = None
 
     def __len__(self) -> int:
         return len(self.columns)
@@ -113,11 +113,10 @@ class Schema:
     def names(self) -> list[str]:
         return [column.name for column in self.columns]
 
-    def fits(self, table: Any) -> bool:
-        """Whether the table has exactly these columns, by name or, if unnamed, by count."""
-        if hasattr(table, "columns"):
-            return self.is_named and table.columns.tolist() == self.names
-        return not self.is_named and table.shape[1] == len(self)
+    @cached_property
+    def given_names(self) -> list[str] | None:
+        """What the training table called the columns, as text."""
+        return self.names if self.is_named else None if self.keys is None else list(self.keys)
 
     def is_kind(self, *kinds: str) -> NDArray[np.bool_]:
         return np.array([column.kind in kinds for column in self.columns])

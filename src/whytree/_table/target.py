@@ -9,8 +9,9 @@ from numpy.typing import NDArray
 from sklearn.utils import column_or_1d
 
 from whytree._table.frames import as_series
+from whytree._table.identity import UNSEEN, plain
 from whytree._table.names import some_of
-from whytree._table.schema import UNSEEN, Column, plain
+from whytree._table.schema import Column
 from whytree._table.values import factorize, kind_of, to_floats
 from whytree._words import notify
 
@@ -101,9 +102,10 @@ def encode_target(y: pd.Series, target: Column) -> NDArray[Any]:
     """Floats, or class numbers with UNSEEN for a class that training did not have."""
     if target.is_categorical:
         positions, distinct = factorize(y)
-        codes = np.array([target.codes.get(value, UNSEEN) for value in distinct], np.int32)
+        codes = np.array(list(map(target.known.find, distinct)), np.int32)
+        distinct = list(map(plain, distinct))
         is_text = isinstance(target.categories[0], str)
-        if is_text != isinstance(distinct[0], str) or (len(codes) > 1 and codes.max() == UNSEEN):
+        if codes.max() == UNSEEN and (len(codes) > 1 or is_text != isinstance(distinct[0], str)):
             raise ValueError(
                 f"y holds values such as {distinct[0]!r}, but the model's classes are such as "
                 f"{target.categories[0]!r}."
@@ -122,6 +124,16 @@ def encode_target(y: pd.Series, target: Column) -> NDArray[Any]:
     if abs(values).max() > MAX_MAGNITUDE:
         raise ValueError(f"y holds a value beyond {MAX_MAGNITUDE:g}, the limit. Rescale it.")
     return values
+
+
+def as_classes(y: Any, target: Column, classes: NDArray[Any]) -> Any:
+    """y in the type of the model's classes, which scikit-learn's scores insist on."""
+    if np.ndim(y) != 1 or getattr(y, "dtype", None) == classes.dtype:
+        return y
+    y = as_target(y, len(y))
+    positions, distinct = factorize(y)
+    codes = np.array(list(map(target.known.find, distinct)), np.int32)[positions]
+    return y.infer_objects() if UNSEEN in codes else classes[codes]
 
 
 def check_weights(sample_weight: Any, n_rows: int) -> NDArray[np.float64]:

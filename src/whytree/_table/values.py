@@ -7,12 +7,13 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from whytree._table.schema import DAY, EPOCH, SECOND, Kind, Plain, plain
+from whytree._table.identity import BLANK_TEXTS, meaning, plain
+from whytree._table.schema import DAY, EPOCH, FIRST_TICK, LAST_TICK, MICROSECOND, Kind
 
 _NUMBERS = {"floating", "integer", "mixed-integer-float", "decimal", "empty"}
 _MOMENTS = {"date", "datetime", "datetime64", "period"}
-_MICROSECOND = timedelta(microseconds=1)
-_FIRST, _LAST = ((moment - EPOCH) / _MICROSECOND for moment in (datetime.min, datetime.max))
+_FIRST, _LAST = float(FIRST_TICK), float(LAST_TICK)
+_TEXT_READERS: dict[str, Any] = {"time": time.fromisoformat, "duration": meaning}
 _DESCRIPTIONS = {
     "number": "a number",
     "date": "a date",
@@ -56,7 +57,7 @@ def whole_if_possible(series: pd.Series) -> pd.Series:
     return series
 
 
-def factorize(series: pd.Series) -> tuple[NDArray[Any], list[Plain]]:
+def factorize(series: pd.Series) -> tuple[NDArray[Any], list[Any]]:
     """Each cell's position among the distinct values (-1 for a blank), and those values."""
     if isinstance(series.dtype, pd.CategoricalDtype):
         positions, distinct = series.array.codes, series.dtype.categories
@@ -67,7 +68,7 @@ def factorize(series: pd.Series) -> tuple[NDArray[Any], list[Plain]]:
             raise TypeError(
                 f"Column {series.name!r} holds lists or dicts; each cell must be one value."
             ) from error
-    return positions, [plain(value) for value in distinct.tolist()]
+    return positions, distinct.tolist()
 
 
 def to_floats(series: pd.Series, kind: Kind, name: str) -> NDArray[np.float64]:
@@ -80,7 +81,7 @@ def to_floats(series: pd.Series, kind: Kind, name: str) -> NDArray[np.float64]:
     elif isinstance(dtype, np.dtype) and (dtype.kind, kind) in _TICKED:
         floats = _ticks(series.to_numpy())
     else:
-        positions, distinct = series.array.factorize()
+        positions, distinct = factorize(series)
         floats = np.array([*(_to_float(value, kind, name) for value in distinct), np.nan])
         floats = floats[positions]
     if kind not in ("number", "duration") and ((floats < _FIRST) | (floats > _LAST)).any():
@@ -101,8 +102,12 @@ def _ticks(values: NDArray[Any]) -> NDArray[np.float64]:
 
 
 def _to_float(value: Any, kind: Kind, name: str) -> float:
+    if isinstance(value, str) and value.strip() in BLANK_TEXTS:
+        return np.nan
     try:
-        return float(value) if kind == "number" else _microseconds(value, kind)
+        if kind == "number":
+            return float(meaning(value) if isinstance(value, str) and value.isalpha() else value)
+        return _microseconds(value, kind)
     except (TypeError, ValueError, OverflowError):
         raise ValueError(
             f"Column {name!r} holds {plain(value)!r}, which is not {_DESCRIPTIONS[kind]}."
@@ -111,21 +116,21 @@ def _to_float(value: Any, kind: Kind, name: str) -> float:
 
 def _microseconds(value: Any, kind: Kind) -> float:
     if isinstance(value, str):
-        value = time.fromisoformat(value) if kind == "time" else datetime.fromisoformat(value)
+        value = _TEXT_READERS.get(kind, datetime.fromisoformat)(value)
     elif isinstance(value, pd.Period):
         value = value.start_time
     elif isinstance(value, np.datetime64 | np.timedelta64):
         value = value.astype(f"{value.dtype.kind}8[us]").item()
 
-    if kind == "duration":
-        return value // _MICROSECOND
     if kind == "time" and isinstance(value, time):
-        return (value.hour * 3600 + value.minute * 60 + value.second) * SECOND + value.microsecond
-    if kind == "time" or not isinstance(value, date):
+        value = datetime.combine(EPOCH, value, tzinfo=None) - EPOCH
+    if kind in ("time", "duration"):  # MySQL's drivers give a time of day as a duration
+        if kind == "time" and not timedelta() <= value < timedelta(days=1):
+            raise ValueError
+        return value // MICROSECOND
+    if not isinstance(value, date):
         raise TypeError
     if not isinstance(value, datetime):
         value = datetime.combine(value, time())
     # Python refuses to subtract across the presence of a time zone, which is the check we want.
-    return (
-        value - (EPOCH.replace(tzinfo=UTC) if kind == "utc_datetime" else EPOCH)
-    ) // _MICROSECOND
+    return (value - (EPOCH.replace(tzinfo=UTC) if kind == "utc_datetime" else EPOCH)) // MICROSECOND

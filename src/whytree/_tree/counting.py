@@ -14,7 +14,7 @@ def count_rows(tree: Tree, matrix: Array, target: Array) -> Tree:
 
     A class that the tree lacks counts in `rows` but in no column of `tally`.
     """
-    leaves, spread, _ = Router(tree).arrive(matrix)
+    leaves, spread = Router(tree).leaves(matrix)
     rows = tree.sum_subtrees(np.bincount(leaves, minlength=len(tree)))
     if target.dtype.kind == "f":
         tally = _moments(tree, leaves, target, rows)

@@ -9,7 +9,8 @@ from whytree._engine.jit import Array, read_only
 from whytree._engine.routing import Routes, scratch_walk
 from whytree._engine.summing import Grove, add_contributions, add_leaves
 from whytree._engine.workers import thread_map
-from whytree._table.schema import UNSEEN, Column
+from whytree._table.identity import UNSEEN
+from whytree._table.schema import Column
 from whytree._tree.model import Model, Predictor
 from whytree._tree.router import Router
 from whytree._tree.tree import Tree
@@ -95,8 +96,11 @@ class Ensemble(Predictor):
         return np.divide(gains, np.sum(gains) or 1.0)
 
     def unseen(self, matrix: Array) -> Array:
-        is_used = np.isin(np.arange(len(self.schema)), self._grove.routes.steps["feature"])
-        return (matrix == UNSEEN) & self.schema.is_kind("category", "ordered") & is_used
+        return (matrix == UNSEEN) & self.schema.is_kind("category", "ordered") & self.is_used
+
+    @cached_property
+    def is_used(self) -> Array:
+        return np.isin(np.arange(len(self.schema)), self._grove.routes.steps["feature"])
 
     @cached_property
     def _grove(self) -> Grove:

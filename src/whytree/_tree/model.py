@@ -8,6 +8,7 @@ from typing import Any, Literal, TypeAlias
 import numpy as np
 
 from whytree._engine.jit import Array
+from whytree._table.encoding import encode
 from whytree._table.schema import Column, Schema
 from whytree._tree.router import Router
 from whytree._tree.tree import Tree, best_classes
@@ -31,6 +32,15 @@ class Predictor(ABC):
     def training_tally(self) -> Array:
         """The real training rows by class, or their mean and variance."""
 
+    @property
+    @abstractmethod
+    def is_used(self) -> Array:
+        """By column: whether a split asks about it."""
+
+    def encode(self, table: Any) -> Array:
+        """Encode a table whose columns are known to be the model's."""
+        return encode(table, self.schema, self.is_used)
+
     @abstractmethod
     def outputs(self, matrix: Array) -> Array:
         """Each row's class shares, or its predicted number in a column of its own."""
@@ -47,10 +57,15 @@ class Predictor(ABC):
 class Model(Predictor):
     tree: Tree
     leaf_rule: LeafRule = "mean"  # follows from the estimator's arguments, and is not saved
+    is_resampled: bool = False  # whether its weights only count how often a forest drew each row
 
     @cached_property
     def router(self) -> Router:
         return Router(self.tree)
+
+    @cached_property
+    def is_used(self) -> Array:
+        return np.bincount(self.tree.feature[~self.tree.is_leaf], minlength=len(self.schema)) > 0
 
     @cached_property
     def view(self) -> TreeView:

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 
 from whytree._engine import routing
+from whytree._engine.heaviest import find_heaviest
 from whytree._engine.jit import Array, read_only
 from whytree._tree.tree import Tree
 
@@ -43,14 +44,32 @@ class Router:
             steps, tree.listed_code.astype(np.float64), tree.listed_branch.astype(np.int32)
         )
 
-    def arrive(self, matrix: Array) -> Arrival:
-        tree = self.tree
-        leaves = np.empty(len(matrix), np.int64)
+    def _stops(self, matrix: Array) -> tuple[Array, Array]:
+        """Where each row ends or is first spread, and the rows that are."""
+        stops = np.empty(len(matrix), np.int64)
         step, scratch = max(1, _BLOCK_CELLS // matrix.shape[1]), routing.scratch_walk()
         for at in range(0, len(matrix), step):
-            routing.find_stops(read_only(matrix[at : at + step]), self.routes, scratch, leaves[at:])
+            routing.find_stops(read_only(matrix[at : at + step]), self.routes, scratch, stops[at:])
+        is_spreading = self.tree.spreads_blanks
+        return stops, np.flatnonzero(~self.tree.is_leaf[stops]) if is_spreading else stops[:0]
 
-        spread = np.flatnonzero(~tree.is_leaf[leaves]) if tree.spreads_blanks else leaves[:0]
+    def leaves(self, matrix: Array) -> tuple[Array, Array]:
+        """The `leaves` and the `spread` of `arrive`, which is slower as it blends the outputs."""
+        leaves, spread = self._stops(matrix)
+        if len(spread):
+            blanks = np.packbits(np.isnan(matrix[spread]), axis=1)
+            as_one = np.ascontiguousarray(blanks).view(f"V{blanks.shape[1]}")[:, 0]
+            patterns = np.unique(as_one, return_inverse=True)[1]
+            order = np.argsort(patterns, kind="stable")
+            rows, heaviest = spread[order], np.empty(len(spread), np.int64)
+            scratch = routing.scratch_trail(self.routes), np.empty(len(self.tree))
+            find_heaviest(_widen(matrix[rows]), patterns[order], self.routes, *scratch, heaviest)
+            leaves[rows] = heaviest
+        return leaves, spread
+
+    def arrive(self, matrix: Array) -> Arrival:
+        tree = self.tree
+        leaves, spread = self._stops(matrix)
         blended = np.zeros((len(spread), tree.value.shape[1]))
         for at in range(0, len(spread), _SPREAD_BLOCK_ROWS):
             block = slice(at, at + _SPREAD_BLOCK_ROWS)

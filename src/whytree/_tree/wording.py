@@ -168,9 +168,12 @@ class Wording:
             label = self.prediction(model.node_prediction(node))
             text += say(", {share} {label}", share=percent(share), label=label)
         if departure := self.departure(node):
-            if model.classes is None:
-                text += say(", unweighted mean {mean}", mean=self.prediction(float(tally[0])))
-            if model.classes is not None or model.leaf_rule == "constrained":
+            mean = self.prediction(float(tally[0])) if model.classes is None else None
+            if mean and model.is_resampled:
+                text += say(", mean {mean}", mean=mean)
+            elif mean:
+                text += say(", unweighted mean {mean}", mean=mean)
+            if not mean or model.leaf_rule == "constrained" or model.is_resampled:
                 text += say("; ") + departure
         return text
 
@@ -178,6 +181,10 @@ class Wording:
         """Why the node predicts other than its real rows would, if it does."""
         if not self.model.departs_from_rows(node):
             return ""
+        if self.model.is_resampled:
+            if self.model.leaf_rule == "constrained":
+                return self.say("constrained, or some drawn more than once")
+            return self.say("some drawn more than once")
         if self.model.leaf_rule == "constrained":
             return self.say("decided by a constraint or by weights")
         if self.model.tree.spreads_blanks and any(c.has_blanks for c in self.model.schema):

@@ -61,11 +61,10 @@ def plot_boundary(
 
 
 def _chosen(model: Model, columns: Sequence[str | int] | str | None) -> list[int]:
-    names = model.schema.names
     if columns is None:
         return sorted(np.argsort(-model.importances(), kind="stable")[:2].tolist())
     given = [columns] if isinstance(columns, str | int) else list(columns)
-    chosen = [parameters.column_position(column, names) for column in given]
+    chosen = [parameters.column_position(column, model.schema) for column in given]
     if len(chosen) not in (1, 2) or len(set(chosen)) < len(chosen):
         parameters.refuse("columns", columns, "one or two different columns")
     return chosen

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from whytree._explain.split_scores import Working
-from whytree._table.encoding import looks_like_identifier
+from whytree._table.categories import looks_like_identifier
 from whytree._tree.wording import shown
 from whytree._views.cards import on_scale
 from whytree._views.palette import class_colour, scale_colour

@@ -36,7 +36,7 @@ class Forest(NamedTuple):
 
 
 def grow_forest(sample: Sample, options: ForestOptions) -> Forest:
-    present = np.flatnonzero(sample.weights)
+    draw_weights = _row_drawer(sample, options)
     trees, n_rows = [], len(sample.weights)
     totals, counts = np.zeros((n_rows, sample.n_classes or 1)), np.zeros((n_rows, 1))
     with thread_map(options.tree.n_threads) as each:
@@ -44,12 +44,12 @@ def grow_forest(sample: Sample, options: ForestOptions) -> Forest:
 
         def grow_member(number: int) -> tuple[Tree, Array, Array]:
             rng = np.random.default_rng([options.tree.seed, number])
-            weights = sample.weights * _draw_rows(sample, present, options, rng)
+            weights = draw_weights(rng)
             tree_options = replace(options.tree, seed=int(rng.integers(2**63)), n_threads=1)
             with progress_to(None):
                 tree = prune_at(grow(weights, tree_options), options.ccp_alpha)
             if not options.scores_out_of_bag:
-                return tree, present[:0], totals[:0]
+                return tree, np.empty(0, np.int64), totals[:0]
             left_out = np.flatnonzero(weights == 0)
             return tree, left_out, Router(tree).outputs(sample.matrix[left_out])
 
@@ -73,15 +73,28 @@ def _grower(
     return lambda weights, own: grow_from_bins(replace(sample, weights=weights), table, own, map)
 
 
-def _draw_rows(
-    sample: Sample, present: Array, options: ForestOptions, rng: np.random.Generator
-) -> Array:
-    """What to multiply each row's weight by in one tree."""
-    drawn = present if options.n_draws is None else rng.choice(present, options.n_draws)
-    times = np.bincount(drawn, minlength=len(sample.weights))
-    if not options.balances_each_tree:
-        return times
-    by_class = np.bincount(sample.target[drawn], minlength=sample.n_classes)
-    return (
-        times * (len(drawn) / np.count_nonzero(by_class) / np.maximum(by_class, 1))[sample.target]
-    )
+def _row_drawer(sample: Sample, options: ForestOptions) -> Callable[[np.random.Generator], Array]:
+    """A function that draws one tree's weights.
+
+    A heavier row is drawn more often, and then counts once for each draw. Weighing an even draw
+    instead would do nothing for a class: a leaf that is pure predicts the same at any weight.
+    """
+    present, weights = np.flatnonzero(sample.weights), sample.weights
+    if options.balances_each_tree:
+        weights = weights * _balancing(sample, weights > 0)
+    if options.n_draws is None:
+        return lambda _: weights
+    chances = weights[present] / weights.sum() if np.ptp(weights[present]) else None
+
+    def draw(rng: np.random.Generator) -> Array:
+        drawn = rng.choice(present, options.n_draws, p=chances)
+        times = np.bincount(drawn, minlength=len(weights)).astype(np.float64)
+        return times * _balancing(sample, times) if options.balances_each_tree else times
+
+    return draw
+
+
+def _balancing(sample: Sample, times: Array) -> Array:
+    """Each row's factor that makes the classes equal, when the rows count so many `times`."""
+    by_class = np.bincount(sample.target, times, sample.n_classes)
+    return (times.sum() / np.count_nonzero(by_class) / np.maximum(by_class, 1))[sample.target]
