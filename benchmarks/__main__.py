@@ -12,6 +12,7 @@ NAMES = [
     "peers",
     "predicting",
     "scaling",
+    "growth",
     "startup",
     "multiway",
     "tuning",
