@@ -13,7 +13,8 @@ import numpy as np
 from whytree._engine.jit import Array
 from whytree._estimators.base import unwrap
 from whytree._export.sql_cells import cells_of
-from whytree._export.sql_dialects import Dialect, find_dialect
+from whytree._export.sql_dialects import find_dialect
+from whytree._export.sql_syntax import Dialect
 from whytree._tree.conditions import Condition, leaf_rules
 from whytree._tree.model import Model
 from whytree._tree.tree import CLASS_TIE

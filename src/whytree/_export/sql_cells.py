@@ -7,7 +7,7 @@ from functools import cache
 from math import inf
 from typing import Any, NoReturn
 
-from whytree._export.sql_dialects import Dialect
+from whytree._export.sql_syntax import Dialect
 from whytree._table.identity import meaning, roundings
 from whytree._table.schema import EPOCH, Column
 from whytree._tree.conditions import Choice, Condition, Interval

@@ -5,18 +5,24 @@ parses everything. It pads a short row without a word, so the delimiters are cou
 """
 
 import csv
-import io
 import re
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from itertools import islice
-from typing import Any, NamedTuple
+from typing import Any
 
-import clevercsv
 import numpy as np
 import pandas as pd
 
+from whytree._files.dialect import (
+    DIALECT_LINES,
+    MAX_LINE_CHARACTERS,
+    detect_dialect,
+    escapes_later,
+    lines_of,
+    with_only_escapes,
+)
 from whytree._files.grid import Grid, tidy
 from whytree._files.header import find_header
 from whytree._files.numbers import PLAIN_NUMBER, marks_proven, parse_number
@@ -24,26 +30,13 @@ from whytree._files.options import ReadOptions
 from whytree._files.source import Source
 from whytree._files.text import HAS_TEXT_DTYPE
 
-MAX_LINE_CHARACTERS = 16 << 20
-
-_DELIMITERS = [",", ";", "\t", "|"]
 _SEP_LINE = re.compile(r'"?sep=(.)"?[,;\t]*\s*$', re.IGNORECASE)
 # Anything that pandas could not take for a number or a boolean.
 _NOT_A_VALUE = re.compile(r"^(?!(?:true|false|[-+]?inf(?:inity)?|[-+\d.e\s]*)$)|\d-", re.IGNORECASE)
-_DIALECT_LINES, _DIALECT_CHARACTERS = 60, 20_000
 _SAMPLE_ROWS, _SAMPLE_CELLS = 300, 50_000
 # Before 3.1, pandas' default parser can miss a float's last digit, and so a threshold.
 _IS_OLD_PANDAS = pd.__version__.startswith(("2.", "3.0."))
 _EXACT_FLOATS = {"float_precision": "round_trip"} if _IS_OLD_PANDAS else {}
-
-
-class _Format(NamedTuple):
-    """Under the names that both `csv` and pandas use."""
-
-    delimiter: str
-    quotechar: str = '"'
-    escapechar: str | None = None
-    skipinitialspace: bool = False
 
 
 def read_delimited(source: Source, encoding: str, options: ReadOptions, as_text: bool) -> Grid:
@@ -61,15 +54,15 @@ class _Parser:
     def __init__(self, source: Source, encoding: str, options: ReadOptions) -> None:
         self.source, self.encoding, self.options = source, encoding, options
         with source.open_text(encoding) as stream:
-            lines = list(islice(_lines(stream), _DIALECT_LINES))
+            lines = list(islice(lines_of(stream), DIALECT_LINES))
         declared = _SEP_LINE.match(lines[0]) if lines else None
         self.n_preamble = 1 if declared else 0  # Excel hides this line, and does not number it
-        self.format = _detect(
-            lines[self.n_preamble :], options.delimiter or (declared and declared[1])
-        )
-        if self.format.escapechar or self._escapes_later(lines[self.n_preamble :]):
+        first_lines = lines[self.n_preamble :]
+        self.format = detect_dialect(first_lines, options.delimiter or (declared and declared[1]))
+        delimiter = self.format.delimiter
+        if self.format.escapechar or escapes_later(source, encoding, delimiter, first_lines):
             self.format = self.format._replace(escapechar="\\")
-            self.source, self.encoding = self._with_only_escapes(), "utf-8"
+            self.source, self.encoding = with_only_escapes(source, encoding, delimiter), "utf-8"
 
         rows, n_cells = [], 0
         with self._rows() as (reader, _):
@@ -93,32 +86,10 @@ class _Parser:
             for row in rows[: self.header_row]
         )
 
-    def _escapes_later(self, first_lines: list[str]) -> bool:
-        """Whether quotes are escaped by a backslash, though none is among the first lines."""
-        if not any(b"\\" in chunk for chunk in self.source.chunks()):
-            return False
-        with self.source.open_text(self.encoding) as stream:
-            later = islice(_lines(stream), _DIALECT_LINES, None)
-            telling = list(islice((line for line in later if '\\"' in line), _DIALECT_LINES))
-        return bool(telling and _detect(telling + first_lines, self.format.delimiter).escapechar)
-
-    def _with_only_escapes(self) -> Source:
-        """The text with every backslash that escapes nothing doubled, since parsers would drop it.
-
-        MySQL escapes each backslash, and writes \\N for a blank. Others escape only quotes, which
-        shows in a lone backslash, as in C:\\new; there a double one is two.
-        """
-        with self.source.open_text(self.encoding) as stream:
-            text = stream.read()
-        escapable = re.escape(f'"\\\r\n{self.format.delimiter}')
-        is_all_escaped = re.search(rf"\\[^{escapable}N0]", text.replace("\\\\", "")) is None
-        pattern = rf"(\\[{escapable}])|\\" if is_all_escaped else r'(\\")|\\'
-        return Source("text", re.sub(pattern, lambda match: match[1] or "\\\\", text).encode())
-
     @contextmanager
     def _rows(self) -> Iterator[tuple[Iterator[list[str]], Any]]:
         with self.source.open_text(self.encoding) as stream:
-            lines = islice(_lines(stream), self.n_preamble, None)
+            lines = islice(lines_of(stream), self.n_preamble, None)
             yield csv.reader(lines, **self.format._asdict()), stream
 
     def read(self, as_text: bool) -> Grid:
@@ -271,40 +242,3 @@ class _Parser:
             f"{problem}. {remedy}, or pass --skip-rows {number} to leave it out. "
             "If the header or the delimiter is wrong, pass --header-row or --delimiter."
         )
-
-
-def _lines(stream: Any) -> Iterator[str]:
-    while line := stream.readline(MAX_LINE_CHARACTERS):
-        if len(line) == MAX_LINE_CHARACTERS:
-            raise ValueError(f"A line is longer than the limit of {len(line):,} characters.")
-        if "\0" in line:
-            raise ValueError("It holds NUL bytes, so it is binary or damaged, or needs --encoding.")
-        yield line
-
-
-def _detect(lines: list[str], delimiter: str | None) -> _Format:
-    # Separator-only lines would mislead.
-    lines = [line for line in lines if line.strip(",;| \t\r\n")]
-    sample = io.StringIO()
-    for line in lines:
-        sample.write(line.rstrip("\r\n")[: _DIALECT_CHARACTERS // 4] + "\n")
-        if sample.tell() > _DIALECT_CHARACTERS:
-            break
-    text = sample.getvalue()
-    candidates = [delimiter] if delimiter else _DELIMITERS
-    for mark in (";", "\t") if not delimiter and '"' not in text else ():
-        counts = {line.count(mark) for line in text.splitlines()}
-        if len(counts) == 1 and 0 not in counts:  # beside these, commas belong to the cells
-            candidates = [mark]
-    dialect = clevercsv.Detector().detect(text, delimiters=candidates) if text else None
-    if dialect is None:
-        if text and not delimiter and any(candidate in text for candidate in candidates):
-            raise ValueError("Its delimiter is not clear. Pass --delimiter.")
-        return _Format(delimiter or ",")
-    is_escaped = dialect.escapechar == "\\" and '\\"' in text
-    return _Format(
-        delimiter or dialect.delimiter or "\x1f",  # none: one column, parted by what no text holds
-        "'" if dialect.quotechar == "'" and '"' not in text else '"',
-        "\\" if is_escaped else None,
-        skipinitialspace=f'{delimiter or dialect.delimiter} "' in text,
-    )

@@ -10,7 +10,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from whytree._engine import criteria
 from whytree._engine.branch_scan import (
     BRANCH_CANDIDATE,
     J48_EPSILON,
@@ -31,7 +30,8 @@ from whytree._engine.branching import (
 from whytree._engine.cells import BLANK_RANK, ROW_MASK, select_rows
 from whytree._engine.error_pruning import prune_by_error
 from whytree._engine.jit import Array
-from whytree._engine.routing import SPREAD, Routes, step_down
+from whytree._engine.routing import Routes, step_down
+from whytree._growth.multiway_draft import Draft
 from whytree._growth.sample import Sample
 from whytree._growth.thresholds import finite_cuts, midpoints
 from whytree._progress import report_progress
@@ -178,7 +178,7 @@ class MultiwayGrower:
         return mixed & (weight >= self.options.min_node_weight) & (depth < self.options.max_depth)
 
     def grow(self, template: _Template | None = None) -> Tree:
-        draft = _Draft(self.root_sums)
+        draft = Draft(self.root_sums)
         zero = np.zeros(1, np.int64)
         stack: list[Iterator[_Task]] = []
         if self.is_splittable(self.root_sums, 0)[0]:
@@ -210,7 +210,7 @@ class MultiwayGrower:
             is_crowded &= n_items > _CROWD_PER_ROW * np.add.reduceat(batch.parts, batch.bounds[:-1])
         return _SMALLEST_PART * (is_crowded | task.crumbs.any(axis=1))
 
-    def _split(self, task: _Task, template: _Template | None, draft: "_Draft") -> Iterator[_Task]:
+    def _split(self, task: _Task, template: _Template | None, draft: Draft) -> Iterator[_Task]:
         """Split the task's nodes, and yield their children a batch at a time."""
         batch, n_classes = task.batch, self.sample.n_classes
         features, thresholds = self._choose(task, template)
@@ -252,69 +252,6 @@ class MultiwayGrower:
             build_children(batch, features, destinations, children, wanted, scratch, built)
             figures = sums[wanted], crumbs.of_children[wanted]
             yield _Task(built, *figures, ids[wanted], places[wanted], task.depth + 1)
-
-
-class _Draft:
-    """The nodes found so far, as one array per batch."""
-
-    def __init__(self, root_sums: Array) -> None:
-        self.n_nodes = 1
-        self.settled_weight = 0.0
-        self.nodes = [(np.array([-1]), np.zeros(1), np.zeros(1, bool), root_sums)]
-        self.splits = [(np.empty(0, np.int64), np.empty(0, np.int64), np.empty(0))]
-
-    def add(
-        self, ids: Array, features: Array, thresholds: Array, children: Array, sums: Array
-    ) -> Array:
-        """Record the splits of the nodes `ids`, and return the ids of their children."""
-        is_split = features >= 0
-        self.splits.append((ids[is_split], features[is_split], thresholds[is_split]))
-        has_blanks = children["n_blank"] > 0
-        self.nodes.append((ids[children["parent"]], children["value"].copy(), has_blanks, sums))
-        self.n_nodes += len(children)
-        return np.arange(self.n_nodes - len(children), self.n_nodes)
-
-    def finish(self, categorical: Array, criterion: int) -> Tree:
-        parent, code, has_blanks, sums = map(np.concatenate, zip(*self.nodes, strict=True))
-        ids, features, thresholds = map(np.concatenate, zip(*self.splits, strict=True))
-        # Each categorical split gets a last child, for any other value, with the split's shares.
-        multiway = ids[categorical[features]]
-        size = len(parent) + len(multiway)
-        feature, threshold = np.full(size, -1), np.full(size, np.nan)
-        feature[ids] = features
-        threshold[ids] = np.where(categorical[features], np.nan, thresholds)
-        saw_blank = np.zeros(size, bool)
-        saw_blank[parent[has_blanks]] = True
-
-        weight = sums.sum(axis=1)
-        value = sums / weight[:, np.newaxis]
-        # As in J48, a branch that holds next to nothing predicts what its parent does.
-        negligible = np.flatnonzero(weight[1:] < J48_EPSILON) + 1
-        value[negligible] = value[parent[negligible]]
-        value = np.concatenate([value, value[multiway]])
-
-        listed = np.flatnonzero(np.isnan(threshold[parent[1:]])) + 1
-        first_sibling = np.maximum.accumulate(
-            np.where(np.diff(parent, prepend=-2) != 0, np.arange(len(parent)), 0)
-        )
-        zeros = np.zeros(size, np.int64)
-        return Tree(
-            parent=np.append(parent, multiway),
-            feature=feature,
-            threshold=threshold,
-            blank_branch=np.full(size, SPREAD),
-            saw_blank=saw_blank,
-            unseen_branch=np.bincount(parent[listed], minlength=size),
-            weight=np.append(weight, np.zeros(len(multiway))),
-            value=value,
-            impurity=criteria.impurities(value, criterion),
-            rows=zeros,
-            spread_rows=zeros,
-            tally=np.zeros_like(value),
-            listed_node=parent[listed],
-            listed_code=code[listed].astype(np.int64),
-            listed_branch=listed - first_sibling[listed],
-        ).in_preorder()
 
 
 def _collapse(tree: Tree) -> Tree:

@@ -1,0 +1,95 @@
+"""Writing a table as xlsx, in which text stays text and no cell changes."""
+
+from datetime import date, datetime, time, timedelta
+from math import isfinite
+from typing import IO, Any
+
+import pandas as pd
+
+from whytree._files.cell_values import text_of, texts_of, values_of
+
+_EXCEL_ROWS, _EXCEL_COLUMNS, _EXCEL_CHARACTERS, EXCEL_DIGITS = 1_048_576, 16_384, 32_767, 15
+
+
+def write_xlsx(table: pd.DataFrame, stream: IO[bytes], number_formats: dict[str, str]) -> None:
+    import xlsxwriter
+
+    if len(table) >= _EXCEL_ROWS or table.shape[1] > _EXCEL_COLUMNS:
+        raise ValueError(
+            f"An Excel sheet holds {_EXCEL_ROWS:,} rows and {_EXCEL_COLUMNS:,} columns. "
+            "Write CSV or Parquet instead."
+        )
+    book = xlsxwriter.Workbook(stream, {"in_memory": True})
+    sheet = book.add_worksheet()
+    heading = book.add_format({"bold": True, "bg_color": "#E8EEF4", "bottom": 1})
+    layouts = {
+        datetime: "yyyy-mm-dd hh:mm:ss",
+        date: "yyyy-mm-dd",
+        time: "hh:mm:ss",
+        timedelta: "[h]:mm:ss",
+    }
+    time_styles = {
+        kind: book.add_format({"num_format": layout}) for kind, layout in layouts.items()
+    }
+    for at, (name, cells) in enumerate(table.items()):
+        texts = [str(name), *texts_of(cells.head(200))]
+        width = max(len(text.encode("gb18030", "replace")) for text in texts)  # Chinese is wide
+        style = {
+            "valign": "top",
+            "text_wrap": width > 80,
+            "num_format": number_formats.get(str(name), "General"),
+        }
+        width = len(texts[0]) + 2 if name in number_formats else width
+        sheet.set_column(at, at, min(max(width + 3, 10), 80), book.add_format(style))
+        _write_string(sheet, 0, at, str(name), heading)
+        for row, value in enumerate(values_of(cells), 1):
+            _write_cell(sheet, row, at, value, time_styles)
+    sheet.freeze_panes(1, 0)
+    sheet.autofilter(0, 0, len(table), table.shape[1] - 1)
+    book.close()
+
+
+def _write_cell(sheet: Any, row: int, at: int, value: Any, time_styles: dict[Any, Any]) -> None:
+    if value is None or value == "":
+        return
+    if isinstance(value, bool):
+        sheet.write_boolean(row, at, value)
+    elif (isinstance(value, float) and isfinite(value)) or (
+        isinstance(value, int) and abs(value) < 10**EXCEL_DIGITS
+    ):
+        sheet.write_number(row, at, value)
+    elif _is_excel_time(value):
+        is_day = isinstance(value, datetime) and value.time() == time()
+        kind = date if is_day else next(kind for kind in time_styles if isinstance(value, kind))
+        if isinstance(value, date) and (value.year, value.month, value.day) == (1900, 1, 1):
+            # Excel's day 1, which xlsxwriter would take for a time without a date.
+            clock = value - datetime(1900, 1, 1) if kind is datetime else timedelta()
+            sheet.write_number(row, at, 1 + clock / timedelta(days=1), time_styles[kind])
+        else:
+            sheet.write_datetime(row, at, value, time_styles[kind])
+    else:
+        _write_string(sheet, row, at, text_of(value))
+
+
+def _is_excel_time(value: Any) -> bool:
+    """Excel has no time zones, no year before 1900, no negative duration and no microseconds."""
+    if isinstance(value, timedelta):
+        return value >= timedelta() and value.microseconds % 1000 == 0
+    return (
+        isinstance(value, date | time)
+        and getattr(value, "tzinfo", None) is None
+        and getattr(value, "year", 1900) >= 1900
+        and getattr(value, "microsecond", 0) % 1000 == 0
+    )
+
+
+def _write_string(sheet: Any, row: int, at: int, text: str, *style: Any) -> None:
+    if len(text) > _EXCEL_CHARACTERS:
+        raise ValueError(
+            f"Row {row + 1} has a cell longer than Excel's {_EXCEL_CHARACTERS:,} characters. "
+            "Write CSV or Parquet instead."
+        )
+    if text.startswith("<r>") and text.endswith("</r>"):  # which xlsxwriter would take as markup
+        sheet.write_rich_string(row, at, text[:1], text[1:2], text[2:], *style)
+    else:
+        sheet.write_string(row, at, text, *style)
