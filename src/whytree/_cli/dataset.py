@@ -17,7 +17,7 @@ from whytree._table.encoding import digest
 from whytree._table.identity import plain
 from whytree._table.names import position_of, some_of
 from whytree._table.schema import Spelling
-from whytree._table.target import looks_like_classes
+from whytree._table.target_encoding import looks_like_classes
 from whytree._table.values import factorize, kind_of
 from whytree._words import notify
 

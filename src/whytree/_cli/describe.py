@@ -18,7 +18,7 @@ _MOST_IMPORTANCES_SHOWN = 20
 
 def print_task(model: Predictor, say: Speaker) -> None:
     name = printable(model.target.name)
-    if model.classes is None:
+    if not model.target.is_classes:
         print(say("Task: regression of {name}", name=name))
     else:
         classes = _examples(model.target, 8)

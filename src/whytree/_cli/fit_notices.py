@@ -13,7 +13,7 @@ def warn_of_trivial_tree(model: Model) -> None:
     tree = model.tree
     if len(tree) == 1:
         notify("The tree is a single leaf: no split was worth making or keeping.")
-    if model.classes is not None and len(set(model.node_classes[tree.is_leaf])) == 1:
+    if model.target.is_classes and len(set(model.node_classes[tree.is_leaf])) == 1:
         notify(
             "The tree always predicts the same class (`whytree rules` gives each leaf's rate). "
             "--class-weight balanced makes the tree predict rare classes too."

@@ -56,7 +56,7 @@ def results_as_data(outcome: Outcome, steps: bool, terminal: Terminal) -> dict[s
     model, search, say = trained.model, trained.search, terminal.say
     schema = model._model.schema
     results = {
-        "task": "regression" if model._model.classes is None else "classification",
+        "task": "classification" if model._model.target.is_classes else "regression",
         "target": trained.y.name,
         "estimator": type(model).__name__,
         "parameters": model.get_params(),

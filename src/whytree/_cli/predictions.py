@@ -16,8 +16,8 @@ class Additions:
     lang: Language
 
     def __post_init__(self) -> None:
-        if self.proba and self.model._model.classes is None:
-            raise ValueError("--proba needs a classifier, but this model predicts a number.")
+        if self.proba:
+            self.model._model.target.require_classes("--proba")
 
     def names_beside(self, taken: Collection[str]) -> list[str]:
         target, names = self.model._model.target, []

@@ -61,7 +61,7 @@ def _contents(working: Working, table: pd.DataFrame) -> str:
     if not target.categories:
         name = impurity_name(working.estimator, say)
         return say("cases: {n}; {name} {error}", n=total, name=name, error=rounded(first["error"]))
-    weights = np.bincount(working.target, working.weights, len(target.categories))
+    weights = np.bincount(working.target, working.weights, target.n_classes)
     counts = ", ".join(
         f"{shown(target, label)} {rounded(weight)}"
         for label, weight in zip(target.categories, weights, strict=True)

@@ -14,8 +14,9 @@ from whytree._growth.binned.rows import LocalRows, Placement
 from whytree._growth.cart_options import Extent, Scaled, Units
 from whytree._growth.levels import root_node
 from whytree._table.encoding import encode
-from whytree._table.schema import Column, Schema
-from whytree._table.target import encode_target
+from whytree._table.schema import Schema
+from whytree._table.target import Target
+from whytree._table.target_encoding import encode_target
 
 
 @dataclass(frozen=True)
@@ -25,7 +26,7 @@ class Agreement:
     request: Request
     schema: Schema
     edges: list[Array]
-    target: Column
+    target: Target
     class_factors: Array | None
 
 
@@ -46,7 +47,7 @@ class Reach(NamedTuple):
 
 
 def bin_partition(partition: pd.DataFrame, agreed: Agreement) -> tuple[BinnedPart, Reach | None]:
-    request, schema, n_classes = agreed.request, agreed.schema, len(agreed.target.categories)
+    request, schema, n_classes = agreed.request, agreed.schema, agreed.target.n_classes
     weights, target, columns = (
         request.weights_in(partition),
         np.empty(0, int),

@@ -27,18 +27,18 @@ def features_in(frame: Any, estimator: Any) -> Any:
 
 def predict_lazily(estimator: Any, frame: Any, proba: bool) -> Any:
     features = features_in(frame, estimator)
-    if proba and estimator._model.classes is None:
-        raise ValueError("proba needs a classifier, but this model predicts a number.")
+    if proba:
+        estimator._model.target.require_classes("proba")
     predict = partial(_predict, estimator=estimator, proba=proba)
     return features.map_partitions(predict, meta=predict(features._meta))
 
 
 def _predict(partition: pd.DataFrame, estimator: Any, proba: bool) -> pd.Series | pd.DataFrame:
-    classes, index = estimator._model.classes, partition.index
+    target, index = estimator._model.target, partition.index
     if proba:
         shares = estimator.predict_proba(partition) if len(index) else None
-        return pd.DataFrame(shares, index, classes, np.float64)
-    dtype = np.dtype(np.float64) if classes is None else classes.dtype
+        return pd.DataFrame(shares, index, target.classes, np.float64)
+    dtype = target.classes.dtype if target.is_classes else np.dtype(np.float64)
     predicted = estimator.predict(partition) if len(index) else []
     return pd.Series(predicted, index, "string" if dtype.kind == "O" else dtype, "prediction")
 
@@ -50,7 +50,7 @@ def evaluate_on_cluster(estimator: Any, frame: Any, target: Hashable) -> tuple[i
     sums = gather(for_each(_sums, frame[[*names, target]].to_delayed(), shared=(estimator,)), sum)
     if not np.any(sums):
         return 0, {}
-    if model.classes is None:
+    if not model.target.is_classes:
         return int(sums[0, 0]), number_results(sums)
     leaves, classes = np.nonzero(sums)
     return int(sums.sum()), class_results(
@@ -66,9 +66,9 @@ def _sums(partition: pd.DataFrame, estimator: Any) -> Array:
         estimator._model,
         estimator._sample(partition.iloc[:, :-1], partition.iloc[:, -1]),
     )
-    if model.classes is None:
+    if not model.target.is_classes:
         return error_sums(model, sample.target, model.predict(sample.matrix))
-    width, leaves = len(model.classes) + 1, model.router.arrive(sample.matrix).leaves
+    width, leaves = model.target.n_classes + 1, model.router.arrive(sample.matrix).leaves
     return np.bincount(
         leaves * width + sample.target + 1, minlength=len(model.tree) * width
     ).reshape(-1, width)

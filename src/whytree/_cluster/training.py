@@ -12,7 +12,6 @@ from sklearn.base import is_classifier
 from whytree._cluster import parts, survey
 from whytree._cluster.rows import ClusterRows
 from whytree._cluster.tasks import for_each, gather, keep, merged, wait_for
-from whytree._engine.jit import Array
 from whytree._estimators.cart import DecisionTreeClassifier, DecisionTreeRegressor
 from whytree._estimators.class_weights import class_factors
 from whytree._growth.binned.grower import BinnedGrower
@@ -23,7 +22,8 @@ from whytree._table.encoding import categorical_mask
 from whytree._table.headers import Naming
 from whytree._table.names import some_of, suggestion
 from whytree._table.schema import Column, Schema
-from whytree._table.target import learn_classes
+from whytree._table.target import Target
+from whytree._table.target_encoding import learn_classes
 from whytree._tree.cost_complexity import prune_at
 from whytree._tree.model import Model
 
@@ -74,8 +74,8 @@ def fit_on_cluster(
     if found is None:
         raise ValueError("The frame has no rows.")
     check_row_count(found.n_rows)
-    agreed, classes = _agree(estimator, request, found, naming)
-    schema, n_classes = agreed.schema, len(agreed.target.categories)
+    agreed = _agree(estimator, request, found, naming)
+    schema, n_classes = agreed.schema, agreed.target.n_classes
     estimator._options(_Outline(schema, found.n_rows, n_classes))  # to fail before the second pass
 
     with progress_within(0.3, 0.6):
@@ -90,7 +90,7 @@ def fit_on_cluster(
     rows = ClusterRows(binned, parts.Setup(reach.bins, n_classes, units, settings))
     with progress_within(0.6, 1):
         tree = BinnedGrower(rows, reach.bins, schema, n_classes, options, units, settings).grow(map)
-    estimator._adopt(Model(schema, agreed.target, classes, prune_at(tree, estimator.ccp_alpha)))
+    estimator._adopt(Model(schema, agreed.target, prune_at(tree, estimator.ccp_alpha)))
     return found
 
 
@@ -107,7 +107,7 @@ def _request(
     blind = naming.schema(Column(name, "number") for name in naming.names)
     estimator._options(_Outline(blind, 1, 0))
     if getattr(estimator, "class_weight", None) is not None:
-        class_factors(estimator.class_weight, np.empty(0), Column("y", "category"))
+        class_factors(estimator.class_weight, np.empty(0), Target("y", "category"))
     is_forced = categorical_mask(estimator.categorical_features, naming)
     request = survey.Request(
         features, is_forced, target, weight, is_classifier(estimator), estimator.max_bins
@@ -117,14 +117,14 @@ def _request(
 
 def _agree(
     estimator: Any, request: survey.Request, found: survey.Survey, naming: Naming
-) -> tuple[parts.Agreement, Array | None]:
+) -> parts.Agreement:
     agree = partial(survey.agree, n_rows=found.n_rows, max_bins=request.max_bins)
     columns, edges = zip(*map(agree, found.columns, naming.names, request.is_forced), strict=True)
     target_name = request.target if isinstance(request.target, str) else "y"
-    target, classes, factors = Column(target_name, "number"), None, None
+    target, factors = Target(target_name, "number"), None
     if found.class_rows is not None:
-        target, classes, codes = learn_classes(found.class_rows.index.to_series(name=target_name))
+        target, codes = learn_classes(found.class_rows.index.to_series(name=target_name))
         if estimator.class_weight is not None:
             counts = np.bincount(codes, found.class_rows)
             factors = class_factors(estimator.class_weight, counts, target)
-    return parts.Agreement(request, naming.schema(columns), list(edges), target, factors), classes
+    return parts.Agreement(request, naming.schema(columns), list(edges), target, factors)

@@ -15,9 +15,9 @@ from whytree._engine.jit import Array
 from whytree._estimators import parameters
 from whytree._estimators.table_estimator import TableClassifier, TableEstimator, unwrap_any
 from whytree._growth.sample import Sample
-from whytree._table.schema import Column
+from whytree._table.target import LeafRule, Target
 from whytree._tree.cost_complexity import prune_at, pruning_path
-from whytree._tree.model import LeafRule, Model, Predictor
+from whytree._tree.model import Model, Predictor
 from whytree._tree.tree import Tree
 from whytree._tree.view import TreeView
 from whytree._words import Speaker
@@ -78,11 +78,11 @@ class TreeEstimator(TableEstimator[Model]):
         """
         return self._fit_sample(*self._prepare(X, y, sample_weight))
 
-    def _fit_sample(self, sample: Sample, target: Column, classes: Array | None) -> Self:
+    def _fit_sample(self, sample: Sample, target: Target) -> Self:
         sample = self._weigh(sample, target)
         tree = prune_at(self._grow(sample), self.ccp_alpha if self._alpha_is_a_cut else 0.0)
         tree = self._count(tree, sample)
-        return self._adopt(Model(sample.schema, target, classes, tree))
+        return self._adopt(Model(sample.schema, target, tree))
 
     def predict(self, X: Any, check_input: bool = True) -> Array:
         """Each row's most likely class (the first of a tie), or the value of its leaf."""
@@ -122,7 +122,8 @@ class TreeEstimator(TableEstimator[Model]):
         return isinstance(model, Model) and super()._suits(model)
 
     def _adopt(self, model: Model) -> Self:
-        return super()._adopt(replace(model, leaf_rule=self._leaf_rule))
+        target = replace(model.target, leaf_rule=self._leaf_rule)
+        return super()._adopt(replace(model, target=target))
 
     def _count(self, tree: Tree, sample: Sample) -> Tree:
         """Fill in the real row counts of the pruned tree, if the grower could not."""

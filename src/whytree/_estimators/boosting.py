@@ -17,7 +17,7 @@ from whytree._estimators.folds import hold_out
 from whytree._growth.cart_options import CartOptions
 from whytree._growth.ensembles.boosting import BoostingOptions, grow_boosted
 from whytree._growth.sample import MANY_CLASSES, Sample
-from whytree._table.schema import Column
+from whytree._table.target import Target
 from whytree._tree.ensemble import Ensemble
 from whytree._words import notify
 
@@ -79,7 +79,7 @@ class _Boosting(EnsembleEstimator):
             patience=parameters.count("n_iter_no_change", self.n_iter_no_change),
         )
 
-    def _grow(self, sample: Sample, target: Column, classes: Array | None) -> None:
+    def _grow(self, sample: Sample, target: Target) -> None:
         if sample.n_classes == 1:
             raise ValueError("Boosting needs two or more classes, but y has only one class.")
         options, seed = self._options(sample), parameters.seed(self.random_state)
@@ -99,7 +99,7 @@ class _Boosting(EnsembleEstimator):
                 n=sample.n_rows,
             )
         figures = start, tally_of(sample), None, tuple(losses)
-        self._adopt(Ensemble(sample.schema, target, classes, tuple(trees), *figures))
+        self._adopt(Ensemble(sample.schema, target, tuple(trees), *figures))
 
     def _held_out(self, sample: Sample, seed: int) -> Array:
         is_held, present = np.zeros(len(sample.weights), bool), np.flatnonzero(sample.weights)

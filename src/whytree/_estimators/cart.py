@@ -15,8 +15,7 @@ from whytree._growth.cart import grow_cart
 from whytree._growth.cart_options import CartOptions
 from whytree._growth.sample import Outline, Sample, check_room
 from whytree._growth.scoring import NodeScores, score_cart_node
-from whytree._table.schema import Column
-from whytree._tree.model import LeafRule
+from whytree._table.target import LeafRule, Target
 from whytree._tree.tree import Tree
 from whytree._words import Speaker
 
@@ -264,7 +263,7 @@ class DecisionTreeRegressor(RegressorMixin, _Cart):
         self.n_jobs = n_jobs
         self.max_bins = max_bins
 
-    def _weigh(self, sample: Sample, target: Column) -> Sample:
+    def _weigh(self, sample: Sample, target: Target) -> Sample:
         if self.criterion == "poisson":
             present = sample.target[sample.weights > 0]
             if present.min() < 0:

@@ -12,12 +12,12 @@ from whytree._estimators import parameters
 from whytree._growth.sample import Sample
 from whytree._table.identity import UNSEEN
 from whytree._table.names import some_of
-from whytree._table.schema import Column
-from whytree._table.target import check_weights
+from whytree._table.target import Target
+from whytree._table.target_encoding import check_weights
 from whytree._words import notify
 
 
-def weigh_classes(sample: Sample, target: Column, class_weight: Any) -> Sample:
+def weigh_classes(sample: Sample, target: Target, class_weight: Any) -> Sample:
     if class_weight is None:
         return sample
     counted = sample.target[(sample.weights > 0) & (sample.target >= 0)]
@@ -27,7 +27,7 @@ def weigh_classes(sample: Sample, target: Column, class_weight: Any) -> Sample:
     return replace(sample, weights=weights)
 
 
-def class_factors(class_weight: Any, counts: Array, target: Column) -> Array:
+def class_factors(class_weight: Any, counts: Array, target: Target) -> Array:
     if isinstance(class_weight, str) and class_weight == "balanced":
         return counts.sum() / max(np.count_nonzero(counts), 1) / np.maximum(counts, 1)
     if not isinstance(class_weight, Mapping):
@@ -41,10 +41,10 @@ def class_factors(class_weight: Any, counts: Array, target: Column) -> Array:
     unweighed = [label for code, label in enumerate(target.categories) if code not in factors]
     if spare and unweighed:
         _report_spare(spare, unweighed, target)
-    return np.array([factors.get(code, 1.0) for code in range(len(target.categories))])
+    return np.array([factors.get(code, 1.0) for code in range(target.n_classes)])
 
 
-def _report_spare(spare: list[Any], unweighed: list[Any], target: Column) -> None:
+def _report_spare(spare: list[Any], unweighed: list[Any], target: Target) -> None:
     """A fold can lack a class, so a key that names none is an error only if it is a clear slip."""
     names, classes = some_of(spare), some_of(target.categories)
     is_text = isinstance(unweighed[0], str)

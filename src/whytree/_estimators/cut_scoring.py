@@ -8,7 +8,7 @@ import numpy as np
 from whytree._engine.jit import Array
 from whytree._tree.cost_complexity import collapsed_at, leaves_added, node_alphas, surviving_alphas
 from whytree._tree.router import Router
-from whytree._tree.tree import Tree, best_classes
+from whytree._tree.tree import Tree
 
 _CLASS_SCORES = ("accuracy", "balanced_accuracy")
 _NUMBER_SCORES = ("r2", "neg_mean_squared_error", "neg_root_mean_squared_error")
@@ -70,6 +70,7 @@ class QuickScore:
     """
 
     name: str
+    choose: Callable[[Array], Array]  # a class from its shares
     matrix: Array
     target: Array
     weights: Array
@@ -102,7 +103,7 @@ class QuickScore:
         if self.name == "roc_auc":
             positive = self.weights * self.target
             return _area_under_roc(shares[:, 1], self.weights - positive, positive)
-        return float(self.weights @ (best_classes(shares) == self.target))
+        return float(self.weights @ (self.choose(shares) == self.target))
 
     def _by_class(self, tree: Tree, leaves: Array) -> Array:
         slots = leaves * tree.value.shape[1] + self.target
@@ -112,7 +113,7 @@ class QuickScore:
     def _as_leaf(self, tree: Tree, leaves: Array) -> Array:
         """What each node would add to the sum as a leaf: its hits, or its squared error."""
         if self.name in _CLASS_SCORES:
-            return self._by_class(tree, leaves)[np.arange(len(tree)), best_classes(tree.value)]
+            return self._by_class(tree, leaves)[np.arange(len(tree)), self.choose(tree.value)]
         target, value = self.target - tree.value[0, 0], tree.value[:, 0] - tree.value[0, 0]
         weight, first, second = (
             tree.sum_subtrees(np.bincount(leaves, self.weights * target**power, len(tree)))

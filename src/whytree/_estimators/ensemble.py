@@ -15,10 +15,9 @@ from whytree._estimators.base import TreeEstimator
 from whytree._estimators.table_estimator import TableClassifier, TableEstimator
 from whytree._growth.sample import Sample
 from whytree._progress import Listener, progress_to
-from whytree._table.schema import Column
+from whytree._table.target import Target
 from whytree._tree.ensemble import Ensemble
 from whytree._tree.model import Predictor
-from whytree._tree.tree import best_classes
 
 MAX_TREES = 100_000
 
@@ -33,7 +32,7 @@ class EnsembleEstimator(TableEstimator[Ensemble]):
     verbose: int
 
     @abstractmethod
-    def _grow(self, sample: Sample, target: Column, classes: Array | None) -> None:
+    def _grow(self, sample: Sample, target: Target) -> None:
         """Grow the trees from a sample that is already weighed, and adopt them."""
 
     @abstractmethod
@@ -42,15 +41,15 @@ class EnsembleEstimator(TableEstimator[Ensemble]):
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         """Grow the trees. X may hold numbers, text, dates and blanks; y may not hold blanks."""
-        sample, target, classes = self._prepare(X, y, sample_weight)
+        sample, target = self._prepare(X, y, sample_weight)
         with progress_to(_tenths(type(self).__name__)) if self.verbose else nullcontext():
-            self._grow(self._weigh(sample, target), target, classes)
+            self._grow(self._weigh(sample, target), target)
         return self
 
     def predict(self, X: Any) -> Array:
         """Each row's most likely class (the first of a tie), or its predicted number."""
-        outputs, classes = self._outputs(X), self._model.classes
-        return outputs[:, 0] if classes is None else classes[best_classes(outputs)]
+        target = self._fitted().target
+        return target.decode_all(target.choose(self._outputs(X)))
 
     @cached_property
     def estimators_(self) -> list[TreeEstimator]:

@@ -15,9 +15,8 @@ from whytree._estimators.cart import DecisionTreeClassifier, DecisionTreeRegress
 from whytree._estimators.ensemble import EnsembleClassifier, EnsembleEstimator, tally_of
 from whytree._growth.ensembles.forest import ForestOptions, grow_forest
 from whytree._growth.sample import Sample, check_room
-from whytree._table.schema import Column
+from whytree._table.target import Target
 from whytree._tree.ensemble import Ensemble
-from whytree._tree.tree import best_classes
 from whytree._words import notify
 
 
@@ -58,7 +57,7 @@ class _Forest(EnsembleEstimator):
     def _is_resampled(self) -> bool:
         return bool(self.bootstrap) and not self._balances_each_tree
 
-    def _weigh(self, sample: Sample, target: Column) -> Sample:
+    def _weigh(self, sample: Sample, target: Target) -> Sample:
         return sample if self._balances_each_tree else self._member()._weigh(sample, target)
 
     def _options(self, sample: Sample | None) -> ForestOptions:
@@ -81,22 +80,20 @@ class _Forest(EnsembleEstimator):
             scores_out_of_bag=bool(self.oob_score),
         )
 
-    def _grow(self, sample: Sample, target: Column, classes: Array | None) -> None:
+    def _grow(self, sample: Sample, target: Target) -> None:
         options = self._options(sample)
         most_nodes = options.tree.most_nodes(options.n_draws or sample.n_rows)
         check_room(most_nodes, sample.n_classes, options.n_trees)
         seeded = replace(options.tree, seed=parameters.seed(self.random_state))
         trees, outputs = grow_forest(sample, replace(options, tree=seeded))
-        score = None if outputs is None else self._score_out_of_bag(sample, outputs)
-        self._adopt(
-            Ensemble(sample.schema, target, classes, tuple(trees), None, tally_of(sample), score)
-        )
-        if outputs is not None and classes is None:
+        score = None if outputs is None else self._score_out_of_bag(sample, target, outputs)
+        self._adopt(Ensemble(sample.schema, target, tuple(trees), None, tally_of(sample), score))
+        if outputs is not None and not target.is_classes:
             self.oob_prediction_ = outputs[:, 0]
         elif outputs is not None:
             self.oob_decision_function_ = outputs
 
-    def _score_out_of_bag(self, sample: Sample, outputs: Array) -> float | None:
+    def _score_out_of_bag(self, sample: Sample, target: Target, outputs: Array) -> float | None:
         is_scored = ~np.isnan(outputs[:, 0]) & (sample.weights > 0)
         if n_unscored := sample.n_rows - int(is_scored.sum()):
             notify(
@@ -110,7 +107,7 @@ class _Forest(EnsembleEstimator):
         metric = accuracy_score if sample.n_classes else r2_score
         metric = self.oob_score if callable(self.oob_score) else metric
         # As in scikit-learn, a metric gets class numbers, so f1_score works on any labels.
-        return float(metric(actual, best_classes(outputs) if sample.n_classes else outputs[:, 0]))
+        return float(metric(actual, target.choose(outputs)))
 
 
 class RandomForestClassifier(_Forest, EnsembleClassifier):

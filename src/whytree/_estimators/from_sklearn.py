@@ -12,10 +12,11 @@ from whytree._engine.jit import Array
 from whytree._estimators.cart import DecisionTreeClassifier, DecisionTreeRegressor
 from whytree._table.identity import Plain, plain
 from whytree._table.schema import Column, Schema
-from whytree._table.target import learn_classes
+from whytree._table.target import CLASS_TIE, Target
+from whytree._table.target_encoding import learn_classes
 from whytree._tree.counting import count_rows
 from whytree._tree.model import Model
-from whytree._tree.tree import CLASS_TIE, Tree, best_classes
+from whytree._tree.tree import Tree
 from whytree._words import notify
 
 _BY_BITSET = 1  # the `split_kind` of a split that lists the categories of its left side
@@ -42,7 +43,12 @@ def from_sklearn(tree: Any, X: Any = None, y: Any = None) -> Any:
 
     names = getattr(source, "feature_names_in_", None)
     categories = _categories(source)
-    converted = _convert(source.tree_, is_classifier(source), categories)
+    learner: Any = DecisionTreeRegressor()
+    target = Target("y", "number")
+    if is_classifier(source):
+        learner = DecisionTreeClassifier()
+        target, _ = learn_classes(pd.Series(source.classes_))
+    converted = _convert(source.tree_, target, categories)
     with_blanks = set(converted.feature[converted.saw_blank].tolist())
     columns = tuple(
         Column(
@@ -53,23 +59,18 @@ def from_sklearn(tree: Any, X: Any = None, y: Any = None) -> Any:
         )
         for i in range(source.n_features_in_)
     )
-    learner: Any = DecisionTreeRegressor()
-    target, classes = Column("y", "number"), None
-    if is_classifier(source):
-        learner = DecisionTreeClassifier()
-        target, classes, _ = learn_classes(pd.Series(source.classes_))
     settings = {key: getattr(source, key) for key in learner.get_params() if hasattr(source, key)}
     if settings["criterion"] not in learner._criteria:  # a criterion object
         del settings["criterion"]
-    model = Model(Schema(columns, names is not None), target, classes, converted)
+    model = Model(Schema(columns, names is not None), target, converted)
     learner.set_params(**settings)._adopt(model)
 
     if X is not None:
         sample = learner._sample(X, y)
-        if np.any(sample.target < 0) and classes is not None:
+        if np.any(sample.target < 0) and target.is_classes:
             raise ValueError("y holds a class that the tree does not have.")
         return learner._with(tree=count_rows(converted, sample.matrix, sample.target))
-    tally, is_real = _class_rows(converted) if classes is not None else _moments(converted, source)
+    tally, is_real = _class_rows(converted) if target.is_classes else _moments(converted, source)
     if not is_real:
         notify(
             "This scikit-learn tree does not hold its real rates, so rules will show estimates. "
@@ -116,7 +117,7 @@ def _listing(source: Any, nodes: Array, categories: dict[int, tuple[Plain, ...]]
     )
 
 
-def _convert(source: Any, is_classes: bool, categories: dict[int, tuple[Plain, ...]]) -> Tree:
+def _convert(source: Any, target: Target, categories: dict[int, tuple[Plain, ...]]) -> Tree:
     size, splits = source.node_count, np.flatnonzero(source.children_left >= 0)
     left, right = source.children_left[splits], source.children_right[splits]
     parent, feature = np.full((2, size), -1)
@@ -133,8 +134,8 @@ def _convert(source: Any, is_classes: bool, categories: dict[int, tuple[Plain, .
     saw_blank[splits] |= blank_branch[splits] != goes_right
 
     value = source.value[:, 0].copy()
-    if is_classes:  # where rounding broke a tie for scikit-learn, widen that class's lead
-        tied = np.flatnonzero(best_classes(value) != value.argmax(axis=1))
+    if target.is_classes:  # where rounding broke a tie for scikit-learn, widen that class's lead
+        tied = np.flatnonzero(target.choose(value) != value.argmax(axis=1))
         value[tied, value[tied].argmax(axis=1)] += 2 * CLASS_TIE * value.shape[1]
         value[tied] /= value[tied].sum(axis=1, keepdims=True)
     listed_node, listed_code, listed_branch = _listing(

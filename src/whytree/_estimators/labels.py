@@ -8,6 +8,7 @@ from whytree._estimators.table_estimator import unwrap_any
 from whytree._table.identity import UNSEEN, Plain, plain
 from whytree._table.names import column_named, some_of
 from whytree._table.schema import Column
+from whytree._table.target import Target
 from whytree._tree.model import Model
 
 
@@ -18,7 +19,7 @@ def with_labels(model: Any, labels: Mapping[str, Mapping[Any, str]]) -> Any:
     """
     estimator = unwrap_any(model)
     fitted = estimator._model
-    columns = [*fitted.schema, fitted.target]
+    columns: list[Any] = [*fitted.schema, fitted.target]
     names = [column.name for column in columns]
     for name, column_labels in labels.items():
         is_target = fitted.target.name == "y" and _names_the_classes(column_labels, fitted.target)
@@ -30,7 +31,7 @@ def with_labels(model: Any, labels: Mapping[str, Mapping[Any, str]]) -> Any:
     return estimator._with(schema=schema, target=columns[-1])
 
 
-def _names_the_classes(labels: Any, target: Column) -> bool:
+def _names_the_classes(labels: Any, target: Target) -> bool:
     """A target that came without a name can be recognised only by its codes."""
     classes = set(map(str, target.categories))
     return isinstance(labels, Mapping) and {str(plain(code)) for code in labels} == classes
@@ -71,8 +72,8 @@ def renamed(
         pairs = zip(model.schema, feature_names, strict=True)
         columns = tuple(replace(column, name=str(name)) for column, name in pairs)
         model = replace(model, schema=replace(model.schema, columns=columns))
-    if class_names is not None and not isinstance(class_names, bool) and model.classes is not None:
-        _check_count("class_names", class_names, len(model.classes))
+    if class_names is not None and not isinstance(class_names, bool) and model.target.is_classes:
+        _check_count("class_names", class_names, model.target.n_classes)
         labels = dict(zip(map(str, model.target.categories), map(str, class_names), strict=True))
         model = replace(model, target=replace(model.target, labels=labels))
     return model

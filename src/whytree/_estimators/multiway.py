@@ -14,7 +14,7 @@ from whytree._growth.multiway import MultiwayOptions, grow_multiway
 from whytree._growth.sample import Sample, check_room
 from whytree._growth.scoring import NodeScores, score_multiway_node
 from whytree._table.names import some_of
-from whytree._table.schema import Column
+from whytree._table.target import Target
 from whytree._tree.counting import count_rows
 from whytree._tree.tree import Tree
 from whytree._words import notify
@@ -55,7 +55,7 @@ class _Multiway(TreeClassifier):
             max(_at_least(leaf, sample) if leaf > 1 else 0.0, share * cases * (1 - TIE)),
         )
 
-    def _weigh(self, sample: Sample, target: Column) -> Sample:
+    def _weigh(self, sample: Sample, target: Target) -> Sample:
         return _as_cases(super()._weigh(_as_cases(sample), target))
 
     def _grow(self, sample: Sample) -> Tree:
@@ -129,8 +129,8 @@ class ID3Classifier(_Multiway):
             min_gain=parameters.number("min_gain", self.min_gain),
         )
 
-    def _prepare(self, X: Any, y: Any, sample_weight: Any) -> tuple[Sample, Column, Array | None]:
-        sample, target, classes = super()._prepare(X, y, sample_weight)
+    def _prepare(self, X: Any, y: Any, sample_weight: Any) -> tuple[Sample, Target]:
+        sample, target = super()._prepare(X, y, sample_weight)
         if isinstance(self.categorical_features, str) and (codes := _code_columns(sample)):
             notify(
                 "These columns hold a few whole numbers, and are cut as quantities: {names}. "
@@ -138,7 +138,7 @@ class ID3Classifier(_Multiway):
                 "(--categorical on the command line).",
                 names=some_of(codes),
             )
-        return sample, target, classes
+        return sample, target
 
 
 def _code_columns(sample: Sample) -> list[str]:

@@ -16,6 +16,7 @@ from whytree._engine.jit import Array
 from whytree._engine.routing import SPREAD
 from whytree._table.identity import Plain
 from whytree._table.schema import Column, Kind, Schema, Spelling
+from whytree._table.target import Target
 from whytree._tree.model import Model, Predictor
 from whytree._tree.tree import Tree
 
@@ -107,7 +108,7 @@ def pack(model: Predictor, pruning_steps: pd.DataFrame | None) -> SavedModel:
         named_columns=model.schema.is_named,
         columns=[_pack_column(column) for column in model.schema],
         target=_pack_column(model.target),
-        class_dtype=None if model.classes is None else model.classes.dtype.name,
+        class_dtype=model.target.classes.dtype.name if model.target.is_classes else None,
         tree=_pack_tree(model.tree) if isinstance(model, Model) else None,
         source=model.source,
         pruning_steps=None if pruning_steps is None else pruning_steps.to_dict("list"),
@@ -123,24 +124,32 @@ def unpack(saved: SavedModel) -> tuple[Predictor, pd.DataFrame | None]:
     )
     _require(schema.keys is None or len(schema.keys) == len(schema), "a column has no key")
     _require(0 < len(schema) == len(set(schema.names)), "its column names are missing or repeated")
-    target = _unpack_column(saved.target)
-    is_classifier = target.kind == "category" and len(target.categories) > 0
-    _require(
-        saved.class_dtype in _CLASS_DTYPES if is_classifier else target.kind == "number",
-        "its target is not valid",
-    )
+    target = _unpack_target(saved)
     try:
-        classes = np.array(target.categories, saved.class_dtype) if is_classifier else None
         steps = None if saved.pruning_steps is None else pd.DataFrame(saved.pruning_steps)
     except (ValueError, OverflowError):
         raise ValueError(_WRONG_LIST) from None
-    _require(classes is None or classes.tolist() == list(target.categories), "a class is not valid")
     if saved.tree is not None:
         _require(saved.ensemble is None, "it is both one tree and many")
-        tree = _unpack_tree(saved.tree, schema, len(target.categories))
+        tree = _unpack_tree(saved.tree, schema, target.n_classes)
         origin: dict[str, Any] = {"source": saved.source, "is_resampled": saved.is_resampled}
-        return Model(schema, target, classes, tree, **origin), steps
-    return _unpack_ensemble(saved, schema, target, classes), None
+        return Model(schema, target, tree, **origin), steps
+    return _unpack_ensemble(saved, schema, target), None
+
+
+def _unpack_target(saved: SavedModel) -> Target:
+    column = _unpack_column(saved.target)
+    is_classes = column.kind == "category" and len(column.categories) > 0
+    _require(
+        saved.class_dtype in _CLASS_DTYPES if is_classes else column.kind == "number",
+        "its target is not valid",
+    )
+    try:
+        classes = np.array(column.categories, saved.class_dtype if is_classes else None)
+    except (ValueError, OverflowError):
+        raise ValueError(_WRONG_LIST) from None
+    _require(classes.tolist() == list(column.categories), "a class is not valid")
+    return Target(**{f.name: getattr(column, f.name) for f in fields(Column)}, classes=classes)
 
 
 def _pack_tree(tree: Tree) -> SavedTree:
@@ -172,14 +181,12 @@ def _pack_ensemble(model: "Ensemble") -> SavedEnsemble:
     )
 
 
-def _unpack_ensemble(
-    model: SavedModel, schema: Schema, target: Column, classes: Array | None
-) -> "Ensemble":
+def _unpack_ensemble(model: SavedModel, schema: Schema, target: Target) -> "Ensemble":
     from whytree._tree.ensemble import Ensemble  # which a single tree never loads
 
     if (saved := model.ensemble) is None or not saved.trees:
         raise ValueError("it is damaged: it holds no tree")
-    n_classes, start = len(target.categories), None
+    n_classes, start = target.n_classes, None
     if saved.start is not None:
         start = np.array(saved.start, np.float64)
         is_whole = len(start) == (n_classes if n_classes > 2 else 1)
@@ -188,7 +195,7 @@ def _unpack_ensemble(
     trees = tuple(_unpack_tree(tree, schema, n_classes * (start is None)) for tree in saved.trees)
     _require(not any(tree.spreads_blanks for tree in trees), "a branch is not valid")
     figures = np.array(saved.tally, np.float64), saved.oob_score, tuple(saved.validation_losses)
-    return Ensemble(schema, target, classes, trees, start, *figures, source=model.source)
+    return Ensemble(schema, target, trees, start, *figures, source=model.source)
 
 
 def _pack_column(column: Column) -> SavedColumn:

@@ -17,9 +17,9 @@ from whytree._growth.sample import Sample, check_row_count
 from whytree._table.encoding import Encoded, learn_schema
 from whytree._table.frames import Table, as_table, dense_blocks
 from whytree._table.headers import check_names, has_columns
-from whytree._table.schema import Column
-from whytree._table.target import (
-    as_classes,
+from whytree._table.target import Target
+from whytree._table.target_encoding import (
+    as_scored,
     as_target,
     check_weights,
     encode_target,
@@ -49,30 +49,22 @@ class TableEstimator(BaseEstimator, ABC, Generic[Fitted]):
     def _check_parameters(self) -> None:
         self._options(None)
 
-    def _prepare(self, X: Any, y: Any, sample_weight: Any) -> tuple[Sample, Column, Array | None]:
+    def _prepare(self, X: Any, y: Any, sample_weight: Any) -> tuple[Sample, Target]:
         self._check_parameters()
         table = as_table(X)
         check_row_count(len(table))
         y = as_target(y, len(table))
-        target, classes, encoded = self._learn_target(y)
+        target, encoded = (learn_classes if is_classifier(self) else learn_numbers)(y)
         weights = check_weights(sample_weight, len(table))
         schema, matrix = learn_schema(table, self.categorical_features)
-        return Sample(schema, matrix, encoded, len(target.categories), weights), target, classes
+        return Sample(schema, matrix, encoded, target.n_classes, weights), target
 
-    def _learn_target(self, y: Any) -> tuple[Column, Array | None, Array]:
-        target, encoded = learn_numbers(y)
-        return target, None, encoded
-
-    def _weigh(self, sample: Sample, target: Column) -> Sample:
+    def _weigh(self, sample: Sample, target: Target) -> Sample:
         return sample
-
-    def _as_scored(self, y: Any) -> Any:
-        """y as scikit-learn's scores can compare it with the predictions."""
-        return y
 
     def _suits(self, model: Predictor) -> bool:
         """Whether this learner could have grown the model."""
-        return is_classifier(self) == (model.classes is not None)
+        return is_classifier(self) == model.target.is_classes
 
     def _adopt(self, model: Fitted) -> Self:
         """Become the fitted estimator of `model`."""
@@ -82,8 +74,8 @@ class TableEstimator(BaseEstimator, ABC, Generic[Fitted]):
         self.n_features_in_, self.n_outputs_ = len(model.schema), 1
         if model.schema.is_named:
             self.feature_names_in_ = np.array(model.schema.names, object)
-        if model.classes is not None:
-            self.classes_, self.n_classes_ = model.classes, len(model.classes)
+        if model.target.is_classes:
+            self.classes_, self.n_classes_ = model.target.classes, model.target.n_classes
         return self
 
     def _with(self, **changes: Any) -> Self:
@@ -120,7 +112,7 @@ class TableEstimator(BaseEstimator, ABC, Generic[Fitted]):
         matrix, model = self._encode(X), self._model
         target = encode_target(as_target(y, len(matrix)), model.target)
         weights = check_weights(sample_weight, len(matrix))
-        return Sample(model.schema, matrix, target, len(model.target.categories), weights)
+        return Sample(model.schema, matrix, target, model.target.n_classes, weights)
 
     def __sklearn_is_fitted__(self) -> bool:
         return "_model" in vars(self)
@@ -169,15 +161,9 @@ class TableClassifier(ClassifierMixin, TableEstimator[Fitted]):
 
     def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
         """The share of the rows whose class is predicted."""
-        return super().score(X, self._as_scored(y), sample_weight)
+        return super().score(X, as_scored(y, self._fitted().target), sample_weight)
 
-    def _as_scored(self, y: Any) -> Any:
-        return as_classes(y, self._fitted().target, self.classes_)
-
-    def _learn_target(self, y: Any) -> tuple[Column, Array | None, Array]:
-        return learn_classes(y)
-
-    def _weigh(self, sample: Sample, target: Column) -> Sample:
+    def _weigh(self, sample: Sample, target: Target) -> Sample:
         return weigh_classes(sample, target, self.class_weight)
 
 

@@ -17,6 +17,7 @@ from whytree._estimators.scorers import scorer_for
 from whytree._estimators.tuning_grid import choose
 from whytree._estimators.tuning_search import Search
 from whytree._table.frames import as_table
+from whytree._table.target_encoding import as_scored
 
 
 def _from_best(name: str) -> Any:
@@ -112,7 +113,7 @@ class TunedTreeCV(MetaEstimatorMixin, BaseEstimator):
         weighting = {} if sample_weight is None else {"sample_weight": sample_weight}
         best = self._best()
         scorer = scorer_for(best, self.scoring, getattr(self, "_scored_class", None))
-        return scorer(best, X, best._as_scored(y), **weighting)
+        return scorer(best, X, as_scored(y, best._model.target), **weighting)
 
     def get_metadata_routing(self) -> Any:
         """Unless told otherwise, ask for what the tree and the splitter do, like `GridSearchCV`."""

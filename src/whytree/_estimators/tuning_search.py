@@ -39,13 +39,13 @@ class Search:
         self.table, self.scoring, self.is_weighted = table, tuner.scoring, weights is not None
         self.max_leaves = tuner.max_leaves
         self.n_threads = parameters.thread_count(tuner.n_jobs)
-        sample, self.target, self.classes = self.base._prepare(table, y, weights)
+        sample, self.target = self.base._prepare(table, y, weights)
         self.sample = sample.shared(self.n_threads)
         # All candidates are scored at the same costs, even where the grid tries other weights.
         class_weight = getattr(self.base, "class_weight", None)
         self.score_weights = weigh_classes(sample, self.target, class_weight).weights
-        self.y = sample.target if self.classes is None else self.classes[sample.target]
-        is_classes = self.classes is not None
+        self.y = self.target.decode_all(sample.target)
+        is_classes = self.target.is_classes
         split_on = sample.target if parameters.is_whole(tuner.cv) else self.y  # numbers are quicker
         self.folds = make_folds(tuner.cv, table, split_on, is_classes, groups)
         if not (self.scoring is None or isinstance(self.scoring, str) or callable(self.scoring)):
@@ -105,7 +105,7 @@ class Search:
         estimator = clone(self.base).set_params(**params)
         weighed = estimator._weigh(self.sample, self.target)
         tree = estimator._count(self.whole[learner].take(depth, alpha), weighed)
-        return estimator._adopt(Model(self.sample.schema, self.target, self.classes, tree))
+        return estimator._adopt(Model(self.sample.schema, self.target, tree))
 
     def _grow(self, learner: TreeEstimator, sample: Sample) -> Tree:
         with progress_to(None):
@@ -136,7 +136,7 @@ class Search:
         quick = quick_scores(sample.n_classes)
         if self.scoring is None or self.scoring in quick:
             rows = sample.matrix[test], sample.target[test], self.score_weights[test]
-            return QuickScore(self.scoring or quick[0], *rows).of_cuts(cuts)
+            return QuickScore(self.scoring or quick[0], self.target.choose, *rows).of_cuts(cuts)
         score = self._scorer_on(test)
         return cuts.map_distinct(lambda collapsed: score(cuts.tree.cut(collapsed)))
 
@@ -148,7 +148,7 @@ class Search:
         weighting = {"sample_weight": self.score_weights[test]} if self.is_weighted else {}
 
         def score(tree: Tree) -> float:
-            model = Model(sample.schema, self.target, self.classes, tree)
+            model = Model(sample.schema, self.target, tree)
             try:
                 return self.scorer(copy.copy(self.base)._adopt(model), X, y, **weighting)
             except ValueError as error:  # such as a class that this fold lacks

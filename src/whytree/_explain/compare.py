@@ -19,7 +19,7 @@ from whytree._estimators.scorers import scored_class, scorer_for, takes_weights
 from whytree._estimators.tuning import TunedTreeCV
 from whytree._progress import progress_to, report_progress
 from whytree._table.frames import as_table, take_rows
-from whytree._table.target import as_target, looks_like_classes
+from whytree._table.target_encoding import as_target, looks_like_classes
 from whytree._words import Language, Notice, Speaker
 
 _INNER_FOLDS = 5
@@ -66,8 +66,8 @@ def compare(
         shared["class_weight"] = class_weight
     # Check the input, and raise any notice about it, once and not in every fold.
     checker = learner_for("cart", is_classes)(**shared)
-    sample, target, classes = checker._prepare(table, y, None)
-    y = sample.target if classes is None else classes[sample.target]
+    sample, target = checker._prepare(table, y, None)
+    y = target.decode_all(sample.target)
     folds = make_folds(cv, table, y, is_classes, groups, random_state)
     # The rarer class is that of the whole table, whichever it is in one fold.
     if is_classes and (label := scored_class(scoring, y)) is not None:

@@ -10,7 +10,6 @@ from whytree._table.frames import Table, columns_of
 from whytree._table.identity import UNSEEN, plain
 from whytree._table.schema import Column
 from whytree._tree.ensemble import Ensemble
-from whytree._tree.tree import best_classes
 from whytree._tree.wording import percent, printable, rounded, shown
 from whytree._words import Speaker
 
@@ -20,10 +19,10 @@ _MOST_COLUMNS_NAMED = 5
 def ensemble_reasons(model: Ensemble, table: Table, say: Speaker) -> list[Reason]:
     matrix = model.encode(table)
     outputs = model.outputs(matrix)
-    chosen = best_classes(outputs)
+    chosen = model.target.choose(outputs) if model.target.is_classes else np.zeros(len(matrix), int)
     has_one_score = model.start is not None and len(model.start) == 1
     baselines, added = model.contributions(matrix, chosen * (not has_one_score))
-    if has_one_score and model.classes is not None:  # the score is the second class's log-odds
+    if has_one_score and model.target.is_classes:  # the score is the second class's log-odds
         signs = np.where(chosen, 1, -1)
         baselines, added = baselines * signs + 0.0, added * signs[:, np.newaxis] + 0.0
     weightiest = np.argsort(-abs(added), axis=1, kind="stable")[:, :_MOST_COLUMNS_NAMED]
@@ -41,7 +40,7 @@ def ensemble_reasons(model: Ensemble, table: Table, say: Speaker) -> list[Reason
         if np.count_nonzero(amounts) > len(named):
             rest = sum(amounts) - sum(amounts[index] for index in named)
             parts.append(say("other columns ({amount})", amount=_signed(rest)))
-        prediction = output if model.classes is None else model.target.categories[code]
+        prediction = model.target.answer(outputs[row])
         how = say("; ").join(parts) or say("no column changes that")
         sentence = _sentence(model, prediction, output, (baseline, sum(amounts)), how, say)
         by_name = dict(zip(model.schema.names, amounts, strict=True))
@@ -58,7 +57,7 @@ def _sentence(
     say: Speaker,
 ) -> str:
     baseline, change = sums
-    if model.classes is None:
+    if not model.target.is_classes:
         numbers = {"value": rounded(prediction, 6), "start": rounded(baseline, 6)}
         return say("Predicted {value}, from an average of {start}: {how}.", how=how, **numbers)
     fields = {

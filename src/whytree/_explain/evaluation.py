@@ -10,7 +10,6 @@ from whytree._engine.criteria import TIE
 from whytree._engine.jit import Array
 from whytree._growth.sample import Sample
 from whytree._tree.model import Model, Predictor
-from whytree._tree.tree import best_classes
 from whytree._tree.wording import figure, rounded, shown
 from whytree._words import Speaker
 
@@ -20,7 +19,7 @@ MOST_CLASSES_SHOWN = 25
 def evaluate(model: Predictor, sample: Sample) -> dict[str, Any]:
     """The baseline always gives the commonest class, or the mean, of the real training rows."""
     outputs = model.outputs(sample.matrix)
-    if model.classes is None:
+    if not model.target.is_classes:
         return number_results(error_sums(model, sample.target, outputs[:, 0]))
     return class_results(model, sample.target, outputs, np.ones(len(outputs), np.int64))
 
@@ -28,7 +27,7 @@ def evaluate(model: Predictor, sample: Sample) -> dict[str, Any]:
 def plain_score(model: Model, matrix: Array, target: Array) -> float:
     """Accuracy, or R², which is NaN where the target does not vary."""
     predicted = model.predict_codes(matrix)
-    if model.classes is None:
+    if not model.target.is_classes:
         return float(1 - np.mean((target - predicted) ** 2) / (target.var() or np.nan))
     return float(np.mean(target == predicted))
 
@@ -56,7 +55,7 @@ def class_results(model: Predictor, target: Array, outputs: Array, counts: Array
     n_classes, overall = outputs.shape[1], model.training_tally
     actual = np.where(target < 0, n_classes, target)  # last: classes new to the model
     constant = np.broadcast_to(overall / overall.sum(), outputs.shape)
-    predicted = best_classes(outputs)
+    predicted = model.target.choose(outputs)
     confusion = metrics.confusion_matrix(
         actual, predicted, labels=range(n_classes + 1), sample_weight=counts
     )
@@ -65,16 +64,18 @@ def class_results(model: Predictor, target: Array, outputs: Array, counts: Array
     )
     by_class = *rates, confusion[:n_classes].sum(axis=1)
     return {
-        "scores": _class_scores(actual, outputs, counts),
-        "baseline": _class_scores(actual, constant, counts),
-        "classes": model.classes,
+        "scores": _class_scores(model, actual, outputs, counts),
+        "baseline": _class_scores(model, actual, constant, counts),
+        "classes": model.target.classes,
         "by_class": dict(zip(("precision", "recall", "f1", "rows"), by_class, strict=True)),
         "confusion_matrix": confusion[: n_classes + confusion[-1].any(), :n_classes],
     }
 
 
-def _class_scores(actual: Array, shares: Array, counts: Array) -> dict[str, float]:
-    predicted = best_classes(shares)
+def _class_scores(
+    model: Predictor, actual: Array, shares: Array, counts: Array
+) -> dict[str, float]:
+    predicted = model.target.choose(shares)
     precision, recall, f1, _ = metrics.precision_recall_fscore_support(
         actual, predicted, average="macro", sample_weight=counts, zero_division=0
     )
@@ -108,7 +109,7 @@ def score_table(results: dict[str, Any], model: Predictor, say: Speaker) -> list
 
 def confusion_table(results: dict[str, Any], model: Predictor, say: Speaker) -> list[list[str]]:
     """Empty for regression, and where there are too many classes to read."""
-    if not 0 < len(model.target.categories) <= MOST_CLASSES_SHOWN:
+    if not 0 < model.target.n_classes <= MOST_CLASSES_SHOWN:
         return []
     headings = labels = [shown(model.target, value) for value in model.target.categories]
     if sum(map(len, labels)) > 60:

@@ -15,7 +15,6 @@ from whytree._table.frames import Table, columns_of
 from whytree._table.identity import UNSEEN, plain
 from whytree._tree.conditions import Condition, Interval, leaf_rules
 from whytree._tree.model import Model
-from whytree._tree.tree import best_classes
 from whytree._tree.wording import Wording, percent, printable, shown
 from whytree._words import Language, Speaker
 
@@ -56,7 +55,7 @@ class _Explainer:
             steps = [self._step(row, leaf, c, values[c.column]) for c in self.rules[leaf]]
             if row in spread:
                 shares, blended = spread[row]
-                prediction = self.model.target.categories[best_classes(blended)]
+                prediction = self.model.target.answer(blended)
                 evidence = self._blend(shares, blended.max())
             else:
                 shares, prediction = {leaf: 1.0}, self.model.node_prediction(leaf)

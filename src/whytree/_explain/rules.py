@@ -86,7 +86,7 @@ def class_index(model: Model, wanted: Any) -> int:
 
 
 def _rated_classes(model: Model, leaves: Array, positive: Any) -> Array | None:
-    if model.classes is None:
+    if not model.target.is_classes:
         if positive is not None:
             raise ValueError("positive names a class, but this model predicts a number.")
         return None

@@ -15,7 +15,7 @@ def rules_as_text(
 ) -> list[list[str]]:
     """Under a row of headings: node, prediction, the figures, any verdict, and the rule."""
     is_checked = "verdict" in table
-    if model.classes is None:
+    if not model.target.is_classes:
         headings = [say("rows"), say("mean ± spread")]
     else:
         rate = say("rate") if positive is None else say("{label} rate", label=positive)
@@ -27,7 +27,7 @@ def rules_as_text(
     ]
     for node, rule in zip(table.index, table.to_dict("records"), strict=True):
         prediction = rule["prediction"]
-        cells = [str(node), rounded(prediction) if model.classes is None else str(prediction)]
+        cells = [str(node), str(prediction) if model.target.is_classes else rounded(prediction)]
         cells += _evidence(rule, "") + ([figure(rule["lift"], 2)] if "lift" in rule else [])
         cells += [*_evidence(rule, "test_"), rule["verdict"]] if is_checked else []
         rows.append([*cells, rule["rule"] + (f"  [{rule['note']}]" if rule.get("note") else "")])

@@ -12,9 +12,9 @@ from typing import Any
 from whytree._estimators.base import unwrap
 from whytree._table import identity
 from whytree._table.schema import Column
+from whytree._table.target import CLASS_TIE
 from whytree._tree.conditions import Condition, Interval, branches
 from whytree._tree.model import Model
-from whytree._tree.tree import CLASS_TIE
 
 _MAX_NESTING = 40  # Python allows 100 levels, so deeper subtrees get functions of their own
 
@@ -114,8 +114,8 @@ def export_python(model: Any) -> str:
 
     header = "\n\n".join(filter(None, [_DOCSTRING, imports]))
     body = [_PREDICT_NUMBER]
-    if fitted.classes is not None:
-        header += f"\n\nCLASSES = {fitted.classes.tolist()!r}"
+    if fitted.target.is_classes:
+        header += f"\n\nCLASSES = {fitted.target.literals!r}"
         body = [_PREDICT_CLASS, _SPREAD_PROBA if fitted.tree.spreads_blanks else _PROBA]
     body += [*_tree_functions(fitted), _READ, *helpers]
     body.append("COLUMNS = {\n" + "".join(f"    {c.name!r}: {_reader(c)},\n" for c in used) + "}")
@@ -207,6 +207,6 @@ def _threshold(column: Column, number: float) -> str:
 def _leaf(model: Model, node: int) -> str:
     shares, rows = model.tree.value[node].tolist(), model.tree.rows[node]
     value: Any = shares[0]
-    if model.classes is not None:
-        value = {label: p for label, p in zip(model.classes.tolist(), shares, strict=True) if p}
+    if model.target.is_classes:
+        value = {label: p for label, p in zip(model.target.literals, shares, strict=True) if p}
     return f"{value!r}  # node {node}, training rows: {rows}"

@@ -15,9 +15,9 @@ from whytree._estimators.base import unwrap
 from whytree._export.sql_cells import cells_of
 from whytree._export.sql_dialects import find_dialect
 from whytree._export.sql_syntax import Dialect
+from whytree._table.target import CLASS_TIE
 from whytree._tree.conditions import Condition, leaf_rules
 from whytree._tree.model import Model
-from whytree._tree.tree import CLASS_TIE
 
 _GROUP = 32  # terms per bracket. SQLite and DuckDB refuse an expression over 1,000 deep.
 _MAX_BYTES = 1 << 28  # ours, whatever the database would take
@@ -41,8 +41,8 @@ def export_sql(
     with unquoted names, which PostgreSQL keeps in lower case and Snowflake in upper case.
     """
     fitted = unwrap(model)._model
-    if proba and fitted.classes is None:
-        raise ValueError("proba needs a classifier, but this model predicts a number.")
+    if proba:
+        fitted.target.require_classes("proba")
     sql = find_dialect(dialect)
     stored = sql.folded if fold_names else str
     used = {at: fitted.schema[at].name for at in np.flatnonzero(fitted.is_used).tolist()}
@@ -86,9 +86,9 @@ class _Writer:
 
     def prediction(self) -> str:
         model = self.model
-        if model.classes is None:
+        if not model.target.is_classes:
             return self._case(lambda leaf: self.number(float(model.tree.value[leaf, 0])))
-        labels = [self.sql.literal(label) for label in model.classes.tolist()]
+        labels = [self.sql.literal(label) for label in model.target.literals]
         if not model.tree.spreads_blanks:
             return self._case(lambda leaf: labels[model.node_classes[leaf]])
 

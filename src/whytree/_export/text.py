@@ -61,7 +61,7 @@ def tree_text(
 def _leaf(wording: Wording, node: int, show_weights: bool) -> str:
     model, say = wording.model, wording.say
     value, evidence = wording.prediction(model.node_prediction(node)), wording.evidence(node)
-    if model.classes is None:
+    if not model.target.is_classes:
         return say("value: {value} ({evidence})", value=value, evidence=evidence)
     text = say("class: {value} ({evidence})", value=value, evidence=evidence)
     if show_weights:

@@ -1,158 +1,61 @@
-"""Checking and encoding the target and the weights."""
+"""What a model predicts, and how its outputs become an answer.
 
-from numbers import Real
-from typing import Any
+The *outputs* of a node or a row are its class shares, or its number in a column of its own.
+"""
+
+from dataclasses import dataclass, field
+from typing import Any, Literal, TypeAlias
 
 import numpy as np
-import pandas as pd
 from numpy.typing import NDArray
-from sklearn.utils import column_or_1d
 
-from whytree._table.frames import as_series
-from whytree._table.identity import UNSEEN, plain
-from whytree._table.names import some_of
+from whytree._table.identity import Plain
 from whytree._table.schema import Column
-from whytree._table.values import factorize, kind_of, to_floats
-from whytree._words import notify
 
-MAX_CLASSES = 10_000
-MOST_NUMERIC_CLASSES = 20  # more different numbers than this are taken for a quantity
-MAX_MAGNITUDE = 1e150  # of a numeric target, whose square must not overflow
+LeafRule: TypeAlias = Literal["mean", "median", "constrained"]
 
-
-def as_target(y: Any, n_rows: int) -> pd.Series:
-    if y is None:
-        raise ValueError("A tree requires y to be passed, but the target y is None.")
-    y = as_series(y)
-    if not isinstance(y, pd.Series):
-        # As objects, a NaN among text stays a blank and does not become the class "nan".
-        array = np.array(y, dtype=object) if isinstance(y, list | tuple) else np.asarray(y)
-        if array.ndim == 2 and array.shape[1] > 1:
-            raise ValueError(f"y has {array.shape[1]} columns, but a tree predicts one target.")
-        name = next(iter(getattr(y, "columns", [])), None)
-        y = pd.Series(column_or_1d(array, warn=True), name=name)
-    if len(y) != n_rows:
-        raise ValueError(
-            f"X and y have inconsistent numbers of samples: {n_rows:,} and {len(y):,} rows."
-        )
-    if y.dtype.kind == "c":
-        raise ValueError("Complex data not supported, in y.")
-    if (is_blank := y.isna().to_numpy()).any():
-        raise ValueError(
-            f"Input y contains NaN or another blank in {is_blank.sum():,} of its rows, first at "
-            f"position {is_blank.argmax()}. Drop those rows or fill them in."
-        )
-    return y
+# Subtracted once per class position before the most likely class is picked. That lets the first
+# class win a tie, up to rounding, in a form that SQL and exported Python can repeat exactly.
+CLASS_TIE = 1e-9
 
 
-def looks_like_classes(y: pd.Series) -> bool:
-    """Text and booleans are classes, and so are a few whole numbers that repeat."""
-    if kind_of(y) != "number":
-        return True
-    distinct = np.unique(to_floats(y, "number", _name_of(y)))
-    is_few = len(distinct) <= max(2, min(MOST_NUMERIC_CLASSES, len(y) // 3))
-    return is_few and np.array_equal(distinct, np.rint(distinct))
+@dataclass(frozen=True)
+class Target(Column):
+    """A column of classes or of numbers."""
 
+    # The categories as `predict` returns them, in the type that y had.
+    classes: NDArray[Any] = field(default_factory=lambda: np.empty(0), compare=False, kw_only=True)
+    # Follows from the estimator's arguments, and is not saved.
+    leaf_rule: LeafRule = field(default="mean", kw_only=True)
 
-def learn_classes(y: pd.Series) -> tuple[Column, NDArray[Any], NDArray[np.int32]]:
-    """The target's column, its sorted classes in their own dtype, and each row's class number."""
-    positions, distinct = y.array.factorize()
-    values = distinct.tolist()
-    is_text = all(isinstance(value, str) for value in values)
-    classes = np.array(values, object) if is_text else np.asarray(distinct)
-    if (
-        not is_text
-        and classes.dtype == object
-        and all(isinstance(v, Real | np.bool_) for v in values)
-    ):
-        classes = np.array(values)
-    if not is_text and classes.dtype.kind not in "iufb":
-        kinds = ", ".join(sorted({type(value).__name__ for value in values}))
-        raise ValueError(
-            f"Unknown label type: y holds {kinds}. Classes must be all text, or all whole numbers."
-        )
-    if classes.dtype.kind == "f" and not np.isfinite(classes).all():
-        raise ValueError("Input y contains infinity, which cannot be a class.")
-    if classes.dtype.kind == "f" and (classes % 1).any():
-        raise ValueError(
-            "Unknown label type: continuous. y holds fractions, so use a regressor, "
-            "or convert y to text to make each value a class."
-        )
-    check_class_count(len(classes))
-    order = np.argsort(classes)
-    classes = classes[order]
-    column = Column(_name_of(y), "category", tuple(plain(label) for label in classes))
-    return column, classes, np.argsort(order).astype(np.int32)[positions]
+    @property
+    def is_classes(self) -> bool:
+        return self.is_categorical
 
+    @property
+    def n_classes(self) -> int:
+        """0 for numbers."""
+        return len(self.categories)
 
-def check_class_count(n_classes: int) -> None:
-    if n_classes > MAX_CLASSES:
-        raise ValueError(
-            f"y has {n_classes:,} classes; the limit is {MAX_CLASSES:,}. "
-            "Is it an identifier, or a quantity that needs a regressor?"
-        )
+    @property
+    def literals(self) -> list[Plain]:
+        """The classes as exported code returns them."""
+        return list(self.categories) if self.classes.dtype == object else self.classes.tolist()
 
+    def choose(self, outputs: NDArray[Any]) -> Any:
+        """The encoded answer for outputs along the last axis: a class number, or the number."""
+        if not self.is_classes:
+            return outputs[..., 0]
+        return (outputs - CLASS_TIE * np.arange(self.n_classes)).argmax(axis=-1)
 
-def learn_numbers(y: pd.Series) -> tuple[Column, NDArray[np.float64]]:
-    column = Column(_name_of(y), "number")
-    return column, encode_target(y, column)
+    def decode_all(self, encoded: NDArray[Any]) -> NDArray[Any]:
+        """Encoded answers as `predict` returns them."""
+        return self.classes[encoded] if self.is_classes else encoded
 
+    def answer(self, outputs: NDArray[Any]) -> Any:
+        """The answer for one node's or one row's outputs, as a plain Python value."""
+        return self.decode(self.choose(outputs))
 
-def encode_target(y: pd.Series, target: Column) -> NDArray[Any]:
-    """Floats, or class numbers with UNSEEN for a class that training did not have."""
-    if target.is_categorical:
-        positions, distinct = factorize(y)
-        codes = np.array(list(map(target.known.find, distinct)), np.int32)
-        distinct = list(map(plain, distinct))
-        is_text = isinstance(target.categories[0], str)
-        if codes.max() == UNSEEN and (len(codes) > 1 or is_text != isinstance(distinct[0], str)):
-            raise ValueError(
-                f"y holds values such as {distinct[0]!r}, but the model's classes are such as "
-                f"{target.categories[0]!r}."
-            )
-        if len(new := np.flatnonzero(codes == UNSEEN)):
-            notify(
-                "The target is {labels} in {n:,} {n:row/rows}. The model has no such class, so "
-                "they count as none of its classes.",
-                labels=some_of([distinct[at] for at in new]),
-                n=int(np.isin(positions, new).sum()),
-            )
-        return codes[positions]
-    values = np.array(to_floats(y, "number", target.name))
-    if not np.isfinite(values).all():
-        raise ValueError("Input y contains NaN or infinity.")
-    if abs(values).max() > MAX_MAGNITUDE:
-        raise ValueError(f"y holds a value beyond {MAX_MAGNITUDE:g}, the limit. Rescale it.")
-    return values
-
-
-def as_classes(y: Any, target: Column, classes: NDArray[Any]) -> Any:
-    """y in the type of the model's classes, which scikit-learn's scores insist on."""
-    if np.ndim(y) != 1 or getattr(y, "dtype", None) == classes.dtype:
-        return y
-    y = as_target(y, len(y))
-    positions, distinct = factorize(y)
-    codes = np.array(list(map(target.known.find, distinct)), np.int32)[positions]
-    return y.infer_objects() if UNSEEN in codes else classes[codes]
-
-
-def check_weights(sample_weight: Any, n_rows: int) -> NDArray[np.float64]:
-    if sample_weight is None:
-        return np.ones(n_rows)
-    weights = np.array(np.asarray(sample_weight), np.float64, order="C")
-    if weights.ndim == 0:
-        weights = np.full(n_rows, weights)
-    if weights.shape != (n_rows,):
-        raise ValueError(f"sample_weight has shape {weights.shape}, but X has {n_rows:,} rows.")
-    with np.errstate(over="ignore", invalid="ignore"):
-        if not np.isfinite(weights.sum()):
-            raise ValueError("sample_weight holds NaN or infinity, or adds up to infinity.")
-    if weights.min() < 0:
-        raise ValueError(f"sample_weight is negative at position {weights.argmin()}.")
-    if not weights.any():
-        raise ValueError("Every sample weight is zero; at least one must be positive.")
-    return weights
-
-
-def _name_of(y: pd.Series) -> str:
-    return str(y.name) if isinstance(y.name, str) else "y"
+    def require_classes(self, what: str) -> None:
+        if not self.is_classes:
+            raise ValueError(f"{what} needs a classifier, but this model predicts a number.")

@@ -10,7 +10,7 @@ from whytree._engine.routing import Routes, scratch_walk
 from whytree._engine.summing import Grove, add_contributions, add_leaves
 from whytree._engine.workers import thread_map
 from whytree._table.identity import UNSEEN
-from whytree._table.schema import Column
+from whytree._table.target import Target
 from whytree._tree.model import Model, Predictor
 from whytree._tree.router import Router
 from whytree._tree.tree import Tree
@@ -50,9 +50,9 @@ class Ensemble(Predictor):
 
     def members(self) -> list[Model]:
         if self.start is None:
-            return [Model(self.schema, self.target, self.classes, tree) for tree in self.trees]
-        score = Column(self.target.name, "number")
-        return [Model(self.schema, score, None, tree) for tree in self.trees]
+            return [Model(self.schema, self.target, tree) for tree in self.trees]
+        score = Target(self.target.name, "number")
+        return [Model(self.schema, score, tree) for tree in self.trees]
 
     def totals(self, matrix: Array, n_threads: int = 1) -> Array:
         """[row, output]: the mean of a forest's trees, or the boosted scores."""
@@ -73,8 +73,8 @@ class Ensemble(Predictor):
 
     def outputs(self, matrix: Array, n_threads: int = 1) -> Array:
         totals = self.totals(matrix, n_threads)
-        is_scores = self.start is not None and self.classes is not None
-        return class_shares(totals, len(self.target.categories)) if is_scores else totals
+        is_scores = self.start is not None and self.target.is_classes
+        return class_shares(totals, self.target.n_classes) if is_scores else totals
 
     def contributions(self, matrix: Array, outputs: Array) -> tuple[Array, Array]:
         """For one output of each row: its total at the roots, and what each column adds to that."""

@@ -3,18 +3,17 @@
 from abc import ABC, abstractmethod
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any, Literal, TypeAlias
+from typing import Any
 
 import numpy as np
 
 from whytree._engine.jit import Array
 from whytree._table.encoding import encode
-from whytree._table.schema import Column, Schema
+from whytree._table.schema import Schema
+from whytree._table.target import Target
 from whytree._tree.router import Router
-from whytree._tree.tree import Tree, best_classes
+from whytree._tree.tree import Tree
 from whytree._tree.view import TreeView
-
-LeafRule: TypeAlias = Literal["mean", "median", "constrained"]
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,8 +21,7 @@ class Predictor(ABC):
     """What one fitted tree and an ensemble of them have in common."""
 
     schema: Schema
-    target: Column
-    classes: Array | None  # in the dtype that `predict` returns; None for regression
+    target: Target
     # The digest of the table that the command line drew its rows from.
     source: str | None = field(default=None, kw_only=True)
 
@@ -56,7 +54,6 @@ class Predictor(ABC):
 @dataclass(frozen=True, eq=False)
 class Model(Predictor):
     tree: Tree
-    leaf_rule: LeafRule = "mean"  # follows from the estimator's arguments, and is not saved
     is_resampled: bool = False  # whether its weights only count how often a forest drew each row
 
     @cached_property
@@ -73,7 +70,8 @@ class Model(Predictor):
 
     @cached_property
     def node_classes(self) -> Array:
-        return best_classes(self.tree.value)
+        """Each node's encoded answer."""
+        return self.target.choose(self.tree.value)
 
     @cached_property
     def value_range(self) -> tuple[float, float]:
@@ -92,30 +90,25 @@ class Model(Predictor):
         return self.router.unseen(matrix)
 
     def predict(self, matrix: Array) -> Array:
-        codes = self.predict_codes(matrix)
-        return codes if self.classes is None else self.classes[codes]
+        return self.target.decode_all(self.predict_codes(matrix))
 
     def predict_codes(self, matrix: Array) -> Array:
         """Class numbers, or the predicted numbers themselves."""
-        if self.classes is None:
-            return self.router.outputs(matrix)[:, 0]
         arrival = self.router.arrive(matrix)
         predicted = self.node_classes[arrival.leaves]
-        predicted[arrival.spread] = best_classes(arrival.blended)
+        predicted[arrival.spread] = self.target.choose(arrival.blended)
         return predicted
 
     def node_prediction(self, node: int) -> Any:
         """What the node predicts, as a plain Python value."""
-        if self.classes is None:
-            return float(self.tree.value[node, 0])
-        return self.target.categories[self.node_classes[node]]
+        return self.target.decode(self.node_classes[node])
 
     def departs_from_rows(self, node: int) -> bool:
         """Whether weights or constraints made the node predict other than its real rows would."""
         tally = self.tree.tally[node]
-        if self.leaf_rule == "median" or not self.tree.rows[node]:  # the tally cannot tell
+        if self.target.leaf_rule == "median" or not self.tree.rows[node]:  # the tally cannot tell
             return False
-        if self.classes is None:
+        if not self.target.is_classes:
             scale = abs(tally[0]) + np.sqrt(tally[1])
             return bool(abs(tally[0] - self.tree.value[node, 0]) > 1e-9 * scale)
         return bool(self.node_classes[node] != tally.argmax())

@@ -11,7 +11,6 @@ import numpy as np
 
 from whytree._engine.jit import Array
 from whytree._tree.model import Model
-from whytree._tree.tree import best_classes
 
 
 class Decision(NamedTuple):
@@ -92,9 +91,9 @@ class _Trial:
         return decision
 
     def _points(self, rows: Array, outputs: Array) -> float:
-        if self.model.classes is None:
+        if not self.model.target.is_classes:
             return -float(self.weights[rows] @ (outputs[:, 0] - self.target[rows]) ** 2)
-        return float(self.weights[rows] @ (best_classes(outputs) == self.target[rows]))
+        return float(self.weights[rows] @ (self.model.target.choose(outputs) == self.target[rows]))
 
     def _span(self, node: int) -> slice:
         return slice(self.visits.indptr[node], self.visits.indptr[node + 1])

@@ -10,14 +10,6 @@ from whytree._engine.jit import Array
 from whytree._engine.layout import Layout, lay_out
 from whytree._engine.routing import SPREAD
 
-# Subtracted once per class position before the most likely class is picked. That lets the first
-# class win a tie, up to rounding, in a form that SQL and exported Python can repeat exactly.
-CLASS_TIE = 1e-9
-
-
-def best_classes(shares: Array) -> Array:
-    return (shares - CLASS_TIE * np.arange(shares.shape[-1])).argmax(axis=-1)
-
 
 @dataclass(frozen=True, eq=False)
 class Tree:

@@ -148,7 +148,7 @@ class Wording:
         return exact(number) if self.decimals is None else f"{number:.{self.decimals}f}"
 
     def prediction(self, value: Any) -> str:
-        if self.model.classes is not None:
+        if self.model.target.is_classes:
             return shown(self.model.target, value)
         if self.decimals is None:
             return rounded(value, self.mean_digits)
@@ -163,17 +163,17 @@ class Wording:
                 return say("no training rows")
             return say("only parts of rows with blanks")
         text = say("{n:,} {n:row/rows}", n=rows)
-        if model.classes is not None:
+        if model.target.is_classes:
             share = tally[model.node_classes[node]] / rows
             label = self.prediction(model.node_prediction(node))
             text += say(", {share} {label}", share=percent(share), label=label)
         if departure := self.departure(node):
-            mean = self.prediction(float(tally[0])) if model.classes is None else None
+            mean = None if model.target.is_classes else self.prediction(float(tally[0]))
             if mean and model.is_resampled:
                 text += say(", mean {mean}", mean=mean)
             elif mean:
                 text += say(", unweighted mean {mean}", mean=mean)
-            if not mean or model.leaf_rule == "constrained" or model.is_resampled:
+            if not mean or model.target.leaf_rule == "constrained" or model.is_resampled:
                 text += say("; ") + departure
         return text
 
@@ -182,10 +182,10 @@ class Wording:
         if not self.model.departs_from_rows(node):
             return ""
         if self.model.is_resampled:
-            if self.model.leaf_rule == "constrained":
+            if self.model.target.leaf_rule == "constrained":
                 return self.say("constrained, or some drawn more than once")
             return self.say("some drawn more than once")
-        if self.model.leaf_rule == "constrained":
+        if self.model.target.leaf_rule == "constrained":
             return self.say("decided by a constraint or by weights")
         if self.model.tree.spreads_blanks and any(c.has_blanks for c in self.model.schema):
             return self.say("decided by spread rows or by weights")

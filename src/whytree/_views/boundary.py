@@ -45,7 +45,7 @@ def plot_boundary(
     places = [axis.spread(matrix[rows, at]) for at, axis in axes.items()]
     target = None if sample is None else sample.target[rows]
 
-    ax, is_steps = axes_or_current(ax), len(axes) == 1 and fitted.classes is None
+    ax, is_steps = axes_or_current(ax), len(axes) == 1 and not fitted.target.is_classes
     if is_steps:
         _draw_steps(ax, fitted, found, places[0], target)
     else:

@@ -54,7 +54,7 @@ def _card(wording: Wording, stop: Stop, root: int, is_last: bool, most_values: f
     is_leaf, rows = bool(tree.is_leaf[node]), int(tree.rows[node])
     decision = wording.prediction(model.node_prediction(node))
     lines = [say("{n:,} {n:row/rows}", n=rows) if rows else wording.evidence(node)]
-    if model.classes is None:
+    if not model.target.is_classes:
         mean, std = tree.tally[node, 0], sqrt(tree.tally[node, 1])
         spread = f"± {rounded(std, 3)}"
         lines[0] += f" · {spread}" if is_leaf else f" · {rounded(mean, 4)} {spread}"
@@ -85,7 +85,7 @@ def _card(wording: Wording, stop: Stop, root: int, is_last: bool, most_values: f
 
 
 def node_colour(model: Model, node: int) -> str:
-    if model.classes is not None:
+    if model.target.is_classes:
         return class_colour(int(model.node_classes[node]))
     return scale_colour(on_scale(model, float(model.tree.value[node, 0])))
 
@@ -101,7 +101,7 @@ def _bar(model: Model, node: int) -> list[tuple[float, str | None]]:
     tally, rows = model.tree.tally[node], model.tree.rows[node]
     if not rows:
         return [(1.0, None)]
-    if model.classes is not None:
+    if model.target.is_classes:
         return [(float(n / rows), class_colour(index)) for index, n in enumerate(tally) if n]
     start, stop = (on_scale(model, tally[0] + sign * sqrt(tally[1])) for sign in (-1, 1))
     start = min(start, 0.96)
@@ -112,7 +112,7 @@ def _bar(model: Model, node: int) -> list[tuple[float, str | None]]:
 def legend(wording: Wording) -> list[tuple[str, str]]:
     """Each colour, with its meaning."""
     model = wording.model
-    if model.classes is None:
+    if not model.target.is_classes:
         ends = zip((0.0, 1.0), model.value_range, strict=True)
         return [(scale_colour(at), rounded(value, 4)) for at, value in ends]
     return [
@@ -121,6 +121,6 @@ def legend(wording: Wording) -> list[tuple[str, str]]:
 
 
 def point_colour(model: Model, target: float) -> str:
-    if model.classes is None:
+    if not model.target.is_classes:
         return scale_colour(on_scale(model, target))
     return class_colour(int(target)) if target >= 0 else MUTED

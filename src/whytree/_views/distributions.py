@@ -50,7 +50,7 @@ def distribution(working: Working) -> dict[str, Any] | None:
         result["note"] += " " + say("Not shown: {n:,} blank {n:row/rows}.", n=n_blank)
 
     def stack(rows: np.ndarray) -> list[tuple[int, str]]:
-        if model.classes is not None:
+        if model.target.is_classes:
             return [(int(n), class_colour(k)) for k, n in enumerate(np.bincount(rows)) if n]
         return [(len(rows), scale_colour(on_scale(model, rows.mean())))] if len(rows) else []
 

@@ -162,7 +162,7 @@ def _with_impurity(card: Card, wording: Wording, estimator: Any) -> Card:
 
 def _graph(wording: Wording, cards: list[Card], style: Style) -> str:
     model, say, notes = wording.model, wording.say, []
-    if model.classes is None:
+    if not model.target.is_classes:
         notes.append(
             say("Bars show the mean ± one standard deviation, from the lowest leaf to the highest.")
         )

@@ -24,7 +24,7 @@ from whytree._explain.split_scores import Working, training_sample
 from whytree._export.sql import export_sql
 from whytree._files.atomic import check_writable, replacing
 from whytree._progress import progress_to, report_progress
-from whytree._table.target import as_target
+from whytree._table.target_encoding import as_target
 from whytree._tree.conditions import rule_of
 from whytree._tree.wording import Wording, figure, percent, printable, rounded
 from whytree._views import report_charts
@@ -81,7 +81,7 @@ class Review:
     ) -> None:
         model, say = self.model, self.say
         results = evaluate(model, self.scored)
-        is_classes = model.classes is not None
+        is_classes = model.target.is_classes
         chart = report_charts.roc_chart if is_classes else report_charts.residual_chart
         page = render_page(
             "report.html",
@@ -126,7 +126,7 @@ class Review:
         if self.is_held_out:
             rows = say("{n:,} held-out rows", n=len(self.scored.target))
         scores, baseline = results["scores"], results["baseline"]
-        if model.classes is None:
+        if not model.target.is_classes:
             verdict = say(
                 "On {rows} its error (RMSE) is {score}, against {baseline} for always predicting "
                 "the mean.",
@@ -249,7 +249,7 @@ class Review:
             screening.warn_of_identifiers(X)
             screening.warn_of_blanks(X.isna().mean())
             codes = [column.name for column in schema if column.is_categorical]
-            screening.warn_of_giveaways(X, self.y, self.model.classes is not None, codes)
+            screening.warn_of_giveaways(X, self.y, self.model.target.is_classes, codes)
             if self.is_held_out:
                 screening.warn_of_repeats(self.train, self.scored)
         return [w.message.spoken_by(self.say) for w in caught if isinstance(w.message, Notice)]

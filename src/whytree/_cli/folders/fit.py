@@ -20,7 +20,7 @@ from whytree._cluster.training import check_frame, check_supported, fit_on_clust
 from whytree._estimators.labels import with_labels
 from whytree._explain.screening import warn_of_blanks
 from whytree._files.reading import Header
-from whytree._table.target import MAX_CLASSES, MOST_NUMERIC_CLASSES
+from whytree._table.target_encoding import MAX_CLASSES, MOST_NUMERIC_CLASSES
 from whytree._table.values import whole_if_possible
 from whytree._words import notify
 

@@ -56,7 +56,7 @@ def answer(question: Question, scene: Scene, say: Speaker) -> dict[str, Any]:
         raise ValueError(say("Choose two different columns."))
     X = scene.X.iloc[:, chosen]
     learner = _learner(question, scene, [name for name in X if name in scene.categorical])
-    sample, target, classes = learner._prepare(X, scene.y, None)
+    sample, target = learner._prepare(X, scene.y, None)
 
     is_held = hold_out(scene.y, HELD_OUT_SHARE * (len(X) >= FEWEST_TO_SPLIT), scene.is_classes, 0)
     axes = [Axis.over(column, sample.matrix[:, at]) for at, column in enumerate(sample.schema)]
@@ -70,7 +70,7 @@ def answer(question: Question, scene: Scene, say: Speaker) -> dict[str, Any]:
         is_held = np.append(is_held, np.zeros(len(question.added), bool))
 
     train = replace(sample, weights=1.0 * ~is_held)
-    grown = learner._fit_sample(train, target, classes)._model.tree
+    grown = learner._fit_sample(train, target)._model.tree
     # The slider runs over three decades, up to the alpha that leaves next to nothing.
     alpha = float(f"{grown.impurity[0] * 10 ** (3 * question.pruning - 3.4):.2g}") * (
         question.pruning > 0
@@ -170,9 +170,9 @@ def _figures(
         if not len(actual):
             return "-"
         found = plain_score(model, sample.matrix[rows], actual)
-        return figure(found) if model.classes is None else percent(found)
+        return percent(found) if model.target.is_classes else figure(found)
 
-    tree, name = model.tree, "R²" if model.classes is None else say("accuracy")
+    tree, name = model.tree, say("accuracy") if model.target.is_classes else "R²"
     return [
         ("nodes", say("nodes"), f"{np.count_nonzero(~tree.is_other):,}"),
         ("leaves", say("leaves"), f"{tree.n_leaves:,}"),
@@ -189,7 +189,7 @@ def _regions(model: Model, axes: list[Axis]) -> list[dict[str, Any]]:
         ends = [
             axis.share(np.array(span)).tolist() for axis, span in zip(axes, spans, strict=False)
         ]
-        is_step = is_curve and model.classes is None
+        is_step = is_curve and not model.target.is_classes
         found.append(
             {
                 "path": model.tree.path_to(leaf),
