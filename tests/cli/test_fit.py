@@ -238,7 +238,9 @@ def test_a_test_file_with_other_classes_is_refused(cli):
     assert "classes are such as 'no'" in cli("fit", WEATHER, "--test", "test.csv", code=2).err
 
 
-@pytest.mark.parametrize("scoring", ["recall", "precision", "f1", "average_precision"])
+@pytest.mark.parametrize(
+    "scoring", ["recall", "precision", "f1", "average_precision", "neg_brier_score"]
+)
 def test_a_score_of_one_class_is_that_of_the_rarer(cli, tmp_path, scoring):
     table = whytree.read_table(EXAMPLES / "credit_synthetic.csv").head(300)
     table.to_csv(tmp_path / "words.csv", index=False)

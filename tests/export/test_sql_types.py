@@ -23,14 +23,17 @@ def types(sqlite, duckdb, postgres=None, mysql=None):
 
 TEXT, WHOLE = types("TEXT", "TEXT"), types("INTEGER", "BIGINT")
 DOUBLE, TRUTH = types("REAL", "DOUBLE PRECISION"), types("BOOLEAN", "BOOLEAN")
+DECIMAL = types("NUMERIC", "NUMERIC(12, 4)")
 DAY = types("TEXT", "DATE")
 MOMENT = types("TEXT", "TIMESTAMP", mysql="DATETIME(6)")
 HELD_AS = {
     "words": [TEXT, types("TEXT", "CHAR(5)")],
     "padded": [TEXT, types("TEXT", "CHAR(5)")],
-    "digits": [TEXT, WHOLE, DOUBLE],
-    "zeros": [TEXT, WHOLE],
-    "decimals_as_text": [TEXT, DOUBLE],
+    "digits": [TEXT, WHOLE, DOUBLE, DECIMAL],
+    "zeros": [TEXT, WHOLE, DECIMAL],
+    "decimals_as_text": [TEXT, DOUBLE, DECIMAL],
+    "zones_as_text": [TEXT],
+    "vast": [DOUBLE, TEXT],
     "truths_as_text": [TEXT, types("TEXT", "BOOLEAN", mysql="TEXT")],
     "days_as_text": [TEXT, DAY, MOMENT],
     "mixed": [TEXT],
@@ -39,18 +42,18 @@ HELD_AS = {
     "uuids": [types("TEXT", "UUID")],
     "truths": [TRUTH, TEXT, types("INTEGER", "INTEGER", mysql="BIT(1)")],
     "bits": [WHOLE, DOUBLE, TEXT],
-    "integers": [WHOLE, DOUBLE, TEXT, types("NUMERIC", "NUMERIC(9, 2)")],
+    "integers": [WHOLE, DOUBLE, TEXT, DECIMAL],
     "long": [WHOLE, TEXT],
     "huge": [WHOLE, TEXT],
     "fractions": [DOUBLE, TEXT, types("REAL", "FLOAT4")],
     "singles": [types("REAL", "FLOAT4"), DOUBLE],
-    "decimals": [types("NUMERIC", "NUMERIC(9, 2)"), TEXT],
+    "decimals": [DECIMAL, TEXT],
     "infinite": [DOUBLE],
     "dates": [DAY, MOMENT, TEXT],
     "days": [DAY, MOMENT, TEXT],
     "moments": [MOMENT, TEXT],
     "nanoseconds": [types("TEXT", "TIMESTAMP_NS", "", "") | {"postgres": None, "mysql": None}],
-    "zoned": [types("TEXT", "TIMESTAMPTZ", mysql="TIMESTAMP(6) NULL")],
+    "zoned": [types("TEXT", "TIMESTAMPTZ", mysql="TIMESTAMP(6) NULL"), TEXT],
     "clocks": [types("TEXT", "TIME", mysql="TIME(6)"), TEXT],
     "spans": [TEXT],
     "months": [TEXT],
@@ -66,7 +69,7 @@ SESSIONS = {
 }
 
 
-def stored(value, declared, where):
+def stored(value, declared):
     """The value as a loader would pass it for a column of this type."""
     if isinstance(value, bytes):
         return value.decode() if declared == "TEXT" else value
@@ -74,7 +77,7 @@ def stored(value, declared, where):
         return value if declared == "BOOLEAN" else int(value)
     if isinstance(value, pd.Timestamp) and declared == "DATE":
         return str(value.date())
-    if isinstance(value, pd.Timestamp) and value.tz and where == "mysql":
+    if isinstance(value, pd.Timestamp) and value.tz and declared.endswith("NULL"):
         return str(value.tz_convert("-07:00").tz_localize(None))
     is_real = isinstance(value, float) and declared != "TEXT"
     return value if value is None or is_real else str(getattr(value, "_value_", value))
@@ -104,7 +107,7 @@ def test_every_type_of_column(where, name, is_categorical):
             values = cells(X[name])
             if name == "months" and not is_categorical:  # a period is its first day
                 values = cells(X[name].dt.start_time)
-            values = [stored(value, declared, where) for value in values]
+            values = [stored(value, declared) for value in values]
             assert predictions(where, model, declared, values) == model.predict(X).tolist(), (
                 declared
             )
@@ -115,7 +118,12 @@ def test_every_type_of_column(where, name, is_categorical):
 @pytest.mark.parametrize(
     ("trained", "asked"),
     [
-        (["2024-01-01", "2024-01-02", None], ["unknown", "2024-01-02T00:00:00", "2024-01-03", ""]),
+        (
+            ["2024-01-01", "2024-01-02", None],
+            ["unknown", "2024-01-02T00:00:00", "2024-13", "2024-01-03", ""],
+        ),
+        (["09:00", "10:30", "11:00"], ["11:00-12:00", "09:00:00", "25:00"]),
+        ([0.3, 0.7, 0.7], [repr(0.1 + 0.2), "0.31"]),
         (["a", "b", "b", None], ["a  ", "new", "", "nan", "None", None]),
         (["007", "8", "8"], ["7", "7.0", "08", "8.0", None]),
         ([1, 2, 2, None], ["1.0", "02", "3", None]),

@@ -124,3 +124,10 @@ def test_a_carriage_return_stays_in_its_cell(tmp_path, name):
     table = pd.DataFrame({"note": ["one\rtwo", "three"], "n": [1, 2]})
     write_table(table, tmp_path / name)
     assert read_table(tmp_path / name).to_numpy().tolist() == table.to_numpy().tolist()
+
+
+@pytest.mark.parametrize("delimiter", [",", ";", "\t"])
+def test_a_quoted_path_among_escaped_quotes(tmp_path, delimiter):
+    rows = ["a,b", r'"say \"hi\"",1', r'"C:\new",2', r'"5\" nail",3']
+    (tmp_path / "notes.csv").write_text("\n".join(rows).replace(",", delimiter))
+    assert read_table(tmp_path / "notes.csv")["a"].tolist() == ['say "hi"', r"C:\new", '5" nail']

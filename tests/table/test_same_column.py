@@ -103,3 +103,20 @@ def test_the_command_line_matches_such_names(cli, tmp_path):
     (tmp_path / "new.csv").write_text("7,age\n9,1\n1,9\n")
     printed = cli("predict", "model.json", "new.csv", "--header-row", 1).out
     assert printed.splitlines()[1:] == ["9,1,0", "1,9,1"]
+
+
+def test_rows_whose_labels_are_not_names_go_by_position():
+    series = pd.Series(np.sin(np.arange(60) / 2))
+    windows, y = [series[at : at + 3] for at in range(50)], series[3:53] > 0
+    assert DecisionTreeClassifier().fit(windows, y).score(windows, y) == 1
+    X = frame("text").set_axis(["loan amount", "b"], axis=1)
+    with pytest.warns(UserWarning, match="without feature names"):
+        assert DecisionTreeClassifier().fit(list(X.itertuples(index=False)), Y).score(X, Y) == 1
+
+
+@pytest.mark.parametrize("names", ["tuples", "years", "mixed"])
+def test_exported_python_takes_either_name(names):
+    X, module = frame(names), {}
+    exec(whytree.export_python(DecisionTreeClassifier().fit(X, Y)), module)
+    for table in (X, X.set_axis(["feature_0", "feature_1"], axis=1)):
+        assert [module["predict"](row) for row in table.to_dict("records")] == Y

@@ -1,5 +1,6 @@
 """A category keeps its identity when a pipeline changes its type, or the call is refused."""
 
+import datetime as dt
 import pickle
 import warnings
 
@@ -13,7 +14,10 @@ from tests.table.typed_columns import TRIPS, VALUES, typed_table
 from whytree import DecisionTreeClassifier, export_python, export_text
 from whytree._words import Notice
 
-pytestmark = pytest.mark.filterwarnings("ignore:The default 'epoch'|'epoch' date format")
+pytestmark = [  # of the trips themselves
+    pytest.mark.filterwarnings("ignore:The default 'epoch'|'epoch' date format"),
+    pytest.mark.filterwarnings("ignore:invalid value encountered in cast:RuntimeWarning:pandas"),
+]
 
 EVERY_LEARNER = {
     **LEARNERS,
@@ -25,11 +29,12 @@ EVERY_LEARNER = {
 LOSSY = {
     "json with epochs": {"dates", "days", "moments", "nanoseconds", "zoned", "spans", "months"},
     "json": {"nanoseconds", "months"},
-    "float32": {"long", "huge"},
+    "float32": {"long", "huge", "vast"},
     "str": {"enums"},
 }
 LOSSY["json with epochs"] |= LOSSY["json"]
-UNDETECTABLE = {("json", "infinite"), ("json with epochs", "infinite")}  # JSON makes it a blank
+LOSSY["json by pandas"] = LOSSY["json"]
+UNDETECTABLE = {(trip, "infinite") for trip in TRIPS if "json" in trip}  # JSON makes it a blank
 
 
 def outputs(model, X):
@@ -59,7 +64,7 @@ def test_answers_on_mixed_tables_survive_or_the_call_is_refused(learner, seed, t
     rng = np.random.default_rng([seed, len(learner)])
     # A number that is not a category is cut, and a cut can lie between its two roundings.
     names = rng.choice(sorted(VALUES.keys() - {"infinite"}), 3, replace=False).tolist()
-    rounded = {"singles", "fractions", "long", "huge", "nanoseconds"}
+    rounded = {"singles", "fractions", "long", "huge", "vast", "nanoseconds"}
     codes = [name for name in names if name in rounded or rng.random() < 0.6]
     X, y = typed_table(names, seed, seed % 2)
     trained = EVERY_LEARNER[learner](categorical_features=codes).fit(X, y)
@@ -95,7 +100,13 @@ def fitted(*values, learner="cart"):
 @pytest.mark.parametrize("learner", CLASSIFIERS)
 @pytest.mark.parametrize(
     ("trained", "given"),
-    [(["1", "2"], [1, 2]), ([True, False], ["true", "false"]), ([1, 2], ["1.0", "02"])],
+    [
+        (["1", "2"], [1, 2]),
+        ([True, False], ["true", "false"]),
+        ([1, 2], ["1.0", "02"]),
+        (["9:00", "10:30"], [dt.time(9), dt.time(10, 30)]),
+        (pd.to_timedelta(["1h", "2h"]), ["PT1H", "PT7200S"]),
+    ],
 )
 def test_a_plain_meaning_needs_no_notice(learner, trained, given):
     with warnings.catch_warnings(action="error"):
@@ -109,6 +120,7 @@ def test_a_plain_meaning_needs_no_notice(learner, trained, given):
         (["north", "south"], [0, 1], "none matches"),
         (["north", "south"], ["NORTH", "SOUTH"], "none matches"),
         ([True, False], ["yes", "no"], "none matches"),
+        ([True, False], ["Y"], "none matches"),
         (pd.to_datetime(["2024-01-01", "2024-01-02"]), ["01/01/2024"], "none matches"),
         ([2**53 + 1, 5], [float(2**53), 5.0], "cannot tell the code 9007199254740993"),
     ],
@@ -123,6 +135,7 @@ def test_a_meaning_that_is_not_plain_is_refused_by_name(trained, given, message)
     [
         (["a", "b"], ["new"], "No value of column 'x' was seen"),
         (["1", "2"], ["01"], "No value of column 'x' was seen"),
+        ([1, 2], ["other"], "No value of column 'x' was seen"),
         (["007", "008"], ["7"], "'7', which is taken for the category '007'"),
         (["NA", "SA"], [None], "keep_default_na=False"),
     ],

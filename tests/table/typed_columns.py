@@ -27,6 +27,7 @@ VALUES = {
     "decimals_as_text": ["1.50", "2.25", "3.00"],
     "truths_as_text": ["true", "false"],
     "days_as_text": ["2024-01-01", "2024-01-02", "2024-03-01"],
+    "zones_as_text": ["2024-01-01T10:00:00Z", "2024-01-02T10:00:00+0100"],
     "mixed": pd.Series([1, "1", "x", 2.5], dtype=object),
     "bytes": [b"sun", b"it's", "晴".encode()],
     "enums": pd.Series(list(Grade), dtype=object),
@@ -36,7 +37,8 @@ VALUES = {
     "integers": [1, 2, 30],
     "long": [20240101, 20240102, 20240103],
     "huge": [2**60, 2**60 + 1024, 2**61],
-    "fractions": [0.1, 0.25, 1 / 3],
+    "fractions": [0.3, 0.7, 1 / 3],
+    "vast": [1e20, 1e22, 3e25],
     "singles": np.array([0.1, 0.7, 2.5], "f4"),
     "decimals": [Decimal("1.10"), Decimal("2"), Decimal("2.25")],
     "infinite": [-np.inf, 1.0, np.inf],
@@ -119,6 +121,9 @@ TRIPS = {
     "csv as text": lambda X: through_csv(X, dtype=str, keep_default_na=False),
     "csv by polars": lambda X: pl.read_csv(X.to_csv(index=False).encode(), try_parse_dates=True),
     "json": lambda X: as_json(X, "iso"),
+    "json by pandas": lambda X: pd.read_json(
+        io.StringIO(X.to_json(date_format="iso", default_handler=str)), convert_dates=False
+    ),
     "json with epochs": lambda X: as_json(X, "epoch"),
     "parquet": each_column(
         lambda s: pd.read_parquet(io.BytesIO(s.to_frame().to_parquet()))[s.name]

@@ -11,21 +11,20 @@ from whytree._table.identity import Plain, plain
 from whytree._words import notify
 
 # The scores of one class against the other. Scikit-learn takes that class to be the number 1.
-_OF_ONE_CLASS = {
-    "precision": "predict",
-    "recall": "predict",
-    "f1": "predict",
-    "jaccard": "predict",
-    "average_precision": ("decision_function", "predict_proba"),
+_OF_CLASSES = ("precision", "recall", "f1", "jaccard")
+_OF_PROBABILITIES = {
+    "average_precision": "average_precision_score",
+    "neg_brier_score": "brier_score_loss",
+    "d2_brier_score": "d2_brier_score",
 }
 
 
 def scored_class(scoring: Any, y: Array) -> Plain | None:
     """The rarer class, where the score needs one and there is no class 1."""
-    if not isinstance(scoring, str) or scoring not in _OF_ONE_CLASS:
+    if not isinstance(scoring, str) or scoring not in (*_OF_CLASSES, *_OF_PROBABILITIES):
         return None
     classes, counts = np.unique(y, return_counts=True)
-    if len(classes) > 2 and scoring != "average_precision":
+    if len(classes) > 2 and scoring in _OF_CLASSES:
         raise ValueError(
             f"The score {scoring!r} is for two classes, but there are {len(classes)}. "
             f"Use {scoring + '_macro'!r}, which is the mean over the classes."
@@ -42,10 +41,15 @@ def scored_class(scoring: Any, y: Array) -> Plain | None:
 def scorer_for(estimator: Any, scoring: Any, label: Plain | None) -> Any:
     if label is None:
         return metrics.check_scoring(estimator, scoring)
-    method = _OF_ONE_CLASS[scoring]
-    options = {"zero_division": 0} if method == "predict" else {}
-    metric = getattr(metrics, f"{scoring}_score")
-    return metrics.make_scorer(metric, response_method=method, pos_label=label, **options)
+    if scoring in _OF_CLASSES:
+        metric = getattr(metrics, f"{scoring}_score")
+        return metrics.make_scorer(metric, pos_label=label, zero_division=0)
+    return metrics.make_scorer(
+        getattr(metrics, _OF_PROBABILITIES[scoring]),
+        response_method="predict_proba",
+        greater_is_better=not scoring.startswith("neg_"),
+        pos_label=label,
+    )
 
 
 def takes_weights(scorer: Any) -> bool:

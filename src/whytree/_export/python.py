@@ -69,6 +69,9 @@ def _ordered(read):
     return lambda value: None if isinstance(value, str) and value.strip() in blanks else read(value)
 '''
 
+# The table's own names, where they were not text and the model shows others.
+_BY_ALIAS = "    row = {ALIASES.get(str(key), key): value for key, value in dict(row).items()}\n"
+
 _PREDICT_NUMBER = '''
 def predict(row):
     """The prediction for a dict of column names and values. None or NaN is a blank."""
@@ -117,7 +120,11 @@ def export_python(model: Any) -> str:
     if fitted.target.is_classes:
         header += f"\n\nCLASSES = {fitted.target.literals!r}"
         body = [_PREDICT_CLASS, _SPREAD_PROBA if fitted.tree.spreads_blanks else _PROBA]
-    body += [*_tree_functions(fitted), _READ, *helpers]
+    read = _READ
+    if keys := fitted.schema.keys:
+        header += f"\n\nALIASES = {dict(zip(keys, fitted.schema.names, strict=True))!r}"
+        read = _READ.replace("    return {key:", f"{_BY_ALIAS}    return {{key:", 1)
+    body += [*_tree_functions(fitted), read, *helpers]
     body.append("COLUMNS = {\n" + "".join(f"    {c.name!r}: {_reader(c)},\n" for c in used) + "}")
     return "\n\n\n".join(part.strip("\n") for part in [header, *body]) + "\n"
 

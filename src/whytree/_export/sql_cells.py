@@ -4,7 +4,7 @@ import sys
 from abc import ABC, abstractmethod
 from datetime import datetime
 from functools import cache
-from math import inf
+from math import inf, nextafter
 from typing import Any, NoReturn
 
 from whytree._export.sql_syntax import Dialect
@@ -86,11 +86,8 @@ class _Categories(Cells):
         super().__init__(column, cell, sql)
         self.known = column.known
         self.kind = self._kind()
-        as_text = sql.bytes_as_text if column.holds_bytes else sql.as_text
-        if as_text is None or (column.holds_bytes and self._has_start("b'", 'b"')):
-            self._refuse("bytes", "Decode them to text")
-        text = as_text.format(cell)
-        text = sql.exact.format(sql.trimmed.format(text) if self.known.trims else text)
+        text = self._as_text().format(cell)
+        self.text = text = sql.exact.format(sql.trimmed.format(text) if self.known.trims else text)
         self.value = text if self.kind == "text" else sql.as_kind(cell, self.kind)
 
         self.blanks = list(map(sql.literal, self.known.blank_texts))
@@ -101,21 +98,30 @@ class _Categories(Cells):
         self.literals = cache(self._literals)
 
     def _kind(self) -> str:
-        kind, values = self.known.kind, self.column.categories
+        kind = self.known.kind
+        values: Any = self.column.categories
         if kind == "duration":
             self._refuse("a duration", "Convert it to a number, such as seconds")
         if kind == "text" and self._has_fine_times():
             self._refuse("times less than a microsecond apart", "Round them")
         if kind in ("number", "truth"):
-            # A double would round a long code, so that goes by its digits.
-            are_short = all(type(v) is float or (type(v) is int and abs(v) < 2**53) for v in values)
             if kind == "number" and any(isinstance(value, str) for value in values):
                 self._refuse("infinity as a category", "Make it text, or take it as a number")
-            return "number" if are_short else "text"
+            # A double would round a long code, so that goes by its digits.
+            are_doubles = all(
+                type(v) in (int, float) and abs(v) < 1e308 and float(v) == v for v in values
+            )
+            return "number" if are_doubles else "text"
         return kind if kind in self.sql.time_types else "text"
 
-    def _has_start(self, *starts: str) -> bool:
-        return any(str(value).startswith(starts) for value in self.column.categories)
+    def _as_text(self) -> str:
+        sql, values = self.sql, self.column.categories
+        if self.column.holds_bytes:
+            if sql.bytes_as_text is None or any(str(v).startswith(("b'", 'b"')) for v in values):
+                self._refuse("bytes", "Decode them to text")
+            return sql.bytes_as_text
+        has_numbers = any(type(meaning(value)) in (int, float) for value in values)
+        return (self.kind == "text" and has_numbers and sql.number_as_text) or sql.as_text
 
     def _has_fine_times(self) -> bool:
         texts = [str(value) for value in self.column.categories]
@@ -124,21 +130,33 @@ class _Categories(Cells):
 
     def _admits(self, condition: Choice, blanks_matter: bool) -> str:
         literals = [each for code in sorted(condition.codes) for each in self.literals(code)]
-        if not condition.negated:
-            return _is_in(self.value, literals)
         if self.kind == "text":
-            return _is_in(self.value, literals + self.blanks * blanks_matter, negated=True)
-        others = f"({_is_in(self.value, literals, negated=True)} OR {self.value} IS NULL)"
+            blanks = self.blanks * (condition.negated and blanks_matter)
+            return _is_in(self.value, literals + blanks, condition.negated)
+        test = _is_in(self.value, literals)
+        if (
+            self.kind != "number"
+        ):  # a time that was learnt as text may be in a form that no cast reads
+            own = [
+                str(self.column.categories[code]).rstrip(" ") for code in sorted(condition.codes)
+            ]
+            test = f"({test} OR {_is_in(self.text, list(map(self.sql.literal, own)))})"
+        if not condition.negated:
+            return test
+        others = f"CASE WHEN {test} THEN 1 ELSE 0 END = 0"
         return f"{others} AND {self.is_known}" if blanks_matter else others
 
     def _literals(self, code: int) -> list[str]:
         sql, value = self.sql, meaning(self.column.categories[code])
         if self.kind == "time":
             return [sql.moment((EPOCH + value).time(), "time")]
+        if self.kind == "number":
+            beside = [nextafter(value, end) for end in (-inf, inf) if isinstance(value, float)]
+            forms = [form for form in roundings(value) + beside if self.known.is_spelt(form, code)]
+            return [sql.literal(form if abs(form) < 2**53 else float(form)) for form in forms]
         if self.kind != "text":
             forms = [form for form in roundings(value) if self.known.is_spelt(form, code)]
-            is_number = self.kind == "number"
-            return [sql.literal(f) if is_number else sql.moment(f, self.kind) for f in forms]
+            return [sql.moment(form, self.kind) for form in forms]
         if not (texts := self.known.texts_of(code)):
             self._refuse(f"{self.column.categories[code]!r} both as text and not", "Make it text")
         bits = [sql.bits[bool(value)]] if sql.bits and self.known.kind == "truth" else []

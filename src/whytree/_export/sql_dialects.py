@@ -33,15 +33,21 @@ _SQLITE_SECONDS = "PRINTF(':%09.6f', (SUBSTR({0}, 17, 1) = ':') * SUBSTR({0}, 18
 _SQLITE_NOT_NAIVE = (
     "{0} <> '' AND ({0} NOT GLOB '????-??-??*' OR DATE({0}) IS NULL OR {0} GLOB '*:*[Z+-]*')"
 )
-# A MySQL TIMESTAMP shows in the session's zone. Its seconds since 1970 are the same in every one.
+_MYSQL_TEXT = "CONVERT({0} USING utf8mb4)"
+_MYSQL_MOMENT, _MYSQL_OFFSET = "[0-9]{{4}}-[0-9]{{2}}-[0-9]{{2}}([ T][0-9:.]+)?", "[-+]..:.."
+# Casts ignore the zone in text. A TIMESTAMP shows in the session's zone, but its seconds since 1970
+# are the same in every one.
 _MYSQL_UTC = (
-    "CASE WHEN UNIX_TIMESTAMP({0}) > 0 THEN CAST('1970-01-01' AS DATETIME(6)) "
-    "+ INTERVAL UNIX_TIMESTAMP({0}) SECOND ELSE CAST({0} AS DATETIME(6)) END"
+    f"CASE WHEN {_MYSQL_TEXT} REGEXP '{_MYSQL_OFFSET}$' THEN SUBTIME("
+    "CAST(LEFT({0}, LENGTH({0}) - 6) AS DATETIME(6)), REPLACE(RIGHT({0}, 6), '+', '')) "
+    "WHEN RIGHT({0}, 1) <> 'Z' AND UNIX_TIMESTAMP({0}) > 0 "
+    "THEN CAST('1970-01-01' AS DATETIME(6)) + INTERVAL UNIX_TIMESTAMP({0}) SECOND "
+    "ELSE CAST(REPLACE({0}, 'Z', '') AS DATETIME(6)) END"
 )
 
 
 def _not_like(pattern: str) -> str:
-    return f"CONVERT({{0}} USING utf8mb4) NOT REGEXP '^ *{pattern} *$'"
+    return f"{_MYSQL_TEXT} NOT REGEXP '^ *{pattern} *$'"
 
 
 _DIALECTS = [
@@ -73,11 +79,15 @@ _DIALECTS = [
         as_text="CAST({0} AS VARCHAR)",
         bytes_as_text="CASE WHEN TYPEOF({0}) = 'BLOB' THEN DECODE(TRY_CAST({0} AS BLOB)) "
         "ELSE CAST({0} AS VARCHAR) END",
+        number_as_text="CASE WHEN STARTS_WITH(TYPEOF({0}), 'DECIMAL') THEN "
+        r"REGEXP_REPLACE(CAST({0} AS VARCHAR), '([.][0-9]+?)0*$', '\1') "
+        "ELSE CAST({0} AS VARCHAR) END",
         trimmed="RTRIM({0}, ' ')",
         exact='{0} COLLATE "binary"',
         time_types=_times("TIMESTAMP", "TIMESTAMPTZ"),
         try_cast="TRY_CAST({0} AS {1})",
-        try_time="TRY_CAST(CAST({0} AS VARCHAR) AS {1})",
+        try_time="CASE WHEN REGEXP_FULL_MATCH(CAST({0} AS VARCHAR), '{2} *') "
+        "THEN TRY_CAST(CAST({0} AS VARCHAR) AS {1}) END",
         ordered={
             "number": "NULLIF(CAST({0} AS DOUBLE), 'NaN')",
             "date": "CAST({0} AS TIMESTAMP)",
@@ -92,10 +102,13 @@ _DIALECTS = [
         as_text="CAST({0} AS TEXT)",
         bytes_as_text="CASE WHEN CAST(PG_TYPEOF({0}) AS TEXT) = 'bytea' THEN "
         "CONVERT_FROM(CAST(CAST({0} AS TEXT) AS BYTEA), 'UTF8') ELSE CAST({0} AS TEXT) END",
+        number_as_text="CASE WHEN CAST(PG_TYPEOF({0}) AS TEXT) ~ '^(numeric|real|double)' THEN "
+        "CAST(TRIM_SCALE(CAST(CAST({0} AS TEXT) AS NUMERIC)) AS TEXT) ELSE CAST({0} AS TEXT) END",
         exact='{0} COLLATE "C"',
         double="CAST({0} AS DOUBLE PRECISION)",
         double_type="DOUBLE PRECISION",
-        try_time="CASE WHEN CAST({0} AS TEXT) ~ '[0-9]' THEN CAST({0} AS {1}) END",
+        try_time="CASE WHEN CAST(PG_TYPEOF({0}) AS TEXT) ~ '^(date|time)' "
+        "OR CAST({0} AS TEXT) ~ '^{2} *$' THEN CAST({0} AS {1}) END",
         time_types=_times("TIMESTAMP", "TIMESTAMPTZ"),
         ordered={
             "number": "NULLIF(CAST({0} AS DOUBLE PRECISION), 'NaN')",
@@ -109,8 +122,11 @@ _DIALECTS = [
     ),
     MySql(
         "mysql",
-        as_text="CONVERT({0} USING utf8mb4)",
-        bytes_as_text="CONVERT({0} USING utf8mb4)",
+        as_text=_MYSQL_TEXT,
+        bytes_as_text=_MYSQL_TEXT,
+        number_as_text=f"CASE WHEN CHARSET({{0}}) = 'binary' AND {_MYSQL_TEXT} REGEXP '[.][0-9]+$' "
+        f"THEN TRIM(TRAILING '.' FROM TRIM(TRAILING '0' FROM {_MYSQL_TEXT})) "
+        f"ELSE {_MYSQL_TEXT} END",
         exact="CAST({0} AS BINARY)",
         bits=("X'00'", "X'01'"),
         time_types=_times("DATETIME(6)", "DATETIME(6)", "TIME(6)"),
@@ -121,7 +137,8 @@ _DIALECTS = [
         },
         unreadable={
             "number": _not_like("[-+]?([0-9]+[.]?[0-9]*|[.][0-9]+)([eE][-+]?[0-9]+)?"),
-            **_for_moments(_not_like("[0-9]{{4}}-[0-9]{{2}}-[0-9]{{2}}([ T][0-9:.]+)?")),
+            **_for_moments(_not_like(_MYSQL_MOMENT)),
+            "utc_datetime": _not_like(f"{_MYSQL_MOMENT}(Z|{_MYSQL_OFFSET})?"),
             "time": _not_like("[0-9]{{2}}:[0-9:.]+"),
         },
         max_name_bytes=64,

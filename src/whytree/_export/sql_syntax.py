@@ -10,12 +10,21 @@ from typing import Any, Literal
 
 from sqlglot import exp
 
+_CLOCK = "([01][0-9]|2[0-3]):[0-5][0-9](:[0-5][0-9]([.][0-9]+)?)?"
+_DAY = "[0-9]{4}-(0[1-9]|1[0-2])-(0[1-9]|[12][0-9]|3[01])"
+_PATTERNS = {
+    "time": _CLOCK,
+    "datetime": f"{_DAY}([ T]{_CLOCK})?",
+    "utc_datetime": f"{_DAY}([ T]{_CLOCK}(Z|[-+][0-9:]+)?)?",
+}
+
 
 @dataclass(frozen=True)
 class Dialect:
     name: str  # sqlglot's
     as_text: str = "CAST({0} AS STRING)"
     bytes_as_text: str | None = "CAST({0} AS STRING)"
+    number_as_text: str = ""  # where that differs: without the zeros that a decimal type adds
     trimmed: str = "RTRIM({0})"  # of spaces only
     exact: str = "{0}"  # text that is compared code point by code point
     bits: tuple[str, ...] = ()  # false and true, where a bit as text is not a digit
@@ -23,7 +32,7 @@ class Dialect:
     double_type: str = "DOUBLE"
     time_types: dict[str, str] = field(default_factory=dict)
     try_cast: str = "CAST({0} AS {1})"  # NULL or an error for other text, but never a value
-    try_time: str = ""  # where that differs for times
+    try_time: str = ""  # where that differs for times. {2} is the pattern of one as text.
     # By kind of column: the cell in a form that compares as it does in `predict`, NULL for a blank.
     ordered: dict[str, str] = field(default_factory=dict)
     # By kind, where any text converts without an error: a test for text that should not.
@@ -97,7 +106,7 @@ class Dialect:
             return f"CASE WHEN NOT ({self.unreadable[kind].format(cell)}) THEN {value} END"
         if kind == "number":
             return self.try_cast.format(cell, self.double_type)
-        return (self.try_time or self.try_cast).format(cell, self.time_types[kind])
+        return (self.try_time or self.try_cast).format(cell, self.time_types[kind], _PATTERNS[kind])
 
 
 class Sqlite(Dialect):

@@ -1,5 +1,6 @@
 """How a text table parts, quotes and escapes its cells."""
 
+import csv
 import io
 import re
 from collections.abc import Iterator
@@ -49,6 +50,8 @@ def detect_dialect(lines: list[str], delimiter: str | None) -> Dialect:
         counts = {line.count(mark) for line in text.splitlines()}
         if len(counts) == 1 and 0 not in counts:  # beside these, commas belong to the cells
             candidates = [mark]
+    if escaped := _with_escaped_quotes(text, candidates):
+        return escaped
     dialect = clevercsv.Detector().detect(text, delimiters=candidates) if text else None
     if dialect is None:
         if text and not delimiter and any(candidate in text for candidate in candidates):
@@ -61,6 +64,27 @@ def detect_dialect(lines: list[str], delimiter: str | None) -> Dialect:
         "\\" if is_escaped else None,
         skipinitialspace=f'{delimiter or dialect.delimiter} "' in text,
     )
+
+
+def _with_escaped_quotes(text: str, delimiters: list[str]) -> Dialect | None:
+    r"""The dialect, if the text parses only with \" as a quote. Paths mislead the detector."""
+    if '\\"' not in text:
+        return None
+    doubled = re.sub(r'\\([\\"])?', lambda match: '""' * (match[1] == '"'), text)
+    found = clevercsv.Detector().detect(doubled, delimiters=delimiters)
+    if not found or not found.delimiter:
+        return None
+    dialect = Dialect(found.delimiter, skipinitialspace=f'{found.delimiter} "' in text)
+    is_escaped = _parses(doubled, dialect) and not _parses(text, dialect)
+    return dialect._replace(escapechar="\\") if is_escaped else None
+
+
+def _parses(text: str, dialect: Dialect) -> bool:
+    try:
+        list(csv.reader(io.StringIO(text), strict=True, **dialect._asdict()))
+    except csv.Error:
+        return False
+    return True
 
 
 def escapes_later(source: Source, encoding: str, delimiter: str, first_lines: list[str]) -> bool:

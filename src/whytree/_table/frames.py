@@ -93,10 +93,16 @@ def _fields_of(row: Any) -> list[Any]:
 
 
 def _from_records(rows: Any, fields: list[Any], schema: Schema | None) -> Any:
-    """The rows as dicts. Under other names, such as `itertuples` gives, they go by position."""
-    if schema is not None and not _in_order(fields, schema):
+    """The rows as dicts, if their fields really name columns. Else they go by position."""
+    # A slice of a series is numbered by where it lies, and `itertuples` makes up names such as _1.
+    are_names = all(isinstance(name, str) and not name.startswith("_") for name in fields)
+    if not (are_names if schema is None else _in_order(fields, schema)):
         return rows
-    return [dict(zip(_fields_of(row) or fields, row, strict=True)) for row in rows]
+    records = [dict(zip(_fields_of(row), row, strict=False)) for row in rows]
+    is_whole = len(records[0]) == len(fields) and all(
+        r.keys() == records[0].keys() for r in records
+    )
+    return records if is_whole else rows
 
 
 def _from_dicts(X: Any, schema: Schema | None) -> pd.DataFrame:

@@ -20,9 +20,9 @@ Plain: TypeAlias = bool | int | float | str
 UNSEEN = -1
 BLANK_TEXTS = ("", "nan", "NaN", "None", "<NA>", "NaT")  # what a cast to text makes of a blank
 
-_TRUTHS = {  # the last, which PostgreSQL writes, counts only in a column of nothing but truths
-    False: ("False", "false", "FALSE", "0", "0.0", "f"),
-    True: ("True", "true", "TRUE", "1", "1.0", "t"),
+_TRUTHS = {  # the last two, which databases write, count only in a column of nothing but truths
+    False: ("False", "false", "FALSE", "0", "0.0", "0.00", "f"),
+    True: ("True", "true", "TRUE", "1", "1.0", "1.00", "t"),
 }
 _WHOLE = re.compile(r"[-+]?\d{1,40}", re.ASCII)
 _NUMBER = re.compile(r"[-+]?((\d+\.?\d*|\.\d+)(e[-+]?\d{1,3})?|inf(inity)?)", re.ASCII | re.I)
@@ -32,7 +32,7 @@ _PRINTED_BYTES = re.compile(r"""b(['"])((?!\1)[ -\[\]-~]|\\[\\'nrt]|\\x[0-9a-f]{
 _BAND = re.compile(r"([(\[]-?\d+)(?:\.0)?(, -?\d+)(?:\.0)?([)\]])")  # as `pandas.cut` makes
 _SPANS = (  # as Python and pandas print a duration, and in ISO 8601
     re.compile(r"(?:(-?\d{1,6}) days?,? \+?)?(\d\d?):(\d\d)(?::(\d\d)(\.\d+)?)?", re.ASCII),
-    re.compile(r"P(-?\d{1,6})DT(\d\d?)H(\d\d?)M(\d\d?)(\.\d+)?S", re.ASCII),
+    re.compile(r"P(?:(-?\d{1,6})D)?T(?=\d)(?:(\d{1,9})H)?(?:(\d{1,9})M)?(?:(\d{1,9})(\.\d+)?S)?"),
 )
 
 
@@ -106,17 +106,17 @@ def spellings(value: Plain) -> list[str]:
     """The texts that a value becomes on its way through typed columns, its own first."""
     meant, texts = meaning(value), [str(value)]
     if isinstance(meant, bool):
-        texts += _TRUTHS[meant][:-1]
+        texts += _TRUTHS[meant][:-2]
     elif isinstance(meant, float) and math.isinf(meant):
         texts += ["-" * (meant < 0) + text for text in ("inf", "Inf", "Infinity")]
     elif isinstance(meant, int | float) and meant == int(meant):
         texts += [f"{int(meant)}", f"{int(meant)}.0"]
     elif isinstance(meant, float):
-        texts += map(repr, roundings(meant))
+        texts += [*map(repr, roundings(meant)), f"{Decimal(repr(meant)):f}"]
     elif isinstance(meant, datetime.datetime):
         texts += [str(plain(meant)), str(meant), meant.isoformat()]
-    elif isinstance(meant, datetime.timedelta) and str(value).count(":") == 2:
-        texts += [str(meant)]
+    elif isinstance(meant, datetime.timedelta):
+        texts += [str(meant), str(meant).zfill(8)]
     elif band := _BAND.fullmatch(texts[0]):  # whose ends become floats beside a blank
         texts += [band.expand(r"\1\2\3"), band.expand(r"\1.0\2.0\3")]
     return list(dict.fromkeys(texts))
@@ -162,6 +162,8 @@ class Categories:
         can_be_new = any(_sort_of(known) in sorts for known in self.values)
         if self.kind in ("text", "truth") and any(isinstance(value, str) for value in values):
             can_be_new |= any(isinstance(known, str) for known in self.values)
+        if len(values) == 1 and isinstance(word := values[0], str):  # such as "other" among codes
+            can_be_new |= not re.search(r"\d|^(y|n|yes|no)$", word, re.I)
         if can_be_new and len(values) > 1:  # but not if they are the old ones written otherwise
             folded = set(map(_folded, self.values))
             can_be_new = any(_folded(plain(value)) not in folded for value in values)
@@ -198,7 +200,7 @@ class Categories:
             return "number" if is_typed else "text"
         if sort == "duration" and all(map(_CLOCK.fullmatch, texts)):
             return "time"
-        return "text" if sort == "duration" and not all("d" in t.lower() for t in texts) else sort
+        return "text" if sort == "duration" and not all("day" in text for text in texts) else sort
 
     @functools.cached_property
     def trims(self) -> bool:
@@ -245,12 +247,21 @@ class Categories:
 
     def _forms_given(self, value: Plain) -> Sequence[Any]:
         if self.kind not in ("text", "truth"):
-            return [meaning(self._trimmed(value) if isinstance(value, str) else value)]
+            meant = meaning(self._trimmed(value) if isinstance(value, str) else value)
+            # A quick parser, such as pandas' for JSON, can miss the last digit.
+            is_float = isinstance(meant, float) or (type(meant) is int and _is_vast(meant))
+            is_off = is_float and meant not in self._by_form
+            return [float(f"{meant:.15g}") if is_off else meant]
         if not isinstance(value, str):
             return spellings(value)
         if self.kind == "truth" and not any(isinstance(known, str) for known in self.values):
             return [value, str(plain(meaning(self._trimmed(value))))]
         return [self._trimmed(value)]
+
+
+def _is_vast(number: int) -> bool:
+    """Whether it is past every integer type, and so must have been a float."""
+    return 2**64 < abs(number) < 1e308 and float(number) == number
 
 
 def _folded(value: Plain) -> str:
