@@ -29,8 +29,8 @@ def blanks(n_rows: int) -> tuple[Any, Any]:
 
 
 def many_classes(n_rows: int) -> tuple[Any, Any]:
-    rng, y = np.random.default_rng(0), np.arange(n_rows) % 2000
-    return 3 * rng.normal(size=(2000, 5))[y] + rng.normal(size=(n_rows, 5)), y
+    rng, y = np.random.default_rng(0), np.arange(n_rows) % 1500
+    return 3 * rng.normal(size=(1500, 5))[y] + rng.normal(size=(n_rows, 5)), y
 
 
 CASES: list[tuple[str, Callable[[int], tuple[Any, Any]], int, str, dict[str, Any]]] = [
@@ -38,7 +38,7 @@ CASES: list[tuple[str, Callable[[int], tuple[Any, Any]], int, str, dict[str, Any
     ("each row in both classes", pairs, 10_000, "DecisionTreeClassifier", {}),
     ("30% blanks", blanks, 10_000, "ID3Classifier", {}),
     ("30% blanks", blanks, 10_000, "C45Classifier", {}),
-    ("2,000 classes", many_classes, 2_400, "DecisionTreeClassifier", {}),
+    ("1,500 classes", many_classes, 2_000, "DecisionTreeClassifier", {}),
 ]
 
 

@@ -62,7 +62,9 @@ class _Multiway(TreeClassifier):
         options = self._options(sample)
         n_branches = max(2.0, float(sample.schema.n_categories.max()))
         by_rows = sample.n_rows / max(1, options.every_branch)
-        check_room(2 * min(by_rows, n_branches ** min(options.max_depth, 32)), sample.n_classes)
+        most_leaves = min(by_rows, n_branches ** min(options.max_depth, 32))
+        # Each leaf can bring a split and a leaf for any other value, and blanks bring more.
+        check_room(4 * most_leaves, sample.n_classes)
         return grow_multiway(sample, options)
 
     def _count(self, tree: Tree, sample: Sample) -> Tree:

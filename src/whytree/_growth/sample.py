@@ -9,7 +9,7 @@ from whytree._engine.cells import MAX_ROWS, select_rows, sort_cells
 from whytree._engine.jit import Array
 from whytree._table.schema import Schema
 
-MANY_CLASSES, MAX_CLASS_FIGURES = 1000, 100_000_000
+MANY_CLASSES, MAX_CLASS_FIGURES = 1000, 64_000_000  # for which growth needs about 3 GB
 
 
 def check_row_count(n_rows: int) -> None:
