@@ -1,5 +1,6 @@
 """One column's tests in SQL, which read its cells as `predict` does."""
 
+import re
 import sys
 from abc import ABC, abstractmethod
 from datetime import datetime
@@ -24,7 +25,8 @@ class Cells(ABC):
         self.column, self.cell, self.sql = column, cell, sql
 
     @abstractmethod
-    def _admits(self, condition: Any, blanks_matter: bool) -> str: ...
+    def _admits(self, condition: Any, blanks_matter: bool) -> str:
+        """The test for a known value. Unless `blanks_matter`, it may hold for a blank too."""
 
     def test(self, condition: Condition) -> str:
         """For a condition that a blank passes whole, or not at all."""
@@ -50,7 +52,17 @@ class Cells(ABC):
 
 
 def cells_of(column: Column, cell: str, sql: Dialect) -> Cells:
-    return (_Categories if column.is_categorical else _Ordered)(column, cell, sql)
+    if not column.is_categorical:
+        return _Ordered(column, cell, sql)
+    kind = column.known.kind
+    # A double would round a long code, so that goes by its digits.
+    if kind in ("number", "truth") and all(map(_is_double, column.categories)):
+        return _ByNumber(column, cell, sql)
+    return (_ByTime if kind in sql.time_types else _ByText)(column, cell, sql)
+
+
+def _is_double(value: Any) -> bool:
+    return type(value) in (int, float) and abs(value) < 1e308 and float(value) == value
 
 
 class _Ordered(Cells):
@@ -80,39 +92,76 @@ class _Ordered(Cells):
 
 
 class _Categories(Cells):
-    """Numbers and times are compared as such, and all else by the texts that stand for it."""
-
     def __init__(self, column: Column, cell: str, sql: Dialect) -> None:
         super().__init__(column, cell, sql)
-        self.known = column.known
-        self.kind = self._kind()
-        text = self._as_text().format(cell)
-        self.text = text = sql.exact.format(sql.trimmed.format(text) if self.known.trims else text)
-        self.value = text if self.kind == "text" else sql.as_kind(cell, self.kind)
-
+        self.known, text = column.known, self._as_text().format(cell)
+        self.text = sql.exact.format(sql.trimmed.format(text) if self.known.trims else text)
         self.blanks = list(map(sql.literal, self.known.blank_texts))
         self.is_blank, self.is_known = f"{cell} IS NULL", f"{cell} IS NOT NULL"
         if self.blanks:
-            self.is_blank += f" OR {_is_in(text, self.blanks)}"
-            self.is_known = _is_in(text, self.blanks, negated=True)
+            self.is_blank += f" OR {_is_in(self.text, self.blanks)}"
+            self.is_known = _is_in(self.text, self.blanks, negated=True)
         self.literals = cache(self._literals)
 
-    def _kind(self) -> str:
-        kind = self.known.kind
-        values: Any = self.column.categories
-        if kind == "duration":
+    @abstractmethod
+    def _literals(self, code: int) -> list[str]:
+        """Every form of the category."""
+
+    def _as_text(self) -> str:
+        return self.sql.as_text
+
+    def _listed(self, choice: Choice) -> list[str]:
+        return [literal for code in sorted(choice.codes) for literal in self.literals(code)]
+
+    def _by_test(self, is_listed: str, choice: Choice, blanks_matter: bool) -> str:
+        """For a test that is NULL not only for a blank, but also for a cell of another type."""
+        if not choice.negated:
+            return is_listed
+        others = f"CASE WHEN {is_listed} THEN 1 ELSE 0 END = 0"
+        return f"{others} AND {self.is_known}" if blanks_matter else others
+
+
+class _ByNumber(_Categories):
+    def _admits(self, condition: Choice, blanks_matter: bool) -> str:
+        is_listed = _is_in(self.sql.as_kind(self.cell, "number"), self._listed(condition))
+        return self._by_test(is_listed, condition, blanks_matter)
+
+    def _literals(self, code: int) -> list[str]:
+        value = self.column.categories[code]
+        forms = roundings(value)
+        if isinstance(value, float):  # as a quick parser may have read it
+            forms += [nextafter(value, -inf), nextafter(value, inf)]
+        forms = [form for form in forms if self.known.is_spelt(form, code)]
+        return [self.sql.literal(form if abs(form) < 2**53 else float(form)) for form in forms]
+
+
+class _ByTime(_Categories):
+    def _admits(self, condition: Choice, blanks_matter: bool) -> str:
+        as_time = _is_in(self.sql.as_kind(self.cell, self.known.kind), self._listed(condition))
+        # One that was learnt as text may be in a form that no cast reads.
+        own = (str(self.column.categories[code]).rstrip(" ") for code in sorted(condition.codes))
+        as_text = _is_in(self.text, list(map(self.sql.literal, own)))
+        return self._by_test(f"({as_time} OR {as_text})", condition, blanks_matter)
+
+    def _literals(self, code: int) -> list[str]:
+        kind, value = self.known.kind, meaning(self.column.categories[code])
+        if kind == "time":
+            return [self.sql.moment((EPOCH + value).time(), kind)]
+        return [self.sql.moment(v, kind) for v in roundings(value) if self.known.is_spelt(v, code)]
+
+
+class _ByText(_Categories):
+    def __init__(self, column: Column, cell: str, sql: Dialect) -> None:
+        super().__init__(column, cell, sql)
+        texts = [value for value in column.categories if isinstance(value, str)]
+        if self.known.kind == "duration":
             self._refuse("a duration", "Convert it to a number, such as seconds")
-        if kind == "text" and self._has_fine_times():
+        if self.known.kind == "number" and texts:
+            self._refuse("infinity as a category", "Make it text, or take it as a number")
+        has_nanoseconds = any(re.match(r".{19}\.\d{7}", text) for text in texts)
+        are_times = all(isinstance(meaning(value), datetime) for value in column.categories)
+        if has_nanoseconds and are_times:
             self._refuse("times less than a microsecond apart", "Round them")
-        if kind in ("number", "truth"):
-            if kind == "number" and any(isinstance(value, str) for value in values):
-                self._refuse("infinity as a category", "Make it text, or take it as a number")
-            # A double would round a long code, so that goes by its digits.
-            are_doubles = all(
-                type(v) in (int, float) and abs(v) < 1e308 and float(v) == v for v in values
-            )
-            return "number" if are_doubles else "text"
-        return kind if kind in self.sql.time_types else "text"
 
     def _as_text(self) -> str:
         sql, values = self.sql, self.column.categories
@@ -121,46 +170,18 @@ class _Categories(Cells):
                 self._refuse("bytes", "Decode them to text")
             return sql.bytes_as_text
         has_numbers = any(type(meaning(value)) in (int, float) for value in values)
-        return (self.kind == "text" and has_numbers and sql.number_as_text) or sql.as_text
-
-    def _has_fine_times(self) -> bool:
-        texts = [str(value) for value in self.column.categories]
-        has_nanoseconds = any(text[19:20] == "." and text[20:27].isdigit() for text in texts)
-        return has_nanoseconds and all(isinstance(meaning(text), datetime) for text in texts)
+        return (has_numbers and sql.number_as_text) or sql.as_text
 
     def _admits(self, condition: Choice, blanks_matter: bool) -> str:
-        literals = [each for code in sorted(condition.codes) for each in self.literals(code)]
-        if self.kind == "text":
-            blanks = self.blanks * (condition.negated and blanks_matter)
-            return _is_in(self.value, literals + blanks, condition.negated)
-        test = _is_in(self.value, literals)
-        if (
-            self.kind != "number"
-        ):  # a time that was learnt as text may be in a form that no cast reads
-            own = [
-                str(self.column.categories[code]).rstrip(" ") for code in sorted(condition.codes)
-            ]
-            test = f"({test} OR {_is_in(self.text, list(map(self.sql.literal, own)))})"
-        if not condition.negated:
-            return test
-        others = f"CASE WHEN {test} THEN 1 ELSE 0 END = 0"
-        return f"{others} AND {self.is_known}" if blanks_matter else others
+        blanks = self.blanks if condition.negated and blanks_matter else []
+        return _is_in(self.text, self._listed(condition) + blanks, condition.negated)
 
     def _literals(self, code: int) -> list[str]:
-        sql, value = self.sql, meaning(self.column.categories[code])
-        if self.kind == "time":
-            return [sql.moment((EPOCH + value).time(), "time")]
-        if self.kind == "number":
-            beside = [nextafter(value, end) for end in (-inf, inf) if isinstance(value, float)]
-            forms = [form for form in roundings(value) + beside if self.known.is_spelt(form, code)]
-            return [sql.literal(form if abs(form) < 2**53 else float(form)) for form in forms]
-        if self.kind != "text":
-            forms = [form for form in roundings(value) if self.known.is_spelt(form, code)]
-            return [sql.moment(form, self.kind) for form in forms]
+        value = self.column.categories[code]
         if not (texts := self.known.texts_of(code)):
-            self._refuse(f"{self.column.categories[code]!r} both as text and not", "Make it text")
-        bits = [sql.bits[bool(value)]] if sql.bits and self.known.kind == "truth" else []
-        return [*map(sql.literal, texts), *bits]
+            self._refuse(f"{value!r} both as text and not", "Make it text")
+        bits = self.sql.bits if self.known.kind == "truth" else ()
+        return [*map(self.sql.literal, texts), *([bits[bool(meaning(value))]] if bits else [])]
 
 
 def _is_in(value: str, literals: list[str], negated: bool = False) -> str:

@@ -97,13 +97,11 @@ def _check_precision(column: Column, series: pd.Series, distinct: list[Any]) -> 
         return
     dtype = getattr(series.dtype, "categories", series).dtype
     precision: Any = np.float32 if dtype.kind == "f" and dtype.itemsize < 8 else np.float64
-    long = {
-        float(v)
-        for v in distinct
-        if isinstance(v, _FLOATS) and abs(v) >= 2 ** np.finfo(precision).nmant
-    }
+    exact_up_to = 2 ** np.finfo(precision).nmant
+    long = {float(v) for v in distinct if isinstance(v, _FLOATS) and abs(v) >= exact_up_to}
     for code in map(meaning, column.categories if long else ()):
-        if isinstance(code, int) and abs(code) < 1e38 and code != float(precision(code)) in long:
+        rounded = float(precision(code)) if isinstance(code, int) and abs(code) < 1e38 else None
+        if rounded in long and rounded != code:
             raise ValueError(
                 f"Column {column.name!r} holds {precision.__name__} values, which cannot tell the "
                 f"code {code} from its neighbours. Pass the column as integers or as text."
@@ -113,18 +111,18 @@ def _check_precision(column: Column, series: pd.Series, distinct: list[Any]) -> 
 def _warn_of_lost_zeros(column: Column, distinct: list[Any], codes: list[int | None]) -> None:
     """The text 7 is most likely the code 007 after a cast, but it might be another code."""
     for value, code in zip(distinct, codes, strict=True):
-        if isinstance(value, str) and code is not None and code != UNSEEN:
-            category = column.categories[code]
-            if value != category and isinstance(meaning(value), int | float):
-                if str(category).rstrip() in spellings(meaning(value)):
-                    continue
-                notify(
-                    "Column {name} holds {given}, which is taken for the category {known}.",
-                    name=repr(column.name),
-                    given=repr(value),
-                    known=repr(category),
-                )
-                return
+        if code is None or code == UNSEEN or not isinstance(value, str):
+            continue
+        category = column.categories[code]
+        is_respelt_number = value != category and isinstance(meaning(value), int | float)
+        if is_respelt_number and str(category).rstrip() not in spellings(meaning(value)):
+            notify(
+                "Column {name} holds {given}, which is taken for the category {known}.",
+                name=repr(column.name),
+                given=repr(value),
+                known=repr(category),
+            )
+            return
 
 
 def _warn_of_new_blanks(column: Column, positions: NDArray[Any]) -> None:
