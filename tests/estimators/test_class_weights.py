@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 import sklearn
+from matplotlib.figure import Figure
 from sklearn.ensemble import AdaBoostClassifier, BaggingClassifier
 from sklearn.metrics import accuracy_score, f1_score, make_scorer, mean_absolute_error
 from sklearn.model_selection import GridSearchCV, GroupKFold, KFold, cross_val_score, cross_validate
@@ -64,6 +65,11 @@ def test_the_command_line_picks_a_small_tree_for_a_cost(cli):
     results = json.loads(printed)
     assert results["leaves"] <= 8
     assert results["tuning"]["class_weighted"]
+
+
+def test_the_tuning_chart_says_that_its_score_is_weighted():
+    search = TunedTreeCV(DecisionTreeClassifier(class_weight="balanced")).fit(*rare_class(0, 200))
+    assert whytree.plot_tuning(search, ax=Figure().gca()).get_ylabel() == "class-weighted accuracy"
 
 
 def test_compare_scores_at_the_same_cost():

@@ -80,7 +80,7 @@ def _tuning(search: TunedTreeCV) -> dict[str, Any]:
     best = int(np.nanargmax(np.where(allowed, results["mean_test_score"], np.nan)))
     return {
         "scoring": search.scoring,
-        "class_weighted": getattr(search.estimator, "class_weight", None) is not None,
+        "class_weighted": search._is_class_weighted,
         "rule": search.rule,
         "folds": search.n_splits_,
         "candidates": len(results["params"]),

@@ -56,6 +56,9 @@ class TunedTreeCV(MetaEstimatorMixin, BaseEstimator):
     """
 
     __module__ = "whytree"
+    # Set by `fit`. These are for a search that was pickled before it had them.
+    _scored_class: Any = None
+    _is_class_weighted = False
 
     def __init__(
         self,
@@ -91,7 +94,7 @@ class TunedTreeCV(MetaEstimatorMixin, BaseEstimator):
         results = search.run()
         self.best_index_ = choose(results, self.rule, max_leaves)
         self.cv_results_, self.n_splits_ = results, len(search.folds)
-        self._scored_class = search.scored_class
+        self._scored_class, self._is_class_weighted = search.scored_class, search.is_class_weighted
         self.best_params_ = results["params"][self.best_index_]
         self.best_score_ = float(results["mean_test_score"][self.best_index_])
         self.best_estimator_ = search.estimator_at(self.best_index_, self.best_params_)
@@ -109,10 +112,10 @@ class TunedTreeCV(MetaEstimatorMixin, BaseEstimator):
         return self._best().predict_log_proba(X)
 
     def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
-        """The best tree's score by `scoring`."""
+        """The best tree's score by `scoring`, with no class weights."""
         weighting = {} if sample_weight is None else {"sample_weight": sample_weight}
         best = self._best()
-        scorer = scorer_for(best, self.scoring, getattr(self, "_scored_class", None))
+        scorer = scorer_for(best, self.scoring, self._scored_class)
         return scorer(best, X, as_scored(y, best._model.target), **weighting)
 
     def get_metadata_routing(self) -> Any:

@@ -52,7 +52,8 @@ class Search:
             parameters.refuse("scoring", self.scoring, "one score: a name, a callable or None")
         self.scored_class = scored_class(self.scoring, self.y) if is_classes else None
         self.scorer = scorer_for(self.base, self.scoring, self.scored_class)
-        self.is_weighted |= class_weight is not None and takes_weights(self.scorer)
+        self.is_class_weighted = class_weight is not None and takes_weights(self.scorer)
+        self.is_weighted |= self.is_class_weighted
         self.scoring_error = "every score is NaN, as when a class has too few rows."
 
         is_automatic = tuner.param_grid is None

@@ -76,9 +76,11 @@ def plot_tuning(
 
 
 def score_name(search: Any, say: Speaker) -> str:
+    name = search.scoring if isinstance(search.scoring, str) else say("score")
     if search.scoring is None:
-        return say("accuracy") if hasattr(search, "classes_") else "R²"
-    return search.scoring if isinstance(search.scoring, str) else say("score")
+        name = say("accuracy") if hasattr(search, "classes_") else "R²"
+    is_weighted = getattr(search, "_is_class_weighted", False)
+    return say("class-weighted {score}", score=name) if is_weighted else name
 
 
 def draw_tuning_curves(ax: Any, search: Any, against: str | None, say: Speaker) -> tuple[str, Any]:
