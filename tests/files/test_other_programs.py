@@ -81,6 +81,14 @@ def test_a_partition_key_is_read_as_a_column_of_a_file_is(tmp_path, keys):
     )
 
 
+def test_an_ambiguous_partition_key_stays_text(tmp_path):
+    for key in ("01-02-2024", "02-03-2024"):
+        (tmp_path / f"day={key}").mkdir()
+        pq.write_table(pa.table({"n": [1]}), tmp_path / f"day={key}" / "part.parquet")
+    with pytest.warns(UserWarning, match="not clearly numbers or dates"):
+        assert read_folder(tmp_path)["day"].tolist() == ["01-02-2024", "02-03-2024"]
+
+
 @pytest.mark.parametrize("within", ["", "year=2024"])
 @pytest.mark.parametrize(
     ("log", "name"),

@@ -16,6 +16,7 @@ from whytree._files.grid import Grid
 from whytree._files.options import ReadOptions
 from whytree._files.records import INT96_UNIT, index_first, ranged_indexes
 from whytree._table.names import some_of
+from whytree._words import notify
 
 _PIECE_CELLS = 1 << 24  # unless one row group has more
 _FORMAT = pyarrow.dataset.ParquetFileFormat(coerce_int96_timestamp_unit=INT96_UNIT)
@@ -95,11 +96,20 @@ def _partition_keys(files: list[Any], folder: Path) -> dict[str, Any]:
         rows.append({name: None if text == _HIVE_NULL else text for name, text in pairs})
     texts = pd.DataFrame(rows, range(1, len(rows) + 1), dtype=object)
     grid, stored = Grid(texts, list(texts)), files[0].physical_schema.names
-    return {
-        name: pyarrow.Array.from_pandas(infer_column(grid, name, ReadOptions())[0])
-        for name in texts
-        if name not in stored
-    }
+    keys = {name: _typed(grid, name) for name in texts if name not in stored}
+    return {name: pyarrow.Array.from_pandas(values) for name, values in keys.items()}
+
+
+def _typed(grid: Grid, name: str) -> pd.Series:
+    try:
+        return infer_column(grid, name, ReadOptions())[0]
+    except ValueError:  # which names an option that a folder does not have
+        notify(
+            "The folder names' values of {name} are not clearly numbers or dates, so they are "
+            "taken as categories.",
+            name=repr(name),
+        )
+        return grid.cells[name]
 
 
 def _common_schema(files: list[tuple[Any, dict[str, range]]], keys: list[Any]) -> Any:
