@@ -38,21 +38,26 @@ def test_every_kind_of_input_shares_one_signature():
     assert len(routing.find_stops.signatures) == 2  # float32 is walked without a copy
 
 
-def test_editing_a_helper_in_another_file_retires_the_cache(tmp_path):
+@pytest.mark.parametrize(
+    "use", ["from whytree._table.callee import answer", "from whytree._table import callee"]
+)
+def test_editing_what_a_kernel_uses_in_another_folder_retires_the_cache(use, tmp_path):
     package = tmp_path / "whytree"
     shutil.copytree(Path(whytree.__file__).parent, package, ignore=lambda *_: ["__pycache__"])
-    (package / "_engine/probe.py").write_text(
-        "from whytree._engine.jit import kernel\nfrom whytree._engine.callee import answer\n"
-        "@kernel\ndef probe():\n    return answer()\n"
+    call = "answer()" if "answer" in use else "callee.answer()"
+    (package / "_growth/probe.py").write_text(
+        f"from whytree._engine.jit import kernel\n{use}\n@kernel\ndef probe():\n    return {call}\n"
     )
-    code = "from whytree._engine.probe import probe; print(probe(), len(probe.stats.cache_hits))"
+    code = "from whytree._growth.probe import probe; print(probe(), len(probe.stats.cache_hits))"
     results = []
-    for answer in (1, 1, 22):
-        (package / "_engine/callee.py").write_text(
-            f"from whytree._engine.jit import helper\n@helper\ndef answer():\n    return {answer}\n"
+    for factor, constant in (1, 1), (1, 1), (22, 1), (22, 100):
+        (package / "_files/constant.py").write_text(f"CONSTANT = {constant}\n")
+        (package / "_table/callee.py").write_text(
+            "from whytree._engine.jit import helper\nfrom whytree._files.constant import CONSTANT\n"
+            f"@helper\ndef answer():\n    return {factor} * CONSTANT\n"
         )
         results.append(run_python(code, PYTHONPATH=str(tmp_path)))
-    assert results == ["1 0", "1 1", "22 0"]
+    assert results == ["1 0", "1 1", "22 0", "2200 0"]
 
 
 def test_kernels_run_where_no_cache_can_be_written():

@@ -1,9 +1,12 @@
 """The decorators through which all code is compiled."""
 
 import hashlib
+import inspect
 import pickle
+import re
 from collections.abc import Callable
 from contextlib import suppress
+from functools import cache
 from pathlib import Path
 from typing import Any, Literal, TypeAlias, TypeVar, cast
 
@@ -23,8 +26,27 @@ _Function = TypeVar("_Function", bound=Callable[..., Any])
 # quicker. The price is that kernels cannot allocate: callers pass in all scratch space.
 _OPTIONS = {"error_model": "numpy", "no_cfunc_wrapper": True, "_nrt": False}
 
-_SOURCES = sorted(Path(__file__).parent.glob("*.py"))
-_DIGEST = hashlib.sha256(b"".join(path.read_bytes() for path in _SOURCES)).hexdigest()[:12]
+_PACKAGE = Path(__file__).parent.parent
+_OWN_IMPORT = re.compile(rb"^(?:from|import) whytree\.([\w.]+)", re.MULTILINE)
+
+
+@cache
+def _imported_by(source: Path) -> list[Path]:
+    """The package's files that `source` imports. Importing from a folder stands for all of it."""
+    names = _OWN_IMPORT.findall(source.read_bytes())
+    paths = (_PACKAGE.joinpath(*name.decode().split(".")) for name in names)
+    return [f for p in paths for f in (p.glob("*.py") if p.is_dir() else [p.with_suffix(".py")])]
+
+
+@cache
+def _digest(source: Path) -> str:
+    """A hash of the file, and of all from which it could get a callee, a constant or a type."""
+    reached, pending = set(), [source]
+    while pending:
+        if (path := pending.pop()) not in reached:
+            reached.add(path)
+            pending += _imported_by(path)
+    return hashlib.sha256(b"".join(map(Path.read_bytes, sorted(reached)))).hexdigest()[:12]
 
 
 class _OptionalCache(FunctionCache):
@@ -47,7 +69,7 @@ def kernel(function: _Function) -> _Function:
     """Compile a function that Python calls, release the GIL in it, and cache it on disk."""
     # Numba watches only the function's own file. The qualified name becomes the cache's file
     # name, so a digest in it retires the cache when a helper or constant changes elsewhere.
-    function.__qualname__ += f"_{_DIGEST}"
+    function.__qualname__ += f"_{_digest(Path(inspect.getfile(function)))}"
     compiled = numba.njit(nogil=True, **_OPTIONS)(function)
     with suppress(RuntimeError):  # no folder is writable
         compiled._cache = _OptionalCache(function)  # as `cache=True` sets Numba's own
