@@ -32,8 +32,8 @@ def slider_milliseconds(chromium: str) -> list[float]:
         try:
             page = driver.chromium.launch(executable_path=chromium).new_page()
             page.goto(re.search(r"http://[\d.:]+", server.stdout.readline().decode())[0])
-            page.evaluate(SLIDE, 3)
-            return [page.evaluate(SLIDE, depth) for depth in [*range(1, 13)] * 3]
+            page.score_rows(SLIDE, 3)
+            return [page.score_rows(SLIDE, depth) for depth in [*range(1, 13)] * 3]
         finally:
             server.terminate()
 

@@ -12,23 +12,23 @@ if typing.TYPE_CHECKING:
     from whytree._estimators.lookahead import LookaheadTreeClassifier, LookaheadTreeRegressor
     from whytree._estimators.model_file import load, save
     from whytree._estimators.multiway import C45Classifier, ID3Classifier
-    from whytree._estimators.prune import prune
     from whytree._estimators.tuning import TunedTreeCV
-    from whytree._explain.compare import compare
-    from whytree._explain.reason import Reason
-    from whytree._explain.reasons import explain
-    from whytree._explain.rules import rules
-    from whytree._explain.split_scores import split_scores
-    from whytree._export.nested_dict import export_dict
     from whytree._export.python import export_python
     from whytree._export.sql import export_sql
-    from whytree._export.text import export_text
     from whytree._files.reading import read_table
-    from whytree._views.boundary import plot_boundary
-    from whytree._views.charts import plot_importances, plot_tuning
-    from whytree._views.picture import draw, export_graphviz
-    from whytree._views.plot_tree import plot_tree
-    from whytree._views.report import report
+    from whytree._pictures.boundary import plot_boundary
+    from whytree._pictures.charts import plot_importances, plot_tuning
+    from whytree._pictures.picture import draw, export_graphviz
+    from whytree._pictures.plot_tree import plot_tree
+    from whytree._report.report import report
+    from whytree._text.explain import explain
+    from whytree._text.nested_dict import export_dict
+    from whytree._text.prune import prune
+    from whytree._text.reason import Reason
+    from whytree._text.rules import rules
+    from whytree._text.split_scores import split_scores
+    from whytree._text.tree_text import export_text
+    from whytree._workflow.compare import compare
 
 __version__ = "0.1.0"
 
@@ -80,28 +80,28 @@ _HOMES = {
     "LookaheadTreeRegressor": "_estimators.lookahead",
     "RandomForestClassifier": "_estimators.forest",
     "RandomForestRegressor": "_estimators.forest",
-    "Reason": "_explain.reason",
+    "Reason": "_text.reason",
     "TunedTreeCV": "_estimators.tuning",
-    "compare": "_explain.compare",
-    "draw": "_views.picture",
-    "explain": "_explain.reasons",
-    "export_dict": "_export.nested_dict",
-    "export_graphviz": "_views.picture",
+    "compare": "_workflow.compare",
+    "draw": "_pictures.picture",
+    "explain": "_text.explain",
+    "export_dict": "_text.nested_dict",
+    "export_graphviz": "_pictures.picture",
     "export_python": "_export.python",
     "export_sql": "_export.sql",
-    "export_text": "_export.text",
+    "export_text": "_text.tree_text",
     "from_sklearn": "_estimators.from_sklearn",
     "load": "_estimators.model_file",
-    "plot_boundary": "_views.boundary",
-    "plot_importances": "_views.charts",
-    "plot_tree": "_views.plot_tree",
-    "plot_tuning": "_views.charts",
-    "prune": "_estimators.prune",
+    "plot_boundary": "_pictures.boundary",
+    "plot_importances": "_pictures.charts",
+    "plot_tree": "_pictures.plot_tree",
+    "plot_tuning": "_pictures.charts",
+    "prune": "_text.prune",
     "read_table": "_files.reading",
-    "report": "_views.report",
-    "rules": "_explain.rules",
+    "report": "_report.report",
+    "rules": "_text.rules",
     "save": "_estimators.model_file",
-    "split_scores": "_explain.split_scores",
+    "split_scores": "_text.split_scores",
     "with_labels": "_estimators.labels",
 }
 

@@ -17,7 +17,7 @@ from tests.support import probing_rows, random_table, shape_of
 from whytree import DecisionTreeClassifier, DecisionTreeRegressor
 from whytree._cluster import survey
 from whytree._growth.binned import bins, grower
-from whytree._progress import progress_to
+from whytree._runtime.progress import progress_to
 
 
 def partitioned(table, bounds):

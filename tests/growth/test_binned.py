@@ -7,8 +7,7 @@ import pytest
 import whytree
 from tests.support import column, random_table, shape_of
 from whytree import DecisionTreeClassifier, DecisionTreeRegressor
-from whytree._engine import histograms
-from whytree._growth.binned import bins, grower
+from whytree._growth.binned import bins, grower, histograms
 
 SETTINGS = [
     {},

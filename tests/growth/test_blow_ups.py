@@ -7,7 +7,7 @@ import pytest
 import whytree
 from tests.support import LEARNERS, fitted_on_random, probing_rows, shape_of
 from whytree import DecisionTreeClassifier, DecisionTreeRegressor, ID3Classifier
-from whytree._growth import multiway
+from whytree._growth.multiway import grower as multiway
 
 
 def claims(n_rows):

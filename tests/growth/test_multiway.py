@@ -19,8 +19,8 @@ from tests.support import (
     shared_table,
 )
 from whytree import C45Classifier, ID3Classifier, export_dict, export_text, split_scores
-from whytree._growth import multiway
-from whytree._tree.conditions import Interval, walk
+from whytree._growth.multiway import grower as multiway
+from whytree._model.conditions import Interval, walk
 
 J48_CASES = [
     "play_zh",

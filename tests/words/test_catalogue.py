@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 import whytree
-from whytree._words import Speaker, chinese
+from whytree._words import Translator, chinese
 
 
 def spoken_templates():
@@ -39,10 +39,10 @@ def test_translations_keep_their_fields():
 
 
 def test_plurals():
-    say = Speaker("en")
+    say = Translator("en")
     assert [say("{n:,} {n:row/rows}", n=n) for n in (1, 1200)] == ["1 row", "1,200 rows"]
 
 
 def test_an_unknown_language_is_refused():
     with pytest.raises(ValueError, match="'en' or 'zh'"):
-        Speaker("fr")
+        Translator("fr")

@@ -7,17 +7,17 @@ import numpy as np
 import pandas as pd
 from sklearn.metrics import get_scorer_names
 
+from whytree._analysis.screening import is_identifier
 from whytree._cli.flags import ColumnFlags, ReadFlags
 from whytree._cli.inputs import open_table, read_labels, without_blank_targets
 from whytree._estimators.labels import with_labels
-from whytree._explain.screening import is_identifier
 from whytree._files.reading import Header
+from whytree._model.target_encoding import looks_like_classes
 from whytree._table.categories import looks_like_identifier
 from whytree._table.encoding import digest
 from whytree._table.identity import plain
 from whytree._table.names import position_of, some_of
 from whytree._table.schema import Spelling
-from whytree._table.target_encoding import looks_like_classes
 from whytree._table.values import factorize, kind_of
 from whytree._words import notify
 

@@ -5,18 +5,18 @@ from typing import Any
 import numpy as np
 
 from whytree._cli.terminal import print_table
-from whytree._export.text import tree_text
+from whytree._model.model import Model, TreeModel
 from whytree._table.schema import Column
-from whytree._tree.model import Model, Predictor
-from whytree._tree.wording import Wording, figure, printable, shown
-from whytree._words import Speaker
+from whytree._text.tree_text import tree_text
+from whytree._text.wording import Wording, figure, printable, shown
+from whytree._words import Translator
 
 _MOST_LEAVES_SHOWN = 64
 _MOST_COLUMNS_SHOWN = 60
 _MOST_IMPORTANCES_SHOWN = 20
 
 
-def print_task(model: Predictor, say: Speaker) -> None:
+def print_task(model: Model, say: Translator) -> None:
     name = printable(model.target.name)
     if not model.target.is_classes:
         print(say("Task: regression of {name}", name=name))
@@ -25,7 +25,7 @@ def print_task(model: Predictor, say: Speaker) -> None:
         print(say("Task: classification of {name} into {classes}", name=name, classes=classes))
 
 
-def print_columns(model: Predictor, n_blanks: list[int], say: Speaker) -> None:
+def print_columns(model: Model, n_blanks: list[int], say: Translator) -> None:
     kinds = {
         "number": say("number"),
         "category": say("category"),
@@ -53,14 +53,14 @@ def _examples(column: Column, most: int) -> str:
 
 
 def size_of(model: Any) -> dict[str, int]:
-    trees = [model.tree] if isinstance(model, Model) else model.trees
+    trees = [model.tree] if isinstance(model, TreeModel) else model.trees
     leaves, depth = sum(tree.n_leaves for tree in trees), max(tree.depth for tree in trees)
     return {"trees": len(trees), "leaves": leaves, "depth": depth}
 
 
-def print_trees(model: Predictor, max_depth: float | None, say: Speaker) -> None:
+def print_trees(model: Model, max_depth: float | None, say: Translator) -> None:
     """A single tree to `max_depth`, or as deep as is readable. Of an ensemble, only its size."""
-    if not isinstance(model, Model):
+    if not isinstance(model, TreeModel):
         print(
             say("Trees: {trees:,}, with {leaves:,} leaves in all, depth {depth}", **size_of(model))
         )
@@ -75,7 +75,7 @@ def print_trees(model: Predictor, max_depth: float | None, say: Speaker) -> None
         )
 
 
-def print_importances(model: Predictor, say: Speaker) -> None:
+def print_importances(model: Model, say: Translator) -> None:
     importances = model.importances()
     ranked = np.argsort(-importances, kind="stable")[:_MOST_IMPORTANCES_SHOWN]
     rows = [

@@ -133,7 +133,7 @@ def fit(
         )
     check_outputs([save, picture, report], [data, test, validation, columns.labels])
     if picture is not None:
-        from whytree._views.picture import picture_format
+        from whytree._pictures.picture import picture_format
 
         picture_format(picture)
     with Terminal(lang) as terminal:

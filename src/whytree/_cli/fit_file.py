@@ -2,6 +2,8 @@
 
 from typing import Any
 
+from whytree._analysis.evaluation import score_rows
+from whytree._analysis.screening import warn_of_blanks, warn_of_giveaways, warn_of_repeats
 from whytree._cli.dataset import load_dataset
 from whytree._cli.fit import TreeFlags
 from whytree._cli.fit_results import Outcome, rows_scored
@@ -9,9 +11,7 @@ from whytree._cli.flags import ColumnFlags, ReadFlags
 from whytree._cli.inputs import open_table, rows_for
 from whytree._cli.terminal import Terminal
 from whytree._cli.training import Trained, held_out_share, train
-from whytree._estimators.folds import hold_out
-from whytree._explain.evaluation import evaluate
-from whytree._explain.screening import warn_of_blanks, warn_of_giveaways, warn_of_repeats
+from whytree._model.folds import hold_out
 
 
 def fit_file(
@@ -48,7 +48,7 @@ def _score(trained: Trained, held_out: tuple[Any, Any] | None) -> dict[str, Any]
     model = trained.model
     train = model._sample(trained.X, trained.y)
     if held_out is None:
-        return rows_scored(len(trained.y), 0, 0) | evaluate(model._model, train)
+        return rows_scored(len(trained.y), 0, 0) | score_rows(model._model, train)
     test = model._sample(*held_out)
     counts = rows_scored(len(trained.y), len(test.target), warn_of_repeats(train, test))
-    return counts | evaluate(model._model, test)
+    return counts | score_rows(model._model, test)

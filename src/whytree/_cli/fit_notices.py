@@ -4,12 +4,12 @@ from typing import Any
 
 import numpy as np
 
+from whytree._model.model import Model, TreeModel
 from whytree._table.names import some_of
-from whytree._tree.model import Model, Predictor
 from whytree._words import notify
 
 
-def warn_of_trivial_tree(model: Model) -> None:
+def warn_of_trivial_tree(model: TreeModel) -> None:
     tree = model.tree
     if len(tree) == 1:
         notify("The tree is a single leaf: no split was worth making or keeping.")
@@ -48,7 +48,7 @@ def warn_of_poor_scores(results: dict[str, Any], has_class_weights: bool) -> Non
         )
 
 
-def report_directions(model: Predictor, directions: dict[str, int]) -> None:
+def report_directions(model: Model, directions: dict[str, int]) -> None:
     """Say what each sign of --monotonic means, and whether the signs shut their columns out."""
     target = model.target
     label = repr(target.label(target.categories[-1]) if target.categories else target.name)

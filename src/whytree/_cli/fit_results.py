@@ -8,16 +8,16 @@ from typing import Any
 
 import numpy as np
 
+from whytree._analysis.evaluation import confusion_table, score_table
 from whytree._cli import describe
 from whytree._cli.steps import print_steps, steps_as_data
 from whytree._cli.terminal import Terminal, print_table
 from whytree._cli.training import Trained
 from whytree._estimators.tuning import TunedTreeCV
-from whytree._explain.evaluation import confusion_table, score_table
-from whytree._export.text import export_text
-from whytree._tree.model import Model
-from whytree._tree.wording import figure, rounded
-from whytree._words import Speaker
+from whytree._model.model import TreeModel
+from whytree._text.tree_text import export_text
+from whytree._text.wording import figure, rounded
+from whytree._words import Translator
 
 _MOST_DECISIONS_SHOWN = 30
 
@@ -42,7 +42,7 @@ def rows_scored(n_train: int, n_test: int, n_repeated: int | None) -> dict[str, 
 
 
 def write_report(outcome: Outcome, path: Path, terminal: Terminal) -> None:
-    from whytree._views.report import Review
+    from whytree._report.report import Review
 
     trained, (X_test, y_test) = outcome.trained, outcome.held_out or (None, None)
     with terminal.working(terminal.say("Writing the report")):
@@ -65,7 +65,7 @@ def results_as_data(outcome: Outcome, steps: bool, terminal: Terminal) -> dict[s
         "pruning": trained.pruning,
         "tuning": search and _tuning(search),
         **describe.size_of(model._model),
-        "tree": export_text(model, lang=say.lang) if isinstance(model._model, Model) else None,
+        "tree": export_text(model, lang=say.lang) if isinstance(model._model, TreeModel) else None,
         "importances": dict(zip(schema.names, model.feature_importances_, strict=True)),
         **outcome.scores,
     }
@@ -92,7 +92,7 @@ def _tuning(search: TunedTreeCV) -> dict[str, Any]:
     }
 
 
-def print_results(outcome: Outcome, steps: bool, say: Speaker) -> None:
+def print_results(outcome: Outcome, steps: bool, say: Translator) -> None:
     trained, scores = outcome.trained, outcome.scores
     model = trained.model._model
     describe.print_task(model, say)
@@ -127,7 +127,7 @@ def print_results(outcome: Outcome, steps: bool, say: Speaker) -> None:
         print_table(confusion, "<" + ">" * (len(confusion[0]) - 1))
 
 
-def _print_tuning(tuning: dict[str, Any], say: Speaker) -> None:
+def _print_tuning(tuning: dict[str, Any], say: Translator) -> None:
     print(
         say(
             "Size: tuned by {folds}-fold cross-validation on the training rows, over "
@@ -162,7 +162,7 @@ def _print_tuning(tuning: dict[str, Any], say: Speaker) -> None:
     print(f"  {why}\n")
 
 
-def _print_pruning(trained: Trained, say: Speaker) -> None:
+def _print_pruning(trained: Trained, say: Translator) -> None:
     decisions = trained.model.pruning_steps_
     if trained.pruning == "pre":
         print(say("Size: pre-pruning, top down, on validation rows"))

@@ -28,9 +28,9 @@ def playground(
     import webbrowser
 
     from whytree._cli.terminal import Terminal
-    from whytree._views.playground import server
-    from whytree._views.playground.answer import Question, answer
-    from whytree._views.playground.scenes import built_in_scenes
+    from whytree._playground import server
+    from whytree._playground.answer import Question, answer
+    from whytree._playground.scenes import built_in_scenes
 
     with Terminal(lang) as terminal, server.listen(port) as listener:
         say = terminal.say
@@ -59,9 +59,9 @@ def _own_scene(data: str, columns: ColumnFlags, reading: ReadFlags) -> Any:
 
     import whytree
     from whytree._cli.dataset import load_dataset
+    from whytree._pictures.regions import MOST_CATEGORIES
+    from whytree._playground.scenes import Scene
     from whytree._table.values import kind_of
-    from whytree._views.playground.scenes import Scene
-    from whytree._views.regions import MOST_CATEGORIES
     from whytree._words import notify
 
     dataset = load_dataset(data, columns, reading)

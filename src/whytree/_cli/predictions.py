@@ -4,7 +4,7 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from typing import Any
 
-from whytree._explain.reasons import explain
+from whytree._text.explain import explain
 from whytree._words import Language, notify
 
 

@@ -3,11 +3,11 @@
 import pandas as pd
 
 from whytree._cli.terminal import print_table
-from whytree._explain.rules_table import rules_as_text, rules_summary
 from whytree._files.writing import is_formula
-from whytree._tree.model import Model
-from whytree._tree.wording import rounded
-from whytree._words import Speaker
+from whytree._model.model import TreeModel
+from whytree._text.rules_table import rules_as_text, rules_summary
+from whytree._text.wording import rounded
+from whytree._words import Translator
 
 _EXCEL_FORMATS = dict.fromkeys(["share", "rate", "rate_low", "rate_high"], "0.0%")
 _EXCEL_FORMATS |= {"rows": "#,##0", "spread_rows": "#,##0", "lift": "0.00"}
@@ -29,7 +29,9 @@ def for_format(table: pd.DataFrame, kind: str) -> pd.DataFrame:
     return table
 
 
-def print_rules(table: pd.DataFrame, model: Model, positive: str | None, say: Speaker) -> None:
+def print_rules(
+    table: pd.DataFrame, model: TreeModel, positive: str | None, say: Translator
+) -> None:
     rows = rules_as_text(table, model, positive, say)
     n_words = 1 + ("verdict" in table)
     print_table(rows, "><" + ">" * (len(rows[0]) - 2 - n_words) + "<" * n_words)

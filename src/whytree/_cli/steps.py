@@ -8,21 +8,23 @@ import numpy as np
 import pandas as pd
 
 from whytree._cli.terminal import print_table
-from whytree._explain.split_scores import Working, training_sample
-from whytree._explain.working_table import candidates_table, impurity_name
-from whytree._tree.wording import printable, rounded, shown
-from whytree._words import Speaker
+from whytree._text.candidates_table import candidates_table, impurity_name
+from whytree._text.split_scores import Working, training_sample
+from whytree._text.wording import printable, rounded, shown
+from whytree._words import Translator
 
 _MOST_NODES = 200
 
 
-def workings(model: Any, X: pd.DataFrame, y: pd.Series, say: Speaker) -> Iterator[Working]:
+def workings(model: Any, X: pd.DataFrame, y: pd.Series, say: Translator) -> Iterator[Working]:
     sample = training_sample(model, X, y, None).shared(1)
     nodes = np.flatnonzero(~model._model.tree.is_other).tolist()
     return (Working(model, sample, node, say) for node in islice(nodes, _MOST_NODES))
 
 
-def steps_as_data(model: Any, X: pd.DataFrame, y: pd.Series, say: Speaker) -> list[dict[str, Any]]:
+def steps_as_data(
+    model: Any, X: pd.DataFrame, y: pd.Series, say: Translator
+) -> list[dict[str, Any]]:
     return [
         {
             "node": working.node,
@@ -33,7 +35,7 @@ def steps_as_data(model: Any, X: pd.DataFrame, y: pd.Series, say: Speaker) -> li
     ]
 
 
-def print_steps(model: Any, X: pd.DataFrame, y: pd.Series, say: Speaker) -> None:
+def print_steps(model: Any, X: pd.DataFrame, y: pd.Series, say: Translator) -> None:
     for working in workings(model, X, y, say):
         table, fitted = working.table(), working.model
         rule = working.wording.rule(working.rule)

@@ -12,9 +12,9 @@ from typing import Any
 from numba.core import event
 from rich.cells import cell_len
 
-from whytree._progress import progress_to
-from whytree._tree.wording import printable
-from whytree._words import Notice, Speaker
+from whytree._runtime.progress import progress_to
+from whytree._text.wording import printable
+from whytree._words import Notice, Translator
 
 _QUIET_SECONDS = 5.0  # between the progress lines that go to a file or a pipe
 
@@ -23,7 +23,7 @@ class Terminal:
     """As a context manager, it turns the library's warnings into notices."""
 
     def __init__(self, lang: str) -> None:
-        self.say = Speaker(lang)
+        self.say = Translator(lang)
         self.notices: list[str] = []
         self._stack = ExitStack()
 
@@ -39,7 +39,7 @@ class Terminal:
         self._stack.close()
 
     def _show_warning(self, message: Any, *where: Any, **more: Any) -> None:
-        if (text := message.spoken_by(self.say)) not in self.notices:
+        if (text := message.in_words(self.say)) not in self.notices:
             self.notices.append(text)
             print(self.say("Note: {text}", text=printable(text)), file=sys.stderr)
 

@@ -12,11 +12,11 @@ from whytree._cli.fit import TreeFlags
 from whytree._cli.flags import flag_of
 from whytree._cli.inputs import rows_for
 from whytree._estimators.algorithms import learner_for, predicts_numbers
-from whytree._estimators.folds import FEWEST_TO_SPLIT, HELD_OUT_SHARE, hold_out, make_folds
 from whytree._estimators.multiway import C45Classifier
-from whytree._estimators.prune import prune
 from whytree._estimators.tuning import TunedTreeCV
 from whytree._files.reading import TableFile
+from whytree._model.folds import FEWEST_TO_SPLIT, HELD_OUT_SHARE, hold_out, make_folds
+from whytree._text.prune import prune
 from whytree._words import Language, notify
 
 FEWEST_TO_TUNE = 100

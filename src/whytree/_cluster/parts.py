@@ -7,16 +7,16 @@ import numpy as np
 import pandas as pd
 
 from whytree._cluster.survey import Request
-from whytree._engine.jit import Array, read_only
-from whytree._engine.level import NODE, Settings
+from whytree._growth.binary.level_grower import root_node
+from whytree._growth.binary.options import Extent, Scaled, Units
+from whytree._growth.binary.records import NODE, Settings
 from whytree._growth.binned.bins import BinnedTable, Bins, bin_columns
 from whytree._growth.binned.rows import LocalRows, Placement
-from whytree._growth.cart_options import Extent, Scaled, Units
-from whytree._growth.levels import root_node
+from whytree._model.target import Target
+from whytree._model.target_encoding import encode_target
+from whytree._runtime.arrays import Array, read_only
 from whytree._table.encoding import encode
 from whytree._table.schema import Schema
-from whytree._table.target import Target
-from whytree._table.target_encoding import encode_target
 
 
 @dataclass(frozen=True)

@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from whytree._analysis.evaluation import class_results, error_sums, number_results
 from whytree._cluster.tasks import for_each, gather
 from whytree._cluster.training import check_frame
-from whytree._engine.jit import Array
-from whytree._explain.evaluation import class_results, error_sums, number_results
+from whytree._runtime.arrays import Array
 
 
 def features_in(frame: Any, estimator: Any) -> Any:
@@ -43,8 +43,8 @@ def _predict(partition: pd.DataFrame, estimator: Any, proba: bool) -> pd.Series 
     return pd.Series(predicted, index, "string" if dtype.kind == "O" else dtype, "prediction")
 
 
-def evaluate_on_cluster(estimator: Any, frame: Any, target: Hashable) -> tuple[int, dict[str, Any]]:
-    """The number of rows, and a single tree's results on them as `evaluate` gives them."""
+def score_on_cluster(estimator: Any, frame: Any, target: Hashable) -> tuple[int, dict[str, Any]]:
+    """The number of rows, and a single tree's results on them as `score_rows` gives them."""
     model, names = estimator._model, estimator._model.schema.names
     check_frame(frame, [*names, target])
     sums = gather(for_each(_sums, frame[[*names, target]].to_delayed(), shared=(estimator,)), sum)

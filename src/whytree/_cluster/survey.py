@@ -6,11 +6,11 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from whytree._engine.jit import Array
 from whytree._growth.binned.bins import Summary, category_edges, choose_edges, merge, summarise
+from whytree._model.target_encoding import as_target, check_class_count, check_weights
+from whytree._runtime.arrays import Array
 from whytree._table.categories import learn_categories
 from whytree._table.schema import Column, Kind
-from whytree._table.target_encoding import as_target, check_class_count, check_weights
 from whytree._table.values import are_whole_days, kind_of, to_floats
 
 MAX_CATEGORIES = 100_000  # each is a line of every histogram that is sent

@@ -6,7 +6,7 @@ from typing import Any, TypeAlias
 import dask
 from distributed import as_completed, futures_of
 
-from whytree._progress import report_progress
+from whytree._runtime.progress import report_progress
 
 Task: TypeAlias = Any  # a `dask.delayed`
 _FAN_IN = 4

@@ -13,19 +13,19 @@ from whytree._cluster import parts, survey
 from whytree._cluster.rows import ClusterRows
 from whytree._cluster.tasks import for_each, gather, keep, merged, wait_for
 from whytree._estimators.cart import DecisionTreeClassifier, DecisionTreeRegressor
-from whytree._estimators.class_weights import class_factors
+from whytree._growth.binary.options import settings_for
 from whytree._growth.binned.grower import BinnedGrower
-from whytree._growth.cart_options import settings_for
+from whytree._growth.class_weights import class_factors
 from whytree._growth.sample import check_row_count
-from whytree._progress import progress_within
+from whytree._model.model import TreeModel
+from whytree._model.target import Target
+from whytree._model.target_encoding import learn_classes
+from whytree._pruning.cost_complexity import prune_at
+from whytree._runtime.progress import progress_within
 from whytree._table.encoding import categorical_mask
 from whytree._table.headers import Naming
 from whytree._table.names import some_of, suggestion
 from whytree._table.schema import Column, Schema
-from whytree._table.target import Target
-from whytree._table.target_encoding import learn_classes
-from whytree._tree.cost_complexity import prune_at
-from whytree._tree.model import Model
 
 
 class _Outline(NamedTuple):
@@ -90,7 +90,7 @@ def fit_on_cluster(
     rows = ClusterRows(binned, parts.Setup(reach.bins, n_classes, units, settings))
     with progress_within(0.6, 1):
         tree = BinnedGrower(rows, reach.bins, schema, n_classes, options, units, settings).grow(map)
-    estimator._adopt(Model(schema, agreed.target, prune_at(tree, estimator.ccp_alpha)))
+    estimator._adopt(TreeModel(schema, agreed.target, prune_at(tree, estimator.ccp_alpha)))
     return found
 
 

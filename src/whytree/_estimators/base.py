@@ -11,22 +11,22 @@ from sklearn.utils import Bunch
 from sklearn.utils.metadata_routing import UNUSED
 
 import whytree
-from whytree._engine.jit import Array
-from whytree._estimators import parameters
 from whytree._estimators.table_estimator import TableClassifier, TableEstimator, unwrap_any
 from whytree._growth.sample import Sample
-from whytree._table.target import LeafRule, Target
-from whytree._tree.cost_complexity import prune_at, pruning_path
-from whytree._tree.model import Model, Predictor
-from whytree._tree.tree import Tree
-from whytree._tree.view import TreeView
-from whytree._words import Speaker
+from whytree._model.model import Model, TreeModel
+from whytree._model.target import LeafRule, Target
+from whytree._model.tree import Tree
+from whytree._model.view import TreeView
+from whytree._pruning.cost_complexity import prune_at, pruning_path
+from whytree._runtime import arguments
+from whytree._runtime.arrays import Array
+from whytree._words import Translator
 
 if TYPE_CHECKING:
-    from whytree._growth.scoring import NodeScores
+    from whytree._growth.node_search import NodeScores
 
 
-class TreeEstimator(TableEstimator[Model]):
+class TreeEstimator(TableEstimator[TreeModel]):
     # The leaf sizes and other growth settings that tuning tries, besides depth and alpha.
     _tuning_grid: ClassVar[dict[str, list[Any]]] = {"min_samples_leaf": [1, 5, 20, 50]}
     _prunes_itself: ClassVar[bool] = False  # so that tuning leaves depth and alpha alone
@@ -67,7 +67,7 @@ class TreeEstimator(TableEstimator[Model]):
         """The tree with the loss that `ccp_alpha` is measured in as its impurity."""
         return tree
 
-    def _departure(self, node: int, say: Speaker) -> str:
+    def _departure(self, node: int, say: Translator) -> str:
         """Why a node may differ from what a plain search of it finds, if a setting explains it."""
         return ""
 
@@ -82,7 +82,7 @@ class TreeEstimator(TableEstimator[Model]):
         sample = self._weigh(sample, target)
         tree = prune_at(self._grow(sample), self.ccp_alpha if self._alpha_is_a_cut else 0.0)
         tree = self._count(tree, sample)
-        return self._adopt(Model(sample.schema, target, tree))
+        return self._adopt(TreeModel(sample.schema, target, tree))
 
     def predict(self, X: Any, check_input: bool = True) -> Array:
         """Each row's most likely class (the first of a tie), or the value of its leaf."""
@@ -115,13 +115,13 @@ class TreeEstimator(TableEstimator[Model]):
         return self._fitted().view
 
     def _check_parameters(self) -> None:
-        parameters.number("ccp_alpha", self.ccp_alpha)
+        arguments.number("ccp_alpha", self.ccp_alpha)
         super()._check_parameters()
 
-    def _suits(self, model: Predictor) -> bool:
-        return isinstance(model, Model) and super()._suits(model)
+    def _suits(self, model: Model) -> bool:
+        return isinstance(model, TreeModel) and super()._suits(model)
 
-    def _adopt(self, model: Model) -> Self:
+    def _adopt(self, model: TreeModel) -> Self:
         target = replace(model.target, leaf_rule=self._leaf_rule)
         return super()._adopt(replace(model, target=target))
 
@@ -137,7 +137,7 @@ class TreeEstimator(TableEstimator[Model]):
         return {"text/plain": repr(self), "image/svg+xml": svg, "text/html": svg}
 
 
-class TreeClassifier(TableClassifier[Model], TreeEstimator):
+class TreeClassifier(TableClassifier[TreeModel], TreeEstimator):
     __metadata_request__predict_proba: ClassVar = {"check_input": UNUSED}
 
     def predict_proba(self, X: Any, check_input: bool = True) -> Array:

@@ -7,18 +7,18 @@ import numpy as np
 import pandas as pd
 from sklearn.base import RegressorMixin
 
-from whytree._engine.criteria import VARIANCE
-from whytree._engine.jit import Array
-from whytree._estimators import parameters
 from whytree._estimators.base import TreeEstimator
 from whytree._estimators.cart import DecisionTreeRegressor
 from whytree._estimators.ensemble import MAX_TREES, EnsembleClassifier, EnsembleEstimator, tally_of
-from whytree._estimators.folds import hold_out
-from whytree._growth.cart_options import CartOptions
+from whytree._growth.binary.options import GrowthOptions
+from whytree._growth.criteria import VARIANCE
 from whytree._growth.ensembles.boosting import BoostingOptions, grow_boosted
 from whytree._growth.sample import MANY_CLASSES, Sample
-from whytree._table.target import Target
-from whytree._tree.ensemble import Ensemble
+from whytree._model.ensemble import Ensemble
+from whytree._model.folds import hold_out
+from whytree._model.target import Target
+from whytree._runtime import arguments
+from whytree._runtime.arrays import Array
 from whytree._words import notify
 
 
@@ -60,29 +60,29 @@ class _Boosting(EnsembleEstimator):
 
     def _options(self, sample: Sample | None) -> BoostingOptions:
         n_rows, n_columns = (sample.n_rows, len(sample.schema)) if sample else (1, 1)
-        parameters.one_of("early_stopping", self.early_stopping, (True, False))
-        parameters.number("validation_fraction", self.validation_fraction, high=0.9)
+        arguments.one_of("early_stopping", self.early_stopping, (True, False))
+        arguments.number("validation_fraction", self.validation_fraction, high=0.9)
         return BoostingOptions(
-            tree=CartOptions(
+            tree=GrowthOptions(
                 criterion=VARIANCE,
-                max_depth=parameters.limit("max_depth", self.max_depth),
-                max_leaves=parameters.limit("max_leaf_nodes", self.max_leaf_nodes, 2),
-                min_leaf_rows=parameters.size("min_samples_leaf", self.min_samples_leaf, 1, n_rows),
-                n_threads=parameters.thread_count(self.n_jobs),
+                max_depth=arguments.limit("max_depth", self.max_depth),
+                max_leaves=arguments.limit("max_leaf_nodes", self.max_leaf_nodes, 2),
+                min_leaf_rows=arguments.size("min_samples_leaf", self.min_samples_leaf, 1, n_rows),
+                n_threads=arguments.thread_count(self.n_jobs),
             ),
             n_rounds=self.n_estimators,
-            learning_rate=parameters.positive("learning_rate", self.learning_rate),
-            l2=parameters.number("l2_regularization", self.l2_regularization),
-            max_bins=parameters.bin_count(self.max_bins),
-            row_share=parameters.share("subsample", self.subsample),
-            n_drawn_columns=parameters.column_count(self.max_features, n_columns),
-            patience=parameters.count("n_iter_no_change", self.n_iter_no_change),
+            learning_rate=arguments.positive("learning_rate", self.learning_rate),
+            l2=arguments.number("l2_regularization", self.l2_regularization),
+            max_bins=arguments.bin_count(self.max_bins),
+            row_share=arguments.share("subsample", self.subsample),
+            n_drawn_columns=arguments.column_count(self.max_features, n_columns),
+            patience=arguments.count("n_iter_no_change", self.n_iter_no_change),
         )
 
     def _grow(self, sample: Sample, target: Target) -> None:
         if sample.n_classes == 1:
             raise ValueError("Boosting needs two or more classes, but y has only one class.")
-        options, seed = self._options(sample), parameters.seed(self.random_state)
+        options, seed = self._options(sample), arguments.seed(self.random_state)
         n_trees = options.n_rounds * sample.n_classes
         if sample.n_classes > MANY_CLASSES and n_trees > MAX_TREES:
             raise ValueError(
@@ -192,7 +192,7 @@ class BoostedTreesClassifier(EnsembleClassifier, _Boosting):
 
     def decision_function(self, X: Any) -> Array:
         """The second class's log-odds or, with more classes, each one's score before softmax."""
-        model, n_threads = self._fitted(), parameters.thread_count(self.n_jobs)
+        model, n_threads = self._fitted(), arguments.thread_count(self.n_jobs)
         scores = self._over_rows(X, lambda matrix: model.totals(matrix, n_threads))
         return scores[:, 0] if model.n_outputs == 1 else scores
 

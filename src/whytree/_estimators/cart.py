@@ -6,29 +6,29 @@ from typing import Any, ClassVar
 import numpy as np
 from sklearn.base import RegressorMixin
 
-from whytree._engine.criteria import ABSOLUTE, ENTROPY, POISSON, VARIANCE
-from whytree._engine.jit import Array
-from whytree._engine.level import MOST_IDLE
-from whytree._estimators import parameters
 from whytree._estimators.base import TreeClassifier, TreeEstimator
-from whytree._growth.cart import grow_cart
-from whytree._growth.cart_options import CartOptions
+from whytree._growth.binary.options import GrowthOptions
+from whytree._growth.binary.records import MOST_IDLE
+from whytree._growth.criteria import ABSOLUTE, ENTROPY, POISSON, VARIANCE
+from whytree._growth.exact.grower import grow_exact
+from whytree._growth.node_search import NodeScores, score_cart_node
 from whytree._growth.sample import Outline, Sample, check_room
-from whytree._growth.scoring import NodeScores, score_cart_node
-from whytree._table.target import LeafRule, Target
-from whytree._tree.tree import Tree
-from whytree._words import Speaker
+from whytree._model.target import LeafRule, Target
+from whytree._model.tree import Tree
+from whytree._runtime import arguments
+from whytree._runtime.arrays import Array
+from whytree._words import Translator
 
 
-def size_limits(estimator: TreeEstimator, criterion: int, sample: Outline | None) -> CartOptions:
+def size_limits(estimator: TreeEstimator, criterion: int, sample: Outline | None) -> GrowthOptions:
     """The options that follow from the arguments which every single tree has."""
     n_rows = sample.n_rows if sample else 1
-    return CartOptions(
+    return GrowthOptions(
         criterion=criterion,
-        max_depth=parameters.limit("max_depth", estimator.max_depth),
-        min_split_rows=parameters.size("min_samples_split", estimator.min_samples_split, 2, n_rows),
-        min_leaf_rows=parameters.size("min_samples_leaf", estimator.min_samples_leaf, 1, n_rows),
-        min_leaf_weight_share=parameters.number(
+        max_depth=arguments.limit("max_depth", estimator.max_depth),
+        min_split_rows=arguments.size("min_samples_split", estimator.min_samples_split, 2, n_rows),
+        min_leaf_rows=arguments.size("min_samples_leaf", estimator.min_samples_leaf, 1, n_rows),
+        min_leaf_weight_share=arguments.number(
             "min_weight_fraction_leaf", estimator.min_weight_fraction_leaf, high=0.5
         ),
     )
@@ -50,7 +50,7 @@ class _Cart(TreeEstimator):
     @property
     def max_features_(self) -> int:
         """How many columns are searched at each node."""
-        return parameters.column_count(self.max_features, len(self._fitted().schema))
+        return arguments.column_count(self.max_features, len(self._fitted().schema))
 
     @property
     def is_categorical_(self) -> Array | None:
@@ -68,7 +68,7 @@ class _Cart(TreeEstimator):
             return "median"
         return "mean" if self.monotonic_cst is None else "constrained"
 
-    def _departure(self, node: int, say: Speaker) -> str:
+    def _departure(self, node: int, say: Translator) -> str:
         if self.splitter == "random" or self.max_features_ < self.n_features_in_:
             return say("the search was a random draw")
         if self._model.tree.is_leaf[node] and self.max_leaf_nodes is not None:
@@ -82,14 +82,14 @@ class _Cart(TreeEstimator):
             return say("after many splits without gain, nodes are halved")
         return ""
 
-    def _options(self, sample: Outline | None) -> CartOptions:
+    def _options(self, sample: Outline | None) -> GrowthOptions:
         n_columns = len(sample.schema) if sample else 1
-        n_drawn = parameters.column_count(self.max_features, n_columns)
-        parameters.one_of("splitter", self.splitter, ("best", "random"))
-        parameters.check_seed(self.random_state)
-        parameters.one_of("criterion", self.criterion, self._criteria)
+        n_drawn = arguments.column_count(self.max_features, n_columns)
+        arguments.one_of("splitter", self.splitter, ("best", "random"))
+        arguments.check_seed(self.random_state)
+        arguments.one_of("criterion", self.criterion, self._criteria)
         if self.max_bins is not None:
-            parameters.bin_count(self.max_bins)
+            arguments.bin_count(self.max_bins)
             if self.criterion == "absolute_error" or self.splitter == "random":
                 raise ValueError(
                     "max_bins does not go with absolute_error or the random splitter, which need "
@@ -97,21 +97,21 @@ class _Cart(TreeEstimator):
                 )
         return replace(
             size_limits(self, self._criteria[self.criterion], sample),
-            max_leaves=parameters.limit("max_leaf_nodes", self.max_leaf_nodes, 2),
-            min_impurity_decrease=parameters.number(
+            max_leaves=arguments.limit("max_leaf_nodes", self.max_leaf_nodes, 2),
+            min_impurity_decrease=arguments.number(
                 "min_impurity_decrease", self.min_impurity_decrease
             ),
             n_drawn_columns=n_drawn if n_drawn < n_columns else None,
             draws_splits=self.splitter == "random",
-            directions=parameters.directions(self.monotonic_cst, sample) if sample else None,
-            n_threads=parameters.thread_count(self.n_jobs),
+            directions=arguments.directions(self.monotonic_cst, sample) if sample else None,
+            n_threads=arguments.thread_count(self.n_jobs),
         )
 
-    def _seeded_options(self, sample: Outline) -> CartOptions:
+    def _seeded_options(self, sample: Outline) -> GrowthOptions:
         options = self._options(sample)
         check_room(options.most_nodes(sample.n_rows), sample.n_classes)
         return (
-            replace(options, seed=parameters.seed(self.random_state))
+            replace(options, seed=arguments.seed(self.random_state))
             if options.is_random
             else options
         )
@@ -119,7 +119,7 @@ class _Cart(TreeEstimator):
     def _grow(self, sample: Sample) -> Tree:
         options = self._seeded_options(sample)
         if self.max_bins is None:
-            return grow_cart(sample, options)
+            return grow_exact(sample, options)
         from whytree._growth.binned.grower import grow_binned  # which exact trees never load
 
         return grow_binned(sample, options, self.max_bins)

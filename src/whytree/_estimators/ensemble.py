@@ -9,15 +9,15 @@ from typing import Any, ClassVar, Self
 
 import numpy as np
 
-from whytree._engine.jit import Array
-from whytree._estimators import parameters
 from whytree._estimators.base import TreeEstimator
 from whytree._estimators.table_estimator import TableClassifier, TableEstimator
 from whytree._growth.sample import Sample
-from whytree._progress import Listener, progress_to
-from whytree._table.target import Target
-from whytree._tree.ensemble import Ensemble
-from whytree._tree.model import Predictor
+from whytree._model.ensemble import Ensemble
+from whytree._model.model import Model
+from whytree._model.target import Target
+from whytree._runtime import arguments
+from whytree._runtime.arrays import Array
+from whytree._runtime.progress import Listener, progress_to
 
 MAX_TREES = 100_000
 
@@ -63,15 +63,15 @@ class EnsembleEstimator(TableEstimator[Ensemble]):
         return False
 
     def _outputs(self, X: Any) -> Array:
-        model, n_threads = self._fitted(), parameters.thread_count(self.n_jobs)
+        model, n_threads = self._fitted(), arguments.thread_count(self.n_jobs)
         return self._over_rows(X, lambda matrix: model.outputs(matrix, n_threads))
 
     def _check_parameters(self) -> None:
-        parameters.count("n_estimators", self.n_estimators, 1, MAX_TREES)
-        parameters.check_seed(self.random_state)
+        arguments.count("n_estimators", self.n_estimators, 1, MAX_TREES)
+        arguments.check_seed(self.random_state)
         super()._check_parameters()
 
-    def _suits(self, model: Predictor) -> bool:
+    def _suits(self, model: Model) -> bool:
         is_alike = isinstance(model, Ensemble) and (model.start is not None) == self._is_boosted
         return is_alike and super()._suits(model)
 

@@ -8,15 +8,15 @@ import numpy as np
 from sklearn.base import RegressorMixin
 from sklearn.metrics import accuracy_score, r2_score
 
-from whytree._engine.jit import Array
-from whytree._estimators import parameters
 from whytree._estimators.base import TreeEstimator
 from whytree._estimators.cart import DecisionTreeClassifier, DecisionTreeRegressor
 from whytree._estimators.ensemble import EnsembleClassifier, EnsembleEstimator, tally_of
 from whytree._growth.ensembles.forest import ForestOptions, grow_forest
 from whytree._growth.sample import Sample, check_room
-from whytree._table.target import Target
-from whytree._tree.ensemble import Ensemble
+from whytree._model.ensemble import Ensemble
+from whytree._model.target import Target
+from whytree._runtime import arguments
+from whytree._runtime.arrays import Array
 from whytree._words import notify
 
 
@@ -61,9 +61,9 @@ class _Forest(EnsembleEstimator):
         return sample if self._balances_each_tree else self._member()._weigh(sample, target)
 
     def _options(self, sample: Sample | None) -> ForestOptions:
-        parameters.one_of("bootstrap", self.bootstrap, (True, False))
+        arguments.one_of("bootstrap", self.bootstrap, (True, False))
         if not callable(self.oob_score) and self.oob_score not in (True, False):
-            parameters.refuse("oob_score", self.oob_score, "True, False or a metric(y, predicted)")
+            arguments.refuse("oob_score", self.oob_score, "True, False or a metric(y, predicted)")
         if not self.bootstrap and (self.oob_score or self.max_samples is not None):
             raise ValueError("oob_score and max_samples need bootstrap=True.")
         n_rows = sample.n_rows if sample else 1
@@ -71,11 +71,11 @@ class _Forest(EnsembleEstimator):
         return ForestOptions(
             tree=self._member()._options(sample),
             n_trees=self.n_estimators,
-            n_draws=min(parameters.size("max_samples", n_draws, 1, n_rows), n_rows)
+            n_draws=min(arguments.size("max_samples", n_draws, 1, n_rows), n_rows)
             if self.bootstrap
             else None,
             max_bins=self.max_bins,
-            ccp_alpha=parameters.number("ccp_alpha", self.ccp_alpha),
+            ccp_alpha=arguments.number("ccp_alpha", self.ccp_alpha),
             balances_each_tree=self._balances_each_tree,
             scores_out_of_bag=bool(self.oob_score),
         )
@@ -84,7 +84,7 @@ class _Forest(EnsembleEstimator):
         options = self._options(sample)
         most_nodes = options.tree.most_nodes(options.n_draws or sample.n_rows)
         check_room(most_nodes, sample.n_classes, options.n_trees)
-        seeded = replace(options.tree, seed=parameters.seed(self.random_state))
+        seeded = replace(options.tree, seed=arguments.seed(self.random_state))
         trees, outputs = grow_forest(sample, replace(options, tree=seeded))
         score = None if outputs is None else self._score_out_of_bag(sample, target, outputs)
         self._adopt(Ensemble(sample.schema, target, tuple(trees), None, tally_of(sample), score))

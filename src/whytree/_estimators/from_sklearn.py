@@ -8,15 +8,15 @@ import pandas as pd
 from sklearn.base import is_classifier
 from sklearn.utils.validation import check_is_fitted
 
-from whytree._engine.jit import Array
 from whytree._estimators.cart import DecisionTreeClassifier, DecisionTreeRegressor
+from whytree._model.counting import count_rows
+from whytree._model.model import TreeModel
+from whytree._model.target import CLASS_TIE, Target
+from whytree._model.target_encoding import learn_classes
+from whytree._model.tree import Tree
+from whytree._runtime.arrays import Array
 from whytree._table.identity import Plain, plain
 from whytree._table.schema import Column, Schema
-from whytree._table.target import CLASS_TIE, Target
-from whytree._table.target_encoding import learn_classes
-from whytree._tree.counting import count_rows
-from whytree._tree.model import Model
-from whytree._tree.tree import Tree
 from whytree._words import notify
 
 _BY_BITSET = 1  # the `split_kind` of a split that lists the categories of its left side
@@ -62,7 +62,7 @@ def from_sklearn(tree: Any, X: Any = None, y: Any = None) -> Any:
     settings = {key: getattr(source, key) for key in learner.get_params() if hasattr(source, key)}
     if settings["criterion"] not in learner._criteria:  # a criterion object
         del settings["criterion"]
-    model = Model(Schema(columns, names is not None), target, converted)
+    model = TreeModel(Schema(columns, names is not None), target, converted)
     learner.set_params(**settings)._adopt(model)
 
     if X is not None:

@@ -5,11 +5,11 @@ from dataclasses import replace
 from typing import Any
 
 from whytree._estimators.table_estimator import unwrap_any
+from whytree._model.model import TreeModel
+from whytree._model.target import Target
 from whytree._table.identity import UNSEEN, Plain, plain
 from whytree._table.names import column_named, some_of
 from whytree._table.schema import Column
-from whytree._table.target import Target
-from whytree._tree.model import Model
 
 
 def with_labels(model: Any, labels: Mapping[str, Mapping[Any, str]]) -> Any:
@@ -64,8 +64,8 @@ def _labelled(column: Column, labels: Any) -> Column:
 
 
 def renamed(
-    model: Model, feature_names: Sequence[str] | None, class_names: Sequence[str] | None
-) -> Model:
+    model: TreeModel, feature_names: Sequence[str] | None, class_names: Sequence[str] | None
+) -> TreeModel:
     """The model under scikit-learn's two arguments for names."""
     if feature_names is not None:
         _check_count("feature_names", feature_names, len(model.schema))

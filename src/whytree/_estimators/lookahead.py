@@ -5,16 +5,16 @@ from typing import Any, ClassVar
 
 from sklearn.base import RegressorMixin
 
-from whytree._engine.criteria import VARIANCE
-from whytree._engine.jit import Array
-from whytree._estimators import parameters
 from whytree._estimators.base import TreeClassifier, TreeEstimator
 from whytree._estimators.cart import size_limits
+from whytree._growth.criteria import VARIANCE
 from whytree._growth.lookahead.search import LookaheadOptions, grow_lookahead
+from whytree._growth.node_search import NodeScores, score_cart_node
 from whytree._growth.sample import Sample
-from whytree._growth.scoring import NodeScores, score_cart_node
-from whytree._tree.tree import Tree
-from whytree._words import Speaker
+from whytree._model.tree import Tree
+from whytree._runtime import arguments
+from whytree._runtime.arrays import Array
+from whytree._words import Translator
 
 MAX_DEPTH = 12
 
@@ -32,7 +32,7 @@ class _Lookahead(TreeEstimator):
     def _depth_is_a_cut(self) -> bool:
         return False
 
-    def _departure(self, node: int, say: Speaker) -> str:
+    def _departure(self, node: int, say: Translator) -> str:
         n_leaves = self._model.tree.leaves_below[node]
         if n_leaves == 1:
             return say("the search found no split worth another leaf")
@@ -41,14 +41,14 @@ class _Lookahead(TreeEstimator):
         return say("it was chosen for the splits that follow it")
 
     def _options(self, sample: Sample | None) -> LookaheadOptions:
-        parameters.one_of("criterion", self.criterion, self._criteria)
-        parameters.count("max_depth", self.max_depth, 1, MAX_DEPTH)
+        arguments.one_of("criterion", self.criterion, self._criteria)
+        arguments.count("max_depth", self.max_depth, 1, MAX_DEPTH)
         return LookaheadOptions(
             greedy=size_limits(self, VARIANCE, sample),
             counts_errors=self.criterion == "errors",
-            leaf_cost=parameters.number("ccp_alpha", self.ccp_alpha),
-            effort=parameters.positive("effort", self.effort, "full"),
-            time_limit=parameters.positive("time_limit", self.time_limit, None),
+            leaf_cost=arguments.number("ccp_alpha", self.ccp_alpha),
+            effort=arguments.positive("effort", self.effort, "full"),
+            time_limit=arguments.positive("time_limit", self.time_limit, None),
         )
 
     def _grow(self, sample: Sample) -> Tree:

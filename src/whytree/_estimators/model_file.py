@@ -10,10 +10,10 @@ import msgspec
 import numpy as np
 
 import whytree
-from whytree._estimators import saved_form
 from whytree._estimators.algorithms import LEARNER_NAMES
 from whytree._estimators.table_estimator import TableEstimator, unwrap_any
 from whytree._files.atomic import replacing
+from whytree._model import saved_form
 from whytree._table.names import key_of
 
 MAX_FILE_BYTES = 1 << 30

@@ -5,18 +5,18 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from whytree._engine.branch_scan import J48_EPSILON
-from whytree._engine.criteria import ENTROPY, TIE, VARIANCE
-from whytree._engine.jit import Array
-from whytree._estimators import parameters
 from whytree._estimators.base import TreeClassifier
-from whytree._growth.multiway import MultiwayOptions, grow_multiway
+from whytree._growth.criteria import ENTROPY, TIE, VARIANCE
+from whytree._growth.multiway.grower import MultiwayOptions, grow_multiway
+from whytree._growth.node_search import NodeScores, score_multiway_node
 from whytree._growth.sample import Sample, check_room
-from whytree._growth.scoring import NodeScores, score_multiway_node
+from whytree._model.counting import count_rows
+from whytree._model.target import Target
+from whytree._model.tree import Tree
+from whytree._pruning.error_based import J48_EPSILON
+from whytree._runtime import arguments
+from whytree._runtime.arrays import Array
 from whytree._table.names import some_of
-from whytree._table.target import Target
-from whytree._tree.counting import count_rows
-from whytree._tree.tree import Tree
 from whytree._words import notify
 
 _FEW_VALUES = 10
@@ -46,11 +46,11 @@ class _Multiway(TreeClassifier):
     def _size_limits(self, sample: Sample | None) -> tuple[float, float, float]:
         """The greatest depth, and the least weight of a node that is split and of any branch."""
         cases = float(sample.weights.sum()) if sample else 1.0
-        node = parameters.size("min_samples_split", self.min_samples_split, 2, cases)
-        leaf = parameters.size("min_samples_leaf", self.min_samples_leaf, 1, cases)
-        share = parameters.number("min_weight_fraction_leaf", self.min_weight_fraction_leaf, 0, 0.5)
+        node = arguments.size("min_samples_split", self.min_samples_split, 2, cases)
+        leaf = arguments.size("min_samples_leaf", self.min_samples_leaf, 1, cases)
+        share = arguments.number("min_weight_fraction_leaf", self.min_weight_fraction_leaf, 0, 0.5)
         return (
-            parameters.limit("max_depth", self.max_depth),
+            arguments.limit("max_depth", self.max_depth),
             _at_least(node, sample),
             max(_at_least(leaf, sample) if leaf > 1 else 0.0, share * cases * (1 - TIE)),
         )
@@ -118,7 +118,7 @@ class ID3Classifier(_Multiway):
         self.categorical_features = categorical_features
 
     def _options(self, sample: Sample | None) -> MultiwayOptions:
-        parameters.one_of("criterion", self.criterion, ("entropy", "gini"))
+        arguments.one_of("criterion", self.criterion, ("entropy", "gini"))
         max_depth, node_weight, branch_weight = self._size_limits(sample)
         return MultiwayOptions(
             criterion=ENTROPY if self.criterion == "entropy" else VARIANCE,
@@ -128,7 +128,7 @@ class ID3Classifier(_Multiway):
             min_node_weight=node_weight,
             two_branches=_at_least(1, sample),
             every_branch=branch_weight,
-            min_gain=parameters.number("min_gain", self.min_gain),
+            min_gain=arguments.number("min_gain", self.min_gain),
         )
 
     def _prepare(self, X: Any, y: Any, sample_weight: Any) -> tuple[Sample, Target]:
@@ -211,11 +211,11 @@ class C45Classifier(_Multiway):
         self.categorical_features = categorical_features
 
     def _options(self, sample: Sample | None) -> MultiwayOptions:
-        parameters.one_of("variant", self.variant, ("j48", "textbook"))
-        parameters.one_of("pruned", self.pruned, (True, False))
-        parameters.one_of("subtree_raising", self.subtree_raising, (True, False))
-        confidence = parameters.number("confidence", self.confidence, low=1e-12, high=0.5)
-        cases = parameters.number("min_cases", self.min_cases, low=1)
+        arguments.one_of("variant", self.variant, ("j48", "textbook"))
+        arguments.one_of("pruned", self.pruned, (True, False))
+        arguments.one_of("subtree_raising", self.subtree_raising, (True, False))
+        confidence = arguments.number("confidence", self.confidence, low=1e-12, high=0.5)
+        cases = arguments.number("min_cases", self.min_cases, low=1)
         max_depth, node_weight, branch_weight = self._size_limits(sample)
         j48 = self.variant == "j48"
         return MultiwayOptions(

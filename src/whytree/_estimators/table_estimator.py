@@ -10,15 +10,12 @@ import numpy as np
 from sklearn.base import BaseEstimator, ClassifierMixin, is_classifier
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from whytree._engine.jit import Array
-from whytree._estimators import saved_form
-from whytree._estimators.class_weights import weigh_classes
+from whytree._growth.class_weights import weigh_classes
 from whytree._growth.sample import Sample, check_row_count
-from whytree._table.encoding import Encoded, learn_schema
-from whytree._table.frames import Table, as_table, dense_blocks
-from whytree._table.headers import check_names, has_columns
-from whytree._table.target import Target
-from whytree._table.target_encoding import (
+from whytree._model import saved_form
+from whytree._model.model import Model
+from whytree._model.target import Target
+from whytree._model.target_encoding import (
     as_scored,
     as_target,
     check_weights,
@@ -26,9 +23,12 @@ from whytree._table.target_encoding import (
     learn_classes,
     learn_numbers,
 )
-from whytree._tree.model import Predictor
+from whytree._runtime.arrays import Array
+from whytree._table.encoding import Encoded, learn_schema
+from whytree._table.frames import Table, as_table, dense_blocks
+from whytree._table.headers import check_names, has_columns
 
-Fitted = TypeVar("Fitted", bound=Predictor)
+Fitted = TypeVar("Fitted", bound=Model)
 
 
 class TableEstimator(BaseEstimator, ABC, Generic[Fitted]):
@@ -62,7 +62,7 @@ class TableEstimator(BaseEstimator, ABC, Generic[Fitted]):
     def _weigh(self, sample: Sample, target: Target) -> Sample:
         return sample
 
-    def _suits(self, model: Predictor) -> bool:
+    def _suits(self, model: Model) -> bool:
         """Whether this learner could have grown the model."""
         return is_classifier(self) == model.target.is_classes
 

@@ -10,14 +10,14 @@ from sklearn.utils.metadata_routing import get_routing_for_object
 from sklearn.utils.metaestimators import available_if
 from sklearn.utils.validation import check_is_fitted
 
-from whytree._engine.jit import Array
-from whytree._estimators import parameters
 from whytree._estimators.base import TreeEstimator
-from whytree._estimators.scorers import scorer_for
-from whytree._estimators.tuning_grid import choose
-from whytree._estimators.tuning_search import Search
+from whytree._model.target_encoding import as_scored
+from whytree._runtime import arguments
+from whytree._runtime.arrays import Array
 from whytree._table.frames import as_table
-from whytree._table.target_encoding import as_scored
+from whytree._tuning.grid import choose
+from whytree._tuning.scorers import scorer_for
+from whytree._tuning.search import Search
 
 
 def _from_best(name: str) -> Any:
@@ -85,11 +85,11 @@ class TunedTreeCV(MetaEstimatorMixin, BaseEstimator):
         Weights count in the scores too, and so does the estimator's `class_weight`.
         """
         if not isinstance(self.estimator, TreeEstimator):
-            parameters.refuse("estimator", self.estimator, "a whytree tree")
-        parameters.one_of("rule", self.rule, ("one_se", "best"))
+            arguments.refuse("estimator", self.estimator, "a whytree tree")
+        arguments.one_of("rule", self.rule, ("one_se", "best"))
         if not isinstance(self.param_grid, Mapping | None):
-            parameters.refuse("param_grid", self.param_grid, "None or one dict of lists")
-        max_leaves = parameters.limit("max_leaves", self.max_leaves)
+            arguments.refuse("param_grid", self.param_grid, "None or one dict of lists")
+        max_leaves = arguments.limit("max_leaves", self.max_leaves)
         search = Search(self, as_table(X), y, sample_weight, groups)
         results = search.run()
         self.best_index_ = choose(results, self.rule, max_leaves)

@@ -1,1 +1,1 @@
-"""The tree in other forms: text, a dict, SQL and Python."""
+"""A model as code that gives the same answers as `predict`."""

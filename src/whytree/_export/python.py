@@ -10,11 +10,11 @@ from math import isfinite
 from typing import Any
 
 from whytree._estimators.base import unwrap
+from whytree._model.conditions import Condition, Interval, branches
+from whytree._model.model import TreeModel
+from whytree._model.target import CLASS_TIE
 from whytree._table import identity
 from whytree._table.schema import Column
-from whytree._table.target import CLASS_TIE
-from whytree._tree.conditions import Condition, Interval, branches
-from whytree._tree.model import Model
 
 _MAX_NESTING = 40  # Python allows 100 levels, so deeper subtrees get functions of their own
 
@@ -141,7 +141,7 @@ def _reader(column: Column) -> str:
     return f"_ordered({_READERS[column.kind]})"
 
 
-def _tree_functions(model: Model) -> list[str]:
+def _tree_functions(model: TreeModel) -> list[str]:
     tree, spreads = model.tree, model.tree.spreads_blanks
     leave = "yield" if spreads else "return"
     functions, roots = [], deque([0])
@@ -168,7 +168,7 @@ def _tree_functions(model: Model) -> list[str]:
     return functions
 
 
-def _openings(model: Model, node: int, level: int) -> list[tuple[int, str]]:
+def _openings(model: TreeModel, node: int, level: int) -> list[tuple[int, str]]:
     column = model.schema[model.tree.feature[node]]
     cell = f"x[{column.name!r}]"
     children = branches(model.tree, node)
@@ -211,7 +211,7 @@ def _threshold(column: Column, number: float) -> str:
     return repr(column.last_below(number))
 
 
-def _leaf(model: Model, node: int) -> str:
+def _leaf(model: TreeModel, node: int) -> str:
     shares, rows = model.tree.value[node].tolist(), model.tree.rows[node]
     value: Any = shares[0]
     if model.target.is_classes:

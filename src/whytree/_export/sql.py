@@ -10,14 +10,14 @@ from typing import Any
 
 import numpy as np
 
-from whytree._engine.jit import Array
 from whytree._estimators.base import unwrap
 from whytree._export.sql_cells import cells_of
 from whytree._export.sql_dialects import find_dialect
 from whytree._export.sql_syntax import Dialect
-from whytree._table.target import CLASS_TIE
-from whytree._tree.conditions import Condition, leaf_rules
-from whytree._tree.model import Model
+from whytree._model.conditions import Condition, leaf_rules
+from whytree._model.model import TreeModel
+from whytree._model.target import CLASS_TIE
+from whytree._runtime.arrays import Array
 
 _GROUP = 32  # terms per bracket. SQLite and DuckDB refuse an expression over 1,000 deep.
 _MAX_BYTES = 1 << 28  # ours, whatever the database would take
@@ -63,7 +63,7 @@ def export_sql(
 
 
 class _Writer:
-    def __init__(self, model: Model, sql: Dialect, cells: dict[int, str]) -> None:
+    def __init__(self, model: TreeModel, sql: Dialect, cells: dict[int, str]) -> None:
         self.model, self.sql = model, sql
         self.cells = {at: cells_of(model.schema[at], cell, sql) for at, cell in cells.items()}
         self.number = cache(sql.number)

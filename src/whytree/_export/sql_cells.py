@@ -9,9 +9,9 @@ from math import inf, nextafter
 from typing import Any, NoReturn
 
 from whytree._export.sql_syntax import Dialect
+from whytree._model.conditions import Choice, Condition, Interval
 from whytree._table.identity import meaning, roundings
 from whytree._table.schema import EPOCH, Column
-from whytree._tree.conditions import Choice, Condition, Interval
 
 
 class Cells(ABC):

@@ -5,8 +5,8 @@ from typing import Protocol, Self
 
 import numpy as np
 
-from whytree._engine.cells import MAX_ROWS, select_rows, sort_cells
-from whytree._engine.jit import Array
+from whytree._growth.cells import MAX_ROWS, select_rows, sort_cells
+from whytree._runtime.arrays import Array
 from whytree._table.schema import Schema
 
 MANY_CLASSES, MAX_CLASS_FIGURES = 1000, 64_000_000  # for which growth needs about 3 GB

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from whytree._engine.jit import Array
+from whytree._runtime.arrays import Array
 from whytree._table.schema import DAY, SECOND
 
 _POWERS_OF_TEN = np.array([float(10**power) for power in range(23)])  # all exact

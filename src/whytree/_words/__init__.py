@@ -24,7 +24,7 @@ def _parse(template: str) -> list[tuple[str, str | None, str | None, str | None]
     return list(string.Formatter().parse(template))
 
 
-class Speaker:
+class Translator:
     """Called with an English template and its fields, gives the phrase in one language."""
 
     def __init__(self, lang: str) -> None:
@@ -50,12 +50,12 @@ class Notice(UserWarning):
         super().__init__(template, fields)
         self.template, self.fields = template, fields
 
-    def spoken_by(self, say: Speaker) -> str:
+    def in_words(self, say: Translator) -> str:
         # Warning filters and process pools rebuild a warning from its text alone.
         return self.template if self.fields is None else say(self.template, **self.fields)
 
     def __str__(self) -> str:
-        return self.spoken_by(Speaker("en"))
+        return self.in_words(Translator("en"))
 
 
 def notify(template: str, /, **fields: Any) -> None:

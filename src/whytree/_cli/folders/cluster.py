@@ -18,9 +18,9 @@ from whytree._cli.flags import (
     ReadFlags,
     first_given,
 )
-from whytree._estimators.parameters import thread_count
 from whytree._files.folder import Piece, open_pieces
 from whytree._files.records import cells_of
+from whytree._runtime.arguments import thread_count
 
 
 def local_cluster(n_workers: int, **settings: Any) -> LocalCluster:

@@ -6,6 +6,7 @@ from typing import Any
 
 import pandas as pd
 
+from whytree._analysis.screening import warn_of_blanks
 from whytree._cli.dataset import Dataset, Roles, as_text
 from whytree._cli.fit import TreeFlags
 from whytree._cli.fit_results import Outcome, rows_scored
@@ -14,13 +15,12 @@ from whytree._cli.folders.cluster import cluster, open_folder
 from whytree._cli.inputs import report_blank_targets
 from whytree._cli.terminal import Terminal
 from whytree._cli.training import Trained, held_out_share, is_sized, learner_from
-from whytree._cluster.glances import find_identifiers, tally_values
-from whytree._cluster.predicting import evaluate_on_cluster
+from whytree._cluster.predicting import score_on_cluster
+from whytree._cluster.preview import find_identifiers, tally_values
 from whytree._cluster.training import check_frame, check_supported, fit_on_cluster
 from whytree._estimators.labels import with_labels
-from whytree._explain.screening import warn_of_blanks
 from whytree._files.reading import Header
-from whytree._table.target_encoding import MAX_CLASSES, MOST_NUMERIC_CLASSES
+from whytree._model.target_encoding import MAX_CLASSES, MOST_NUMERIC_CLASSES
 from whytree._table.values import whole_if_possible
 from whytree._words import notify
 
@@ -56,7 +56,7 @@ def fit_folder(
         with terminal.working(say("Growing")):
             found = fit_on_cluster(learner, frame, roles.target, None)
         with terminal.working(say("Checking")):
-            score = partial(evaluate_on_cluster, learner, target=roles.target)
+            score = partial(score_on_cluster, learner, target=roles.target)
             n_held, results = (0, None) if held_out is None else score(held_out)
             results = results or score(frame)[1]
     n_blanks = pd.Series({column.name: column.n_blanks for column in found.columns})

@@ -10,13 +10,13 @@ from whytree._cli.folders.cluster import cluster
 from whytree._cli.inputs import read_features
 from whytree._cli.predictions import Additions
 from whytree._cluster.tasks import constant, for_each, gather
-from whytree._engine.jit import Array
 from whytree._files.atomic import new_folder
 from whytree._files.folder import Piece, open_pieces
 from whytree._files.grid import Grid
 from whytree._files.options import ReadOptions
 from whytree._files.reading import Header, TableFile
 from whytree._files.records import cells_of
+from whytree._runtime.arrays import Array
 from whytree._words import notify
 
 

@@ -6,12 +6,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from whytree._engine.binning import assign_bins, search_tree
-from whytree._engine.cells import transpose
-from whytree._engine.histograms import BinLayout, bin_layout
-from whytree._engine.jit import Array, read_only
-from whytree._engine.workers import Map
+from whytree._growth.binned.binning import assign_bins, search_tree
+from whytree._growth.binned.histograms import BinLayout, bin_layout
+from whytree._growth.cells import transpose
 from whytree._growth.sample import Sample
+from whytree._runtime.arrays import Array, read_only
+from whytree._runtime.threads import Map
 
 _POINTS_PER_BIN = 16
 

@@ -4,20 +4,20 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from whytree._engine.binned_level import Direct, Draw, choose_splits
-from whytree._engine.histogram_scan import scratch_scan
-from whytree._engine.histograms import line_width, subtract
-from whytree._engine.jit import Array, Record, read_only
-from whytree._engine.level import SLOTS, WEIGHT, Settings
-from whytree._engine.workers import Map, thread_map
-from whytree._growth.assembly import Level, count_slots
+from whytree._growth.binary.assembly import Level, count_slots
+from whytree._growth.binary.level_grower import LevelGrower, new_rows
+from whytree._growth.binary.options import GrowthOptions, Units, scale
+from whytree._growth.binary.records import SLOTS, WEIGHT, Settings
 from whytree._growth.binned.bins import BinnedTable, Bins, bin_sample
+from whytree._growth.binned.histogram_scan import scratch_scan
+from whytree._growth.binned.histograms import line_width, subtract
 from whytree._growth.binned.rows import LocalRows, Placement, RowSource
-from whytree._growth.cart_options import CartOptions, Units, scale
-from whytree._growth.levels import LevelGrower, new_rows
+from whytree._growth.binned.splitting import Direct, Draw, choose_splits
 from whytree._growth.sample import Sample
+from whytree._model.tree import Tree
+from whytree._runtime.arrays import Array, Record, read_only
+from whytree._runtime.threads import Map, thread_map
 from whytree._table.schema import Schema
-from whytree._tree.tree import Tree
 
 BATCH_BYTES = 1 << 25  # of histograms added up at once; as much again is kept for subtraction
 _ROWS_PER_THREAD = 1 << 12
@@ -26,12 +26,12 @@ _LEAST_REST = 1e-3
 _FEWEST_TO_SUBTRACT = 64  # rows; among fewer, many splits tie, and rounding must not decide
 
 
-def grow_binned(sample: Sample, options: CartOptions, max_bins: int) -> Tree:
+def grow_binned(sample: Sample, options: GrowthOptions, max_bins: int) -> Tree:
     with thread_map(options.n_threads) as each:
         return grow_from_bins(sample, bin_sample(sample, max_bins, each), options, each)
 
 
-def grow_from_bins(sample: Sample, table: BinnedTable, options: CartOptions, each: Map) -> Tree:
+def grow_from_bins(sample: Sample, table: BinnedTable, options: GrowthOptions, each: Map) -> Tree:
     scaled, order = scale(sample, options), np.flatnonzero(sample.weights).astype(np.uint32)
     placement = Placement(table, order, options.n_threads)
     source = LocalRows(placement, scaled, sample.n_classes)
@@ -46,7 +46,7 @@ class BinnedGrower(LevelGrower):
         bins: Bins,
         schema: Schema,
         n_classes: int,
-        options: CartOptions,
+        options: GrowthOptions,
         units: Units,
         settings: Settings,
     ) -> None:

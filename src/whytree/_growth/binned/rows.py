@@ -5,15 +5,15 @@ from typing import Protocol
 
 import numpy as np
 
-from whytree._engine.binned_level import move_rows
-from whytree._engine.crew import Crew
-from whytree._engine.histograms import new_histograms, pair_up
-from whytree._engine.jit import Array
-from whytree._engine.level import NODE, Rows
-from whytree._growth.assembly import Level, count_slots
+from whytree._growth.binary.assembly import Level, count_slots
+from whytree._growth.binary.level_grower import new_rows, root_node, sum_up
+from whytree._growth.binary.options import Scaled
+from whytree._growth.binary.records import NODE, Rows
 from whytree._growth.binned.bins import BinnedTable
-from whytree._growth.cart_options import Scaled
-from whytree._growth.levels import new_rows, root_node, sum_up
+from whytree._growth.binned.histogram_threads import HistogramThreads
+from whytree._growth.binned.histograms import new_histograms, pair_up
+from whytree._growth.binned.splitting import move_rows
+from whytree._runtime.arrays import Array
 
 
 class RowSource(Protocol):
@@ -52,8 +52,10 @@ class Placement:
             children,
         )
 
-    def crew(self, pairs: Array, n_slots: int) -> Crew:
-        return Crew(self.table.codes, self.layout, pairs, self.order, n_slots, self.n_threads)
+    def threads(self, pairs: Array, n_slots: int) -> HistogramThreads:
+        return HistogramThreads(
+            self.table.codes, self.layout, pairs, self.order, n_slots, self.n_threads
+        )
 
 
 class LocalRows:
@@ -62,9 +64,9 @@ class LocalRows:
         self.rows = new_rows(len(placement.order), n_classes)
 
     @cached_property
-    def crew(self) -> Crew:
+    def threads(self) -> HistogramThreads:
         pairs = pair_up(self.scaled.weights, self.scaled.target)
-        return self.placement.crew(pairs, count_slots(self.n_classes))
+        return self.placement.threads(pairs, count_slots(self.n_classes))
 
     def root(self) -> Level:
         return self.sum_up(root_node(len(self.placement.order)))
@@ -90,5 +92,5 @@ class LocalRows:
         )
         ranges = nodes[["start", "stop", "mean"]][indices].tolist()
         for (start, stop, mean), histogram in zip(ranges, histograms, strict=True):
-            self.crew.add_up(start, stop, mean, histogram)
+            self.threads.add_up(start, stop, mean, histogram)
         return histograms

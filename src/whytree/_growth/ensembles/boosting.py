@@ -6,18 +6,18 @@ from typing import NamedTuple
 
 import numpy as np
 
-from whytree._engine.criteria import EPSILON, RIDGE, VARIANCE
-from whytree._engine.jit import Array
-from whytree._engine.newton import class_steps
-from whytree._engine.workers import Map, thread_map
+from whytree._growth.binary.options import GrowthOptions, scale
 from whytree._growth.binned.bins import bin_sample
-from whytree._growth.cart_options import CartOptions, scale
+from whytree._growth.criteria import EPSILON, RIDGE, VARIANCE
 from whytree._growth.ensembles.leaf_wise import LeafWiseGrower
+from whytree._growth.ensembles.newton import class_steps
 from whytree._growth.sample import Sample
-from whytree._progress import report_progress
-from whytree._tree.ensemble import class_shares, logistic
-from whytree._tree.router import Router
-from whytree._tree.tree import Tree
+from whytree._model.ensemble import class_shares, logistic
+from whytree._model.router import Router
+from whytree._model.tree import Tree
+from whytree._runtime.arrays import Array
+from whytree._runtime.progress import report_progress
+from whytree._runtime.threads import Map, thread_map
 
 _LEAST_HESSIAN = 1e-3  # in a leaf, as in LightGBM; less if the weights are under 1
 # Round after round, the best subset of many categories would fit their noise. So rare ones stay
@@ -27,7 +27,7 @@ _MOST_RARE_ROWS, _CHANCE_GAIN = 20, 2 / np.pi
 
 @dataclass(frozen=True)
 class BoostingOptions:
-    tree: CartOptions  # its limits, and the seed and threads of the whole
+    tree: GrowthOptions  # its limits, and the seed and threads of the whole
     n_rounds: int
     learning_rate: float
     l2: float

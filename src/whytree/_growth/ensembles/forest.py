@@ -6,22 +6,22 @@ from typing import NamedTuple
 
 import numpy as np
 
-from whytree._engine.jit import Array
-from whytree._engine.workers import Map, thread_map
+from whytree._growth.binary.options import GrowthOptions
 from whytree._growth.binned.bins import bin_sample
 from whytree._growth.binned.grower import grow_from_bins
-from whytree._growth.cart import grow_cart
-from whytree._growth.cart_options import CartOptions
+from whytree._growth.exact.grower import grow_exact
 from whytree._growth.sample import Sample
-from whytree._progress import progress_to, report_progress
-from whytree._tree.cost_complexity import prune_at
-from whytree._tree.router import Router
-from whytree._tree.tree import Tree
+from whytree._model.router import Router
+from whytree._model.tree import Tree
+from whytree._pruning.cost_complexity import prune_at
+from whytree._runtime.arrays import Array
+from whytree._runtime.progress import progress_to, report_progress
+from whytree._runtime.threads import Map, thread_map
 
 
 @dataclass(frozen=True)
 class ForestOptions:
-    tree: CartOptions  # whose seed and threads are the forest's
+    tree: GrowthOptions  # whose seed and threads are the forest's
     n_trees: int
     n_draws: int | None  # rows for each tree; None for all, without resampling
     max_bins: int | None
@@ -64,11 +64,11 @@ def grow_forest(sample: Sample, options: ForestOptions) -> Forest:
 
 def _grower(
     sample: Sample, options: ForestOptions, each: Map
-) -> Callable[[Array, CartOptions], Tree]:
+) -> Callable[[Array, GrowthOptions], Tree]:
     """A function from a tree's weights and options to the tree."""
     if options.max_bins is None:
         shared = sample.shared(options.tree.n_threads)
-        return lambda weights, own: grow_cart(replace(shared, weights=weights), own)
+        return lambda weights, own: grow_exact(replace(shared, weights=weights), own)
     table = bin_sample(sample, options.max_bins, each)
     return lambda weights, own: grow_from_bins(replace(sample, weights=weights), table, own, map)
 

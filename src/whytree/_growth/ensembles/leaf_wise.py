@@ -6,19 +6,19 @@ from typing import NamedTuple
 
 import numpy as np
 
-from whytree._engine.criteria import TIE
-from whytree._engine.histogram_scan import scratch_scan
-from whytree._engine.histograms import new_histograms, subtract
-from whytree._engine.jit import Array
-from whytree._engine.level import NODE, WEIGHT, Settings
-from whytree._engine.newton import add_to_scores, search_leaf
-from whytree._growth.assembly import Level, assemble, cut_thresholds
-from whytree._growth.best_first import priority
+from whytree._growth.binary.assembly import Level, assemble, cut_thresholds
+from whytree._growth.binary.best_first import priority
+from whytree._growth.binary.options import GrowthOptions, Units
+from whytree._growth.binary.records import NODE, WEIGHT, Settings
 from whytree._growth.binned.bins import BinnedTable
+from whytree._growth.binned.histogram_scan import scratch_scan
+from whytree._growth.binned.histograms import new_histograms, subtract
 from whytree._growth.binned.rows import Placement
-from whytree._growth.cart_options import CartOptions, Units
+from whytree._growth.criteria import TIE
+from whytree._growth.ensembles.newton import add_to_scores, search_leaf
+from whytree._model.tree import Tree
+from whytree._runtime.arrays import Array
 from whytree._table.schema import Schema
-from whytree._tree.tree import Tree
 
 _KEPT_BYTES = 1 << 28  # of histograms that wait for subtraction
 _LEAST_REST = 1e-6
@@ -46,7 +46,7 @@ class LeafWiseGrower:
         self,
         schema: Schema,
         table: BinnedTable,
-        limits: CartOptions,
+        limits: GrowthOptions,
         settings: Settings,
         units: Units,
     ) -> None:
@@ -55,7 +55,7 @@ class LeafWiseGrower:
         layout, n_rows = table.bins.layout, len(table.codes)
         self.placement = Placement(table, np.empty(n_rows, np.uint32), limits.n_threads)
         self.pairs = np.empty((n_rows, 2))  # by row: the hessian, and the step to fit
-        self.crew = self.placement.crew(self.pairs, 1)
+        self.threads = self.placement.threads(self.pairs, 1)
         self.max_leaves = int(min(limits.max_leaves, max(n_rows // limits.min_leaf_rows, 1)))
         self.scan, self.sums = scratch_scan(layout, 1), np.zeros(1)
         self.listed = np.empty((schema.n_categories.max(), 3), np.int64)
@@ -86,7 +86,7 @@ class LeafWiseGrower:
 
     def _add_up(self, index: int) -> _Sums:
         histogram, node = self._histogram(), self.nodes[index]
-        self.crew.add_up(int(node["start"]), int(node["stop"]), 0.0, histogram)
+        self.threads.add_up(int(node["start"]), int(node["stop"]), 0.0, histogram)
         return _Sums(histogram, histogram[: self.bins.layout.starts[1], WEIGHT].sum())
 
     def _add_up_children(self, leaf: _Leaf, left: int) -> list[tuple[int, _Sums]]:

@@ -5,11 +5,11 @@ from functools import cached_property
 
 import numpy as np
 
-from whytree._engine.cells import select_rows
-from whytree._engine.criteria import ERRORS, GINI_SHARE, NOISE, TIE, VARIANCE, impurities
-from whytree._engine.jit import Array
-from whytree._engine.level import Settings
+from whytree._growth.binary.records import Settings
+from whytree._growth.cells import select_rows
+from whytree._growth.criteria import ERRORS, GINI_SHARE, NOISE, TIE, VARIANCE, impurities
 from whytree._growth.lookahead.plans import Plan, Split
+from whytree._runtime.arrays import Array
 
 
 @dataclass(frozen=True, eq=False)

@@ -7,15 +7,15 @@ from typing import Self
 
 import numpy as np
 
-from whytree._engine.criteria import TIE
-from whytree._engine.jit import Array
-from whytree._engine.level import CANDIDATE, NO_GAIN
-from whytree._engine.workers import Map
-from whytree._growth.assembly import Level
-from whytree._growth.cart import CartGrower
-from whytree._growth.cart_options import CartOptions
+from whytree._growth.binary.assembly import Level
+from whytree._growth.binary.options import GrowthOptions
+from whytree._growth.binary.records import CANDIDATE, NO_GAIN
+from whytree._growth.criteria import TIE
+from whytree._growth.exact.grower import ExactGrower
 from whytree._growth.sample import Sample
-from whytree._tree.tree import Tree
+from whytree._model.tree import Tree
+from whytree._runtime.arrays import Array
+from whytree._runtime.threads import Map
 
 _SAME_COST = 1e-13
 
@@ -91,14 +91,14 @@ def plan_of(tree: Tree, sample: Sample, node: int = 0) -> Plan:
     )
 
 
-def tree_of(plan: Plan, sample: Sample, options: CartOptions) -> Tree:
+def tree_of(plan: Plan, sample: Sample, options: GrowthOptions) -> Tree:
     return _Follower(plan, sample, replace(options, n_threads=1)).grow(map)
 
 
-class _Follower(CartGrower):
+class _Follower(ExactGrower):
     """Grows a CART tree whose splits are given, so that all else about it is as in CART."""
 
-    def __init__(self, plan: Plan, sample: Sample, options: CartOptions) -> None:
+    def __init__(self, plan: Plan, sample: Sample, options: GrowthOptions) -> None:
         super().__init__(sample, options)
         self.plans = [plan]  # for the nodes of the current level
 

@@ -15,17 +15,17 @@ from itertools import chain, islice, takewhile, zip_longest
 
 import numpy as np
 
-from whytree._engine.cells import ROW_MASK
-from whytree._engine.criteria import ERRORS, GINI_SHARE, VARIANCE
-from whytree._engine.histograms import pair_up
-from whytree._growth.cart import grow_cart
-from whytree._growth.cart_options import CartOptions, scale
+from whytree._growth.binary.options import GrowthOptions, scale
+from whytree._growth.binned.histograms import pair_up
+from whytree._growth.cells import ROW_MASK
+from whytree._growth.criteria import ERRORS, GINI_SHARE, VARIANCE
+from whytree._growth.exact.grower import grow_exact
 from whytree._growth.lookahead.part import Objective, Part
 from whytree._growth.lookahead.plans import Plan, Split, plan_of, tree_of
 from whytree._growth.lookahead.shallow import Binned, Cut, Detail
 from whytree._growth.sample import Sample
-from whytree._progress import progress_to, report_progress
-from whytree._tree.tree import Tree
+from whytree._model.tree import Tree
+from whytree._runtime.progress import progress_to, report_progress
 
 # What an effort of 1 buys.
 _TRIALS = 24  # rough searches of two levels that each row takes part in
@@ -40,7 +40,7 @@ _EVEN_SHARES = (4 / 8, 2 / 8, 6 / 8, 3 / 8, 5 / 8, 1 / 8, 7 / 8)
 
 @dataclass(frozen=True)
 class LookaheadOptions:
-    greedy: CartOptions  # the limits, with the criterion of the greedy tree
+    greedy: GrowthOptions  # the limits, with the criterion of the greedy tree
     counts_errors: bool
     leaf_cost: float
     effort: float  # infinite for an exact search
@@ -51,7 +51,7 @@ def grow_lookahead(sample: Sample, options: LookaheadOptions) -> Tree:
     deadline = time.monotonic() + options.time_limit
     sample = sample if sample.presorted is not None else sample.shared(1)
     with progress_to(None):
-        greedy = plan_of(grow_cart(sample, options.greedy), sample)
+        greedy = plan_of(grow_exact(sample, options.greedy), sample)
     root = _root(sample, options)
     depth = int(options.greedy.max_depth)
     search = _Search(root, options.effort * (_SHALLOW_BONUS if depth <= 2 else 1), deadline)

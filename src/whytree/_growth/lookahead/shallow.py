@@ -8,16 +8,22 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from whytree._engine import histograms
-from whytree._engine.cells import BLANK_RANK, ROW_MASK
-from whytree._engine.criteria import VARIANCE
-from whytree._engine.histogram_scan import scratch_scan
-from whytree._engine.jit import Array, read_only
-from whytree._engine.level import NODE
-from whytree._engine.two_levels import GAP, Problem, best_first_cut, bin_cells, score_stumps
-from whytree._growth.assembly import count_slots
+from whytree._growth.binary.assembly import count_slots
+from whytree._growth.binary.records import NODE
+from whytree._growth.binned import histograms
+from whytree._growth.binned.histogram_scan import scratch_scan
+from whytree._growth.cells import BLANK_RANK, ROW_MASK
+from whytree._growth.criteria import VARIANCE
 from whytree._growth.lookahead.part import Part
 from whytree._growth.lookahead.plans import Split
+from whytree._growth.lookahead.two_levels import (
+    GAP,
+    Problem,
+    best_first_cut,
+    bin_cells,
+    score_stumps,
+)
+from whytree._runtime.arrays import Array, read_only
 
 # Thousands of columns or classes get fewer bins, to keep a histogram small.
 _MOST_FLOATS, _FEWEST_BINS = 1 << 22, 8

@@ -1,0 +1,127 @@
+"""How well a tree does on some rows, beside the trivial baseline."""
+
+import math
+from typing import Any
+
+import numpy as np
+from sklearn import metrics
+
+from whytree._growth.criteria import TIE
+from whytree._growth.sample import Sample
+from whytree._model.model import Model, TreeModel
+from whytree._runtime.arrays import Array
+from whytree._text.wording import figure, rounded, shown
+from whytree._words import Translator
+
+MOST_CLASSES_SHOWN = 25
+
+
+def score_rows(model: Model, sample: Sample) -> dict[str, Any]:
+    """The baseline always gives the commonest class, or the mean, of the real training rows."""
+    outputs = model.outputs(sample.matrix)
+    if not model.target.is_classes:
+        return number_results(error_sums(model, sample.target, outputs[:, 0]))
+    return class_results(model, sample.target, outputs, np.ones(len(outputs), np.int64))
+
+
+def plain_score(model: TreeModel, matrix: Array, target: Array) -> float:
+    """Accuracy, or R², which is NaN where the target does not vary."""
+    predicted = model.predict_codes(matrix)
+    if not model.target.is_classes:
+        return float(1 - np.mean((target - predicted) ** 2) / (target.var() or np.nan))
+    return float(np.mean(target == predicted))
+
+
+def error_sums(model: Model, actual: Array, predicted: Array) -> Array:
+    """For the model and the baseline: the errors' count, sum, sum of squares and sum of sizes."""
+    errors = actual - predicted, actual - model.training_tally[0]
+    return np.array([[len(each), each.sum(), each @ each, abs(each).sum()] for each in errors])
+
+
+def number_results(sums: Array) -> dict[str, Any]:
+    n_rows, total, baseline_squares, _ = sums[1].tolist()
+    spread = baseline_squares - total**2 / n_rows
+    has_spread = spread > TIE * baseline_squares
+    results = {}
+    for name, (*_, squares, sizes) in zip(("scores", "baseline"), sums.tolist(), strict=True):
+        r2 = 1 - squares / spread if has_spread else float(squares == 0)  # as in scikit-learn
+        rmse, mae = math.sqrt(squares / n_rows), sizes / n_rows
+        results[name] = {"rmse": rmse, "mae": mae, "r2": r2 if n_rows > 1 else math.nan}
+    return results
+
+
+def class_results(model: Model, target: Array, outputs: Array, counts: Array) -> dict[str, Any]:
+    """Scores of groups of rows, each with one class, one set of outputs and its count."""
+    n_classes, overall = outputs.shape[1], model.training_tally
+    actual = np.where(target < 0, n_classes, target)  # last: classes new to the model
+    constant = np.broadcast_to(overall / overall.sum(), outputs.shape)
+    predicted = model.target.choose(outputs)
+    confusion = metrics.confusion_matrix(
+        actual, predicted, labels=range(n_classes + 1), sample_weight=counts
+    )
+    *rates, _ = metrics.precision_recall_fscore_support(
+        actual, predicted, labels=range(n_classes), sample_weight=counts, zero_division=0
+    )
+    by_class = *rates, confusion[:n_classes].sum(axis=1)
+    return {
+        "scores": _class_scores(model, actual, outputs, counts),
+        "baseline": _class_scores(model, actual, constant, counts),
+        "classes": model.target.classes,
+        "by_class": dict(zip(("precision", "recall", "f1", "rows"), by_class, strict=True)),
+        "confusion_matrix": confusion[: n_classes + confusion[-1].any(), :n_classes],
+    }
+
+
+def _class_scores(model: Model, actual: Array, shares: Array, counts: Array) -> dict[str, float]:
+    predicted = model.target.choose(shares)
+    precision, recall, f1, _ = metrics.precision_recall_fscore_support(
+        actual, predicted, average="macro", sample_weight=counts, zero_division=0
+    )
+    ranked = [k for k in range(shares.shape[1]) if 0 < np.sum(actual == k) < len(actual)]
+    areas = [metrics.roc_auc_score(actual == k, shares[:, k], sample_weight=counts) for k in ranked]
+    return {
+        "accuracy": float(np.average(actual == predicted, weights=counts)),
+        "precision": precision,
+        "recall": recall,
+        "f1": f1,
+        "auc": float(np.mean(areas)) if areas else np.nan,
+    }
+
+
+def score_table(results: dict[str, Any], model: Model, say: Translator) -> list[list[str]]:
+    """The results of `score_rows` as text, under a row of headings."""
+    names = {
+        "accuracy": say("accuracy"),
+        "precision": say("precision (class mean)"),
+        "recall": say("recall (class mean)"),
+        "f1": say("F1 (class mean)"),
+        "r2": "R²",
+    }
+    baseline = say("baseline (commonest class)") if "classes" in results else say("baseline (mean)")
+    rows = [["", say("tree") if isinstance(model, TreeModel) else say("trees"), baseline]]
+    for key, score in results["scores"].items():
+        write = rounded if key in ("rmse", "mae") else figure
+        rows.append([names.get(key, key.upper()), write(score), write(results["baseline"][key])])
+    return rows
+
+
+def confusion_table(results: dict[str, Any], model: Model, say: Translator) -> list[list[str]]:
+    """Empty for regression, and where there are too many classes to read."""
+    if not 0 < model.target.n_classes <= MOST_CLASSES_SHOWN:
+        return []
+    headings = labels = [shown(model.target, value) for value in model.target.categories]
+    if sum(map(len, labels)) > 60:
+        headings = [str(number + 1) for number in range(len(labels))]
+        labels = [" ".join(pair) for pair in zip(headings, labels, strict=True)]
+    rows = [["", *headings, say("precision"), say("recall"), "F1"]]
+    by_class = zip(
+        *(results["by_class"][key] for key in ("precision", "recall", "f1")), strict=True
+    )
+    for label, counts, rates in zip(
+        [*labels, say("(not in training)")],
+        results["confusion_matrix"],
+        [*by_class, [None] * 3],
+        strict=False,
+    ):
+        rows.append([label, *(f"{count:,}" for count in counts), *map(figure, rates)])
+    return rows

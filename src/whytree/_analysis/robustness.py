@@ -1,0 +1,62 @@
+"""How much a tree depends on each column, and on the luck of its sample."""
+
+from collections import Counter
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from whytree._analysis.evaluation import plain_score
+from whytree._estimators.base import TreeEstimator
+from whytree._growth.sample import Sample
+from whytree._model.conditions import rule_of, shares_passing
+from whytree._model.model import TreeModel
+from whytree._runtime.arrays import Array
+
+N_RESAMPLES = 20
+_N_TOP_SPLITS = 7
+_N_SHUFFLES, _MOST_SHUFFLED_ROWS = 3, 20_000
+
+
+def permutation_importances(model: TreeModel, sample: Sample) -> Array:
+    """How much the accuracy, or R², falls when each column is shuffled."""
+    rng = np.random.default_rng(0)
+    rows = rng.permutation(len(sample.target))[:_MOST_SHUFFLED_ROWS]
+    matrix, target = sample.matrix[rows], sample.target[rows]
+
+    falls, unshuffled = np.zeros(len(model.schema)), plain_score(model, matrix, target)
+    for column in np.unique(model.tree.feature[~model.tree.is_leaf]):
+        values = matrix[:, column].copy()
+        for _ in range(_N_SHUFFLES):
+            matrix[:, column] = rng.permutation(values)
+            falls[column] += (unshuffled - plain_score(model, matrix, target)) / _N_SHUFFLES
+        matrix[:, column] = values
+    return np.nan_to_num(falls)
+
+
+@dataclass(frozen=True)
+class Stability:
+    node: int
+    winners: Counter[int]  # how often each column won; -1 for no split
+    thresholds: list[float]  # of the node's own column, where it won
+
+
+def top_split_stability(estimator: TreeEstimator, sample: Sample) -> list[Stability]:
+    """Search the top nodes again on bootstrap resamples, keeping the splits above each."""
+    tree, rng = estimator._model.tree, np.random.default_rng(0)
+    n_rows, found = len(sample.target), []
+    for node in tree.splits_by_depth()[:_N_TOP_SPLITS].tolist():
+        column, depth = int(tree.feature[node]), int(tree.layout.depth[node])
+        shares = shares_passing(rule_of(tree, node), sample.matrix)
+        found.append(stability := Stability(node, Counter(), []))
+        for _ in range(N_RESAMPLES):
+            weights = sample.weights * np.bincount(
+                rng.integers(0, n_rows, n_rows), minlength=n_rows
+            )
+            if not np.any(weights * shares):
+                stability.winners[-1] += 1
+                continue
+            scores = estimator._score_node(replace(sample, weights=weights), shares, depth, column)
+            stability.winners[int(scores.winner)] += 1
+            if scores.winner == column and np.isfinite(scores.columns[column].threshold):
+                stability.thresholds.append(float(scores.columns[column].threshold))
+    return found

@@ -1,0 +1,97 @@
+"""Looking over a table for columns and rows that would make a tree look better than it is."""
+
+import re
+import warnings
+
+import numpy as np
+import pandas as pd
+from sklearn.base import clone
+
+from whytree._estimators.cart import DecisionTreeClassifier, DecisionTreeRegressor
+from whytree._growth.sample import Sample
+from whytree._runtime.progress import progress_to
+from whytree._table.categories import looks_like_identifier, warn_of_identifier
+from whytree._table.values import kind_of
+from whytree._words import Notice, notify
+
+_ID_NAME = re.compile(
+    r"(?:^|[\W_])(?i:id|no|nr|number|key|index|row|uid)\.?$|[a-z]I[Dd]$|^(?i:id)[\W_]|号码?$|ID$"
+)
+_FEWEST_COUNTED = 50  # in a smaller table, 1 to n may well be hours or ages
+_MOSTLY_BLANK = 0.3
+_GIVEAWAY_SCORE = 0.98
+_GIVEAWAY_ROWS = range(30, 4001)  # fewer prove nothing, and more add nothing
+
+
+def is_identifier(column: pd.Series) -> bool:
+    """Text with few repeats; or whole numbers that count the rows, or are unique and so named."""
+    kind, n_known = kind_of(column), int(column.count())
+    if kind == "category":
+        return looks_like_identifier(column.nunique(), n_known)
+    if kind != "number" or n_known < 10 or (column.head(100).dropna() % 1 != 0).any():
+        return False
+    n_distinct = column.nunique()
+    counts_rows = n_distinct == n_known == float(column.max()) - float(column.min()) + 1
+    counts_rows &= n_known >= _FEWEST_COUNTED
+    is_named_so = bool(_ID_NAME.search(str(column.name)))
+    return counts_rows or (is_named_so and n_distinct > 0.9 * n_known)
+
+
+def warn_of_blanks(blank_shares: pd.Series) -> None:
+    for name, share in blank_shares.items():
+        if share > _MOSTLY_BLANK:
+            notify("Column {name} is {share:.0%} blank.", name=repr(name), share=share)
+
+
+def warn_of_giveaways(X: pd.DataFrame, y: pd.Series, is_classes: bool, codes: list[str]) -> None:
+    """Grow a tree on each column alone, on half of the rows, and score it on the other half."""
+    if len(y) < _GIVEAWAY_ROWS[0]:
+        return
+    rows = np.random.default_rng(0).permutation(len(y))[: _GIVEAWAY_ROWS[-1]]
+    X, train, test = X.iloc[rows], slice(0, None, 2), slice(1, None, 2)
+    target = pd.factorize(y.iloc[rows])[0] if is_classes else y.iloc[rows].to_numpy(np.float64)
+    if min(len(np.unique(target[half])) for half in (train, test)) < 2:
+        return
+    learner = (
+        DecisionTreeClassifier(max_depth=12) if is_classes else DecisionTreeRegressor(max_depth=8)
+    )
+    for name in X:
+        with progress_to(None), warnings.catch_warnings():
+            warnings.simplefilter("ignore", Notice)
+            model = clone(learner).set_params(categorical_features="all" if name in codes else None)
+            predicted = model.fit(X[[name]][train], target[train]).predict(X[[name]][test])
+        if _skill(target[test], predicted, is_classes) >= _GIVEAWAY_SCORE:
+            notify(
+                "Column {name} alone gives away the target. If it is known only after the "
+                "outcome, it is a leak: leave it out with --ignore.",
+                name=repr(name),
+            )
+
+
+def _skill(actual: np.ndarray, predicted: np.ndarray, is_classes: bool) -> float:
+    """The share of the trivial baseline's error that is removed."""
+    if is_classes:
+        return 1 - np.sum(actual != predicted) / (len(actual) - np.bincount(actual).max())
+    return float(1 - np.mean((actual - predicted) ** 2) / actual.var())
+
+
+def warn_of_repeats(train: Sample, test: Sample) -> int:
+    """Returns how many test rows training also has."""
+    seen, held_out = (
+        pd.util.hash_pandas_object(pd.DataFrame(each.matrix).assign(y=each.target), index=False)
+        for each in (train, test)
+    )
+    if n_repeats := int(held_out.isin(seen).sum()):
+        notify(
+            "{n:,} of the {total:,} test rows also {n:occurs/occur} among the training rows. "
+            "Repeated records make scores look better than they are.",
+            n=n_repeats,
+            total=len(test.target),
+        )
+    return n_repeats
+
+
+def warn_of_identifiers(X: pd.DataFrame) -> None:
+    for name in X:
+        if is_identifier(X[name]):
+            warn_of_identifier(name, X[name].nunique(), X[name].count())

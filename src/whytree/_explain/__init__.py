@@ -1,1 +1,0 @@
-"""Why the tree is as it is, and how far to trust it: split scores, rules, reasons, comparison."""

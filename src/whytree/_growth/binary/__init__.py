@@ -1,0 +1,1 @@
+"""What the growers of binary trees share: records, sums, the search for subsets, and assembly."""

@@ -1,0 +1,196 @@
+"""Sorting a table into cells, once."""
+
+import numpy as np
+
+from whytree._runtime.arrays import Array
+from whytree._runtime.jit import helper, inlined, kernel, prefetch
+from whytree._runtime.threads import thread_map
+
+ROW_MASK = 0xFFFF_FFFF
+BLANK_RANK = 0x7FFF_FFFF
+MAX_ROWS = BLANK_RANK - 1
+
+_MAGNITUDE = 0x7FFF_FFFF_FFFF_FFFF
+_INFINITY = 0x7FF0_0000_0000_0000
+_BLOCK_CELLS = 1 << 15  # a block that stays in the cache while it is transposed
+_CACHED_ROWS = 1 << 15
+_LOOK_AHEAD = 64  # cells: about as long as a fetch from memory takes
+
+
+def sort_cells(matrix: Array, n_threads: int = 1) -> Array:
+    """Turn `matrix[row, column]` into sorted `cells[column, position]`."""
+    n_rows, n_columns = matrix.shape
+    cells = np.empty((n_columns, n_rows), np.int64)
+    # Until a column is ranked, its cells hold its values: the table is copied only once.
+    transpose(matrix, cells.view(np.float64))
+
+    width = max(1, _BLOCK_CELLS // n_rows)
+    with thread_map(n_threads) as each:
+        list(each(_rank_columns, (cells[at : at + width] for at in range(0, n_columns, width))))
+    return cells
+
+
+def transpose(matrix: Array, columns: Array) -> Array:
+    """Copy `matrix[row, column]` to `columns[column, row]`, and return that."""
+    n_rows, n_columns = matrix.shape
+    step = max(64, n_rows if matrix.flags.f_contiguous else _BLOCK_CELLS // n_columns)
+    for start in range(0, n_rows, step):
+        columns[:, start : start + step] = matrix[start : start + step].T
+    return columns
+
+
+def _rank_columns(block: Array) -> None:
+    is_counted = np.empty(len(block), np.bool_)
+    codes, next_position = np.empty((2, block.shape[1] + 1), np.uint32)
+    _rank_by_counting(block, block.view(np.float64), codes, next_position, is_counted)
+    if not is_counted.any():
+        _rank_by_sorting(block)
+    elif not is_counted.all():
+        rest = block[~is_counted]
+        _rank_by_sorting(rest)
+        block[~is_counted] = rest
+
+
+@kernel
+def _rank_by_counting(
+    block: Array, values: Array, codes: Array, next_position: Array, is_counted: Array
+) -> None:
+    """Rank the columns of codes or counts: whole numbers from zero to below the number of rows."""
+    n_rows = block.shape[1]
+    for column in range(len(block)):
+        cells = block[column]
+        is_counted[column] = _read_codes(values[column], codes)
+        if not is_counted[column]:
+            continue
+        for code in range(n_rows + 1):
+            next_position[code] = 0
+        for row in range(n_rows):
+            next_position[codes[row]] += 1
+        start = rank = 0
+        for code in range(n_rows + 1):
+            stop = start + next_position[code]
+            next_position[code] = start
+            for position in range(start, stop):
+                cells[position] = (BLANK_RANK if code == n_rows else rank) << 32
+            rank += stop > start
+            start = stop
+        for row in range(n_rows):
+            cells[next_position[codes[row]]] |= row
+            next_position[codes[row]] += 1
+
+
+@helper
+def _read_codes(values: Array, codes: Array) -> bool:
+    for row in range(len(values)):
+        value = values[row]
+        if value != value:
+            codes[row] = len(values)  # blanks come last
+        elif 0 <= value < len(values) and value == int(value):
+            codes[row] = int(value)
+        else:
+            return False
+    return True
+
+
+def _rank_by_sorting(block: Array) -> None:
+    # Sorting integers is five times faster than an argsort, so the row rides in the low bits
+    # of the value. Values that differ only in those bits may come out in row order.
+    row_mask = (1 << block.shape[1].bit_length()) - 1
+    packed = np.empty_like(block)
+    _pack(block, row_mask, packed)
+    packed.sort(axis=1)
+    keys = np.empty(block.shape[1], np.int64)
+    for column, order in zip(block, packed, strict=True):
+        if not _gather(column, order, row_mask, keys):
+            repair = np.argsort(keys, kind="stable")  # Timsort: quick when nearly sorted
+            _rank(keys[repair], order[repair], row_mask, column)
+        else:
+            _rank(keys, order, row_mask, column)
+
+
+@kernel
+def _pack(block: Array, row_mask: int, packed: Array) -> None:
+    """Replace each float's bits by an integer key in the same order, and pack it with its row."""
+    for column in range(block.shape[0]):
+        for row in range(block.shape[1]):
+            bits = block[column, row]
+            magnitude = bits & _MAGNITUDE
+            key = -magnitude if bits < 0 else magnitude  # which also makes -0.0 equal 0.0
+            if magnitude > _INFINITY:
+                key = _MAGNITUDE
+            block[column, row] = key
+            packed[column, row] = (key & ~row_mask) | row
+
+
+@kernel
+def _gather(column: Array, order: Array, row_mask: int, keys: Array) -> bool:
+    """Fetch the full keys in packed order, and say whether that order is right."""
+    is_sorted = True
+    previous = -_MAGNITUDE
+    for position in range(len(order)):
+        fetch_ahead(column, order, position, row_mask)
+        key = column[order[position] & row_mask & ROW_MASK]
+        keys[position] = key
+        is_sorted &= previous <= key
+        previous = key
+    return is_sorted
+
+
+@kernel
+def _rank(keys: Array, order: Array, row_mask: int, cells: Array) -> None:
+    rank = 0
+    previous = keys[0]
+    for position in range(len(keys)):
+        key = keys[position]
+        rank += key != previous
+        previous = key
+        high = BLANK_RANK if key == _MAGNITUDE else rank
+        cells[position] = (high << 32) | (order[position] & row_mask)
+
+
+def select_rows(cells: Array, places: Array) -> Array:
+    """The cells, still sorted, with each row's place for its number. A place of -1 drops a row."""
+    selected = np.empty((len(cells), np.count_nonzero(places >= 0)), np.int64)
+    _select(cells, places.astype(np.int32, copy=False), selected)
+    return selected
+
+
+@kernel
+def _select(cells: Array, places: Array, selected: Array) -> None:
+    for column in range(len(cells)):
+        source, target = cells[column], selected[column]
+        position = filled = np.uint64(0)
+        while filled < len(target):
+            fetch_ahead(places, source, int(position), ROW_MASK)
+            cell = source[position]
+            place = places[cell & ROW_MASK]
+            target[filled] = (cell & ~ROW_MASK) | place
+            filled += np.uint64(place >= 0)
+            position += np.uint64(1)
+
+
+@inlined
+def fetch_ahead(by_row: Array, cells: Array, position: int, row_mask: int) -> None:
+    """Ask early for what a later cell will look up, if the rows are too many to be cached."""
+    if len(cells) > _CACHED_ROWS and position + _LOOK_AHEAD < len(cells):
+        prefetch(by_row, cells[np.uint64(position + _LOOK_AHEAD)] & row_mask)
+
+
+@helper
+def count_known(cells: Array) -> int:
+    """How many of the sorted cells are not blank."""
+    low, high = 0, len(cells)
+    if cells[-1] >> 32 != BLANK_RANK:
+        return high
+    while low < high:
+        middle = (low + high) >> 1
+        if cells[middle] >> 32 == BLANK_RANK:
+            high = middle
+        else:
+            low = middle + 1
+    return low
+
+
+@helper
+def is_constant(cells: Array) -> bool:
+    return cells[0] >> 32 == cells[-1] >> 32

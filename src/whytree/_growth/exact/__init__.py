@@ -1,0 +1,1 @@
+"""CART on every cut, from cells that are sorted once."""

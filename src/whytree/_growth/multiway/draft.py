@@ -1,0 +1,72 @@
+"""Putting a `Tree` together from the batches of ID3 and C4.5."""
+
+import numpy as np
+
+from whytree._growth import criteria
+from whytree._model.routing import SPREAD
+from whytree._model.tree import Tree
+from whytree._pruning.error_based import J48_EPSILON
+from whytree._runtime.arrays import Array
+
+
+class Draft:
+    """The nodes found so far, as one array per batch."""
+
+    def __init__(self, root_sums: Array) -> None:
+        self.n_nodes = 1
+        self.settled_weight = 0.0
+        self.nodes = [(np.array([-1]), np.zeros(1), np.zeros(1, bool), root_sums)]
+        self.splits = [(np.empty(0, np.int64), np.empty(0, np.int64), np.empty(0))]
+
+    def add(
+        self, ids: Array, features: Array, thresholds: Array, children: Array, sums: Array
+    ) -> Array:
+        """Record the splits of the nodes `ids`, and return the ids of their children."""
+        is_split = features >= 0
+        self.splits.append((ids[is_split], features[is_split], thresholds[is_split]))
+        has_blanks = children["n_blank"] > 0
+        self.nodes.append((ids[children["parent"]], children["value"].copy(), has_blanks, sums))
+        self.n_nodes += len(children)
+        return np.arange(self.n_nodes - len(children), self.n_nodes)
+
+    def finish(self, categorical: Array, criterion: int) -> Tree:
+        parent, code, has_blanks, sums = map(np.concatenate, zip(*self.nodes, strict=True))
+        ids, features, thresholds = map(np.concatenate, zip(*self.splits, strict=True))
+        # Each categorical split gets a last child, for any other value, with the split's shares.
+        multiway = ids[categorical[features]]
+        size = len(parent) + len(multiway)
+        feature, threshold = np.full(size, -1), np.full(size, np.nan)
+        feature[ids] = features
+        threshold[ids] = np.where(categorical[features], np.nan, thresholds)
+        saw_blank = np.zeros(size, bool)
+        saw_blank[parent[has_blanks]] = True
+
+        weight = sums.sum(axis=1)
+        value = sums / weight[:, np.newaxis]
+        # As in J48, a branch that holds next to nothing predicts what its parent does.
+        negligible = np.flatnonzero(weight[1:] < J48_EPSILON) + 1
+        value[negligible] = value[parent[negligible]]
+        value = np.concatenate([value, value[multiway]])
+
+        listed = np.flatnonzero(np.isnan(threshold[parent[1:]])) + 1
+        first_sibling = np.maximum.accumulate(
+            np.where(np.diff(parent, prepend=-2) != 0, np.arange(len(parent)), 0)
+        )
+        zeros = np.zeros(size, np.int64)
+        return Tree(
+            parent=np.append(parent, multiway),
+            feature=feature,
+            threshold=threshold,
+            blank_branch=np.full(size, SPREAD),
+            saw_blank=saw_blank,
+            unseen_branch=np.bincount(parent[listed], minlength=size),
+            weight=np.append(weight, np.zeros(len(multiway))),
+            value=value,
+            impurity=criteria.impurities(value, criterion),
+            rows=zeros,
+            spread_rows=zeros,
+            tally=np.zeros_like(value),
+            listed_node=parent[listed],
+            listed_code=code[listed].astype(np.int64),
+            listed_branch=listed - first_sibling[listed],
+        ).in_preorder()

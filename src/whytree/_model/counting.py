@@ -1,0 +1,40 @@
+"""Counting the real rows that reach each node."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from whytree._model.router import Router
+from whytree._model.tree import Tree
+from whytree._runtime.arrays import Array
+
+
+def count_rows(tree: Tree, matrix: Array, target: Array) -> Tree:
+    """The tree with the `rows`, `spread_rows` and `tally` of these rows.
+
+    A class that the tree lacks counts in `rows` but in no column of `tally`.
+    """
+    leaves, spread = Router(tree).leaves(matrix)
+    rows = tree.sum_subtrees(np.bincount(leaves, minlength=len(tree)))
+    if target.dtype.kind == "f":
+        tally = _moments(tree, leaves, target, rows)
+    else:
+        slots = (leaves * tree.value.shape[1] + target)[target >= 0]
+        counts = np.bincount(slots, minlength=tree.value.size).reshape(len(tree), -1)
+        tally = tree.sum_subtrees(counts).astype(np.float64)
+    spread_rows = tree.sum_subtrees(np.bincount(leaves[spread], minlength=len(tree)))
+    return replace(tree, rows=rows, spread_rows=spread_rows, tally=tally)
+
+
+def _moments(tree: Tree, leaves: Array, target: Array, rows: Array) -> Array:
+    """Each node's mean and variance, measured from its own prediction so as to keep digits."""
+    centre = tree.value[:, 0]
+    first, second = np.zeros((2, len(tree)))
+    nodes = leaves
+    while len(nodes):
+        distance = target - centre[nodes]
+        first += np.bincount(nodes, distance, len(tree))
+        second += np.bincount(nodes, distance**2, len(tree))
+        nodes, target = tree.parent[nodes[nodes > 0]], target[nodes > 0]
+    shift = first / np.maximum(rows, 1)
+    return np.column_stack([centre + shift, np.maximum(second / np.maximum(rows, 1) - shift**2, 0)])

@@ -1,0 +1,119 @@
+"""Many fitted trees whose outputs are averaged (a forest) or added up (boosting)."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from whytree._model.model import Model, TreeModel
+from whytree._model.router import Router
+from whytree._model.routing import Routes, scratch_walk
+from whytree._model.summing import JoinedTrees, add_contributions, add_leaves
+from whytree._model.target import Target
+from whytree._model.tree import Tree
+from whytree._runtime.arrays import Array, read_only
+from whytree._runtime.threads import thread_map
+from whytree._table.identity import UNSEEN
+
+_BLOCK_CELLS = 1 << 16
+
+
+def logistic(log_odds: Array) -> Array:
+    with np.errstate(over="ignore"):  # several times quicker than SciPy's expit
+        return 1 / (1 + np.exp(-log_odds))
+
+
+def class_shares(scores: Array, n_classes: int) -> Array:
+    """Probabilities from boosted scores. Two classes have one score, the second's log-odds."""
+    if n_classes == 2:
+        second = logistic(scores[:, 0])
+        return np.array([1 - second, second]).T
+    powers = np.exp(scores - scores.max(axis=1, keepdims=True))
+    return powers / powers.sum(axis=1, keepdims=True)
+
+
+@dataclass(frozen=True, eq=False)
+class Ensemble(Model):
+    trees: tuple[Tree, ...]  # in boosting: round by round, one for each output
+    start: Array | None  # in boosting, each output's score before any tree
+    tally: Array  # of the real training rows, as for a node
+    oob_score: float | None = None
+    validation_losses: tuple[float, ...] = ()
+
+    @property
+    def training_tally(self) -> Array:
+        return self.tally
+
+    @property
+    def n_outputs(self) -> int:
+        return self.trees[0].value.shape[1] if self.start is None else len(self.start)
+
+    def members(self) -> list[TreeModel]:
+        if self.start is None:
+            return [TreeModel(self.schema, self.target, tree) for tree in self.trees]
+        score = Target(self.target.name, "number")
+        return [TreeModel(self.schema, score, tree) for tree in self.trees]
+
+    def totals(self, matrix: Array, n_threads: int = 1) -> Array:
+        """[row, output]: the mean of a forest's trees, or the boosted scores."""
+        joined, step = self._joined, max(256, _BLOCK_CELLS // matrix.shape[1])
+        totals = np.zeros((len(matrix), self.n_outputs))
+
+        def add_block(at: int) -> None:
+            scratch = scratch_walk()
+            stops = np.empty(scratch.shape[1], np.int64)
+            add_leaves(read_only(matrix[at : at + step]), joined, scratch, stops, totals[at:])
+
+        with thread_map(n_threads if len(matrix) > step else 1) as each:
+            list(each(add_block, range(0, len(matrix), step)))
+        return self._finish(totals)
+
+    def _finish(self, totals: Array) -> Array:
+        return totals / len(self.trees) if self.start is None else totals + self.start
+
+    def outputs(self, matrix: Array, n_threads: int = 1) -> Array:
+        totals = self.totals(matrix, n_threads)
+        is_scores = self.start is not None and self.target.is_classes
+        return class_shares(totals, self.target.n_classes) if is_scores else totals
+
+    def contributions(self, matrix: Array, outputs: Array) -> tuple[Array, Array]:
+        """For one output of each row: its total at the roots, and what each column adds to that."""
+        joined, found = self._joined, np.zeros(matrix.shape)
+        step = max(1, _BLOCK_CELLS // matrix.shape[1])
+        for at in range(0, len(matrix), step):
+            add_contributions(read_only(matrix[at : at + step]), joined, outputs[at:], found[at:])
+        at_roots = self._finish(joined.values[joined.roots].reshape(-1, self.n_outputs).sum(axis=0))
+        return at_roots[outputs], found / len(self.trees) if self.start is None else found
+
+    def importances(self) -> Array:
+        """In a forest, the mean of the trees' shares. In boosting, shares of the total gain."""
+        members = self.members()
+        if self.start is None:
+            gains = sum(member.importances() for member in members)
+        else:
+            heaviest = max(tree.weight[0] for tree in self.trees)
+            gains = sum(each.gains() * (each.tree.weight[0] / heaviest) for each in members)
+        return np.divide(gains, np.sum(gains) or 1.0)
+
+    def unseen(self, matrix: Array) -> Array:
+        return (matrix == UNSEEN) & self.schema.is_kind("category", "ordered") & self.is_used
+
+    @cached_property
+    def is_used(self) -> Array:
+        return np.isin(np.arange(len(self.schema)), self._joined.routes.steps["feature"])
+
+    @cached_property
+    def _joined(self) -> JoinedTrees:
+        parts = [Router(tree).routes for tree in self.trees]
+        values = [t.value[part.steps["node"]] for t, part in zip(self.trees, parts, strict=True)]
+        steps, codes, branches = map(np.concatenate, zip(*parts, strict=True))
+        sizes, n_listed = np.array([(len(p.steps), len(p.listed_code)) for p in parts]).T
+        roots = np.cumsum(sizes) - sizes
+        steps["node"] = np.arange(len(steps))
+        steps["first_child"] += np.repeat(roots, sizes)
+        for name in ("listed_start", "listed_stop"):
+            steps[name] += np.repeat(np.cumsum(n_listed) - n_listed, sizes)
+        first_outputs = np.arange(len(parts)) % (1 if self.start is None else len(self.start))
+        return JoinedTrees(
+            Routes(steps, codes, branches), roots, first_outputs, np.concatenate(values)
+        )

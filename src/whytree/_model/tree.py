@@ -1,0 +1,164 @@
+"""One tree structure for every learner."""
+
+from dataclasses import dataclass, fields, replace
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+
+from whytree._model.layout import Layout, lay_out
+from whytree._model.routing import SPREAD
+from whytree._runtime.arrays import Array
+
+
+@dataclass(frozen=True, eq=False)
+class Tree:
+    """Flat arrays, indexed by node in preorder: a subtree is a range, and the root is 0.
+
+    A split maps a value to a branch, that is, to the number of a child. A cut sends
+    `x <= threshold` to branch 0. A categorical split has a NaN threshold and lists its
+    categories; any other category takes `unseen_branch`.
+    """
+
+    parent: Array  # -1 for the root
+    feature: Array  # -1 for a leaf
+    threshold: Array
+    blank_branch: Array  # or SPREAD
+    saw_blank: Array  # whether training had blanks in this column at this node
+    unseen_branch: Array
+    weight: Array  # 0 only in an "any other value" leaf
+    value: Array  # [node, class] shares, or [node, 0] the mean
+    impurity: Array
+    rows: Array  # real rows; one that was spread counts in its heaviest leaf
+    spread_rows: Array
+    tally: Array  # unweighted: [node, class] rows, or [node] (mean, variance)
+    listed_node: Array  # the three `listed` arrays are sorted by node and then by code
+    listed_code: Array
+    listed_branch: Array
+
+    def __len__(self) -> int:
+        return len(self.parent)
+
+    @cached_property
+    def layout(self) -> Layout:
+        return lay_out(self.parent)
+
+    @cached_property
+    def is_leaf(self) -> Array:
+        return self.feature < 0
+
+    @cached_property
+    def is_other(self) -> Array:
+        """Which nodes are the "any other value" leaf of a multiway split."""
+        return self.weight == 0
+
+    @cached_property
+    def spreads_blanks(self) -> bool:
+        return bool(np.any(self.blank_branch[~self.is_leaf] == SPREAD))
+
+    @cached_property
+    def listed_bounds(self) -> Array:
+        return np.searchsorted(self.listed_node, np.arange(len(self) + 1))
+
+    def listed(self, node: int) -> tuple[Array, Array]:
+        """The categories that a split lists, and the branch of each."""
+        own = slice(*self.listed_bounds[node : node + 2])
+        return self.listed_code[own], self.listed_branch[own]
+
+    @property
+    def n_leaves(self) -> int:
+        return int(np.count_nonzero(self.is_leaf & ~self.is_other))
+
+    @property
+    def depth(self) -> int:
+        return int(self.layout.depth.max())
+
+    @cached_property
+    def gain(self) -> Array:
+        """How much each split lowers the impurity of the whole tree. 0 in leaves."""
+        cost = self.impurity * (self.weight / self.weight[0])
+        gain = cost - np.bincount(self.parent[1:], cost[1:], len(self))
+        return np.where(self.is_leaf | (gain < 1e-13 * cost), 0.0, gain)
+
+    def local_gain(self, node: int) -> float:
+        """How much a split lowers the impurity of its own node."""
+        return self.gain[node] * self.weight[0] / self.weight[node]
+
+    def readable_depth(self, most_ends: int, root: int = 0) -> float:
+        """The greatest depth below `root`, but at least 1, that shows no more than so many ends."""
+        below = slice(root, root + self.layout.size[root])
+        depth, is_leaf = self.layout.depth[below] - self.layout.depth[root], self.is_leaf[below]
+        leaves_above = np.cumsum(np.bincount(depth, is_leaf & ~self.is_other[below]))
+        ends = leaves_above + np.bincount(depth, ~is_leaf)
+        return np.inf if ends[-1] <= most_ends else max(1, int(np.argmax(ends > most_ends)) - 1)
+
+    @cached_property
+    def leaves_below(self) -> Array:
+        return self.sum_subtrees((self.is_leaf & ~self.is_other).astype(np.int64))
+
+    def splits_by_depth(self, deepest_first: bool = False) -> Array:
+        splits = np.flatnonzero(~self.is_leaf)
+        depth = self.layout.depth[splits]
+        return splits[np.argsort(-depth if deepest_first else depth, kind="stable")]
+
+    def children(self, node: int) -> list[int]:
+        size = self.layout.size
+        found, child = [], node + 1
+        while child < node + size[node]:
+            found.append(child)
+            child += int(size[child])
+        return found
+
+    def path_to(self, node: int) -> list[int]:
+        """The nodes from the root to `node`."""
+        path = [node]
+        while path[-1]:
+            path.append(int(self.parent[path[-1]]))
+        return path[::-1]
+
+    def sum_subtrees(self, own: Array) -> Array:
+        """For each node, the sum of `own` over its subtree."""
+        running = np.concatenate([np.zeros_like(own[:1]), np.cumsum(own, axis=0)])
+        return running[np.arange(len(self)) + self.layout.size] - running[:-1]
+
+    def survivors(self, collapsed: Array) -> Array:
+        """Which nodes are left when those in the mask `collapsed` become leaves."""
+        ends = np.where(collapsed, np.arange(len(self)) + self.layout.size, 0)
+        hidden_until = np.maximum.accumulate(ends)
+        return np.append(True, hidden_until[:-1] <= np.arange(1, len(self)))
+
+    def cut(self, collapsed: Array) -> Self:
+        """A new tree in which the nodes in the mask `collapsed` are leaves."""
+        if not np.any(collapsed & ~self.is_leaf):
+            return self
+        stumped = replace(
+            self,
+            feature=np.where(collapsed, -1, self.feature),
+            threshold=np.where(collapsed, np.nan, self.threshold),
+        )
+        return stumped._take(np.flatnonzero(self.survivors(collapsed)))
+
+    def in_preorder(self) -> Self:
+        """Renumber a freshly grown tree, in which parents merely come before their children."""
+        order = np.empty(len(self), np.int64)
+        order[self.layout.preorder] = np.arange(len(self))
+        return self._take(order)
+
+    def _take(self, nodes: Array) -> Self:
+        new_id = np.full(len(self), -1, np.int64)
+        new_id[nodes] = np.arange(len(nodes))
+        arrays = {name: getattr(self, name).take(nodes, axis=0) for name in _NODE_FIELDS}
+        arrays["parent"] = np.append(-1, new_id[arrays["parent"][1:]])
+
+        owner = new_id[self.listed_node]
+        kept = np.flatnonzero((owner >= 0) & (self.feature[self.listed_node] >= 0))
+        kept = kept[np.argsort(owner[kept], kind="stable")]
+        return type(self)(
+            **arrays,
+            listed_node=owner[kept],
+            listed_code=self.listed_code[kept],
+            listed_branch=self.listed_branch[kept],
+        )
+
+
+_NODE_FIELDS = [field.name for field in fields(Tree) if not field.name.startswith("listed_")]

@@ -1,0 +1,54 @@
+"""`tree_`: the fitted tree under scikit-learn's array names."""
+
+import numpy as np
+
+from whytree._model.tree import Tree
+from whytree._runtime.arrays import Array, read_only
+
+_LEAF, _UNDEFINED = -1, -2
+
+
+class TreeView:
+    """Read-only arrays, indexed by node id in preorder.
+
+    `threshold` is NaN at a categorical split, infinite at an "is missing" split, and counts
+    microseconds for dates and times.
+    """
+
+    def __init__(self, tree: Tree, n_features: int) -> None:
+        self._tree = tree
+        self.node_count = len(tree)
+        self.max_depth = tree.depth
+        self.n_leaves = tree.n_leaves
+        self.n_features = n_features
+        self.n_outputs = 1
+        self.n_classes = read_only(np.array([tree.value.shape[1]]))
+        self.feature = read_only(np.where(tree.is_leaf, _UNDEFINED, tree.feature))
+        self.threshold = read_only(np.where(tree.is_leaf, _UNDEFINED, tree.threshold))
+        self.value = read_only(tree.value[:, np.newaxis])
+        self.impurity = read_only(tree.impurity)
+        self.n_node_samples = read_only(tree.rows)
+        self.weighted_n_node_samples = read_only(tree.weight)
+        goes_left = ~tree.is_leaf & (tree.blank_branch == 0)
+        self.missing_go_to_left = read_only(goes_left.astype(np.uint8))
+        self._sides = np.full((2, len(tree)), _LEAF)
+        self._is_binary = tree.layout.n_children.max() <= 2
+        if self._is_binary:
+            self._sides[tree.layout.branch[1:], tree.parent[1:]] = np.arange(1, len(tree))
+
+    def children(self, node: int) -> list[int]:
+        """The node's children. After a multiway split, the last takes any other value."""
+        return self._tree.children(range(self.node_count)[node])
+
+    @property
+    def children_left(self) -> Array:
+        return self._side(0)
+
+    @property
+    def children_right(self) -> Array:
+        return self._side(1)
+
+    def _side(self, branch: int) -> Array:
+        if not self._is_binary:
+            raise AttributeError("This tree has multiway splits. Use tree_.children(node).")
+        return read_only(self._sides[branch])

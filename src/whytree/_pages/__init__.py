@@ -1,0 +1,1 @@
+"""The templates, scripts and styles that the report and the playground share."""

@@ -1,0 +1,125 @@
+"""`plot_importances` and `plot_tuning`."""
+
+from typing import Any, Literal
+
+import numpy as np
+import pandas as pd
+from matplotlib.ticker import FuncFormatter, NullFormatter
+
+from whytree._estimators.table_estimator import unwrap_any
+from whytree._pictures.fonts import show_as_typed
+from whytree._pictures.palette import ACCENT, INK, LINE, MUTED, class_colour
+from whytree._runtime import arguments
+from whytree._text.wording import printable
+from whytree._words import Language, Translator
+
+_RESULT_OF = {"leaves": "n_leaves", "depth": "param_max_depth", "alpha": "param_ccp_alpha"}
+
+
+def axes_or_current(ax: Any) -> Any:
+    if ax is not None:
+        return ax
+    from matplotlib import pyplot  # only here, as it picks a window system
+
+    return pyplot.gca()
+
+
+def finish(ax: Any, x_label: str, y_label: str) -> Any:
+    """The look that all charts share."""
+    ax.set_xlabel(printable(x_label), color=INK)
+    ax.set_ylabel(printable(y_label), color=INK)
+    ax.spines[["top", "right"]].set_visible(False)
+    ax.spines[["left", "bottom"]].set_color(LINE)
+    ax.tick_params(which="both", color=LINE, labelcolor=MUTED)
+    show_as_typed(ax)
+    return ax
+
+
+def plot_importances(
+    model: Any, *, top: int | None = 20, ax: Any = None, lang: Language = "en"
+) -> Any:
+    """Bars for the `top` columns' shares of the fall in impurity. Returns the axes."""
+    fitted, say = unwrap_any(model)._model, Translator(lang)
+    arguments.limit("top", top)
+    importances = fitted.importances()
+    ranked = np.argsort(-importances, kind="stable")[:top][::-1].tolist()
+    ax = axes_or_current(ax)
+    bars = ax.barh(range(len(ranked)), importances[ranked], color=ACCENT, height=0.65)
+    ax.set_yticks(range(len(ranked)), [printable(fitted.schema[at].name) for at in ranked])
+    ax.bar_label(bars, fmt="%.3f", padding=3, color=MUTED)
+    ax.margins(x=0.12)
+    return finish(ax, say("share of the fall in impurity"), "")
+
+
+def plot_tuning(
+    search: Any,
+    against: Literal["leaves", "depth", "alpha"] | None = None,
+    *,
+    ax: Any = None,
+    lang: Language = "en",
+) -> Any:
+    """Training and validation score against size, depth or alpha, with the choice marked.
+
+    Each point is the best candidate at that value. The band is one standard error. `search` is a
+    fitted `TunedTreeCV`, or a `GridSearchCV` over depth or alpha. Returns the axes.
+    """
+    if not hasattr(search, "cv_results_"):
+        raise TypeError("plot_tuning needs a fitted search, such as TunedTreeCV(tree).fit(X, y).")
+    ax, say = axes_or_current(ax), Translator(lang)
+    x_label, x = draw_tuning_curves(ax, search, against, say)
+    mark = {"marker": "o", "markersize": 11, "markerfacecolor": "none", "markeredgewidth": 2}
+    ax.plot(
+        x[search.best_index_], search.best_score_, color=INK, ls="", label=say("chosen"), **mark
+    )
+    ax.legend(frameon=False)
+    return finish(ax, x_label, score_name(search, say))
+
+
+def score_name(search: Any, say: Translator) -> str:
+    name = search.scoring if isinstance(search.scoring, str) else say("score")
+    if search.scoring is None:
+        name = say("accuracy") if hasattr(search, "classes_") else "R²"
+    is_weighted = getattr(search, "_is_class_weighted", False)
+    return say("class-weighted {score}", score=name) if is_weighted else name
+
+
+def draw_tuning_curves(
+    ax: Any, search: Any, against: str | None, say: Translator
+) -> tuple[str, Any]:
+    """Returns the name of the x axis, and each candidate's place on it."""
+    results = search.cv_results_
+    offered = [name for name, key in _RESULT_OF.items() if key in results]
+    if not offered:
+        raise ValueError("This search tuned neither max_depth nor ccp_alpha.")
+    against = offered[0] if against is None else against
+    arguments.one_of("against", against, offered)
+    x = np.array(list(results[_RESULT_OF[against]]), np.float64)
+    unlimited = np.nan_to_num(x).max() * 1.25 + 1  # where "no limit" stands among the depths
+    x = np.nan_to_num(x, nan=unlimited)
+    candidates = pd.DataFrame(
+        {
+            "x": x,
+            "validation": results["mean_test_score"],
+            "error": results["std_test_score"] / np.sqrt(max(search.n_splits_ - 1, 1)),
+            "training": results.get("train_score", results.get("mean_train_score", np.nan)),
+        }
+    ).dropna(subset="validation")
+    # Sizes are grouped, since one that only a poor candidate has would make the curve zigzag.
+    groups = np.floor(2 * np.log2(candidates["x"])) if against == "leaves" else candidates["x"]
+    points = candidates.groupby(groups)["validation"].idxmax().tolist()
+    best = candidates.loc[[*points, *[search.best_index_] * (against == "leaves")]].sort_values("x")
+
+    band = best["validation"] - best["error"], best["validation"] + best["error"]
+    ax.fill_between(best["x"], *band, color=ACCENT, alpha=0.15, linewidth=0)
+    if best["training"].notna().any():
+        ax.plot(best["x"], best["training"], ".-", color=class_colour(1), label=say("training"))
+    ax.plot(best["x"], best["validation"], ".-", color=ACCENT, label=say("validation"))
+    if against == "depth":
+        ticks = best["x"].tolist()
+        ax.set_xticks(ticks, [say("no limit") if at == unlimited else f"{at:g}" for at in ticks])
+    else:
+        ax.set_xscale("symlog", linthresh=x[x > 0].min(initial=1), linscale=0.4)
+        ax.set_xlim(left=0.9 * x.min())
+        ax.xaxis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:g}"))
+        ax.xaxis.set_minor_formatter(NullFormatter())
+    return {"leaves": say("leaves"), "depth": "max_depth", "alpha": "ccp_alpha"}[against], x

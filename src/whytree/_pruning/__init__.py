@@ -1,0 +1,1 @@
+"""Cutting a grown tree back. Each method returns a new tree."""

@@ -1,0 +1,1 @@
+"""One offline page that a reviewer can read or print unaided."""

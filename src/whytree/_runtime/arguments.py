@@ -1,0 +1,154 @@
+"""Checks of the estimators' arguments."""
+
+import math
+from collections.abc import Collection
+from numbers import Integral, Real
+from typing import Any, NoReturn
+
+import numpy as np
+from joblib import effective_n_jobs
+from sklearn.utils import check_random_state
+
+from whytree._growth.sample import Outline
+from whytree._runtime.arrays import Array
+from whytree._table.names import column_named
+from whytree._table.schema import Schema
+
+MAX_BINS = 65_535
+
+
+def refuse(name: str, value: Any, expected: str) -> NoReturn:
+    raise ValueError(f"{name} must be {expected}, not {value!r}.")
+
+
+def is_whole(value: Any) -> bool:
+    return isinstance(value, Integral) and not isinstance(value, bool)
+
+
+def one_of(name: str, value: Any, choices: Collection[Any]) -> None:
+    if not any(value == choice for choice in choices):
+        refuse(name, value, " or ".join(map(repr, choices)))
+
+
+def number(name: str, value: Any, low: float = 0, high: float = math.inf) -> float:
+    if not isinstance(value, Real) or not low <= float(value) <= high or math.isinf(value):
+        expected = f"from {low} to {high}" if high < math.inf else f"of at least {low}"
+        refuse(name, value, f"a number {expected}")
+    return float(value)
+
+
+def positive(name: str, value: Any, *infinite: str | None) -> float:
+    """A number above 0, or infinity for a word that stands for it."""
+    if isinstance(value, str | None) and value in infinite:
+        return math.inf
+    if not isinstance(value, Real) or not 0 < float(value) < math.inf:
+        refuse(name, value, " or ".join([*map(repr, infinite), "a finite number above 0"]))
+    return float(value)
+
+
+def limit(name: str, value: Any, low: int = 1) -> float:
+    """A whole number, or infinity for None."""
+    if value is not None and not (is_whole(value) and value >= low):
+        refuse(name, value, f"None or a whole number of at least {low}")
+    return math.inf if value is None else int(value)
+
+
+def count(name: str, value: Any, low: int = 1, high: float = math.inf) -> int:
+    if not (is_whole(value) and low <= value <= high):
+        expected = f"from {low} to {high:,}" if high < math.inf else f"of at least {low}"
+        refuse(name, value, f"a whole number {expected}")
+    return int(value)
+
+
+def bin_count(max_bins: Any) -> int:
+    return count("max_bins", max_bins, 2, MAX_BINS)
+
+
+def share(name: str, value: Any) -> float:
+    if not isinstance(value, Real) or not 0 < float(value) <= 1:
+        refuse(name, value, "a share above 0 and up to 1")
+    return float(value)
+
+
+def size(name: str, value: Any, low: int, total: float) -> int:
+    """A count, given as one or as a fraction of `total`."""
+    if is_whole(value) and value >= low:
+        return min(int(value), 2**53)
+    if (
+        is_whole(value)
+        or isinstance(value, bool)
+        or not isinstance(value, Real)
+        or not 0 < float(value) <= 1
+    ):
+        refuse(name, value, f"a whole number of at least {low}, or a fraction above 0 and up to 1")
+    return max(low, math.ceil(float(value) * total))
+
+
+def thread_count(n_jobs: Any) -> int:
+    if n_jobs is None:
+        return 1
+    if not is_whole(n_jobs) or n_jobs == 0:
+        refuse("n_jobs", n_jobs, "None or a whole number other than 0")
+    return int(n_jobs if n_jobs > 0 else effective_n_jobs(n_jobs))
+
+
+def column_count(max_features: Any, n_columns: int) -> int:
+    if max_features is None:
+        return n_columns
+    if isinstance(max_features, str) and max_features in ("sqrt", "log2"):
+        return max(1, int(getattr(math, max_features)(n_columns)))
+    if is_whole(max_features):
+        if max_features >= 1:
+            return int(max_features)
+    elif isinstance(max_features, Real) and 0 < float(max_features) <= 1:
+        return max(1, int(float(max_features) * n_columns))
+    refuse("max_features", max_features, "None, 'sqrt', 'log2', a count or a share of the columns")
+
+
+def check_seed(random_state: Any) -> None:
+    is_generator = isinstance(random_state, np.random.RandomState | np.random.Generator)
+    if not (random_state is None or is_generator or is_whole(random_state)):
+        refuse("random_state", random_state, "None, a whole number or a random generator")
+
+
+def seed(random_state: Any) -> int:
+    """A number stands for itself, which spares a small fit the making of a generator."""
+    if is_whole(random_state):
+        return int(random_state) % 2**64
+    return int.from_bytes((random_state or check_random_state(None)).bytes(8), "little")
+
+
+def directions(monotonic_cst: Any, sample: Outline) -> Array | None:
+    """Each column's constraint, or None if there is none."""
+    if monotonic_cst is None:
+        return None
+    names = sample.schema.names
+    given = monotonic_cst
+    if hasattr(given, "items"):
+        by_position = {
+            column_position(column, sample.schema): value for column, value in given.items()
+        }
+        given = [by_position.get(position, 0) for position in range(len(names))]
+    given = np.asarray(given)
+    if given.shape != (len(names),) or not np.isin(given, (-1, 0, 1)).all():
+        expected = f"-1, 0 or 1 for each of the {len(names)} columns, or a dict of them by name"
+        refuse("monotonic_cst", monotonic_cst, expected)
+    if sample.n_classes > 2:
+        raise ValueError("monotonic_cst needs two classes or a number, not a multiclass target.")
+    if len(unordered := np.flatnonzero(sample.schema.is_kind("category") & (given != 0))):
+        raise ValueError(
+            f"monotonic_cst constrains {names[unordered[0]]!r}, whose categories have no order. "
+            "Make it an ordered categorical, or a number."
+        )
+    return given.astype(np.int64) if given.any() else None
+
+
+def node_id(value: Any, n_nodes: int) -> None:
+    if not is_whole(value) or not 0 <= value < n_nodes:
+        refuse("node", value, f"a node id from 0 to {n_nodes - 1}")
+
+
+def column_position(column: Any, schema: Schema) -> int:
+    """A column, given by its name or its position."""
+    is_position = is_whole(column) and column in range(len(schema))
+    return int(column) if is_position else column_named(column, schema.names, schema.keys)

@@ -1,0 +1,1 @@
+"""A model and its analyses in words and tables, for people."""

@@ -1,0 +1,47 @@
+"""A node's candidate splits as a textbook's table."""
+
+from typing import Any
+
+import pandas as pd
+
+from whytree._text.split_scores import GINI_CRITERIA, Working
+from whytree._text.wording import figure
+from whytree._words import Translator
+
+
+def candidates_table(working: Working, table: pd.DataFrame) -> list[list[str]]:
+    """`table` under a row of headings, with a star by the chosen column."""
+    say = working.say
+    figures = _figures_of(working.estimator, say)
+    if (table["known_share"] < 1).any():
+        figures = {"known_share": say("known share"), **figures}
+    rows = [["", say("column"), *figures.values(), say("split")]]
+    for name, row in table.iterrows():
+        remark = f"{row['split']} ({row['note']})" if row["note"] else row["split"]
+        numbers = [figure(row[key], 4) for key in figures]
+        rows.append(["*" if row["chosen"] else "", str(name), *numbers, remark.strip()])
+    return rows
+
+
+def impurity_name(model: Any, say: Translator) -> str:
+    return {
+        "gini": say("Gini"),
+        "errors": say("Gini"),
+        "squared_error": say("squared error"),
+        "friedman_mse": say("squared error"),
+        "absolute_error": say("absolute error"),
+        "poisson": say("half Poisson deviance"),
+    }.get(getattr(model, "criterion", ""), say("entropy"))
+
+
+def _figures_of(model: Any, say: Translator) -> dict[str, str]:
+    """The figures by which this learner chooses."""
+    criterion = getattr(model, "criterion", "gain_ratio")
+    if not hasattr(model, "classes_"):
+        return {"gain": say("gain")}
+    if criterion in GINI_CRITERIA:
+        return {"gini_index": say("Gini index"), "gini_gain": say("Gini gain")}
+    figures = {"conditional_entropy": say("conditional entropy"), "gain": say("gain")}
+    if criterion == "gain_ratio":
+        figures |= {"intrinsic_value": say("intrinsic value"), "gain_ratio": say("gain ratio")}
+    return figures

@@ -1,0 +1,96 @@
+"""Reasons for an ensemble: what each column added along the row's routes (Saabas 2014)."""
+
+from math import isnan
+from typing import Any
+
+import numpy as np
+
+from whytree._model.ensemble import Ensemble
+from whytree._table.frames import Table, columns_of
+from whytree._table.identity import UNSEEN, plain
+from whytree._table.schema import Column
+from whytree._text.reason import Reason, Step
+from whytree._text.wording import percent, printable, rounded, shown
+from whytree._words import Translator
+
+_MOST_COLUMNS_NAMED = 5
+
+
+def ensemble_reasons(model: Ensemble, table: Table, say: Translator) -> list[Reason]:
+    matrix = model.encode(table)
+    outputs = model.outputs(matrix)
+    chosen = model.target.choose(outputs) if model.target.is_classes else np.zeros(len(matrix), int)
+    has_one_score = model.start is not None and len(model.start) == 1
+    baselines, added = model.contributions(matrix, chosen * (not has_one_score))
+    if has_one_score and model.target.is_classes:  # the score is the second class's log-odds
+        signs = np.where(chosen, 1, -1)
+        baselines, added = baselines * signs + 0.0, added * signs[:, np.newaxis] + 0.0
+    weightiest = np.argsort(-abs(added), axis=1, kind="stable")[:, :_MOST_COLUMNS_NAMED]
+    cells = list(columns_of(table))
+
+    reasons = []
+    for row, code in enumerate(chosen.tolist()):
+        amounts, baseline, output = added[row].tolist(), baselines[row], float(outputs[row, code])
+        named = [index for index in weightiest[row].tolist() if amounts[index]]
+        steps = [
+            _step(model.schema[at], matrix[row, at], cells[at].array, row, amounts[at], say)
+            for at in named
+        ]
+        parts = [step.text for step in steps]
+        if np.count_nonzero(amounts) > len(named):
+            rest = sum(amounts) - sum(amounts[index] for index in named)
+            parts.append(say("other columns ({amount})", amount=_signed(rest)))
+        prediction = model.target.answer(outputs[row])
+        how = say("; ").join(parts) or say("no column changes that")
+        sentence = _sentence(model, prediction, output, (baseline, sum(amounts)), how, say)
+        by_name = dict(zip(model.schema.names, amounts, strict=True))
+        reasons.append(Reason(prediction, steps, -1, {}, sentence, float(baseline), by_name))
+    return reasons
+
+
+def _sentence(
+    model: Ensemble,
+    prediction: Any,
+    output: float,
+    sums: tuple[float, float],
+    how: str,
+    say: Translator,
+) -> str:
+    baseline, change = sums
+    if not model.target.is_classes:
+        numbers = {"value": rounded(prediction, 6), "start": rounded(baseline, 6)}
+        return say("Predicted {value}, from an average of {start}: {how}.", how=how, **numbers)
+    fields = {
+        "label": shown(model.target, prediction),
+        "start": rounded(baseline, 3),
+        "end": rounded(baseline + change, 3),
+        "how": how,
+    }
+    if model.start is None:
+        return say(
+            "Predicted {label} with a probability of {end}, from an average of {start}: {how}.",
+            **fields,
+        )
+    return say(
+        "Predicted {label} with a probability of {share}. Its score is {end}, from an average of "
+        "{start}: {how}.",
+        share=percent(output),
+        **fields,
+    )
+
+
+def _step(
+    column: Column, number: float, cells: Any, row: int, amount: float, say: Translator
+) -> Step:
+    name = printable(column.name)
+    if isnan(number):
+        value, fact = None, say("{name} is missing", name=name)
+    else:
+        is_new = column.is_categorical and number == UNSEEN
+        value = plain(cells[row]) if is_new else column.decode(number)
+        fact = f"{name} = {shown(column, value)}"
+    return Step(column.name, value, fact, f"{fact} ({_signed(amount)})")
+
+
+def _signed(amount: float) -> str:
+    return ("+" if amount >= 0 else "") + rounded(amount, 3)

@@ -1,0 +1,149 @@
+"""`explain`: why each row got its prediction."""
+
+import heapq
+from dataclasses import replace
+from functools import cache
+from math import isnan
+from typing import Any
+
+import numpy as np
+
+from whytree._estimators.table_estimator import unwrap_any
+from whytree._model.conditions import Condition, Interval, leaf_rules
+from whytree._model.model import TreeModel
+from whytree._runtime.arrays import Array
+from whytree._table.frames import Table, columns_of
+from whytree._table.identity import UNSEEN, plain
+from whytree._text.reason import Reason, Step
+from whytree._text.wording import Wording, percent, printable, shown
+from whytree._words import Language, Translator
+
+_MOST_LEAVES_NAMED = 5
+
+
+def explain(model: Any, X: Any, *, lang: Language = "en") -> list[Reason]:
+    """A `Reason` for each row of X."""
+    estimator = unwrap_any(model)
+    fitted, table, say = estimator._model, estimator._table(X), Translator(lang)
+    if isinstance(fitted, TreeModel):
+        return _Explainer(fitted, table, say).reasons()
+    from whytree._text.ensemble_reasons import ensemble_reasons  # which one tree never loads
+
+    return ensemble_reasons(fitted, table, say)
+
+
+class _Explainer:
+    def __init__(self, model: TreeModel, table: Table, say: Translator) -> None:
+        self.model, self.say, self.wording = model, say, Wording(model, say)
+        self.matrix = model.encode(table)
+        self.arrival = model.router.arrive(self.matrix)
+        self.unseen = model.router.unseen(self.matrix)
+        self.rules = dict(leaf_rules(model.tree))
+        columns = list(columns_of(table))
+        self.cells = cache(lambda index: columns[index].tolist())
+        # Rows share leaves, and leaves share conditions, so each is put into words once.
+        self.evidence = cache(self.wording.evidence)
+        self.known = cache(lambda c: self.wording.condition(replace(c, blank=0.0)))
+        self.blanks_seen = cache(self._blanks_seen)
+        self.leaf_summary = cache(self._leaf_summary)
+
+    def reasons(self) -> list[Reason]:
+        say, spread = self.say, self._spread_rows()
+        reasons = []
+        for row, leaf in enumerate(self.arrival.leaves.tolist()):
+            values = self.matrix[row].tolist()
+            steps = [self._step(row, leaf, c, values[c.column]) for c in self.rules[leaf]]
+            if row in spread:
+                shares, blended = spread[row]
+                prediction = self.model.target.answer(blended)
+                evidence = self._blend(shares, blended.max())
+            else:
+                shares, prediction = {leaf: 1.0}, self.model.node_prediction(leaf)
+                evidence = say("In training: {evidence}.", evidence=self.evidence(leaf))
+            sentence = say(
+                "Predicted {prediction} because {why}. {evidence}",
+                prediction=self.wording.prediction(prediction),
+                why=say("; ").join([step.text for step in steps]) or say("the tree has no splits"),
+                evidence=evidence,
+            )
+            reasons.append(Reason(prediction, steps, leaf, shares, sentence))
+        return reasons
+
+    def _spread_rows(self) -> dict[int, tuple[dict[int, float], Array]]:
+        _, rows, blended = self.arrival
+        found = {}
+        for first, visits in self.model.router.visits_in_blocks(self.matrix[rows]):
+            for at, (start, stop) in enumerate(zip(visits.indptr, visits.indptr[1:], strict=False)):
+                nodes, shares = visits.indices[start:stop], visits.data[start:stop]
+                is_leaf = self.model.tree.is_leaf[nodes]
+                by_leaf = dict(zip(nodes[is_leaf].tolist(), shares[is_leaf].tolist(), strict=True))
+                found[int(rows[first + at])] = by_leaf, blended[first + at]
+        return found
+
+    def _step(self, row: int, leaf: int, condition: Condition, number: float) -> Step:
+        say, index = self.say, condition.column
+        column = self.model.schema[index]
+        name, known = printable(column.name), self.known(condition)
+        if isnan(number):
+            if condition.admits_none or self.wording.is_blanks_only(condition):
+                known = text = say("{name} is missing", name=name)
+            elif self.model.tree.spreads_blanks:
+                text = say("{name} is missing, so the row was spread over its branches", name=name)
+            elif index in self.blanks_seen(leaf):
+                text = say("{name} is missing, and blanks go with {known}", name=name, known=known)
+            else:
+                text = say(
+                    "{name} is missing; training had no blanks here, so it follows the larger "
+                    "branch, {condition}",
+                    name=name,
+                    condition=known,
+                )
+            return Step(column.name, None, known, text)
+
+        is_new = column.is_categorical and number == UNSEEN
+        value = plain(self.cells(index)[row]) if is_new else column.decode(number)
+        words = shown(column, value)
+        if self.unseen[row, index] and self.model.tree.spreads_blanks:
+            text = say("{name} = {value} was not seen here in training", name=name, value=words)
+        elif self.unseen[row, index]:
+            text = say(
+                "{name} = {value} was not seen here in training, so it follows the larger branch",
+                name=name,
+                value=words,
+            )
+        elif isinstance(condition, Interval) or self.wording.count_reaching(condition) > 1:
+            text = say("{condition} (it is {value})", condition=known, value=words)
+        else:
+            text = known
+        return Step(column.name, value, known, text)
+
+    def _blanks_seen(self, leaf: int) -> set[int]:
+        """The columns whose blanks were routed by what training showed, all the way down."""
+        tree = self.model.tree
+        splits = np.array(tree.path_to(leaf)[:-1], np.int64)
+        guessed = tree.feature[splits[~tree.saw_blank[splits]]]
+        return set(np.setdiff1d(tree.feature[splits], guessed).tolist())
+
+    def _blend(self, shares: dict[int, float], probability: float) -> str:
+        say = self.say
+        named = heapq.nlargest(_MOST_LEAVES_NAMED, shares, key=shares.__getitem__)
+        parts = [
+            say("{share} to {leaf}", share=percent(shares[leaf]), leaf=self.leaf_summary(leaf))
+            for leaf in named
+        ]
+        if n_more := len(shares) - len(named):
+            rest = percent(1 - sum(shares[leaf] for leaf in named))
+            parts.append(say("{share} to {n:,} more {n:leaf/leaves}", share=rest, n=n_more))
+        return say(
+            "Shares of the row: {parts}. Together they give it a probability of {probability}.",
+            parts=say("; ").join(parts),
+            probability=percent(probability),
+        )
+
+    def _leaf_summary(self, leaf: int) -> str:
+        return self.say(
+            "{prediction} where {rule} ({evidence})",
+            prediction=self.wording.prediction(self.model.node_prediction(leaf)),
+            rule=self.say(" and ").join(self.known(condition) for condition in self.rules[leaf]),
+            evidence=self.evidence(leaf),
+        )

@@ -1,0 +1,54 @@
+"""`prune`: cutting a fitted tree back with validation rows."""
+
+from typing import Any, Literal
+
+import numpy as np
+import pandas as pd
+
+from whytree._estimators.base import unwrap
+from whytree._model.conditions import walk
+from whytree._pruning.reduced_error import decide_bottom_up, decide_top_down
+from whytree._runtime import arguments
+from whytree._text.wording import Wording
+from whytree._words import Language, Translator
+
+
+def prune(
+    model: Any,
+    X_val: Any,
+    y_val: Any,
+    method: Literal["post", "pre"] = "post",
+    *,
+    cut_on_tie: bool = False,
+    sample_weight: Any = None,
+    lang: Language = "en",
+) -> Any:
+    """A pruned copy of the model, with each decision listed in `pruning_steps_`.
+
+    "post" works bottom up, and cuts where the validation error strictly falls, or also where it
+    stays the same with `cut_on_tie`. "pre" works top down, and keeps a split only where it
+    strictly helps. The model's `class_weight` applies to the validation rows too.
+    """
+    arguments.one_of("method", method, ("post", "pre"))
+    estimator = unwrap(model)
+    fitted = estimator._model
+    sample = estimator._weigh(estimator._sample(X_val, y_val, sample_weight), fitted.target)
+    rows = sample.matrix, sample.target, sample.weights
+    is_post = method == "post"
+    decisions = (
+        decide_bottom_up(fitted, *rows, cut_on_tie) if is_post else decide_top_down(fitted, *rows)
+    )
+
+    collapsed = np.zeros(len(fitted.tree), bool)
+    collapsed[[decision.node for decision in decisions if decision.is_made == is_post]] = True
+    pruned = estimator._with(tree=fitted.tree.cut(collapsed))
+
+    wording = Wording(fitted, Translator(lang))
+    decided = {decision.node for decision in decisions}
+    rules = {s.node: wording.rule(s.rule.values()) for s in walk(fitted.tree) if s.node in decided}
+    verbs = ("keep", "prune") if is_post else ("stop", "split")
+    pruned.pruning_steps_ = pd.DataFrame(
+        [(node, rules[node], old, new, verbs[is_made]) for node, old, new, is_made in decisions],
+        columns=["node", "rule", "score_before", "score_after", "decision"],
+    )
+    return pruned

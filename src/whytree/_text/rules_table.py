@@ -1,0 +1,62 @@
+"""The result of `rules` as text, for the terminal and the report."""
+
+from math import isnan
+from typing import Any
+
+import pandas as pd
+
+from whytree._model.model import TreeModel
+from whytree._text.wording import figure, percent, rounded
+from whytree._words import Translator
+
+
+def rules_as_text(
+    table: pd.DataFrame, model: TreeModel, positive: str | None, say: Translator
+) -> list[list[str]]:
+    """Under a row of headings: node, prediction, the figures, any verdict, and the rule."""
+    is_checked = "verdict" in table
+    if not model.target.is_classes:
+        headings = [say("rows"), say("mean ± spread")]
+    else:
+        rate = say("rate") if positive is None else say("{label} rate", label=positive)
+        headings = [say("rows"), say("{rate} (95% interval)", rate=rate), say("lift")]
+    if is_checked:
+        headings += [say("test {heading}", heading=heading) for heading in headings[:2]]
+    rows = [
+        [say("node"), say("prediction"), *headings, *[say("verdict")] * is_checked, say("rule")]
+    ]
+    for node, rule in zip(table.index, table.to_dict("records"), strict=True):
+        prediction = rule["prediction"]
+        cells = [str(node), str(prediction) if model.target.is_classes else rounded(prediction)]
+        cells += _evidence(rule, "") + ([figure(rule["lift"], 2)] if "lift" in rule else [])
+        cells += [*_evidence(rule, "test_"), rule["verdict"]] if is_checked else []
+        rows.append([*cells, rule["rule"] + (f"  [{rule['note']}]" if rule.get("note") else "")])
+    return rows
+
+
+def rules_summary(table: pd.DataFrame, say: Translator) -> list[str]:
+    """Sentences on how many rows were spread, and how many rules hold."""
+    lines = []
+    for prefix, which in ("", say("training")), ("test_", say("test")):
+        if n_spread := int(sum(table.get(f"{prefix}spread_rows", []))):
+            lines.append(
+                say(
+                    "{n:,} {which} {n:row was/rows were} spread over several leaves by blanks. "
+                    "Each is counted in its heaviest leaf.",
+                    n=n_spread,
+                    which=which,
+                )
+            )
+    if "verdict" in table:
+        counts = table["verdict"].value_counts().items()
+        lines.append(say("; ").join(f"{verdict}: {count:,}" for verdict, count in counts))
+    return lines
+
+
+def _evidence(rule: dict[str, Any], prefix: str) -> list[str]:
+    rows = f"{rule[f'{prefix}rows']:,}"
+    if "mean" in rule:
+        mean, std = rule[f"{prefix}mean"], rule[f"{prefix}std"]
+        return [rows, "-" if isnan(mean) else f"{rounded(mean)} ± {rounded(std, 3)}"]
+    rate, low, high = (rule[f"{prefix}rate{end}"] for end in ("", "_low", "_high"))
+    return [rows, "-" if isnan(rate) else f"{percent(rate)} ({100 * low:.1f}-{100 * high:.1f})"]

@@ -1,0 +1,72 @@
+"""The tree as indented text."""
+
+from collections.abc import Sequence
+from math import inf
+from typing import Any
+
+from whytree._estimators.base import unwrap
+from whytree._estimators.labels import renamed
+from whytree._model.conditions import walk
+from whytree._runtime import arguments
+from whytree._text.wording import Wording
+from whytree._words import Language, Translator
+
+
+def export_text(
+    decision_tree: Any,
+    *,
+    feature_names: Sequence[str] | None = None,
+    class_names: Sequence[str] | None = None,
+    max_depth: int | None = None,
+    spacing: int = 3,
+    decimals: int | None = None,
+    show_weights: bool = False,
+    lang: Language = "en",
+) -> str:
+    """The tree as text, with each leaf's real rows.
+
+    The arguments are scikit-learn's, but nothing is rounded or cut short unless you ask.
+    As there, `max_depth=0` shows the root's split alone.
+    """
+    model = renamed(unwrap(decision_tree)._model, feature_names, class_names)
+    arguments.limit("decimals", decimals, low=0)
+    arguments.limit("spacing", spacing)
+    depth = arguments.limit("max_depth", max_depth, low=0) + 1
+    return tree_text(Wording(model, Translator(lang), decimals), depth, spacing, show_weights)
+
+
+def tree_text(
+    wording: Wording, max_depth: float = inf, spacing: int = 3, show_weights: bool = False
+) -> str:
+    tree = wording.model.tree
+    indent, twig = "|" + " " * spacing, "|" + "-" * spacing + " "
+    lines = []
+    for walked in walk(tree, max_depth):
+        if walked.condition is not None:
+            if wording.is_only_for_unseen(walked):
+                continue
+            lines.append(indent * (walked.depth - 1) + twig + wording.step(walked))
+        if tree.is_leaf[walked.node]:
+            lines.append(indent * walked.depth + twig + _leaf(wording, walked.node, show_weights))
+        elif walked.depth >= max_depth:
+            folded = wording.say(
+                "truncated branch of {n:,} leaves ({evidence})",
+                n=tree.leaves_below[walked.node],
+                evidence=wording.evidence(walked.node),
+            )
+            lines.append(indent * walked.depth + twig + folded)
+    return "\n".join(lines) + "\n"
+
+
+def _leaf(wording: Wording, node: int, show_weights: bool) -> str:
+    model, say = wording.model, wording.say
+    value, evidence = wording.prediction(model.node_prediction(node)), wording.evidence(node)
+    if not model.target.is_classes:
+        return say("value: {value} ({evidence})", value=value, evidence=evidence)
+    text = say("class: {value} ({evidence})", value=value, evidence=evidence)
+    if show_weights:
+        weights = model.tree.value[node] * model.tree.weight[node]
+        spec = ".12g" if wording.decimals is None else f".{wording.decimals}f"
+        listed = ", ".join(format(weight, spec) for weight in weights)
+        text = say("weights: [{weights}] ", weights=listed) + text
+    return text

@@ -1,1 +1,0 @@
-"""The fitted tree: its arrays, the conditions that people read, and pruning."""

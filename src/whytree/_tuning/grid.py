@@ -1,0 +1,70 @@
+"""Which candidates tuning tries when it is not told, and which of them it picks."""
+
+from typing import Any
+
+import numpy as np
+
+from whytree._estimators.base import TreeEstimator
+from whytree._growth.sample import Sample
+from whytree._model.tree import Tree
+from whytree._pruning.cost_complexity import pruning_path
+from whytree._runtime import arguments
+from whytree._runtime.arrays import Array
+from whytree._tuning.cuts import Cuts
+
+_DEPTHS = (2, 3, 4, 6, 8, 12)
+_SIZE_STEP = 2**0.5  # between the leaf counts that the alphas aim at
+
+
+def default_grid(base: TreeEstimator, sample: Sample, needs_alphas: bool) -> dict[str, list[Any]]:
+    """The learner's own limits are the loosest tried. An empty list of alphas is filled later."""
+    grid = dict(base._tuning_grid)
+    if not getattr(base, "pruned", True):
+        del grid["confidence"]
+    for name in grid.keys() & {"min_samples_leaf", "min_cases"}:
+        own = getattr(base, name)
+        least = own * sample.n_rows if own <= 1 and not arguments.is_whole(own) else own
+        grid[name] = [own, *(size for size in grid[name] if least < size <= sample.n_rows / 4)]
+    if not base._prunes_itself:
+        deepest = arguments.limit("max_depth", base.max_depth)
+        grid["max_depth"] = [*(depth for depth in _DEPTHS if depth < deepest), base.max_depth]
+    if not base._prunes_itself or needs_alphas:
+        grid["ccp_alpha"] = []
+    return grid
+
+
+def default_alphas(tree: Tree, least: float, max_leaves: int | None) -> Array:
+    """Alphas that prune the tree to about 1, 2, 3, 4, 6, 8, 11, 16... leaves.
+
+    Each is the geometric middle of the range that gives its tree (Breiman et al. 1984, section
+    3.4.2), so that a fold's slightly different tree is pruned to a like size.
+    """
+    path = pruning_path(tree)[0]
+    if len(path) == 1:
+        return np.unique([least, max(least, 1e-12)] if max_leaves else [least])
+    upper = np.append(path[2:], 4 * path[-1])
+    middles = np.sqrt(path[1:]) * np.sqrt(upper)
+    n_leaves = Cuts(tree, [np.inf], middles).n_leaves()[0]
+    sizes = np.rint(_SIZE_STEP ** np.arange(np.log(tree.n_leaves) / np.log(_SIZE_STEP)))
+    alphas = [least]
+    for index in np.searchsorted(-n_leaves, -np.append(sizes, max_leaves or 1)):
+        short = float(f"{middles[index]:.3g}")  # easier to read, and to type again
+        alphas.append(
+            max(least, short if path[index + 1] < short < upper[index] else middles[index])
+        )
+    return np.unique(alphas)
+
+
+def choose(results: dict[str, Any], rule: str, max_leaves: float) -> int:
+    """The index of the candidate to keep. Of equally good ones, the smallest wins."""
+    n_leaves, mean = results["n_leaves"], results["mean_test_score"]
+    allowed = np.flatnonzero((n_leaves <= max_leaves) & ~np.isnan(mean))
+    if not len(allowed):
+        raise ValueError(
+            f"No candidate with a score has at most {max_leaves} leaves; the smallest has "
+            f"{n_leaves.min()}. Add a larger ccp_alpha to param_grid."
+        )
+    best = allowed[mean[allowed].argmax()]
+    slack = 1e-12 * abs(mean[best]) + (results["se_test_score"][best] if rule == "one_se" else 0)
+    good = allowed[mean[allowed] >= mean[best] - slack]
+    return int(good[np.lexsort((-mean[good], n_leaves[good]))[0]])

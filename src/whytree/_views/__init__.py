@@ -1,1 +1,0 @@
-"""What people look at: pictures, charts, the HTML report and the playground."""

@@ -1,0 +1,153 @@
+"""`compare`: every learner on the same folds."""
+
+import time
+import warnings
+from collections.abc import Iterator
+from typing import Any, Literal, NamedTuple
+
+import numpy as np
+import pandas as pd
+from sklearn.base import clone
+from sklearn.dummy import DummyClassifier, DummyRegressor
+from sklearn.metrics import check_scoring
+
+from whytree._estimators.algorithms import learner_for
+from whytree._estimators.multiway import C45Classifier, ID3Classifier
+from whytree._estimators.tuning import TunedTreeCV
+from whytree._model.folds import make_folds
+from whytree._model.target_encoding import as_target, looks_like_classes
+from whytree._runtime import arguments
+from whytree._runtime.progress import progress_to, report_progress
+from whytree._table.frames import as_table, take_rows
+from whytree._tuning.scorers import scored_class, scorer_for, takes_weights
+from whytree._words import Language, Notice, Translator
+
+_INNER_FOLDS = 5
+
+
+class _Rows(NamedTuple):
+    table: Any
+    y: Any
+    groups: Any
+    weights: Any  # of the classes, where the score takes them
+
+    def weighting(self, rows: Any) -> dict[str, Any]:
+        return {} if self.weights is None else {"sample_weight": self.weights[rows]}
+
+
+def compare(
+    X: Any,
+    y: Any,
+    *,
+    task: Literal["auto", "classification", "regression"] = "auto",
+    cv: Any = 5,
+    scoring: Any = None,
+    groups: Any = None,
+    class_weight: Any = None,
+    categorical_features: Any = "from_dtype",
+    random_state: int = 0,
+    n_jobs: int | None = None,
+    lang: Language = "en",
+) -> pd.DataFrame:
+    """Cross-validate the trivial baseline and each learner.
+
+    The result has a row per model: its mean training and validation score with their spread over
+    the folds, mean leaves and depth, and the median seconds of a fit. ID3 and CART are pruned by
+    `TunedTreeCV` inside each training fold, and C4.5 by its own method. The forest and boosting
+    have their default settings, and show what a readable tree costs; all their leaves are counted.
+    A `class_weight` counts in the scores too.
+    """
+    arguments.one_of("task", task, ("auto", "classification", "regression"))
+    table = as_table(X)
+    y = as_target(y, len(table))
+    is_classes = looks_like_classes(y) if task == "auto" else task == "classification"
+    shared = {"categorical_features": categorical_features}
+    if is_classes:
+        shared["class_weight"] = class_weight
+    # Check the input, and raise any notice about it, once and not in every fold.
+    checker = learner_for("cart", is_classes)(**shared)
+    sample, target = checker._prepare(table, y, None)
+    y = target.decode_all(sample.target)
+    folds = make_folds(cv, table, y, is_classes, groups, random_state)
+    # The rarer class is that of the whole table, whichever it is in one fold.
+    if is_classes and (label := scored_class(scoring, y)) is not None:
+        scoring = scorer_for(checker, scoring, label)
+    weights = checker._weigh(sample, target).weights
+    if class_weight is None or not takes_weights(check_scoring(checker, scoring)):
+        weights = None
+
+    learners = dict(_learners(is_classes, shared, scoring, n_jobs, random_state, Translator(lang)))
+    rows = _Rows(table, y, groups, weights)
+    results: list[dict[str, float]] = []
+    for learner in learners.values():
+        runs = []
+        for train, test in folds:
+            with progress_to(None), warnings.catch_warnings():
+                warnings.simplefilter("ignore", Notice)
+                runs.append(_run(learner, rows, train, test, scoring, random_state))
+            report_progress((len(results) + len(runs) / len(folds)) / len(learners))
+        results.append(_summary(pd.DataFrame(runs)))
+    return pd.DataFrame(results, index=pd.Index(learners, name="model"))
+
+
+def _learners(
+    is_classes: bool,
+    shared: dict[str, Any],
+    scoring: Any,
+    n_jobs: int | None,
+    seed: int,
+    say: Translator,
+) -> Iterator[tuple[str, Any]]:
+    def both(name: str, unpruned: Any, pruned: Any = None) -> Iterator[tuple[str, Any]]:
+        yield say("{name} unpruned", name=name), unpruned
+        tuned = TunedTreeCV(unpruned, scoring=scoring, n_jobs=n_jobs)
+        yield say("{name} pruned", name=name), pruned or tuned
+
+    yield say("baseline"), DummyClassifier() if is_classes else DummyRegressor()
+    if is_classes:
+        yield from both("ID3", ID3Classifier(**shared))
+        yield from both("C4.5", C45Classifier(pruned=False, **shared), C45Classifier(**shared))
+    yield from both("CART", learner_for("cart", is_classes)(**shared))
+    lookahead = learner_for("lookahead", is_classes)(**shared)
+    yield say("lookahead, depth {depth}", depth=lookahead.max_depth), lookahead
+    seeded = {"random_state": seed, "n_jobs": n_jobs, **shared}
+    yield say("random forest"), learner_for("forest", is_classes)(**seeded)
+    yield say("boosting"), learner_for("boosting", is_classes)(**seeded)
+
+
+def _run(
+    learner: Any, rows: _Rows, train: Any, test: Any, scoring: Any, seed: int
+) -> dict[str, float]:
+    table, y, groups, _ = rows
+    model, X_train = clone(learner), take_rows(table, train)
+    if isinstance(model, TunedTreeCV):
+        inner_groups = None if groups is None else np.asarray(groups)[train]
+        n_units = len(train if inner_groups is None else set(inner_groups))
+        is_classes = hasattr(model, "predict_proba")
+        n_folds = min(_INNER_FOLDS, n_units if is_classes else max(2, n_units // 2))
+        model.cv = make_folds(n_folds, X_train, y[train], is_classes, inner_groups, seed)
+    start = time.perf_counter()
+    is_baseline = isinstance(model, DummyClassifier)  # which has no `class_weight`
+    model.fit(X_train, y[train], **rows.weighting(train) if is_baseline else {})
+    seconds = time.perf_counter() - start
+    scorer = check_scoring(model, scoring)
+    trees = [model] if hasattr(model, "get_depth") else getattr(model, "estimators_", [])
+    return {
+        "train": scorer(model, X_train, y[train], **rows.weighting(train)),
+        "validation": scorer(model, take_rows(table, test), y[test], **rows.weighting(test)),
+        "leaves": sum(tree.get_n_leaves() for tree in trees) or 1,
+        "depth": max((tree.get_depth() for tree in trees), default=0),
+        "seconds": seconds,
+    }
+
+
+def _summary(runs: pd.DataFrame) -> dict[str, float]:
+    return {
+        "train_score": runs["train"].mean(),
+        "train_std": runs["train"].std(ddof=0),
+        "validation_score": runs["validation"].mean(),
+        "validation_std": runs["validation"].std(ddof=0),
+        "leaves": runs["leaves"].mean(),
+        "depth": runs["depth"].mean(),
+        "seconds": runs["seconds"].median(),  # the first fit may include compiling
+    }

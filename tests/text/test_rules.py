@@ -1,0 +1,114 @@
+import numpy as np
+import pandas as pd
+import pytest
+from scipy.stats import binomtest
+
+from tests.support import LEARNERS, column, fitted_on_random, probing_rows, random_table
+from whytree import DecisionTreeClassifier, DecisionTreeRegressor, rules
+from whytree._model.conditions import leaf_rules, shares_passing
+
+
+@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("learner", LEARNERS)
+def test_merged_conditions_route_rows_as_the_kernels_do(learner, seed):
+    model, X, _ = fitted_on_random(learner, seed)
+    fitted, matrix = model._model, model._encode(probing_rows(model, X))
+    shares = {leaf: shares_passing(rule, matrix) for leaf, rule in leaf_rules(fitted.tree)}
+    by_rule = np.column_stack(list(shares.values()))
+    np.testing.assert_allclose(fitted.router.visits(matrix).toarray()[:, list(shares)], by_rule)
+    np.testing.assert_allclose(
+        fitted.router.outputs(matrix), by_rule @ fitted.tree.value[list(shares)]
+    )
+
+
+@pytest.mark.parametrize("learner", LEARNERS)
+def test_the_figures_are_those_of_the_real_rows(learner):
+    n_classes = 0 if learner == "regressor" else 3
+    (X, y), (X_test, y_test) = (random_table(seed, 300, n_classes) for seed in (0, 9))
+    model = LEARNERS[learner](max_depth=3).fit(X, y, np.linspace(1, 5, 300))
+    table = rules(model, X_test, y_test, "no" if n_classes else None)
+    for prefix, rows, target in ("", X, y), ("test_", X_test, y_test):
+        groups = (target == "no" if n_classes else target).groupby(model.apply(rows))
+        found = table.loc[groups.size().index]
+        assert table[prefix + "rows"].sum() == 300
+        assert found[prefix + "rows"].tolist() == groups.size().tolist()
+        assert found[prefix + "share"].tolist() == pytest.approx((groups.size() / 300).tolist())
+        expected = {"mean": groups.mean(), "std": groups.std(ddof=0)}
+        if n_classes:
+            counts = zip(groups.sum(), groups.size(), strict=True)
+            low, high = zip(
+                *(binomtest(*c).proportion_ci(method="wilson") for c in counts), strict=True
+            )
+            lift = groups.mean() / (target == "no").mean()
+            expected = {"rate": groups.mean(), "rate_low": low, "rate_high": high, "lift": lift}
+        for name, values in expected.items():
+            assert found[prefix + name].tolist() == pytest.approx(list(values), abs=1e-12)
+    assert ("spread_rows" in table) == (learner not in ("cart", "lookahead", "regressor"))
+
+
+def test_conditions_are_merged_and_say_where_blanks_and_new_values_go():
+    model = DecisionTreeClassifier().fit(column(10, 14, 20, 28, None), [0, 1, 1, 0, 1])
+    assert rules(model)["rule"].tolist() == ["x <= 12", "(12 < x <= 24 or missing)", "x > 24"]
+    model = DecisionTreeClassifier().fit(column(*"abb"), [0, 1, 1])
+    checked = rules(model, column("new", None), [1, 2])
+    assert checked["rule"].tolist() == ["x = a", "(x = b or unseen or missing)"]
+    assert checked.loc[2, ["test_rows", "test_rate"]].tolist() == [2, 0.5]
+
+
+@pytest.mark.parametrize("learner", [DecisionTreeClassifier, DecisionTreeRegressor])
+def test_rules_from_noise_rarely_hold_and_a_planted_one_does(learner):
+    rng, n_holding, n_rules = np.random.default_rng(0), 0, 0
+    for _ in range(10):
+        X, y = rng.random((21_000, 4)), (rng.random(21_000) < 0.3) * 1
+        verdicts = rules(learner().fit(X[:1000], y[:1000]), X[1000:], y[1000:])["verdict"]
+        n_holding, n_rules = n_holding + (verdicts == "holds").sum(), n_rules + len(verdicts)
+    assert n_holding <= 2 < 2000 < n_rules
+
+    y[X[:, 0] > 0.9] = 1
+    table = rules(learner().fit(X[:1000], y[:1000]), X[1000:2000], y[1000:2000])
+    assert table.loc[table["rows"][table["prediction"] == 1].idxmax(), "verdict"] == "holds"
+
+
+@pytest.mark.parametrize(
+    ("n_rows", "n_bad", "verdict"),
+    [
+        (100, 85, "holds"),
+        (100, 10, "does not hold"),  # reversed
+        (1000, 300, "does not hold"),  # real, but far weaker than claimed
+        (3, 3, "too few rows"),
+        (0, 0, "too few rows"),
+    ],
+)
+def test_verdicts(n_rows, n_bad, verdict):
+    def rows(n_risky, n_risky_bad, n_safe):
+        X = pd.DataFrame({"x": ["risky"] * n_risky + ["safe"] * n_safe})
+        return X, np.r_[np.arange(n_risky) < n_risky_bad, np.arange(n_safe) < n_safe // 5]
+
+    model = DecisionTreeClassifier().fit(*rows(100, 90, 900))
+    assert rules(model, *rows(n_rows, n_bad, 9000))["verdict"].iloc[0] == verdict
+
+
+def test_an_unknown_positive_class_is_named():
+    with pytest.raises(ValueError, match=r"no class 'bda'\. There are: 'bad', 'good'"):
+        rules(DecisionTreeClassifier().fit([[0], [1]], ["bad", "good"]), positive="bda")
+
+
+def test_a_rule_that_is_far_worse_than_it_said_does_not_hold():
+    X = column(*["mixed"] * 200, *["safe"] * 800)
+    trained, later = (np.r_[np.arange(200) < n_bad, np.arange(800) < 200] for n_bad in (90, 170))
+    assert (
+        rules(DecisionTreeClassifier().fit(X, trained), X, later)["verdict"][1] == "does not hold"
+    )
+
+
+def test_checking_rules_on_the_training_rows_gets_a_warning():
+    model, X, y = fitted_on_random("cart", 0)
+    with pytest.warns(UserWarning, match="these very rows"):
+        rules(model, X, y)
+
+
+def test_an_unweighted_tree_does_not_blame_weights_alone():
+    model, _, _ = fitted_on_random("id3", 0)
+    table = rules(model)
+    assert set(table["note"]) == {"", "decided by spread rows or by weights"}
+    assert not table["note"][table["rows"] == 0].any()
