@@ -3,8 +3,8 @@
 from typing import Any
 
 from whytree._cluster.predicting import predict_lazily
-from whytree._cluster.training import fit_on_cluster
-from whytree._estimators.table_estimator import unwrap_any
+from whytree._cluster.training import cluster_learner, fit_on_cluster
+from whytree._estimators.unwrap import model_of
 
 __all__ = ["fit", "predict"]
 
@@ -18,8 +18,8 @@ def fit(
     from. The work runs on the current `distributed` client, or else on threads. The frame is read
     twice, and must give the same rows both times.
     """
-    fit_on_cluster(estimator, frame, target, sample_weight)
-    return estimator
+    model, _ = fit_on_cluster(cluster_learner(estimator), frame, target, sample_weight)
+    return estimator._adopt(model)
 
 
 def predict(model: Any, frame: Any, *, proba: bool = False) -> Any:
@@ -27,4 +27,4 @@ def predict(model: Any, frame: Any, *, proba: bool = False) -> Any:
 
     Columns are matched by name, and others are ignored.
     """
-    return predict_lazily(unwrap_any(model), frame, proba)
+    return predict_lazily(model_of(model), frame, proba)

@@ -70,7 +70,7 @@ def test_the_search_for_the_heaviest_leaf_equals_a_visit_to_every_leaf(learner, 
     model, X, _ = fitted_on_random(learner, seed, 300)
     rows = probing_rows(model, X, seed)
     rows = rows.mask(np.random.default_rng(seed).random(rows.shape[1]) < np.full(rows.shape, 0.5))
-    matrix, router = model._encode(pd.concat([X, rows])), model._model.router
+    matrix, router = model._model.encode(pd.concat([X, rows])), model._model.router
     assert np.array_equal(router.leaves(matrix)[0], router.arrive(matrix).leaves)
 
 

@@ -80,26 +80,26 @@ def test_every_node_has_the_brute_force_best_gain(criterion, n_classes, seed):
         X = X.select_dtypes(["number", "datetime", "category"])
         limits = {"min_samples_leaf": 3, "min_weight_fraction_leaf": 0.03}
     model = learner_for(criterion, **limits).fit(X, y, w)
-    sample, tree = model._sample(X, y), model.tree_
+    sample, tree = model._model.sample(X, y), model.tree_
     paths = model.decision_path(X).toarray().astype(bool)
     for node, rows in enumerate(paths.T):
-        own = cost(sample.target[rows], w[rows], criterion)
+        own = cost(sample.y[rows], w[rows], criterion)
         assert tree.n_node_samples[node] == rows.sum()
         assert tree.impurity[node] * w[rows].sum() == pytest.approx(own, abs=1e-9)
         best = brute_force_gain(
             sample.matrix[rows],
             sample.schema.is_kind("category"),
-            sample.target[rows],
+            sample.y[rows],
             w[rows],
             criterion,
             limits["min_samples_leaf"],
             limits["min_weight_fraction_leaf"] * w.sum(),
         )
         if children := tree.children(node):
-            left = [cost(sample.target[r], w[r], criterion) for r in paths.T[children]]
+            left = [cost(sample.y[r], w[r], criterion) for r in paths.T[children]]
             assert own - sum(left) == pytest.approx(best, rel=1e-8, abs=1e-10)
         else:
-            assert best is None or len(set(sample.target[rows])) == 1
+            assert best is None or len(set(sample.y[rows])) == 1
 
 
 @pytest.mark.parametrize("seed", range(6))

@@ -105,15 +105,15 @@ def test_j48_equals_its_slow_twin(seed, monkeypatch):
     settings = {"min_cases": 1 + seed % 2, "confidence": [0.25, 0.5, 0.1][seed % 3]}
     is_pruned, raising = seed % 5 > 0, seed % 7 > 0
     model = C45Classifier(pruned=is_pruned, subtree_raising=raising, **settings).fit(X, y)
-    sample = model._sample(X, y)
+    sample = model._model.sample(X, y)
     settings["confidence"] *= is_pruned
     twin = NaiveJ48(
-        sample.matrix, sample.schema.n_categories, sample.target, raising=raising, **settings
+        sample.matrix, sample.schema.n_categories, sample.y, raising=raising, **settings
     )
     assert model.get_n_leaves() == sum(leaf.sums.sum() > 0 for leaf in twin.leaves(twin.root))
     shuffled = X.apply(lambda cells: cells.sample(frac=1, random_state=len(cells.name)).array)
     for rows in (X, shuffled):
-        expected = [twin.proba(row) for row in model._encode(rows)]
+        expected = [twin.proba(row) for row in model._model.encode(rows)]
         np.testing.assert_allclose(model.predict_proba(rows), expected, atol=1e-9)
 
 
@@ -222,6 +222,6 @@ def test_a_spread_row_is_counted_in_the_leaf_that_apply_gives(ccp_alpha):
     tree, counts = model.tree_, Counter(model.apply(X))
     leaves = np.flatnonzero(tree.feature < 0)
     assert tree.n_node_samples[leaves].tolist() == [counts[leaf] for leaf in leaves]
-    shares = model._model.router.visits(model._encode(X)).toarray()[:, leaves]
+    shares = model._model.router.visits(model._model.encode(X)).toarray()[:, leaves]
     assert np.array_equal(model.apply(X), leaves[shares.round(10).argmax(axis=1)])
     assert shares.sum(axis=0) == pytest.approx(tree.weighted_n_node_samples[leaves])

@@ -185,7 +185,7 @@ def test_a_chart_with_no_font_for_its_text_warns(monkeypatch):
 @pytest.mark.parametrize("names", [["real", "tenths"], ["word", "day"], ["level", "real"]])
 def test_regions_tile_the_plane_and_agree_with_the_tree(learner, names):
     model, X, _ = fitted_on_random(learner, 2)
-    fitted, matrix = model._model, model._encode(X)
+    fitted, matrix = model._model, model._model.encode(X)
     row = np.nanmin(matrix, axis=0)
     axes = {at: Axis.over(fitted.schema[at], matrix[:, at]) for at in X.columns.get_indexer(names)}
     area = 0

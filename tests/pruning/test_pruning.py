@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 import sklearn.tree
@@ -12,6 +14,7 @@ from tests.support import (
     shared_table,
 )
 from whytree import DecisionTreeClassifier, DecisionTreeRegressor, ID3Classifier, export_dict, prune
+from whytree._estimators.unwrap import with_model
 
 
 def naive_path(tree):
@@ -113,7 +116,7 @@ def test_each_step_has_the_scores_of_the_trees_that_it_compares(learner, method)
     pruned, tree = prune(model, X, y, method), model._model.tree
 
     def score(collapsed):
-        predicted = model._with(tree=tree.cut(collapsed)).predict(X)
+        predicted = with_model(model, replace(model._model, tree=tree.cut(collapsed))).predict(X)
         return -np.mean((predicted - y) ** 2) if learner == "regressor" else np.mean(predicted == y)
 
     collapsed = np.full(len(tree), method == "pre")

@@ -93,10 +93,10 @@ def test_shuffling_and_resampling_tell_signal_from_noise():
     X = column(*rng.random(600)).assign(**{name: rng.random(600) for name in "abcd"})
     y = (X["x"] > 0.5) ^ (rng.random(600) < 0.1)
     model = DecisionTreeClassifier(max_depth=2).fit(X, y)
-    sample = model._sample(X, y)
+    sample = model._model.sample(X, y)
     assert permutation_importances(model._model, sample) == pytest.approx(
         [0.4, 0, 0, 0, 0], abs=0.05
     )
-    root, *below = top_split_stability(model, sample)
+    root, *below = top_split_stability(model._model, sample)
     assert (root.winners, np.round(root.thresholds, 1).tolist()) == ({0: 20}, [0.5] * 20)
     assert all(len(each.winners) > 1 for each in below)

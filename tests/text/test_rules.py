@@ -12,7 +12,7 @@ from whytree._model.conditions import leaf_rules, shares_passing
 @pytest.mark.parametrize("learner", LEARNERS)
 def test_merged_conditions_route_rows_as_the_kernels_do(learner, seed):
     model, X, _ = fitted_on_random(learner, seed)
-    fitted, matrix = model._model, model._encode(probing_rows(model, X))
+    fitted, matrix = model._model, model._model.encode(probing_rows(model, X))
     shares = {leaf: shares_passing(rule, matrix) for leaf, rule in leaf_rules(fitted.tree)}
     by_rule = np.column_stack(list(shares.values()))
     np.testing.assert_allclose(fitted.router.visits(matrix).toarray()[:, list(shares)], by_rule)

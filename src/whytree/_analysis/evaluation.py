@@ -7,8 +7,9 @@ import numpy as np
 from sklearn import metrics
 
 from whytree._growth.criteria import TIE
-from whytree._growth.sample import Sample
 from whytree._model.model import Model, TreeModel
+from whytree._model.sample import Sample
+from whytree._model.scores import area_under_roc, r2
 from whytree._runtime.arrays import Array
 from whytree._text.wording import figure, rounded, shown
 from whytree._words import Translator
@@ -20,16 +21,8 @@ def score_rows(model: Model, sample: Sample) -> dict[str, Any]:
     """The baseline always gives the commonest class, or the mean, of the real training rows."""
     outputs = model.outputs(sample.matrix)
     if not model.target.is_classes:
-        return number_results(error_sums(model, sample.target, outputs[:, 0]))
-    return class_results(model, sample.target, outputs, np.ones(len(outputs), np.int64))
-
-
-def plain_score(model: TreeModel, matrix: Array, target: Array) -> float:
-    """Accuracy, or R², which is NaN where the target does not vary."""
-    predicted = model.predict_codes(matrix)
-    if not model.target.is_classes:
-        return float(1 - np.mean((target - predicted) ** 2) / (target.var() or np.nan))
-    return float(np.mean(target == predicted))
+        return number_results(error_sums(model, sample.y, outputs[:, 0]))
+    return class_results(model, sample.y, outputs, np.ones(len(outputs), np.int64))
 
 
 def error_sums(model: Model, actual: Array, predicted: Array) -> Array:
@@ -41,12 +34,11 @@ def error_sums(model: Model, actual: Array, predicted: Array) -> Array:
 def number_results(sums: Array) -> dict[str, Any]:
     n_rows, total, baseline_squares, _ = sums[1].tolist()
     spread = baseline_squares - total**2 / n_rows
-    has_spread = spread > TIE * baseline_squares
+    spread *= spread > TIE * baseline_squares  # less is left over from rounding
     results = {}
     for name, (*_, squares, sizes) in zip(("scores", "baseline"), sums.tolist(), strict=True):
-        r2 = 1 - squares / spread if has_spread else float(squares == 0)  # as in scikit-learn
         rmse, mae = math.sqrt(squares / n_rows), sizes / n_rows
-        results[name] = {"rmse": rmse, "mae": mae, "r2": r2 if n_rows > 1 else math.nan}
+        results[name] = {"rmse": rmse, "mae": mae, "r2": r2(squares, spread, n_rows)}
     return results
 
 
@@ -78,7 +70,9 @@ def _class_scores(model: Model, actual: Array, shares: Array, counts: Array) -> 
         actual, predicted, average="macro", sample_weight=counts, zero_division=0
     )
     ranked = [k for k in range(shares.shape[1]) if 0 < np.sum(actual == k) < len(actual)]
-    areas = [metrics.roc_auc_score(actual == k, shares[:, k], sample_weight=counts) for k in ranked]
+    areas = [
+        area_under_roc(shares[:, k], counts * (actual != k), counts * (actual == k)) for k in ranked
+    ]
     return {
         "accuracy": float(np.average(actual == predicted, weights=counts)),
         "precision": precision,

@@ -5,11 +5,10 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from whytree._analysis.evaluation import plain_score
-from whytree._estimators.base import TreeEstimator
-from whytree._growth.sample import Sample
 from whytree._model.conditions import rule_of, shares_passing
 from whytree._model.model import TreeModel
+from whytree._model.sample import Sample
+from whytree._model.scores import plain_score
 from whytree._runtime.arrays import Array
 
 N_RESAMPLES = 20
@@ -20,15 +19,18 @@ _N_SHUFFLES, _MOST_SHUFFLED_ROWS = 3, 20_000
 def permutation_importances(model: TreeModel, sample: Sample) -> Array:
     """How much the accuracy, or R², falls when each column is shuffled."""
     rng = np.random.default_rng(0)
-    rows = rng.permutation(len(sample.target))[:_MOST_SHUFFLED_ROWS]
-    matrix, target = sample.matrix[rows], sample.target[rows]
+    rows = rng.permutation(len(sample.y))[:_MOST_SHUFFLED_ROWS]
+    matrix, actual = sample.matrix[rows], sample.y[rows]
 
-    falls, unshuffled = np.zeros(len(model.schema)), plain_score(model, matrix, target)
+    def score() -> float:
+        return plain_score(model.target, actual, model.predict_codes(matrix))
+
+    falls, unshuffled = np.zeros(len(model.schema)), score()
     for column in np.unique(model.tree.feature[~model.tree.is_leaf]):
         values = matrix[:, column].copy()
         for _ in range(_N_SHUFFLES):
             matrix[:, column] = rng.permutation(values)
-            falls[column] += (unshuffled - plain_score(model, matrix, target)) / _N_SHUFFLES
+            falls[column] += (unshuffled - score()) / _N_SHUFFLES
         matrix[:, column] = values
     return np.nan_to_num(falls)
 
@@ -40,10 +42,10 @@ class Stability:
     thresholds: list[float]  # of the node's own column, where it won
 
 
-def top_split_stability(estimator: TreeEstimator, sample: Sample) -> list[Stability]:
+def top_split_stability(model: TreeModel, sample: Sample) -> list[Stability]:
     """Search the top nodes again on bootstrap resamples, keeping the splits above each."""
-    tree, rng = estimator._model.tree, np.random.default_rng(0)
-    n_rows, found = len(sample.target), []
+    tree, rng = model.tree, np.random.default_rng(0)
+    n_rows, found = len(sample.y), []
     for node in tree.splits_by_depth()[:_N_TOP_SPLITS].tolist():
         column, depth = int(tree.feature[node]), int(tree.layout.depth[node])
         shares = shares_passing(rule_of(tree, node), sample.matrix)
@@ -55,7 +57,9 @@ def top_split_stability(estimator: TreeEstimator, sample: Sample) -> list[Stabil
             if not np.any(weights * shares):
                 stability.winners[-1] += 1
                 continue
-            scores = estimator._score_node(replace(sample, weights=weights), shares, depth, column)
+            scores = model.learner.search_node(
+                replace(sample, weights=weights), shares, depth, column
+            )
             stability.winners[int(scores.winner)] += 1
             if scores.winner == column and np.isfinite(scores.columns[column].threshold):
                 stability.thresholds.append(float(scores.columns[column].threshold))

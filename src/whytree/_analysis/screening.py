@@ -8,7 +8,9 @@ import pandas as pd
 from sklearn.base import clone
 
 from whytree._estimators.cart import DecisionTreeClassifier, DecisionTreeRegressor
-from whytree._growth.sample import Sample
+from whytree._estimators.unwrap import model_of
+from whytree._model.sample import Sample
+from whytree._model.scores import skill
 from whytree._runtime.progress import progress_to
 from whytree._table.categories import looks_like_identifier, warn_of_identifier
 from whytree._table.values import kind_of
@@ -60,7 +62,7 @@ def warn_of_giveaways(X: pd.DataFrame, y: pd.Series, is_classes: bool, codes: li
             warnings.simplefilter("ignore", Notice)
             model = clone(learner).set_params(categorical_features="all" if name in codes else None)
             predicted = model.fit(X[[name]][train], target[train]).predict(X[[name]][test])
-        if _skill(target[test], predicted, is_classes) >= _GIVEAWAY_SCORE:
+        if skill(model_of(model).target, target[test], predicted) >= _GIVEAWAY_SCORE:
             notify(
                 "Column {name} alone gives away the target. If it is known only after the "
                 "outcome, it is a leak: leave it out with --ignore.",
@@ -68,17 +70,10 @@ def warn_of_giveaways(X: pd.DataFrame, y: pd.Series, is_classes: bool, codes: li
             )
 
 
-def _skill(actual: np.ndarray, predicted: np.ndarray, is_classes: bool) -> float:
-    """The share of the trivial baseline's error that is removed."""
-    if is_classes:
-        return 1 - np.sum(actual != predicted) / (len(actual) - np.bincount(actual).max())
-    return float(1 - np.mean((actual - predicted) ** 2) / actual.var())
-
-
 def warn_of_repeats(train: Sample, test: Sample) -> int:
     """Returns how many test rows training also has."""
     seen, held_out = (
-        pd.util.hash_pandas_object(pd.DataFrame(each.matrix).assign(y=each.target), index=False)
+        pd.util.hash_pandas_object(pd.DataFrame(each.matrix).assign(y=each.y), index=False)
         for each in (train, test)
     )
     if n_repeats := int(held_out.isin(seen).sum()):
@@ -86,7 +81,7 @@ def warn_of_repeats(train: Sample, test: Sample) -> int:
             "{n:,} of the {total:,} test rows also {n:occurs/occur} among the training rows. "
             "Repeated records make scores look better than they are.",
             n=n_repeats,
-            total=len(test.target),
+            total=len(test.y),
         )
     return n_repeats
 

@@ -10,8 +10,10 @@ from sklearn.metrics import get_scorer_names
 from whytree._analysis.screening import is_identifier
 from whytree._cli.flags import ColumnFlags, ReadFlags
 from whytree._cli.inputs import open_table, read_labels, without_blank_targets
-from whytree._estimators.labels import with_labels
+from whytree._estimators.unwrap import model_of
 from whytree._files.reading import Header
+from whytree._model.labels import labelled
+from whytree._model.model import Model
 from whytree._model.target_encoding import looks_like_classes
 from whytree._table.categories import looks_like_identifier
 from whytree._table.encoding import digest
@@ -34,16 +36,16 @@ class Dataset:
     labels: dict[str, dict[str, str]]
     spellings: dict[str, Spelling]
 
-    def annotate(self, model: Any) -> Any:
-        """The fitted model with the labels, and with how the file wrote each column."""
-        fitted = model._model
+    def annotate(self, estimator: Any) -> Model:
+        """The estimator's model with the labels, and with how the file wrote each column."""
+        fitted = model_of(estimator)
         *columns, target = (
             replace(column, spelling=self.spellings[column.name])
             for column in (*fitted.schema, fitted.target)
         )
         schema = replace(fitted.schema, columns=tuple(columns))
-        spelt = model._with(schema=schema, target=target, source=digest(model._encode(self.X)))
-        return with_labels(spelt, self.labels)
+        spelt = replace(fitted, schema=schema, target=target, source=digest(fitted.encode(self.X)))
+        return labelled(spelt, self.labels)
 
     def class_weight(self, spec: str | None) -> Any:
         if spec is None or spec == "balanced":

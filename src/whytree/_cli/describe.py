@@ -1,7 +1,5 @@
 """Printing a fitted model: its columns, its tree and its importances."""
 
-from typing import Any
-
 import numpy as np
 
 from whytree._cli.terminal import print_table
@@ -52,8 +50,8 @@ def _examples(column: Column, most: int) -> str:
     return text + (f", ... ({len(column.categories):,})" if len(column.categories) > most else "")
 
 
-def size_of(model: Any) -> dict[str, int]:
-    trees = [model.tree] if isinstance(model, TreeModel) else model.trees
+def size_of(model: Model) -> dict[str, int]:
+    trees = model.all_trees
     leaves, depth = sum(tree.n_leaves for tree in trees), max(tree.depth for tree in trees)
     return {"trees": len(trees), "leaves": leaves, "depth": depth}
 

@@ -32,15 +32,15 @@ def export(
 ) -> None:
     """Write a saved tree as SQL or Python that equals `predict`, or as Graphviz DOT."""
     import whytree
-    from whytree._cli.inputs import check_outputs
+    from whytree._cli.inputs import check_outputs, open_model
     from whytree._cli.terminal import Terminal, print_bytes
     from whytree._files.atomic import replacing
 
     check_outputs([output], [model_file])
-    model = whytree.load(model_file)
+    model = open_model(model_file, None)
     if form != "dot":
         with Terminal(lang):
-            _warn_of_spellings(model._model.schema)
+            _warn_of_spellings(model.schema)
     if form == "sql":
         code = whytree.export_sql(model, table, dialect, proba, fold_names) + "\n"
     elif form == "python":

@@ -153,10 +153,9 @@ def fit(
 
             outcome = fit_file(data, test, test_size, validation, columns, tree, reading, terminal)
         model = outcome.trained.model
-        if not tree.is_ensemble:
-            warn_of_trivial_tree(model._model)
+        warn_of_trivial_tree(model)
         if tree.monotonic is not None:
-            report_directions(model._model, model.monotonic_cst)
+            report_directions(model, model.learner.arguments["monotonic_cst"])
         warn_of_poor_scores(outcome.scores, tree.class_weight is not None)
         if save is not None:
             whytree.save(model, save)

@@ -46,9 +46,9 @@ def fit_file(
 
 def _score(trained: Trained, held_out: tuple[Any, Any] | None) -> dict[str, Any]:
     model = trained.model
-    train = model._sample(trained.X, trained.y)
+    train = model.sample(trained.X, trained.y)
     if held_out is None:
-        return rows_scored(len(trained.y), 0, 0) | score_rows(model._model, train)
-    test = model._sample(*held_out)
-    counts = rows_scored(len(trained.y), len(test.target), warn_of_repeats(train, test))
-    return counts | score_rows(model._model, test)
+        return rows_scored(len(trained.y), 0, 0) | score_rows(model, train)
+    test = model.sample(*held_out)
+    counts = rows_scored(len(trained.y), len(test.y), warn_of_repeats(train, test))
+    return counts | score_rows(model, test)

@@ -9,7 +9,9 @@ from whytree._table.names import some_of
 from whytree._words import notify
 
 
-def warn_of_trivial_tree(model: TreeModel) -> None:
+def warn_of_trivial_tree(model: Model) -> None:
+    if not isinstance(model, TreeModel):
+        return
     tree = model.tree
     if len(tree) == 1:
         notify("The tree is a single leaf: no split was worth making or keeping.")

@@ -14,6 +14,7 @@ from whytree._cli.steps import print_steps, steps_as_data
 from whytree._cli.terminal import Terminal, print_table
 from whytree._cli.training import Trained
 from whytree._estimators.tuning import TunedTreeCV
+from whytree._estimators.unwrap import estimator_of, tree_model_of
 from whytree._model.model import TreeModel
 from whytree._text.tree_text import export_text
 from whytree._text.wording import figure, rounded
@@ -54,23 +55,23 @@ def write_report(outcome: Outcome, path: Path, terminal: Terminal) -> None:
 def results_as_data(outcome: Outcome, steps: bool, terminal: Terminal) -> dict[str, Any]:
     trained = outcome.trained
     model, search, say = trained.model, trained.search, terminal.say
-    schema = model._model.schema
+    schema = model.schema
     results = {
-        "task": "classification" if model._model.target.is_classes else "regression",
+        "task": "classification" if model.target.is_classes else "regression",
         "target": trained.y.name,
-        "estimator": type(model).__name__,
-        "parameters": model.get_params(),
+        "estimator": model.learner.name,
+        "parameters": model.learner.arguments,
         "columns": {column.name: column.kind for column in schema},
         "left_out": outcome.left_out,
         "pruning": trained.pruning,
         "tuning": search and _tuning(search),
-        **describe.size_of(model._model),
-        "tree": export_text(model, lang=say.lang) if isinstance(model._model, TreeModel) else None,
-        "importances": dict(zip(schema.names, model.feature_importances_, strict=True)),
+        **describe.size_of(model),
+        "tree": export_text(model, lang=say.lang) if isinstance(model, TreeModel) else None,
+        "importances": dict(zip(schema.names, model.importances(), strict=True)),
         **outcome.scores,
     }
     if steps:
-        results["steps"] = steps_as_data(model, trained.X, trained.y, say)
+        results["steps"] = steps_as_data(tree_model_of(model), trained.X, trained.y, say)
     return results | {"notices": terminal.notices}
 
 
@@ -94,7 +95,7 @@ def _tuning(search: TunedTreeCV) -> dict[str, Any]:
 
 def print_results(outcome: Outcome, steps: bool, say: Translator) -> None:
     trained, scores = outcome.trained, outcome.scores
-    model = trained.model._model
+    model = trained.model
     describe.print_task(model, say)
     print(
         say(
@@ -111,7 +112,7 @@ def print_results(outcome: Outcome, steps: bool, say: Translator) -> None:
     elif trained.pruning != "none":
         _print_pruning(trained, say)
     if steps:
-        print_steps(trained.model, trained.X, trained.y, say)
+        print_steps(tree_model_of(model), trained.X, trained.y, say)
     describe.print_trees(model, None, say)
     describe.print_importances(model, say)
     print()
@@ -163,7 +164,7 @@ def _print_tuning(tuning: dict[str, Any], say: Translator) -> None:
 
 
 def _print_pruning(trained: Trained, say: Translator) -> None:
-    decisions = trained.model.pruning_steps_
+    decisions = estimator_of(trained.model).pruning_steps_
     if trained.pruning == "pre":
         print(say("Size: pre-pruning, top down, on validation rows"))
     else:

@@ -11,12 +11,14 @@ from typing import Any
 import pandas as pd
 
 from whytree._cli.flags import ReadFlags
-from whytree._estimators.labels import with_labels
 from whytree._estimators.model_file import load
+from whytree._estimators.unwrap import model_of
 from whytree._files.atomic import check_writable
 from whytree._files.options import ReadOptions
 from whytree._files.reading import TableFile
 from whytree._files.source import Source
+from whytree._model.labels import labelled
+from whytree._model.model import Model
 from whytree._table.encoding import has_unknown_type
 from whytree._table.names import some_of
 from whytree._table.values import whole_if_possible
@@ -71,28 +73,28 @@ def read_labels(path: Path | None) -> dict[str, dict[str, str]]:
     return labels
 
 
-def open_model(path: Path, labels: Path | None) -> Any:
-    model = load(path)
-    return model if labels is None else with_labels(model, read_labels(labels))
+def open_model(path: Path, labels: Path | None) -> Model:
+    model = model_of(load(path))
+    return model if labels is None else labelled(model, read_labels(labels))
 
 
-def read_features(model: Any, file: TableFile) -> pd.DataFrame:
+def read_features(model: Model, file: TableFile) -> pd.DataFrame:
     """The model's columns in the file."""
-    schema, names = model._model.schema, None
+    schema, names = model.schema, None
     if schema.keys and all(map(file.has, schema.keys)):
         names = list(map(file.find, schema.keys))
     elif not schema.is_named and not file.has(schema.names[0]) and len(file.names) >= len(schema):
         notify("The model has no column names, so the first {n} columns are used.", n=len(schema))
         names = file.names[: len(schema)]
-    untyped = list(map(has_unknown_type, schema, model._model.is_used))
+    untyped = list(map(has_unknown_type, schema, model.is_used))
     X = file.read_as(schema.columns, names, list(compress(schema.names, untyped)))
     return X if schema.is_named else X.set_axis(schema.keys or range(len(schema)), axis=1)
 
 
-def features_for(model: Any, file: TableFile) -> pd.DataFrame:
+def features_for(model: Model, file: TableFile) -> pd.DataFrame:
     """`read_features`, with a notice of how many rows meet a category that is new to the model."""
-    X, fitted, schema = read_features(model, file), model._model, model._model.schema
-    unseen = fitted.unseen(model._encode(X))
+    X, schema = read_features(model, file), model.schema
+    unseen = model.unseen(model.encode(X))
     if unseen.any():
         row, column = divmod(int(unseen.argmax()), len(schema))
         notify(
@@ -106,9 +108,9 @@ def features_for(model: Any, file: TableFile) -> pd.DataFrame:
     return X
 
 
-def rows_for(model: Any, file: TableFile, target: str | None = None) -> tuple[Any, pd.Series]:
+def rows_for(model: Model, file: TableFile, target: str | None = None) -> tuple[Any, pd.Series]:
     """X and y for a fitted model. `target` names the file's own target column, if it differs."""
-    column = model._model.target
+    column = model.target
     if target is None and column.name == "y" and not file.has("y"):
         target = file.last_named  # the model was given an array, which has no name
     X = features_for(model, file)

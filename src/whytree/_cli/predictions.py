@@ -4,23 +4,24 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from typing import Any
 
+from whytree._model.model import Model
 from whytree._text.explain import explain
 from whytree._words import Language, notify
 
 
 @dataclass(frozen=True)
 class Additions:
-    model: Any
+    model: Model
     proba: bool
     reasons: bool
     lang: Language
 
     def __post_init__(self) -> None:
         if self.proba:
-            self.model._model.target.require_classes("--proba")
+            self.model.target.require_classes("--proba")
 
     def names_beside(self, taken: Collection[str]) -> list[str]:
-        target, names = self.model._model.target, []
+        target, names = self.model.target, []
         for wanted in [
             "prediction",
             *["prediction_label"] * bool(target.labels),
@@ -38,12 +39,13 @@ class Additions:
         return names
 
     def columns(self, X: Any) -> list[Any]:
-        model, target = self.model, self.model._model.target
-        columns = [model.predict(X)]
+        model, target = self.model, self.model.target
+        matrix = model.encode(X)
+        columns: list[Any] = [model.predict(matrix)]
         if target.labels:
             columns.append([str(target.label(each)) for each in columns[0]])
         if self.proba:
-            columns.extend(model.predict_proba(X).T)
+            columns.extend(model.outputs(matrix).T)
         if self.reasons:
             columns.append([str(reason) for reason in explain(model, X, lang=self.lang)])
         return columns

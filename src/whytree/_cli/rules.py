@@ -36,6 +36,7 @@ def rules(
     from whytree._cli import rule_tables
     from whytree._cli.inputs import check_outputs, open_model, open_table, rows_for
     from whytree._cli.terminal import Terminal, print_bytes
+    from whytree._estimators.unwrap import tree_model_of
     from whytree._files.writing import as_text, output_format, write_table
     from whytree._words import notify
 
@@ -50,7 +51,7 @@ def rules(
                 X, y = rows_for(model, open_table(data, reading, as_written=True), target)
             table = whytree.rules(model, X, y, positive, lang=lang)
         if kind == "text":
-            rule_tables.print_rules(table, model._model, positive, terminal.say)
+            rule_tables.print_rules(table, tree_model_of(model), positive, terminal.say)
         elif output is None:
             print_bytes(as_text(rule_tables.for_format(table, kind), kind))
         else:

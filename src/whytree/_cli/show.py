@@ -23,12 +23,13 @@ def show(
     from whytree._cli import describe
     from whytree._cli.inputs import open_model
     from whytree._cli.terminal import Terminal
+    from whytree._estimators.unwrap import estimator_of
 
     with Terminal(lang) as terminal:
-        estimator = open_model(model_file, labels)
+        model = open_model(model_file, labels)
         if picture is not None:
-            whytree.draw(estimator, picture, max_depth=max_depth or "auto", lang=lang)
-        describe.print_task(estimator._model, terminal.say)
-        print(terminal.say("Learner: {learner}", learner=repr(estimator)) + "\n")
-        describe.print_trees(estimator._model, max_depth or inf, terminal.say)
-        describe.print_importances(estimator._model, terminal.say)
+            whytree.draw(model, picture, max_depth=max_depth or "auto", lang=lang)
+        describe.print_task(model, terminal.say)
+        print(terminal.say("Learner: {learner}", learner=repr(estimator_of(model))) + "\n")
+        describe.print_trees(model, max_depth or inf, terminal.say)
+        describe.print_importances(model, terminal.say)

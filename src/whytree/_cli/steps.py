@@ -8,22 +8,24 @@ import numpy as np
 import pandas as pd
 
 from whytree._cli.terminal import print_table
+from whytree._growth.cells import presorted
+from whytree._model.model import TreeModel
 from whytree._text.candidates_table import candidates_table, impurity_name
-from whytree._text.split_scores import Working, training_sample
+from whytree._text.split_scores import Working
 from whytree._text.wording import printable, rounded, shown
 from whytree._words import Translator
 
 _MOST_NODES = 200
 
 
-def workings(model: Any, X: pd.DataFrame, y: pd.Series, say: Translator) -> Iterator[Working]:
-    sample = training_sample(model, X, y, None).shared(1)
-    nodes = np.flatnonzero(~model._model.tree.is_other).tolist()
+def workings(model: TreeModel, X: pd.DataFrame, y: pd.Series, say: Translator) -> Iterator[Working]:
+    sample = presorted(model.training_sample(X, y))
+    nodes = np.flatnonzero(~model.tree.is_other).tolist()
     return (Working(model, sample, node, say) for node in islice(nodes, _MOST_NODES))
 
 
 def steps_as_data(
-    model: Any, X: pd.DataFrame, y: pd.Series, say: Translator
+    model: TreeModel, X: pd.DataFrame, y: pd.Series, say: Translator
 ) -> list[dict[str, Any]]:
     return [
         {
@@ -35,7 +37,7 @@ def steps_as_data(
     ]
 
 
-def print_steps(model: Any, X: pd.DataFrame, y: pd.Series, say: Translator) -> None:
+def print_steps(model: TreeModel, X: pd.DataFrame, y: pd.Series, say: Translator) -> None:
     for working in workings(model, X, y, say):
         table, fitted = working.table(), working.model
         rule = working.wording.rule(working.rule)
@@ -50,7 +52,7 @@ def print_steps(model: Any, X: pd.DataFrame, y: pd.Series, say: Translator) -> N
             prediction = working.wording.prediction(fitted.node_prediction(working.node))
             outcome = say("{why}; predict {label}", why=working.outcome(), label=prediction)
             print(f"  => {outcome}\n")
-    if np.count_nonzero(~model._model.tree.is_other) > _MOST_NODES:
+    if np.count_nonzero(~model.tree.is_other) > _MOST_NODES:
         print(
             say("The working stops after {n} nodes; split_scores gives any other.", n=_MOST_NODES)
         )
@@ -61,7 +63,7 @@ def _contents(working: Working, table: pd.DataFrame) -> str:
     say, target, first = working.say, working.model.target, table.iloc[0]
     total = rounded(working.weights.sum())
     if not target.categories:
-        name = impurity_name(working.estimator, say)
+        name = impurity_name(working.model.learner, say)
         return say("cases: {n}; {name} {error}", n=total, name=name, error=rounded(first["error"]))
     weights = np.bincount(working.target, working.weights, target.n_classes)
     counts = ", ".join(

@@ -11,11 +11,13 @@ from whytree._cli.dataset import Dataset
 from whytree._cli.fit import TreeFlags
 from whytree._cli.flags import flag_of
 from whytree._cli.inputs import rows_for
-from whytree._estimators.algorithms import learner_for, predicts_numbers
+from whytree._estimators.algorithms import estimator_for, predicts_numbers
 from whytree._estimators.multiway import C45Classifier
 from whytree._estimators.tuning import TunedTreeCV
+from whytree._estimators.unwrap import model_of
 from whytree._files.reading import TableFile
 from whytree._model.folds import FEWEST_TO_SPLIT, HELD_OUT_SHARE, hold_out, make_folds
+from whytree._model.model import Model
 from whytree._text.prune import prune
 from whytree._words import Language, notify
 
@@ -47,7 +49,7 @@ _OTHER_FLAGS = (
 
 @dataclass
 class Trained:
-    model: Any
+    model: Model
     X: pd.DataFrame  # the rows that it was grown on
     y: pd.Series
     pruning: str  # none, cv, pre or post
@@ -97,7 +99,7 @@ def train(
     if validation is not None:
         X_val, y_val = rows_for(model, validation)
     method: Any = pruning
-    return Trained(prune(model, X_val, y_val, method, lang=lang), X, y, pruning)
+    return Trained(model_of(prune(model, X_val, y_val, method, lang=lang)), X, y, pruning)
 
 
 def _pruning(flags: TreeFlags, n_rows: int, has_validation: bool) -> str:
@@ -124,7 +126,7 @@ def learner_from(data: Dataset, flags: TreeFlags) -> Any:
             f"--algorithm {flags.algorithm} predicts classes, but the target {data.y.name!r} is a "
             "quantity. Use --algorithm cart, or --task classification."
         )
-    learner = learner_for(flags.algorithm, data.is_classes)()
+    learner = estimator_for(flags.algorithm, data.is_classes)()
     offered = learner.get_params()
     settings: dict[str, Any] = {"categorical_features": data.categorical or "from_dtype"}
     given = asdict(flags)

@@ -10,12 +10,13 @@ import pandas as pd
 from whytree._analysis.evaluation import class_results, error_sums, number_results
 from whytree._cluster.tasks import for_each, gather
 from whytree._cluster.training import check_frame
+from whytree._model.model import Model, TreeModel
 from whytree._runtime.arrays import Array
 
 
-def features_in(frame: Any, estimator: Any) -> Any:
+def features_in(frame: Any, model: Model) -> Any:
     """The model's columns, by name if it has names."""
-    schema = estimator._model.schema
+    schema = model.schema
     check_frame(frame, list(schema.names) if schema.is_named else [])
     if not schema.is_named and len(frame.columns) != len(schema):
         raise ValueError(
@@ -25,29 +26,29 @@ def features_in(frame: Any, estimator: Any) -> Any:
     return frame[schema.names] if schema.is_named else frame
 
 
-def predict_lazily(estimator: Any, frame: Any, proba: bool) -> Any:
-    features = features_in(frame, estimator)
+def predict_lazily(model: Model, frame: Any, proba: bool) -> Any:
+    features = features_in(frame, model)
     if proba:
-        estimator._model.target.require_classes("proba")
-    predict = partial(_predict, estimator=estimator, proba=proba)
+        model.target.require_classes("proba")
+    predict = partial(_predict, model=model, proba=proba)
     return features.map_partitions(predict, meta=predict(features._meta))
 
 
-def _predict(partition: pd.DataFrame, estimator: Any, proba: bool) -> pd.Series | pd.DataFrame:
-    target, index = estimator._model.target, partition.index
+def _predict(partition: pd.DataFrame, model: Model, proba: bool) -> pd.Series | pd.DataFrame:
+    target, index = model.target, partition.index
     if proba:
-        shares = estimator.predict_proba(partition) if len(index) else None
+        shares = model.outputs(model.encode(partition)) if len(index) else None
         return pd.DataFrame(shares, index, target.classes, np.float64)
     dtype = target.classes.dtype if target.is_classes else np.dtype(np.float64)
-    predicted = estimator.predict(partition) if len(index) else []
+    predicted: Any = model.predict(model.encode(partition)) if len(index) else []
     return pd.Series(predicted, index, "string" if dtype.kind == "O" else dtype, "prediction")
 
 
-def score_on_cluster(estimator: Any, frame: Any, target: Hashable) -> tuple[int, dict[str, Any]]:
+def score_on_cluster(model: TreeModel, frame: Any, target: Hashable) -> tuple[int, dict[str, Any]]:
     """The number of rows, and a single tree's results on them as `score_rows` gives them."""
-    model, names = estimator._model, estimator._model.schema.names
+    names = model.schema.names
     check_frame(frame, [*names, target])
-    sums = gather(for_each(_sums, frame[[*names, target]].to_delayed(), shared=(estimator,)), sum)
+    sums = gather(for_each(_sums, frame[[*names, target]].to_delayed(), shared=(model,)), sum)
     if not np.any(sums):
         return 0, {}
     if not model.target.is_classes:
@@ -58,17 +59,14 @@ def score_on_cluster(estimator: Any, frame: Any, target: Hashable) -> tuple[int,
     )
 
 
-def _sums(partition: pd.DataFrame, estimator: Any) -> Array:
+def _sums(partition: pd.DataFrame, model: TreeModel) -> Array:
     """The errors' sums, or the rows by [leaf, class], with those of unknown classes first."""
     if not len(partition):
         return np.zeros((), np.int64)
-    model, sample = (
-        estimator._model,
-        estimator._sample(partition.iloc[:, :-1], partition.iloc[:, -1]),
-    )
+    sample = model.sample(partition.iloc[:, :-1], partition.iloc[:, -1])
     if not model.target.is_classes:
-        return error_sums(model, sample.target, model.predict(sample.matrix))
+        return error_sums(model, sample.y, model.predict(sample.matrix))
     width, leaves = model.target.n_classes + 1, model.router.arrive(sample.matrix).leaves
-    return np.bincount(
-        leaves * width + sample.target + 1, minlength=len(model.tree) * width
-    ).reshape(-1, width)
+    return np.bincount(leaves * width + sample.y + 1, minlength=len(model.tree) * width).reshape(
+        -1, width
+    )

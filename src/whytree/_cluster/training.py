@@ -2,12 +2,11 @@
 
 from collections.abc import Hashable
 from functools import partial
-from typing import Any, NamedTuple
+from typing import Any
 
 import dask.dataframe as dd
 import numpy as np
 import pandas as pd
-from sklearn.base import is_classifier
 
 from whytree._cluster import parts, survey
 from whytree._cluster.rows import ClusterRows
@@ -15,36 +14,35 @@ from whytree._cluster.tasks import for_each, gather, keep, merged, wait_for
 from whytree._estimators.cart import DecisionTreeClassifier, DecisionTreeRegressor
 from whytree._growth.binary.options import settings_for
 from whytree._growth.binned.grower import BinnedGrower
-from whytree._growth.class_weights import class_factors
-from whytree._growth.sample import check_row_count
+from whytree._growth.cart import Cart
+from whytree._model.class_weights import class_factors
 from whytree._model.model import TreeModel
+from whytree._model.sample import Outline, check_row_count
 from whytree._model.target import Target
 from whytree._model.target_encoding import learn_classes
 from whytree._pruning.cost_complexity import prune_at
+from whytree._runtime import arguments
 from whytree._runtime.progress import progress_within
 from whytree._table.encoding import categorical_mask
 from whytree._table.headers import Naming
 from whytree._table.names import some_of, suggestion
-from whytree._table.schema import Column, Schema
+from whytree._table.schema import Column
 
 
-class _Outline(NamedTuple):
-    schema: Schema
-    n_rows: int
-    n_classes: int
-
-
-def check_supported(estimator: Any) -> None:
+def cluster_learner(estimator: Any) -> Cart:
+    """The learner of an estimator, if a cluster can grow its tree."""
     if not isinstance(estimator, DecisionTreeClassifier | DecisionTreeRegressor):
         raise ValueError(
             "A cluster grows whytree's DecisionTreeClassifier or DecisionTreeRegressor, not "
             f"{type(estimator).__name__}."
         )
-    if estimator.criterion in ("absolute_error", "poisson"):
-        raise ValueError(f"A cluster does not support criterion={estimator.criterion!r}.")
-    if estimator.max_bins is None:
+    learner = estimator._learner()
+    if learner.criterion in ("absolute_error", "poisson"):
+        raise ValueError(f"A cluster does not support criterion={learner.criterion!r}.")
+    if learner.max_bins is None:
         raise ValueError("A cluster grows binned trees. Set max_bins, for example to 255.")
-    estimator._check_parameters()
+    learner.check()
+    return learner
 
 
 def check_frame(frame: Any, needed: list[Hashable]) -> None:
@@ -62,11 +60,10 @@ def check_frame(frame: Any, needed: list[Hashable]) -> None:
 
 
 def fit_on_cluster(
-    estimator: Any, frame: Any, target: Hashable, weight: Hashable | None
-) -> survey.Survey:
-    """Fit the estimator, and return what the first pass found."""
-    check_supported(estimator)
-    request, naming = _request(estimator, frame, target, weight)
+    learner: Cart, frame: Any, target: Hashable, weight: Hashable | None
+) -> tuple[TreeModel, survey.Survey]:
+    """The model, and what the first pass found."""
+    request, naming = _request(learner, frame, target, weight)
     partitions = frame.to_delayed()
     with progress_within(0, 0.3):
         surveys = for_each(survey.survey_partition, partitions, shared=(request,))
@@ -74,9 +71,9 @@ def fit_on_cluster(
     if found is None:
         raise ValueError("The frame has no rows.")
     check_row_count(found.n_rows)
-    agreed = _agree(estimator, request, found, naming)
+    agreed = _agree(learner, request, found, naming)
     schema, n_classes = agreed.schema, agreed.target.n_classes
-    estimator._options(_Outline(schema, found.n_rows, n_classes))  # to fail before the second pass
+    learner.options(Outline(schema, found.n_rows, n_classes))  # to fail before the second pass
 
     with progress_within(0.3, 0.6):
         both = for_each(parts.bin_partition, partitions, shared=(agreed,))
@@ -85,17 +82,16 @@ def fit_on_cluster(
     binned, reach = kept[: len(both)], merged(kept[len(both) :], parts.merge_reaches)
     if reach is None:
         raise ValueError("Every sample weight is zero; at least one must be positive.")
-    options = estimator._seeded_options(_Outline(schema, reach.n_rows, n_classes))
+    options = learner.seeded_options(Outline(schema, reach.n_rows, n_classes))
     units, settings = settings_for(reach.extent, options)
     rows = ClusterRows(binned, parts.Setup(reach.bins, n_classes, units, settings))
     with progress_within(0.6, 1):
         tree = BinnedGrower(rows, reach.bins, schema, n_classes, options, units, settings).grow(map)
-    estimator._adopt(TreeModel(schema, agreed.target, prune_at(tree, estimator.ccp_alpha)))
-    return found
+    return TreeModel(schema, agreed.target, learner, prune_at(tree, learner.ccp_alpha)), found
 
 
 def _request(
-    estimator: Any, frame: Any, target: Hashable, weight: Hashable | None
+    learner: Cart, frame: Any, target: Hashable, weight: Hashable | None
 ) -> tuple[survey.Request, Naming]:
     others = [target] if weight is None else [target, weight]
     check_frame(frame, others)
@@ -105,18 +101,23 @@ def _request(
     naming = Naming.of(pd.DataFrame(columns=features))
     # All that can be checked without the rows is checked before any is read.
     blind = naming.schema(Column(name, "number") for name in naming.names)
-    estimator._options(_Outline(blind, 1, 0))
-    if getattr(estimator, "class_weight", None) is not None:
-        class_factors(estimator.class_weight, np.empty(0), Target("y", "category"))
-    is_forced = categorical_mask(estimator.categorical_features, naming)
+    learner.options(Outline(blind, 1, 0))
+    if learner.class_weight is not None:
+        class_factors(learner.class_weight, np.empty(0), Target("y", "category"))
+    is_forced = categorical_mask(learner.categorical_features, naming)
     request = survey.Request(
-        features, is_forced, target, weight, is_classifier(estimator), estimator.max_bins
+        features,
+        is_forced,
+        target,
+        weight,
+        learner.is_classes,
+        arguments.bin_count(learner.max_bins),
     )
     return request, naming
 
 
 def _agree(
-    estimator: Any, request: survey.Request, found: survey.Survey, naming: Naming
+    learner: Cart, request: survey.Request, found: survey.Survey, naming: Naming
 ) -> parts.Agreement:
     agree = partial(survey.agree, n_rows=found.n_rows, max_bins=request.max_bins)
     columns, edges = zip(*map(agree, found.columns, naming.names, request.is_forced), strict=True)
@@ -124,7 +125,7 @@ def _agree(
     target, factors = Target(target_name, "number"), None
     if found.class_rows is not None:
         target, codes = learn_classes(found.class_rows.index.to_series(name=target_name))
-        if estimator.class_weight is not None:
+        if learner.class_weight is not None:
             counts = np.bincount(codes, found.class_rows)
-            factors = class_factors(estimator.class_weight, counts, target)
+            factors = class_factors(learner.class_weight, counts, target)
     return parts.Agreement(request, naming.schema(columns), list(edges), target, factors)

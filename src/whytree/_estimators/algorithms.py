@@ -1,23 +1,28 @@
-"""The learners by their short names. Each is imported only when it is asked for."""
+"""The estimators by their names. Each is imported only when it is asked for."""
 
+import importlib
 from typing import Any
 
-import whytree
-
-_CLASSIFIER_AND_REGRESSOR = {
-    "cart": ("DecisionTreeClassifier", "DecisionTreeRegressor"),
-    "id3": ("ID3Classifier",),
-    "c45": ("C45Classifier",),
-    "lookahead": ("LookaheadTreeClassifier", "LookaheadTreeRegressor"),
-    "forest": ("RandomForestClassifier", "RandomForestRegressor"),
-    "boosting": ("BoostedTreesClassifier", "BoostedTreesRegressor"),
+# By short name: the module, the classifier, and the regressor if there is one.
+_ALGORITHMS = {
+    "cart": ("cart", "DecisionTreeClassifier", "DecisionTreeRegressor"),
+    "id3": ("multiway", "ID3Classifier"),
+    "c45": ("multiway", "C45Classifier"),
+    "lookahead": ("lookahead", "LookaheadTreeClassifier", "LookaheadTreeRegressor"),
+    "forest": ("forest", "RandomForestClassifier", "RandomForestRegressor"),
+    "boosting": ("boosting", "BoostedTreesClassifier", "BoostedTreesRegressor"),
 }
-LEARNER_NAMES = {name for names in _CLASSIFIER_AND_REGRESSOR.values() for name in names}
+_MODULES = {name: module for module, *names in _ALGORITHMS.values() for name in names}
+
+
+def estimator_class(name: str) -> Any:
+    """Raises KeyError for a name that is not one of ours."""
+    return getattr(importlib.import_module(f"{__package__}.{_MODULES[name]}"), name)
 
 
 def predicts_numbers(algorithm: str) -> bool:
-    return len(_CLASSIFIER_AND_REGRESSOR[algorithm]) == 2
+    return len(_ALGORITHMS[algorithm]) == 3
 
 
-def learner_for(algorithm: str, is_classes: bool) -> Any:
-    return getattr(whytree, _CLASSIFIER_AND_REGRESSOR[algorithm][0 if is_classes else 1])
+def estimator_for(algorithm: str, is_classes: bool) -> Any:
+    return estimator_class(_ALGORITHMS[algorithm][1 if is_classes else 2])

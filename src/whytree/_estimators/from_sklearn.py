@@ -9,7 +9,6 @@ from sklearn.base import is_classifier
 from sklearn.utils.validation import check_is_fitted
 
 from whytree._estimators.cart import DecisionTreeClassifier, DecisionTreeRegressor
-from whytree._model.counting import count_rows
 from whytree._model.model import TreeModel
 from whytree._model.target import CLASS_TIE, Target
 from whytree._model.target_encoding import learn_classes
@@ -43,10 +42,10 @@ def from_sklearn(tree: Any, X: Any = None, y: Any = None) -> Any:
 
     names = getattr(source, "feature_names_in_", None)
     categories = _categories(source)
-    learner: Any = DecisionTreeRegressor()
+    estimator: Any = DecisionTreeRegressor()
     target = Target("y", "number")
     if is_classifier(source):
-        learner = DecisionTreeClassifier()
+        estimator = DecisionTreeClassifier()
         target, _ = learn_classes(pd.Series(source.classes_))
     converted = _convert(source.tree_, target, categories)
     with_blanks = set(converted.feature[converted.saw_blank].tolist())
@@ -59,24 +58,24 @@ def from_sklearn(tree: Any, X: Any = None, y: Any = None) -> Any:
         )
         for i in range(source.n_features_in_)
     )
-    settings = {key: getattr(source, key) for key in learner.get_params() if hasattr(source, key)}
-    if settings["criterion"] not in learner._criteria:  # a criterion object
+    settings = {key: getattr(source, key) for key in estimator.get_params() if hasattr(source, key)}
+    if settings["criterion"] not in estimator._learner().criteria:  # a criterion object
         del settings["criterion"]
-    model = TreeModel(Schema(columns, names is not None), target, converted)
-    learner.set_params(**settings)._adopt(model)
+    learner = estimator.set_params(**settings)._learner()
+    model = TreeModel(Schema(columns, names is not None), target, learner, converted)
 
     if X is not None:
-        sample = learner._sample(X, y)
-        if np.any(sample.target < 0) and target.is_classes:
+        sample = model.sample(X, y)
+        if np.any(sample.y < 0) and target.is_classes:
             raise ValueError("y holds a class that the tree does not have.")
-        return learner._with(tree=count_rows(converted, sample.matrix, sample.target))
+        return estimator._adopt(model.count(sample))
     tally, is_real = _class_rows(converted) if target.is_classes else _moments(converted, source)
     if not is_real:
         notify(
             "This scikit-learn tree does not hold its real rates, so rules will show estimates. "
             "Pass the training rows, from_sklearn(tree, X, y), to count them."
         )
-    return learner._with(tree=replace(converted, tally=tally))
+    return estimator._adopt(replace(model, tree=replace(converted, tally=tally)))
 
 
 def _categories(source: Any) -> dict[int, tuple[Plain, ...]]:

@@ -9,9 +9,9 @@ from typing import Any, Literal
 import msgspec
 import numpy as np
 
-import whytree
-from whytree._estimators.algorithms import LEARNER_NAMES
-from whytree._estimators.table_estimator import TableEstimator, unwrap_any
+from whytree._estimators.algorithms import estimator_class
+from whytree._estimators.table_estimator import TableEstimator
+from whytree._estimators.unwrap import estimator_of, model_of
 from whytree._files.atomic import replacing
 from whytree._model import saved_form
 from whytree._table.names import key_of
@@ -24,17 +24,18 @@ class _Header(msgspec.Struct):
     version: int
 
 
-class _File(_Header, forbid_unknown_fields=True):
+class _File(_Header, omit_defaults=True, forbid_unknown_fields=True):
     estimator: str
     parameters: dict[str, Any]
     model: saved_form.SavedModel
+    grown_with: dict[str, Any] = msgspec.field(default_factory=dict)  # where that differs
 
 
 def save(model: Any, path: str | os.PathLike[str]) -> None:
     """Write a fitted model, or a search's best one, to a JSON file that `load` reads."""
-    estimator = unwrap_any(model)
+    estimator, fitted = estimator_of(model), model_of(model)
     name = type(estimator).__name__
-    if name not in LEARNER_NAMES or getattr(whytree, name) is not type(estimator):
+    if type(estimator) is not estimator_class(fitted.learner.name):
         raise TypeError(f"A model file cannot hold the subclass {name}. Pickle it instead.")
     content = msgspec.json.encode(
         _File(
@@ -42,7 +43,8 @@ def save(model: Any, path: str | os.PathLike[str]) -> None:
             version=saved_form.VERSION,
             estimator=name,
             parameters={key: _to_json(value) for key, value in estimator.get_params().items()},
-            model=saved_form.pack(estimator._model, getattr(estimator, "pruning_steps_", None)),
+            model=saved_form.pack(fitted),
+            grown_with={key: _to_json(old) for key, old in estimator._changed_since_fit().items()},
         )
     )
     if len(content) >= MAX_FILE_BYTES:
@@ -75,19 +77,18 @@ def _from_bytes(content: bytes) -> TableEstimator[Any]:
     saved_form.check_version(header.version)
     try:
         saved = msgspec.json.decode(content, type=_File)
-        parameters = {key: _from_json(value) for key, value in saved.parameters.items()}
-        if saved.estimator not in LEARNER_NAMES:
-            raise KeyError(saved.estimator)
-        estimator = getattr(whytree, saved.estimator)(**parameters)
-        estimator._check_parameters()
+        parameters, grown_with = (
+            {key: _from_json(value) for key, value in given.items()}
+            for given in (saved.parameters, saved.grown_with)
+        )
+        estimator = estimator_class(saved.estimator)(**parameters)
+        learner = type(estimator)(**parameters | grown_with)._learner()
+        learner.check()
     except KeyError as error:
         raise ValueError(f"it names {error}, which this whytree lacks. Try a newer one") from None
     except (msgspec.DecodeError, RecursionError, TypeError, ValueError) as error:
         raise ValueError(f"it is damaged, or from a newer whytree ({error})") from None
-    model, pruning_steps = saved_form.unpack(saved.model)
-    if not estimator._suits(model):
-        raise ValueError("it is damaged: its estimator does not suit its target or its trees")
-    return estimator._restore(model, pruning_steps)
+    return estimator._adopt(saved_form.unpack(saved.model, learner))
 
 
 def _to_json(value: Any) -> Any:

@@ -4,20 +4,27 @@ import copy
 from collections.abc import Mapping, Sequence
 from typing import Any, Literal, Self
 
-from sklearn.base import BaseEstimator, MetaEstimatorMixin, is_classifier
+from sklearn.base import BaseEstimator, MetaEstimatorMixin, clone, is_classifier
+from sklearn.model_selection import ParameterGrid
 from sklearn.utils import get_tags
 from sklearn.utils.metadata_routing import get_routing_for_object
 from sklearn.utils.metaestimators import available_if
 from sklearn.utils.validation import check_is_fitted
 
-from whytree._estimators.base import TreeEstimator
+from whytree._estimators.tree_estimator import TreeEstimator
+from whytree._estimators.unwrap import model_of
+from whytree._growth.cells import presorted
+from whytree._model.folds import make_folds
+from whytree._model.model import TreeModel
 from whytree._model.target_encoding import as_scored
+from whytree._model.tree import Tree
 from whytree._runtime import arguments
 from whytree._runtime.arrays import Array
 from whytree._table.frames import as_table
 from whytree._tuning.grid import choose
-from whytree._tuning.scorers import scorer_for
+from whytree._tuning.scorer import Scorer
 from whytree._tuning.search import Search
+from whytree._tuning.sklearn_scorers import scorer_for
 
 
 def _from_best(name: str) -> Any:
@@ -90,14 +97,30 @@ class TunedTreeCV(MetaEstimatorMixin, BaseEstimator):
         if not isinstance(self.param_grid, Mapping | None):
             arguments.refuse("param_grid", self.param_grid, "None or one dict of lists")
         max_leaves = arguments.limit("max_leaves", self.max_leaves)
-        search = Search(self, as_table(X), y, sample_weight, groups)
-        results = search.run()
+        base, table = clone(self.estimator), as_table(X)
+        learner, n_threads = base._learner(), arguments.thread_count(self.n_jobs)
+        sample = presorted(learner.prepare(table, y, sample_weight), n_threads)
+        for name, values in (self.param_grid or {}).items():
+            for setting in ParameterGrid({name: values}):
+                clone(base).set_params(**setting)._learner().check()
+
+        def as_estimator(tree: Tree) -> TreeEstimator:
+            return copy.copy(base)._adopt(TreeModel(sample.schema, sample.target, learner, tree))
+
+        scorer = Scorer(
+            self.scoring, learner, table, sample, sample_weight is not None, as_estimator
+        )
+        split_on = sample.y if arguments.is_whole(self.cv) else scorer.y  # numbers are quicker
+        folds = make_folds(self.cv, table, split_on, learner.is_classes, groups)
+        search = Search(learner, scorer, self.param_grid, self.max_leaves)
+        results = search.run(folds, n_threads)
         self.best_index_ = choose(results, self.rule, max_leaves)
-        self.cv_results_, self.n_splits_ = results, len(search.folds)
-        self._scored_class, self._is_class_weighted = search.scored_class, search.is_class_weighted
+        self.cv_results_, self.n_splits_ = results, len(folds)
+        self._scored_class, self._is_class_weighted = scorer.scored_class, scorer.is_class_weighted
         self.best_params_ = results["params"][self.best_index_]
         self.best_score_ = float(results["mean_test_score"][self.best_index_])
-        self.best_estimator_ = search.estimator_at(self.best_index_, self.best_params_)
+        best = clone(base).set_params(**self.best_params_)
+        self.best_estimator_ = best._adopt(search.model_at(self.best_index_, best._learner()))
         return self
 
     def predict(self, X: Any) -> Array:
@@ -116,7 +139,7 @@ class TunedTreeCV(MetaEstimatorMixin, BaseEstimator):
         weighting = {} if sample_weight is None else {"sample_weight": sample_weight}
         best = self._best()
         scorer = scorer_for(best, self.scoring, self._scored_class)
-        return scorer(best, X, as_scored(y, best._model.target), **weighting)
+        return scorer(best, X, as_scored(y, model_of(best).target), **weighting)
 
     def get_metadata_routing(self) -> Any:
         """Unless told otherwise, ask for what the tree and the splitter do, like `GridSearchCV`."""

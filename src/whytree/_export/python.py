@@ -9,7 +9,7 @@ from itertools import compress
 from math import isfinite
 from typing import Any
 
-from whytree._estimators.base import unwrap
+from whytree._estimators.unwrap import tree_model_of
 from whytree._model.conditions import Condition, Interval, branches
 from whytree._model.model import TreeModel
 from whytree._model.target import CLASS_TIE
@@ -105,7 +105,7 @@ def predict_proba(row):
 
 def export_python(model: Any) -> str:
     """The source of a module with `predict(row)` and, for classes, `predict_proba(row)`."""
-    fitted = unwrap(model)._model
+    fitted = tree_model_of(model)
     used = list(compress(fitted.schema, fitted.is_used))
     readers = {_READERS.get(column.kind) for column in used}
     readers |= {"_duration"} if "_time" in readers else set()

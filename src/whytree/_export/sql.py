@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from whytree._estimators.base import unwrap
+from whytree._estimators.unwrap import tree_model_of
 from whytree._export.sql_cells import cells_of
 from whytree._export.sql_dialects import find_dialect
 from whytree._export.sql_syntax import Dialect
@@ -40,7 +40,7 @@ def export_sql(
     Dots in `table` separate its schema from its name. `fold_names` is for a table that was created
     with unquoted names, which PostgreSQL keeps in lower case and Snowflake in upper case.
     """
-    fitted = unwrap(model)._model
+    fitted = tree_model_of(model)
     if proba:
         fitted.target.require_classes("proba")
     sql = find_dialect(dialect)

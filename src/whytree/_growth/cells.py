@@ -1,20 +1,43 @@
 """Sorting a table into cells, once."""
 
+from dataclasses import replace
+
 import numpy as np
 
+from whytree._model.sample import Sample
 from whytree._runtime.arrays import Array
 from whytree._runtime.jit import helper, inlined, kernel, prefetch
 from whytree._runtime.threads import thread_map
 
 ROW_MASK = 0xFFFF_FFFF
 BLANK_RANK = 0x7FFF_FFFF
-MAX_ROWS = BLANK_RANK - 1
 
 _MAGNITUDE = 0x7FFF_FFFF_FFFF_FFFF
 _INFINITY = 0x7FF0_0000_0000_0000
 _BLOCK_CELLS = 1 << 15  # a block that stays in the cache while it is transposed
 _CACHED_ROWS = 1 << 15
 _LOOK_AHEAD = 64  # cells: about as long as a fetch from memory takes
+
+
+def presorted(sample: Sample, n_threads: int = 1) -> Sample:
+    """The sample with its cells, so that any number of trees can be grown from one sort."""
+    if sample.presorted is not None:
+        return sample
+    return replace(sample, presorted=sort_cells(sample.matrix, n_threads))
+
+
+def take_cells(sample: Sample, order: Array, n_threads: int = 1) -> Array:
+    """The sorted cells of the rows in `order`, numbered by their place in it.
+
+    The caller may overwrite them.
+    """
+    n_rows = len(sample.matrix)
+    if sample.presorted is None:
+        is_whole = len(order) == n_rows and np.all(order[1:] > order[:-1])
+        return sort_cells(sample.matrix if is_whole else sample.matrix[order], n_threads)
+    places = np.full(n_rows, -1, np.int32)
+    places[order] = np.arange(len(order), dtype=np.int32)
+    return select_rows(sample.presorted, places)
 
 
 def sort_cells(matrix: Array, n_threads: int = 1) -> Array:

@@ -5,16 +5,18 @@ from dataclasses import replace
 import numpy as np
 
 from whytree._model.router import Router
+from whytree._model.sample import Sample
 from whytree._model.tree import Tree
 from whytree._runtime.arrays import Array
 
 
-def count_rows(tree: Tree, matrix: Array, target: Array) -> Tree:
+def count_rows(tree: Tree, sample: Sample) -> Tree:
     """The tree with the `rows`, `spread_rows` and `tally` of these rows.
 
     A class that the tree lacks counts in `rows` but in no column of `tally`.
     """
-    leaves, spread = Router(tree).leaves(matrix)
+    sample = sample if sample.weights.all() else sample.take(np.flatnonzero(sample.weights))
+    (leaves, spread), target = Router(tree).leaves(sample.matrix), sample.y
     rows = tree.sum_subtrees(np.bincount(leaves, minlength=len(tree)))
     if target.dtype.kind == "f":
         tally = _moments(tree, leaves, target, rows)
@@ -38,3 +40,11 @@ def _moments(tree: Tree, leaves: Array, target: Array, rows: Array) -> Array:
         nodes, target = tree.parent[nodes[nodes > 0]], target[nodes > 0]
     shift = first / np.maximum(rows, 1)
     return np.column_stack([centre + shift, np.maximum(second / np.maximum(rows, 1) - shift**2, 0)])
+
+
+def tally_of(sample: Sample) -> Array:
+    """The real rows by class, or their mean and variance."""
+    target = sample.y[sample.weights > 0]
+    if sample.n_classes:
+        return np.bincount(target, minlength=sample.n_classes).astype(np.float64)
+    return np.array([target.mean(), target.var()])

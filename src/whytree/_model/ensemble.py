@@ -1,10 +1,12 @@
 """Many fitted trees whose outputs are averaged (a forest) or added up (boosting)."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
+from whytree._model.learner import EnsembleLearner
 from whytree._model.model import Model, TreeModel
 from whytree._model.router import Router
 from whytree._model.routing import Routes, scratch_walk
@@ -34,11 +36,17 @@ def class_shares(scores: Array, n_classes: int) -> Array:
 
 @dataclass(frozen=True, eq=False)
 class Ensemble(Model):
+    learner: EnsembleLearner
     trees: tuple[Tree, ...]  # in boosting: round by round, one for each output
     start: Array | None  # in boosting, each output's score before any tree
     tally: Array  # of the real training rows, as for a node
     oob_score: float | None = None
     validation_losses: tuple[float, ...] = ()
+    out_of_bag: Array | None = None  # the training rows' outputs, which are not saved
+
+    @property
+    def all_trees(self) -> Sequence[Tree]:
+        return self.trees
 
     @property
     def training_tally(self) -> Array:
@@ -49,12 +57,11 @@ class Ensemble(Model):
         return self.trees[0].value.shape[1] if self.start is None else len(self.start)
 
     def members(self) -> list[TreeModel]:
-        if self.start is None:
-            return [TreeModel(self.schema, self.target, tree) for tree in self.trees]
-        score = Target(self.target.name, "number")
-        return [TreeModel(self.schema, score, tree) for tree in self.trees]
+        target = self.target if self.start is None else Target(self.target.name, "number")
+        learner, is_resampled = self.learner.member, self.learner.is_resampled
+        return [TreeModel(self.schema, target, learner, tree, is_resampled) for tree in self.trees]
 
-    def totals(self, matrix: Array, n_threads: int = 1) -> Array:
+    def totals(self, matrix: Array, n_threads: int | None = None) -> Array:
         """[row, output]: the mean of a forest's trees, or the boosted scores."""
         joined, step = self._joined, max(256, _BLOCK_CELLS // matrix.shape[1])
         totals = np.zeros((len(matrix), self.n_outputs))
@@ -64,14 +71,14 @@ class Ensemble(Model):
             stops = np.empty(scratch.shape[1], np.int64)
             add_leaves(read_only(matrix[at : at + step]), joined, scratch, stops, totals[at:])
 
-        with thread_map(n_threads if len(matrix) > step else 1) as each:
+        with thread_map((n_threads or self.learner.n_threads) if len(matrix) > step else 1) as each:
             list(each(add_block, range(0, len(matrix), step)))
         return self._finish(totals)
 
     def _finish(self, totals: Array) -> Array:
         return totals / len(self.trees) if self.start is None else totals + self.start
 
-    def outputs(self, matrix: Array, n_threads: int = 1) -> Array:
+    def outputs(self, matrix: Array, n_threads: int | None = None) -> Array:
         totals = self.totals(matrix, n_threads)
         is_scores = self.start is not None and self.target.is_classes
         return class_shares(totals, self.target.n_classes) if is_scores else totals

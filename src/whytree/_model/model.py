@@ -1,18 +1,26 @@
-"""A fitted tree with the names and types that make it readable. Every output starts here."""
+"""All that was fitted, complete in itself. It is what is saved, and every output starts here."""
 
 from abc import ABC, abstractmethod
-from dataclasses import dataclass, field
+from collections.abc import Sequence
+from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
+import pandas as pd
 
+from whytree._model.counting import count_rows
+from whytree._model.learner import Learner, TreeLearner
 from whytree._model.router import Router
+from whytree._model.sample import Sample
 from whytree._model.target import Target
+from whytree._model.target_encoding import as_target, check_weights, encode_target
 from whytree._model.tree import Tree
 from whytree._model.view import TreeView
 from whytree._runtime.arrays import Array
-from whytree._table.encoding import encode
+from whytree._table.encoding import Encoded, encode
+from whytree._table.frames import Table, as_table
+from whytree._table.headers import check_columns
 from whytree._table.schema import Schema
 
 
@@ -22,6 +30,7 @@ class Model(ABC):
 
     schema: Schema
     target: Target
+    learner: Learner
     # The digest of the table that the command line drew its rows from.
     source: str | None = field(default=None, kw_only=True)
 
@@ -35,9 +44,9 @@ class Model(ABC):
     def is_used(self) -> Array:
         """By column: whether a split asks about it."""
 
-    def encode(self, table: Any) -> Array:
-        """Encode a table whose columns are known to be the model's."""
-        return encode(table, self.schema, self.is_used)
+    @property
+    @abstractmethod
+    def all_trees(self) -> Sequence[Tree]: ...
 
     @abstractmethod
     def outputs(self, matrix: Array) -> Array:
@@ -50,11 +59,62 @@ class Model(ABC):
     def unseen(self, matrix: Array) -> Array:
         """[row, column]: whether the model met a category there that training did not show it."""
 
+    def predict_codes(self, matrix: Array) -> Array:
+        """Class numbers, or the predicted numbers themselves."""
+        return self.target.choose(self.outputs(matrix))
+
+    def predict(self, matrix: Array) -> Array:
+        return self.target.decode_all(self.predict_codes(matrix))
+
+    def table(self, X: Any) -> Table:
+        """Whatever a user passes as X, once its columns are known to be the model's."""
+        table = as_table(X, self.schema)
+        check_columns(table, self.schema, self.learner.name)
+        return table
+
+    def encode(self, X: Any) -> Array:
+        if isinstance(X, Encoded):
+            return X.matrix
+        return encode(self.table(X), self.schema, self.is_used)
+
+    def sample(self, X: Any, y: Any, sample_weight: Any = None) -> Sample:
+        """Encode rows with their target. A class that the model never saw is UNSEEN."""
+        matrix = self.encode(X)
+        encoded = encode_target(as_target(y, len(matrix)), self.target)
+        weights = check_weights(sample_weight, len(matrix))
+        return Sample(self.schema, self.target, matrix, encoded, weights)
+
+    def training_sample(self, X: Any, y: Any, sample_weight: Any = None) -> Sample:
+        """The rows that the model was grown on, weighed as they were then."""
+        sample = self.sample(X, y, sample_weight)
+        if sample.n_classes and np.any(sample.y < 0):
+            raise ValueError("y holds a class that the model was not trained on.")
+        if np.any(sample.matrix[:, self.schema.is_kind("category", "ordered")] < 0):
+            raise ValueError("X holds a category that the model was not trained on.")
+        return self.learner.weigh(sample)
+
+    def __getstate__(self) -> dict[str, Any]:
+        """A cluster's workers get the model without what it has cached."""
+        return {each.name: getattr(self, each.name) for each in fields(self)}
+
 
 @dataclass(frozen=True, eq=False)
 class TreeModel(Model):
+    learner: TreeLearner
     tree: Tree
     is_resampled: bool = False  # whether its weights only count how often a forest drew each row
+    pruning_steps: pd.DataFrame | None = None
+    history: tuple[dict[str, Any], ...] = ()  # the edits that were made by hand, in order
+
+    def __post_init__(self) -> None:
+        if self.target.leaf_rule != self.learner.leaf_rule:
+            object.__setattr__(
+                self, "target", replace(self.target, leaf_rule=self.learner.leaf_rule)
+            )
+
+    @property
+    def all_trees(self) -> Sequence[Tree]:
+        return [self.tree]
 
     @cached_property
     def router(self) -> Router:
@@ -89,15 +149,15 @@ class TreeModel(Model):
     def unseen(self, matrix: Array) -> Array:
         return self.router.unseen(matrix)
 
-    def predict(self, matrix: Array) -> Array:
-        return self.target.decode_all(self.predict_codes(matrix))
-
     def predict_codes(self, matrix: Array) -> Array:
-        """Class numbers, or the predicted numbers themselves."""
         arrival = self.router.arrive(matrix)
         predicted = self.node_classes[arrival.leaves]
         predicted[arrival.spread] = self.target.choose(arrival.blended)
         return predicted
+
+    def count(self, sample: Sample) -> Self:
+        """The model with the real figures of these rows in each node. Its estimates stay."""
+        return replace(self, tree=count_rows(self.tree, sample))
 
     def node_prediction(self, node: int) -> Any:
         """What the node predicts, as a plain Python value."""

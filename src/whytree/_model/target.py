@@ -9,7 +9,8 @@ from typing import Any, Literal, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from whytree._table.identity import Plain
+from whytree._table.identity import UNSEEN, Plain, plain
+from whytree._table.names import some_of
 from whytree._table.schema import Column
 
 LeafRule: TypeAlias = Literal["mean", "median", "constrained"]
@@ -20,13 +21,22 @@ CLASS_TIE = 1e-9
 
 
 @dataclass(frozen=True)
+class CutOff:
+    """A row is given the `positive` class if its probability is above `threshold`, and else the
+    likeliest other class."""
+
+    positive: int
+    threshold: float
+
+
+@dataclass(frozen=True)
 class Target(Column):
     """A column of classes or of numbers."""
 
     # The categories as `predict` returns them, in the type that y had.
     classes: NDArray[Any] = field(default_factory=lambda: np.empty(0), compare=False, kw_only=True)
-    # Follows from the estimator's arguments, and is not saved.
-    leaf_rule: LeafRule = field(default="mean", kw_only=True)
+    leaf_rule: LeafRule = field(default="mean", kw_only=True)  # as the model's learner has it
+    cut_off: CutOff | None = field(default=None, kw_only=True)
 
     @property
     def is_classes(self) -> bool:
@@ -46,7 +56,11 @@ class Target(Column):
         """The encoded answer for outputs along the last axis: a class number, or the number."""
         if not self.is_classes:
             return outputs[..., 0]
-        return (outputs - CLASS_TIE * np.arange(self.n_classes)).argmax(axis=-1)
+        ranks = outputs - CLASS_TIE * np.arange(self.n_classes)
+        if cut := self.cut_off:
+            is_above = outputs[..., cut.positive] > cut.threshold + CLASS_TIE
+            ranks[..., cut.positive] = np.where(is_above, np.inf, -np.inf)
+        return ranks.argmax(axis=-1)
 
     def decode_all(self, encoded: NDArray[Any]) -> NDArray[Any]:
         """Encoded answers as `predict` returns them."""
@@ -55,6 +69,15 @@ class Target(Column):
     def answer(self, outputs: NDArray[Any]) -> Any:
         """The answer for one node's or one row's outputs, as a plain Python value."""
         return self.decode(self.choose(outputs))
+
+    def index_of(self, wanted: Any) -> int:
+        """Find a class by its value, by that value as text, or by its label."""
+        for index, value in enumerate(self.categories):
+            if plain(wanted) in (value, str(value), self.label(value)):
+                return index
+        if (code := self.known.find(wanted)) is not None and code != UNSEEN:
+            return code
+        raise ValueError(f"There is no class {wanted!r}. There are: {some_of(self.categories)}.")
 
     def require_classes(self, what: str) -> None:
         if not self.is_classes:

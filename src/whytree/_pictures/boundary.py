@@ -7,7 +7,7 @@ import numpy as np
 from matplotlib.collections import PatchCollection
 from matplotlib.patches import Patch, Rectangle
 
-from whytree._estimators.base import unwrap
+from whytree._estimators.unwrap import tree_model_of
 from whytree._model.model import TreeModel
 from whytree._pictures.cards import legend, node_colour, point_colour
 from whytree._pictures.charts import axes_or_current, finish
@@ -35,15 +35,14 @@ def plot_boundary(
     By default they are the two most important. Any other column is held at its median or its
     commonest value. Returns the axes.
     """
-    estimator, say = unwrap(model), Translator(lang)
-    fitted = estimator._model
-    sample = None if y is None else estimator._sample(X, y)
-    matrix = estimator._encode(X) if sample is None else sample.matrix
+    fitted, say = tree_model_of(model), Translator(lang)
+    sample = None if y is None else fitted.sample(X, y)
+    matrix = fitted.encode(X) if sample is None else sample.matrix
     axes = {at: Axis.over(fitted.schema[at], matrix[:, at]) for at in _chosen(fitted, columns)}
     found = list(regions(fitted, axes, _typical_row(fitted, matrix)))
     rows = np.random.default_rng(0).permutation(len(matrix))[:_MOST_POINTS]
     places = [axis.spread(matrix[rows, at]) for at, axis in axes.items()]
-    target = None if sample is None else sample.target[rows]
+    target = None if sample is None else sample.y[rows]
 
     ax, is_steps = axes_or_current(ax), len(axes) == 1 and not fitted.target.is_classes
     if is_steps:
@@ -64,7 +63,7 @@ def _chosen(model: TreeModel, columns: Sequence[str | int] | str | None) -> list
     if columns is None:
         return sorted(np.argsort(-model.importances(), kind="stable")[:2].tolist())
     given = [columns] if isinstance(columns, str | int) else list(columns)
-    chosen = [arguments.column_position(column, model.schema) for column in given]
+    chosen = [model.schema.position(column) for column in given]
     if len(chosen) not in (1, 2) or len(set(chosen)) < len(chosen):
         arguments.refuse("columns", columns, "one or two different columns")
     return chosen

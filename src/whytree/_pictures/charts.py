@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from matplotlib.ticker import FuncFormatter, NullFormatter
 
-from whytree._estimators.table_estimator import unwrap_any
+from whytree._estimators.unwrap import model_of
 from whytree._pictures.fonts import show_as_typed
 from whytree._pictures.palette import ACCENT, INK, LINE, MUTED, class_colour
 from whytree._runtime import arguments
@@ -39,7 +39,7 @@ def plot_importances(
     model: Any, *, top: int | None = 20, ax: Any = None, lang: Language = "en"
 ) -> Any:
     """Bars for the `top` columns' shares of the fall in impurity. Returns the axes."""
-    fitted, say = unwrap_any(model)._model, Translator(lang)
+    fitted, say = model_of(model), Translator(lang)
     arguments.limit("top", top)
     importances = fitted.importances()
     ranked = np.argsort(-importances, kind="stable")[:top][::-1].tolist()

@@ -9,9 +9,9 @@ from typing import IO, Any, Literal
 
 import numpy as np
 
-from whytree._estimators.base import unwrap
-from whytree._estimators.labels import renamed
+from whytree._estimators.unwrap import tree_model_of
 from whytree._files.atomic import check_writable, replacing
+from whytree._model.labels import renamed
 from whytree._pictures.cards import Card, legend, make_cards
 from whytree._pictures.dot import FONTS, Style, to_dot
 from whytree._pictures.graphviz import check_fonts, render
@@ -62,8 +62,8 @@ def draw(
     one subtree. `highlight` takes one row and marks its path. `impurity` adds each node's
     impurity and gain, for teaching.
     """
-    estimator = unwrap(model)
-    fitted, tree = estimator._model, estimator._model.tree
+    fitted = tree_model_of(model)
+    tree = fitted.tree
     form = None if path is None else picture_format(Path(path))
     arguments.node_id(node, len(tree))
     depth = min(tree.readable_depth(_READABLE_ENDS, node), _READABLE_DEPTH)
@@ -71,7 +71,9 @@ def draw(
     route: frozenset[int] = frozenset()
     if highlight is not None:
         is_flat = isinstance(highlight, np.ndarray) and highlight.ndim == 1
-        visits = estimator.decision_path(highlight[np.newaxis] if is_flat else highlight)
+        visits = fitted.router.visits(
+            fitted.encode(highlight[np.newaxis] if is_flat else highlight)
+        )
         if visits.shape[0] != 1:
             raise ValueError(f"highlight must be one row, not {visits.shape[0]:,}.")
         route = frozenset(visits.indices.tolist())
@@ -79,7 +81,7 @@ def draw(
     wording = Wording(fitted, Translator(lang), mean_digits=4)
     cards = make_cards(wording, node, depth, _MOST_VALUES, route)
     if impurity:
-        cards = [_with_impurity(card, wording, estimator) for card in cards]
+        cards = [_with_impurity(card, wording) for card in cards]
     check_size(len(cards))
     dot = _graph(wording, cards, Style(left_to_right=left_to_right, highlighted=route))
     if path is not None and form is not None:
@@ -123,13 +125,12 @@ def export_graphviz(
     The arguments are scikit-learn's, but nothing is folded or cut short, and no threshold is
     rounded, unless you ask. `label`, `rounded` and `special_characters` have no effect.
     """
-    estimator = unwrap(decision_tree)
     arguments.limit("precision", precision, low=0)
-    model = renamed(estimator._model, feature_names, class_names)
+    model = renamed(tree_model_of(decision_tree), feature_names, class_names)
     wording = Wording(model, Translator(lang), precision, mean_digits=6)
     cards = make_cards(wording, 0, arguments.limit("max_depth", max_depth, low=0), inf)
     if impurity:
-        cards = [_with_impurity(card, wording, estimator) for card in cards]
+        cards = [_with_impurity(card, wording) for card in cards]
     if proportion:
         say = wording.say
         shares = (say("{share} of all rows", share=percent(card.share)) for card in cards)
@@ -149,10 +150,10 @@ def export_graphviz(
     return None
 
 
-def _with_impurity(card: Card, wording: Wording, estimator: Any) -> Card:
+def _with_impurity(card: Card, wording: Wording) -> Card:
     """The gain is that of the tree as it stands: this node's impurity less its children's."""
     say, tree = wording.say, wording.model.tree
-    name = impurity_name(estimator, say)
+    name = impurity_name(wording.model.learner, say)
     lines = [*card.lines, f"{name} {rounded(tree.impurity[card.node], 4)}"]
     if not card.is_leaf:
         gain = tree.local_gain(card.node)

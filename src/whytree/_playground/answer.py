@@ -6,14 +6,15 @@ from typing import Annotated, Any, Literal
 import numpy as np
 from msgspec import Meta, Struct
 
-from whytree._analysis.evaluation import plain_score
-from whytree._estimators.base import TreeEstimator
 from whytree._estimators.cart import DecisionTreeClassifier, DecisionTreeRegressor
-from whytree._estimators.labels import with_labels
 from whytree._estimators.multiway import C45Classifier, ID3Classifier
-from whytree._growth.sample import Sample
+from whytree._estimators.tree_estimator import TreeEstimator
+from whytree._growth.fitting import fit_tree
 from whytree._model.folds import FEWEST_TO_SPLIT, HELD_OUT_SHARE, hold_out
+from whytree._model.labels import labelled
 from whytree._model.model import TreeModel
+from whytree._model.sample import Sample
+from whytree._model.scores import plain_score
 from whytree._pages.templates import working_as_data
 from whytree._pictures.cards import legend, make_cards, node_colour, point_colour
 from whytree._pictures.regions import Axis, regions
@@ -55,14 +56,15 @@ def answer(question: Question, scene: Scene, say: Translator) -> dict[str, Any]:
     if max(chosen) >= len(names) or len(set(chosen)) < len(chosen):
         raise ValueError(say("Choose two different columns."))
     X = scene.X.iloc[:, chosen]
-    learner = _learner(question, scene, [name for name in X if name in scene.categorical])
-    sample, target = learner._prepare(X, scene.y, None)
+    learner = _estimator(question, scene, [n for n in X if n in scene.categorical])._learner()
+    sample = learner.prepare(X, scene.y)
+    target = sample.target
 
     is_held = hold_out(scene.y, HELD_OUT_SHARE * (len(X) >= FEWEST_TO_SPLIT), scene.is_classes, 0)
     axes = [Axis.over(column, sample.matrix[:, at]) for at, column in enumerate(sample.schema)]
-    axes += [Axis.over(target, sample.target)] * (len(axes) == 1)  # one column: the target is up
+    axes += [Axis.over(target, sample.y)] * (len(axes) == 1)  # one column: the target is up
     can_add = scene.is_classes or len(chosen) == 1
-    places = np.column_stack([sample.matrix, sample.target])[:, :2]
+    places = np.column_stack([sample.matrix, sample.y])[:, :2]
     places = np.column_stack([a.share(a.spread(places[:, at])) for at, a in enumerate(axes)])
     if question.added and can_add:
         sample = _with_points(sample, axes, question.added)
@@ -70,25 +72,25 @@ def answer(question: Question, scene: Scene, say: Translator) -> dict[str, Any]:
         is_held = np.append(is_held, np.zeros(len(question.added), bool))
 
     train = replace(sample, weights=1.0 * ~is_held)
-    grown = learner._fit_sample(train, target)._model.tree
+    grown = fit_tree(learner, train)
     # The slider runs over three decades, up to the alpha that leaves next to nothing.
-    alpha = float(f"{grown.impurity[0] * 10 ** (3 * question.pruning - 3.4):.2g}") * (
+    alpha = float(f"{grown.tree.impurity[0] * 10 ** (3 * question.pruning - 3.4):.2g}") * (
         question.pruning > 0
     )
-    whole = learner._with(tree=prune_at(grown, alpha))
+    whole = replace(grown, tree=prune_at(grown.tree, alpha))
     if scene.labels:
-        whole = with_labels(
+        whole = labelled(
             whole, {n: scene.labels[n] for n in (*X, target.name) if n in scene.labels}
         )
-    order = whole._model.tree.splits_by_depth()
+    order = whole.tree.splits_by_depth()
     step = len(order) if question.step is None else min(question.step, len(order))
-    tree = whole._model.tree.cut(np.isin(np.arange(len(whole._model.tree)), order[step:]))
-    model = replace(whole._model, tree=learner._count(tree, train))
+    tree = whole.tree.cut(np.isin(np.arange(len(whole.tree)), order[step:]))
+    model = replace(whole, tree=tree).count(train)
 
     wording = Wording(model, say, mean_digits=3)
     cards = make_cards(wording, 0, tree.readable_depth(_MOST_LEAVES_DRAWN), 4)
     axes = [replace(a, column=c) for a, c in zip(axes, [*model.schema, model.target], strict=False)]
-    colours = [point_colour(model, value) for value in sample.target.tolist()]
+    colours = [point_colour(model, value) for value in sample.y.tolist()]
     return {
         "scene": question.scene,
         "columns": names,
@@ -128,7 +130,7 @@ def answer(question: Question, scene: Scene, say: Translator) -> dict[str, Any]:
     }
 
 
-def _learner(question: Question, scene: Scene, categorical: list[str]) -> TreeEstimator:
+def _estimator(question: Question, scene: Scene, categorical: list[str]) -> TreeEstimator:
     settings: dict[str, Any] = {
         "max_depth": question.max_depth,
         "min_samples_leaf": question.min_samples_leaf,
@@ -147,11 +149,11 @@ def _with_points(sample: Sample, axes: list[Axis], added: list[tuple[float, floa
     for at, axis in enumerate(axes):
         rows[:, at] = _as_typed(axis.low + rows[:, at] * (axis.high - axis.low), axis)
     n_columns = len(sample.schema)
-    target = rows[:, n_columns].astype(sample.target.dtype)  # the class, or the height
+    target = rows[:, n_columns].astype(sample.y.dtype)  # the class, or the height
     if sample.n_classes and target.max() >= sample.n_classes:
         raise ValueError("An added point has a class that the data lacks.")
     matrix = np.vstack([sample.matrix, rows[:, :n_columns]])
-    return replace(sample, matrix=matrix, target=np.append(sample.target, target))
+    return replace(sample, matrix=matrix, y=np.append(sample.y, target))
 
 
 def _as_typed(values: Array, axis: Axis) -> Array:
@@ -166,10 +168,10 @@ def _figures(
     model: TreeModel, sample: Sample, is_held: Array, say: Translator
 ) -> list[tuple[str, str, str]]:
     def score(rows: Array) -> str:
-        actual = sample.target[rows]
+        actual = sample.y[rows]
         if not len(actual):
             return "-"
-        found = plain_score(model, sample.matrix[rows], actual)
+        found = plain_score(model.target, actual, model.predict_codes(sample.matrix[rows]))
         return percent(found) if model.target.is_classes else figure(found)
 
     tree, name = model.tree, say("accuracy") if model.target.is_classes else "R²"
@@ -203,7 +205,7 @@ def _regions(model: TreeModel, axes: list[Axis]) -> list[dict[str, Any]]:
 
 
 def _working(
-    whole: TreeEstimator, train: Sample, order: Array, step: int, is_stepping: bool, say: Translator
+    whole: TreeModel, train: Sample, order: Array, step: int, is_stepping: bool, say: Translator
 ) -> dict[str, Any]:
     if not step:
         return {"step_text": say("No split yet: all rows are in one leaf."), "gains": []}

@@ -10,8 +10,8 @@ from markupsafe import Markup
 from matplotlib.figure import Figure
 from sklearn.metrics import roc_curve
 
-from whytree._growth.sample import Sample
 from whytree._model.model import TreeModel
+from whytree._model.sample import Sample
 from whytree._pictures.charts import draw_tuning_curves, finish, score_name
 from whytree._pictures.palette import ACCENT, INK, LINE, class_colour
 from whytree._text.wording import shown
@@ -22,7 +22,7 @@ _MOST_CURVES, _CURVE_POINTS = 8, 200
 
 def roc_chart(model: TreeModel, sample: Sample, say: Translator) -> Markup | None:
     shares, ax = model.router.outputs(sample.matrix), _axes(4.4, 3.8)
-    counts = np.bincount(sample.target[sample.target >= 0], minlength=shares.shape[1])
+    counts = np.bincount(sample.y[sample.y >= 0], minlength=shares.shape[1])
     classes = [k for k in np.argsort(-counts).tolist() if 0 < counts[k] < len(shares)]
     classes = classes[-1:] if shares.shape[1] == 2 else classes[:_MOST_CURVES]  # of two, the rarer
     if not classes:
@@ -30,7 +30,7 @@ def roc_chart(model: TreeModel, sample: Sample, say: Translator) -> Markup | Non
     ax.plot([0, 1], [0, 1], color=LINE, linestyle="--")
     lines = []
     for index in classes:
-        false, true, _ = roc_curve(sample.target == index, shares[:, index])
+        false, true, _ = roc_curve(sample.y == index, shares[:, index])
         kept = np.unique(np.linspace(0, len(true) - 1, _CURVE_POINTS).astype(int))
         lines += ax.plot(false[kept], true[kept], color=class_colour(index))
     labels = [shown(model.target, model.target.categories[index]) for index in classes]
@@ -40,7 +40,7 @@ def roc_chart(model: TreeModel, sample: Sample, say: Translator) -> Markup | Non
 
 def residual_chart(model: TreeModel, sample: Sample, say: Translator) -> Markup:
     ax = _axes(5.4, 3.4)
-    ax.hist(sample.target - model.predict(sample.matrix), 30, color=ACCENT, edgecolor="white")
+    ax.hist(sample.y - model.predict(sample.matrix), 30, color=ACCENT, edgecolor="white")
     ax.axvline(0, color=INK, linewidth=1)
     return _svg(ax, say("actual minus predicted"), say("rows"))
 

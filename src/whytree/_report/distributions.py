@@ -18,7 +18,7 @@ def distribution(working: Working) -> dict[str, Any] | None:
     """Bars of (count, colour) stacks, the ticks, and the cut; places are shares of the width."""
     model, say, at = working.model, working.say, working.chosen
     column, values = model.schema[at], working.sample.matrix[working.rows, at].astype(np.float64)
-    target, is_known = working.sample.target[working.rows], np.isfinite(values)
+    target, is_known = working.sample.y[working.rows], np.isfinite(values)
     if np.count_nonzero(is_known) < _FEWEST_ROWS:
         return None
     values, target = values[is_known], target[is_known]

@@ -15,10 +15,11 @@ import whytree
 from whytree._analysis import screening
 from whytree._analysis.evaluation import confusion_table, score_rows, score_table
 from whytree._analysis.robustness import N_RESAMPLES, permutation_importances, top_split_stability
-from whytree._estimators.base import unwrap
 from whytree._estimators.tuning import TunedTreeCV
+from whytree._estimators.unwrap import estimator_of, tree_model_of
 from whytree._export.sql import export_sql
 from whytree._files.atomic import check_writable, replacing
+from whytree._growth.cells import presorted
 from whytree._model.conditions import rule_of
 from whytree._model.folds import make_folds
 from whytree._model.target_encoding import as_target
@@ -29,7 +30,7 @@ from whytree._report.distributions import distribution
 from whytree._runtime.progress import progress_to, report_progress
 from whytree._text.rules import rules
 from whytree._text.rules_table import rules_as_text, rules_summary
-from whytree._text.split_scores import Working, training_sample
+from whytree._text.split_scores import Working
 from whytree._text.wording import Wording, figure, percent, printable, rounded
 from whytree._words import Language, Notice, Translator
 
@@ -64,15 +65,15 @@ class Review:
     ) -> None:
         if (X_test is None) != (y_test is None):
             raise ValueError("Pass both X_test and y_test, or neither.")
-        self.estimator, self.say = unwrap(model), say
+        self.estimator, self.say = estimator_of(model), say
         self.search = model if isinstance(model, TunedTreeCV) else None
-        self.model = self.estimator._model
+        self.model = tree_model_of(model)
         self.wording = Wording(self.model, say, mean_digits=4)
-        self.table = self.estimator._table(X)
+        self.table = self.model.table(X)
         self.y, self.held_out = as_target(y, len(self.table)), (X_test, y_test)
-        self.train = training_sample(self.estimator, self.table, self.y, None).shared(1)
+        self.train = presorted(self.model.training_sample(self.table, self.y))
         self.is_held_out = X_test is not None
-        self.scored = self.estimator._sample(X_test, y_test) if self.is_held_out else self.train
+        self.scored = self.model.sample(X_test, y_test) if self.is_held_out else self.train
 
     def write(
         self,
@@ -126,7 +127,7 @@ class Review:
             lines.append(say("It relies most on: {names}.", names=names))
         rows = say("the training rows")
         if self.is_held_out:
-            rows = say("{n:,} held-out rows", n=len(self.scored.target))
+            rows = say("{n:,} held-out rows", n=len(self.scored.y))
         scores, baseline = results["scores"], results["baseline"]
         if not model.target.is_classes:
             verdict = say(
@@ -155,7 +156,7 @@ class Review:
         details = {}
         for done, node in enumerate(nodes[:_MOST_WORKINGS]):
             with progress_to(None):
-                working = Working(self.estimator, self.train, node, self.say)
+                working = Working(self.model, self.train, node, self.say)
             details[node] = working_as_data(working)
             details[node]["table"] = _strongest(details[node]["table"])
             details[node]["distribution"] = distribution(working) if working.chosen >= 0 else None
@@ -167,7 +168,7 @@ class Review:
         }
 
     def _rules(self, positive: Any) -> dict[str, Any]:
-        table = rules(self.estimator, *self.held_out, positive, lang=self.say.lang)
+        table = rules(self.model, *self.held_out, positive, lang=self.say.lang)
         largest = table.nlargest(_MOST_RULES, "rows").sort_index()
         return {
             "rows": rules_as_text(largest, self.model, positive, self.say),
@@ -196,7 +197,7 @@ class Review:
             limits = "max_depth", "min_samples_leaf", "min_samples_split", "ccp_alpha"
             defaults = type(self.estimator)().get_params()
             unlimited = clone(self.estimator).set_params(**{key: defaults[key] for key in limits})
-            folds = make_folds(5, self.table, self.train.target, self.train.n_classes > 0, seed=0)
+            folds = make_folds(5, self.table, self.train.y, self.train.n_classes > 0, seed=0)
             with warnings.catch_warnings(action="ignore"):
                 search = TunedTreeCV(unlimited, folds).fit(self.table, self.y)
         return search and charts.tuning_chart(search, self.model.tree.n_leaves, self.say)
@@ -214,7 +215,7 @@ class Review:
             ]
         ]
         with progress_to(None):
-            found = top_split_stability(self.estimator, self.train)
+            found = top_split_stability(self.model, self.train)
         names = dict(enumerate(map(printable, schema.names)))
         for each in found:
             own = int(tree.feature[each.node])
@@ -258,7 +259,7 @@ class Review:
 
     def _sql(self) -> str:
         try:
-            sql = export_sql(self.estimator) if self.model.tree.n_leaves <= 4 * _MOST_RULES else ""
+            sql = export_sql(self.model) if self.model.tree.n_leaves <= 4 * _MOST_RULES else ""
         except ValueError as refusal:
             return f"-- {refusal}"
         return sql if len(sql) <= _MOST_SQL else ""

@@ -9,11 +9,6 @@ import numpy as np
 from joblib import effective_n_jobs
 from sklearn.utils import check_random_state
 
-from whytree._growth.sample import Outline
-from whytree._runtime.arrays import Array
-from whytree._table.names import column_named
-from whytree._table.schema import Schema
-
 MAX_BINS = 65_535
 
 
@@ -118,37 +113,6 @@ def seed(random_state: Any) -> int:
     return int.from_bytes((random_state or check_random_state(None)).bytes(8), "little")
 
 
-def directions(monotonic_cst: Any, sample: Outline) -> Array | None:
-    """Each column's constraint, or None if there is none."""
-    if monotonic_cst is None:
-        return None
-    names = sample.schema.names
-    given = monotonic_cst
-    if hasattr(given, "items"):
-        by_position = {
-            column_position(column, sample.schema): value for column, value in given.items()
-        }
-        given = [by_position.get(position, 0) for position in range(len(names))]
-    given = np.asarray(given)
-    if given.shape != (len(names),) or not np.isin(given, (-1, 0, 1)).all():
-        expected = f"-1, 0 or 1 for each of the {len(names)} columns, or a dict of them by name"
-        refuse("monotonic_cst", monotonic_cst, expected)
-    if sample.n_classes > 2:
-        raise ValueError("monotonic_cst needs two classes or a number, not a multiclass target.")
-    if len(unordered := np.flatnonzero(sample.schema.is_kind("category") & (given != 0))):
-        raise ValueError(
-            f"monotonic_cst constrains {names[unordered[0]]!r}, whose categories have no order. "
-            "Make it an ordered categorical, or a number."
-        )
-    return given.astype(np.int64) if given.any() else None
-
-
 def node_id(value: Any, n_nodes: int) -> None:
     if not is_whole(value) or not 0 <= value < n_nodes:
         refuse("node", value, f"a node id from 0 to {n_nodes - 1}")
-
-
-def column_position(column: Any, schema: Schema) -> int:
-    """A column, given by its name or its position."""
-    is_position = is_whole(column) and column in range(len(schema))
-    return int(column) if is_position else column_named(column, schema.names, schema.keys)

@@ -5,6 +5,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
+from sklearn.base import BaseEstimator
+from sklearn.utils.validation import validate_data
 
 from whytree._table.names import key_of, some_of
 from whytree._table.schema import Column, Schema
@@ -34,7 +36,7 @@ class Naming(NamedTuple):
         return Schema(tuple(columns), self.is_named, self.keys)
 
 
-def has_columns(table: Any, schema: Schema) -> bool:
+def _has_columns(table: Any, schema: Schema) -> bool:
     """Whether the table plainly has the schema's columns: by name, or else by their number."""
     given, known = _keys_of(table), schema.given_names
     if given is not None and known is not None:
@@ -42,7 +44,17 @@ def has_columns(table: Any, schema: Schema) -> bool:
     return not schema.is_named and not _is_named(table) and table.shape[1] == len(schema)
 
 
-def check_names(table: Any, schema: Schema) -> Any:
+def check_columns(table: Any, schema: Schema, estimator_name: str) -> None:
+    """Refuse a table whose columns are not the schema's, in scikit-learn's words if it can."""
+    if _has_columns(table, schema):
+        return
+    fitted = type(estimator_name, (BaseEstimator,), {"n_features_in_": len(schema)})()
+    if schema.is_named:
+        fitted.feature_names_in_ = np.array(schema.names, object)
+    validate_data(fitted, _check_names(table, schema), reset=False, skip_check_array=True)
+
+
+def _check_names(table: Any, schema: Schema) -> Any:
     """Check the names that are not all text, which scikit-learn overlooks or trips over.
 
     Returns what scikit-learn should look at for the rest: the table, or a stand-in without names.

@@ -9,12 +9,14 @@ from dataclasses import dataclass, field
 from datetime import UTC, date, datetime, time, timedelta
 from functools import cached_property
 from math import ulp
+from numbers import Integral
 from typing import Any, Literal, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
 from whytree._table.identity import Categories, Plain, plain
+from whytree._table.names import column_named
 
 Kind: TypeAlias = Literal[
     "number", "category", "ordered", "date", "datetime", "utc_datetime", "time", "duration"
@@ -40,6 +42,14 @@ class Spelling:
 
 
 @dataclass(frozen=True)
+class Profile:
+    """How the training rows were spread over a column, as a summary that holds none of them."""
+
+    edges: tuple[float, ...]  # of an ordered column's bins, from its lowest value to its highest
+    rows: tuple[int, ...]  # in each bin or category, and lastly the blanks
+
+
+@dataclass(frozen=True)
 class Column:
     name: str
     kind: Kind
@@ -48,6 +58,7 @@ class Column:
     labels: dict[str, str] = field(default_factory=dict)  # display names, by str(plain(value))
     spelling: Spelling = Spelling()
     holds_bytes: bool = False  # its categories are decoded, but a database may keep it binary
+    profile: Profile | None = None
 
     @property
     def is_categorical(self) -> bool:
@@ -117,6 +128,13 @@ class Schema:
     def given_names(self) -> list[str] | None:
         """What the training table called the columns, as text."""
         return self.names if self.is_named else None if self.keys is None else list(self.keys)
+
+    def position(self, column: Any) -> int:
+        """A column, given by its name or its position."""
+        is_number = isinstance(column, Integral) and not isinstance(column, bool)
+        if is_number and column in range(len(self)):
+            return int(column)
+        return column_named(column, self.names, self.keys)
 
     def is_kind(self, *kinds: str) -> NDArray[np.bool_]:
         return np.array([column.kind in kinds for column in self.columns])

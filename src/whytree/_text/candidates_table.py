@@ -1,9 +1,8 @@
 """A node's candidate splits as a textbook's table."""
 
-from typing import Any
-
 import pandas as pd
 
+from whytree._model.learner import Learner
 from whytree._text.split_scores import GINI_CRITERIA, Working
 from whytree._text.wording import figure
 from whytree._words import Translator
@@ -12,7 +11,7 @@ from whytree._words import Translator
 def candidates_table(working: Working, table: pd.DataFrame) -> list[list[str]]:
     """`table` under a row of headings, with a star by the chosen column."""
     say = working.say
-    figures = _figures_of(working.estimator, say)
+    figures = _figures_of(working.model.learner, say)
     if (table["known_share"] < 1).any():
         figures = {"known_share": say("known share"), **figures}
     rows = [["", say("column"), *figures.values(), say("split")]]
@@ -23,7 +22,7 @@ def candidates_table(working: Working, table: pd.DataFrame) -> list[list[str]]:
     return rows
 
 
-def impurity_name(model: Any, say: Translator) -> str:
+def impurity_name(learner: Learner, say: Translator) -> str:
     return {
         "gini": say("Gini"),
         "errors": say("Gini"),
@@ -31,13 +30,13 @@ def impurity_name(model: Any, say: Translator) -> str:
         "friedman_mse": say("squared error"),
         "absolute_error": say("absolute error"),
         "poisson": say("half Poisson deviance"),
-    }.get(getattr(model, "criterion", ""), say("entropy"))
+    }.get(learner.criterion, say("entropy"))
 
 
-def _figures_of(model: Any, say: Translator) -> dict[str, str]:
+def _figures_of(learner: Learner, say: Translator) -> dict[str, str]:
     """The figures by which this learner chooses."""
-    criterion = getattr(model, "criterion", "gain_ratio")
-    if not hasattr(model, "classes_"):
+    criterion = learner.criterion
+    if not learner.is_classes:
         return {"gain": say("gain")}
     if criterion in GINI_CRITERIA:
         return {"gini_index": say("Gini index"), "gini_gain": say("Gini gain")}

@@ -4,11 +4,11 @@ import heapq
 from dataclasses import replace
 from functools import cache
 from math import isnan
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
-from whytree._estimators.table_estimator import unwrap_any
+from whytree._estimators.unwrap import model_of
 from whytree._model.conditions import Condition, Interval, leaf_rules
 from whytree._model.model import TreeModel
 from whytree._runtime.arrays import Array
@@ -23,13 +23,13 @@ _MOST_LEAVES_NAMED = 5
 
 def explain(model: Any, X: Any, *, lang: Language = "en") -> list[Reason]:
     """A `Reason` for each row of X."""
-    estimator = unwrap_any(model)
-    fitted, table, say = estimator._model, estimator._table(X), Translator(lang)
+    fitted = model_of(model)
+    table, say = fitted.table(X), Translator(lang)
     if isinstance(fitted, TreeModel):
         return _Explainer(fitted, table, say).reasons()
     from whytree._text.ensemble_reasons import ensemble_reasons  # which one tree never loads
 
-    return ensemble_reasons(fitted, table, say)
+    return ensemble_reasons(cast(Any, fitted), table, say)
 
 
 class _Explainer:

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from whytree._estimators.base import unwrap
+from whytree._estimators.unwrap import tree_model_of
 from whytree._model.conditions import Interval, WalkedNode, walk
 from whytree._text.wording import Wording, shown
 from whytree._words import Language, Translator
@@ -13,7 +13,7 @@ def export_dict(model: Any, *, lang: Language = "en") -> Any:
 
     A cut has the keys "<=t" and ">t", and a subset of categories the key "{a, b}".
     """
-    fitted = unwrap(model)._model
+    fitted = tree_model_of(model)
     tree, wording = fitted.tree, Wording(fitted, Translator(lang))
     built: dict[int, Any] = {}
     branches_of: dict[int, dict[Any, Any]] = {}

@@ -1,11 +1,12 @@
 """`prune`: cutting a fitted tree back with validation rows."""
 
+from dataclasses import replace
 from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
 
-from whytree._estimators.base import unwrap
+from whytree._estimators.unwrap import tree_model_of, with_model
 from whytree._model.conditions import walk
 from whytree._pruning.reduced_error import decide_bottom_up, decide_top_down
 from whytree._runtime import arguments
@@ -30,10 +31,9 @@ def prune(
     strictly helps. The model's `class_weight` applies to the validation rows too.
     """
     arguments.one_of("method", method, ("post", "pre"))
-    estimator = unwrap(model)
-    fitted = estimator._model
-    sample = estimator._weigh(estimator._sample(X_val, y_val, sample_weight), fitted.target)
-    rows = sample.matrix, sample.target, sample.weights
+    fitted = tree_model_of(model)
+    sample = fitted.learner.weigh(fitted.sample(X_val, y_val, sample_weight))
+    rows = sample.matrix, sample.y, sample.weights
     is_post = method == "post"
     decisions = (
         decide_bottom_up(fitted, *rows, cut_on_tie) if is_post else decide_top_down(fitted, *rows)
@@ -41,14 +41,13 @@ def prune(
 
     collapsed = np.zeros(len(fitted.tree), bool)
     collapsed[[decision.node for decision in decisions if decision.is_made == is_post]] = True
-    pruned = estimator._with(tree=fitted.tree.cut(collapsed))
 
     wording = Wording(fitted, Translator(lang))
     decided = {decision.node for decision in decisions}
     rules = {s.node: wording.rule(s.rule.values()) for s in walk(fitted.tree) if s.node in decided}
     verbs = ("keep", "prune") if is_post else ("stop", "split")
-    pruned.pruning_steps_ = pd.DataFrame(
+    table = pd.DataFrame(
         [(node, rules[node], old, new, verbs[is_made]) for node, old, new, is_made in decisions],
         columns=["node", "rule", "score_before", "score_after", "decision"],
     )
-    return pruned
+    return with_model(model, replace(fitted, tree=fitted.tree.cut(collapsed), pruning_steps=table))

@@ -12,15 +12,13 @@ from whytree._analysis.verdicts import (
     mean_interval,
     wilson_interval,
 )
-from whytree._estimators.base import unwrap
+from whytree._estimators.unwrap import tree_model_of
 from whytree._model.conditions import leaf_rules
-from whytree._model.counting import count_rows
 from whytree._model.model import TreeModel
 from whytree._model.tree import Tree
 from whytree._runtime.arrays import Array
 from whytree._table.encoding import digest
-from whytree._table.identity import UNSEEN, plain
-from whytree._table.names import some_of
+from whytree._table.identity import UNSEEN
 from whytree._text.wording import Wording
 from whytree._words import Language, Translator, notify
 
@@ -33,14 +31,13 @@ def rules(
     `rate` is that of the `positive` class, or else of the class that the leaf predicts. With
     held-out X and y, the figures come again as `test_rows` and so on, with a `verdict`.
     """
-    estimator = unwrap(model)
-    fitted, say = estimator._model, Translator(lang)
+    fitted, say = tree_model_of(model), Translator(lang)
     if (X is None) != (y is None):
         raise ValueError("To check the rules, pass both X and y.")
     wording, held_out = Wording(fitted, say), None
     if X is not None:
-        sample = estimator._sample(X, y)
-        held_out = count_rows(fitted.tree, sample.matrix, sample.target)
+        sample = fitted.sample(X, y)
+        held_out = fitted.count(sample).tree
         is_same = np.allclose(held_out.tally, fitted.tree.tally, rtol=1e-9, atol=0)
         if is_same or (fitted.source and fitted.source == digest(sample.matrix)):
             notify(
@@ -74,17 +71,6 @@ def rules(
     return pd.DataFrame(table, index=pd.Index(leaves, name="node"))
 
 
-def class_index(model: TreeModel, wanted: Any) -> int:
-    """Find a class by its value, by that value as text, or by its label."""
-    target = model.target
-    for index, value in enumerate(target.categories):
-        if plain(wanted) in (value, str(value), target.label(value)):
-            return index
-    if (code := target.known.find(wanted)) is not None and code != UNSEEN:
-        return code
-    raise ValueError(f"There is no class {wanted!r}. There are: {some_of(target.categories)}.")
-
-
 def _rated_classes(model: TreeModel, leaves: Array, positive: Any) -> Array | None:
     if not model.target.is_classes:
         if positive is not None:
@@ -92,7 +78,7 @@ def _rated_classes(model: TreeModel, leaves: Array, positive: Any) -> Array | No
         return None
     if positive is None:
         return model.node_classes[leaves]
-    return np.full(len(leaves), class_index(model, positive))
+    return np.full(len(leaves), model.target.index_of(positive))
 
 
 def _figures(

@@ -8,12 +8,14 @@ import numpy as np
 import pandas as pd
 
 from whytree._analysis.split_figures import class_figures, split_figures, sums_by_group
-from whytree._estimators.base import TreeEstimator, unwrap
+from whytree._estimators.unwrap import tree_model_of
 from whytree._growth.criteria import ENTROPY, VARIANCE, impurities
-from whytree._growth.node_search import ColumnScore, Obstacle
-from whytree._growth.sample import Sample
 from whytree._growth.thresholds import midpoints
 from whytree._model.conditions import Interval, rule_of, shares_passing
+from whytree._model.limits import Obstacle
+from whytree._model.model import TreeModel
+from whytree._model.node_scores import ColumnScore, Departure
+from whytree._model.sample import Sample
 from whytree._runtime import arguments
 from whytree._runtime.arrays import Array
 from whytree._table.categories import looks_like_identifier
@@ -48,43 +50,30 @@ def split_scores(
 
     With `column`, the result is that column's detail: a row per category, or per threshold.
     """
-    estimator = unwrap(model)
-    working = Working(
-        estimator, training_sample(estimator, X, y, sample_weight), node, Translator(lang)
-    )
+    fitted = tree_model_of(model)
+    working = Working(fitted, fitted.training_sample(X, y, sample_weight), node, Translator(lang))
     if column is None:
         return working.table()
-    return working.detail(arguments.column_position(column, estimator._model.schema))
-
-
-def training_sample(estimator: TreeEstimator, X: Any, y: Any, sample_weight: Any) -> Sample:
-    sample = estimator._sample(X, y, sample_weight)
-    if sample.n_classes and np.any(sample.target < 0):
-        raise ValueError("y holds a class that the model was not trained on.")
-    if np.any(sample.matrix[:, sample.schema.is_kind("category", "ordered")] < 0):
-        raise ValueError("X holds a category that the model was not trained on.")
-    return estimator._weigh(sample, estimator._model.target)
+    return working.detail(fitted.schema.position(column))
 
 
 class Working:
     """The search at one node, run again by the grower and put into words."""
 
-    def __init__(
-        self, estimator: TreeEstimator, sample: Sample, node: int, say: Translator
-    ) -> None:
-        self.model, self.sample, self.node, self.say = estimator._model, sample, node, say
-        self.estimator, self.wording = estimator, Wording(self.model, say)
+    def __init__(self, model: TreeModel, sample: Sample, node: int, say: Translator) -> None:
+        self.model, self.sample, self.node, self.say = model, sample, node, say
+        self.wording = Wording(self.model, say)
         tree = self.model.tree
         arguments.node_id(node, len(tree))
         self.rule = rule_of(tree, node)
         shares = shares_passing(self.rule, sample.matrix)
         self.scores = None
         if np.any(shares * sample.weights):
-            self.scores = estimator._score_node(sample, shares, int(tree.layout.depth[node]))
+            self.scores = model.learner.search_node(sample, shares, int(tree.layout.depth[node]))
         self.rows = self.scores.rows if self.scores else np.empty(0, np.int64)
         self.weights = self.scores.weights if self.scores else np.empty(0)
         self.chosen = int(tree.feature[node])
-        self.departure = estimator._departure(node, say)
+        self.departure = _departure(model.learner.departure(tree, node, len(model.schema)), say)
         self.is_best = self.scores is not None and self.scores.winner == self.chosen
         if self.scores and self.departure and self.chosen >= 0:
             self._show_own_split(self.scores.columns)
@@ -100,7 +89,7 @@ class Working:
 
     @cached_property
     def target(self) -> Array:
-        target = self.sample.target[self.rows]
+        target = self.sample.y[self.rows]
         if self.sample.n_classes:
             return target
         return target - target[0] - np.average(target - target[0], weights=self.weights)
@@ -227,7 +216,7 @@ class Working:
                 table[f"count_{target.label(label)}"] = counts
             table |= {"entropy": impurities(sums, ENTROPY), "gini": impurities(sums, VARIANCE)}
         else:
-            weighted = self.weights * self.sample.target[self.rows]
+            weighted = self.weights * self.sample.y[self.rows]
             table["mean"] = np.bincount(groups, weighted) / table["weight"]
             distance = self.target - (sums[:, 1] / sums[:, 0])[groups]
             table["error"] = np.bincount(groups, self.weights * distance**2) / table["weight"]
@@ -249,7 +238,7 @@ class Working:
 
         if blanks.any() and best.split_info is None:  # CART tries the blanks on each side
             options = [sides + np.outer(side, blanks) for side in np.eye(2)]
-            is_gini = getattr(self.estimator, "criterion", None) in GINI_CRITERIA
+            is_gini = self.model.learner.criterion in GINI_CRITERIA
             gains = [
                 split_figures(o, weight, n_classes)["gini_gain" if is_gini else "gain"]
                 for o in options
@@ -265,3 +254,17 @@ class Working:
 def _shortened(texts: list[str], separator: str) -> str:
     extra = ["..."] if len(texts) > _MOST_VALUES_NAMED else []
     return separator.join(texts[:_MOST_VALUES_NAMED] + extra)
+
+
+def _departure(departure: Departure | None, say: Translator) -> str:
+    return {
+        None: "",
+        Departure.RANDOM_DRAW: say("the search was a random draw"),
+        Departure.LEAF_BUDGET: say("max_leaf_nodes went to better splits"),
+        Departure.CONSTRAINTS: say("constraints above ruled out better splits"),
+        Departure.BINS: say("only cuts between bins were tried"),
+        Departure.HALVED: say("after many splits without gain, nodes are halved"),
+        Departure.NOT_WORTH_A_LEAF: say("the search found no split worth another leaf"),
+        Departure.FEWER_ERRORS: say("it makes fewer errors"),
+        Departure.FOR_LATER_SPLITS: say("it was chosen for the splits that follow it"),
+    }[departure]

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from math import inf
 from typing import Any
 
-from whytree._estimators.base import unwrap
-from whytree._estimators.labels import renamed
+from whytree._estimators.unwrap import tree_model_of
 from whytree._model.conditions import walk
+from whytree._model.labels import renamed
 from whytree._runtime import arguments
 from whytree._text.wording import Wording
 from whytree._words import Language, Translator
@@ -28,7 +28,7 @@ def export_text(
     The arguments are scikit-learn's, but nothing is rounded or cut short unless you ask.
     As there, `max_depth=0` shows the root's split alone.
     """
-    model = renamed(unwrap(decision_tree)._model, feature_names, class_names)
+    model = renamed(tree_model_of(decision_tree), feature_names, class_names)
     arguments.limit("decimals", decimals, low=0)
     arguments.limit("spacing", spacing)
     depth = arguments.limit("max_depth", max_depth, low=0) + 1

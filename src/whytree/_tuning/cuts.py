@@ -1,11 +1,9 @@
-"""Scoring many cuts of one grown tree on the same validation rows."""
+"""The many smaller trees that one grown tree holds."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 
 import numpy as np
 
-from whytree._model.router import Router
 from whytree._model.tree import Tree
 from whytree._pruning.cost_complexity import (
     collapsed_at,
@@ -14,16 +12,6 @@ from whytree._pruning.cost_complexity import (
     surviving_alphas,
 )
 from whytree._runtime.arrays import Array
-
-_CLASS_SCORES = ("accuracy", "balanced_accuracy")
-_NUMBER_SCORES = ("r2", "neg_mean_squared_error", "neg_root_mean_squared_error")
-
-
-def quick_scores(n_classes: int) -> tuple[str, ...]:
-    """The scores that `QuickScore` computes. The first is the default."""
-    if n_classes == 2:
-        return (*_CLASS_SCORES, "roc_auc")
-    return _CLASS_SCORES if n_classes else _NUMBER_SCORES
 
 
 class Cuts:
@@ -64,85 +52,3 @@ class Cuts:
 
     def _collapsed(self, depth_index: int, alpha_index: int) -> Array:
         return collapsed_at(self._node_alphas[depth_index], self.alphas[alpha_index])
-
-
-@dataclass
-class QuickScore:
-    """One of the usual scores, from sums per node and with no estimator built.
-
-    Most are sums over leaves. Each split changes that sum by a fixed amount, so one pass scores
-    every cut.
-    """
-
-    name: str
-    choose: Callable[[Array], Array]  # a class from its shares
-    matrix: Array
-    target: Array
-    weights: Array
-
-    def __post_init__(self) -> None:
-        if self.name == "balanced_accuracy":
-            class_weights = np.bincount(self.target, self.weights)[self.target]
-            self.weights = self.weights / np.where(class_weights > 0, class_weights, 1)
-        self.weights = self.weights / self.weights.sum()
-
-    def of_cuts(self, cuts: Cuts) -> Array:
-        tree = cuts.tree
-        arrival = Router(tree).arrive(self.matrix)
-        if len(arrival.spread):  # a spread row belongs to no one leaf
-            return cuts.map_distinct(lambda collapsed: self._by_rows(tree.cut(collapsed)))
-        if self.name == "roc_auc":
-            by_class = self._by_class(tree, arrival.leaves)
-
-            def area(collapsed: Array) -> float:
-                leaves = collapsed & np.append(True, ~collapsed[tree.parent[1:]])
-                return _area_under_roc(tree.value[leaves, 1], *by_class[leaves].T)
-
-            return cuts.map_distinct(area)
-        as_leaf = self._as_leaf(tree, arrival.leaves)
-        change = np.bincount(tree.parent[1:], as_leaf[1:], len(tree)) - as_leaf
-        return self._finish(as_leaf[0] + cuts.sum_over_splits(change * ~tree.is_leaf))
-
-    def _by_rows(self, tree: Tree) -> float:
-        shares = Router(tree).outputs(self.matrix)
-        if self.name == "roc_auc":
-            positive = self.weights * self.target
-            return _area_under_roc(shares[:, 1], self.weights - positive, positive)
-        return float(self.weights @ (self.choose(shares) == self.target))
-
-    def _by_class(self, tree: Tree, leaves: Array) -> Array:
-        slots = leaves * tree.value.shape[1] + self.target
-        weights = np.bincount(slots, self.weights, tree.value.size)
-        return tree.sum_subtrees(weights.reshape(len(tree), -1))
-
-    def _as_leaf(self, tree: Tree, leaves: Array) -> Array:
-        """What each node would add to the sum as a leaf: its hits, or its squared error."""
-        if self.name in _CLASS_SCORES:
-            return self._by_class(tree, leaves)[np.arange(len(tree)), self.choose(tree.value)]
-        target, value = self.target - tree.value[0, 0], tree.value[:, 0] - tree.value[0, 0]
-        weight, first, second = (
-            tree.sum_subtrees(np.bincount(leaves, self.weights * target**power, len(tree)))
-            for power in range(3)
-        )
-        return second - 2 * value * first + value**2 * weight
-
-    def _finish(self, total: Array) -> Array:
-        if self.name in _CLASS_SCORES:
-            return total
-        error = np.maximum(total, 0)
-        if self.name != "r2":
-            return -error if self.name == "neg_mean_squared_error" else -np.sqrt(error)
-        if len(self.target) < 2:
-            return np.full_like(error, np.nan)
-        if self.target.min() == self.target.max():  # scikit-learn's convention
-            return (error == 0).astype(np.float64)
-        return 1 - error / (self.weights @ (self.target - self.weights @ self.target) ** 2)
-
-
-def _area_under_roc(scores: Array, negative: Array, positive: Array) -> float:
-    """The chance that a positive outscores a negative, with a tie counting as half."""
-    if not negative.any() or not positive.any():
-        return np.nan
-    ranks = np.unique(scores, return_inverse=True)[1]
-    negative, positive = np.bincount(ranks, negative), np.bincount(ranks, positive)
-    return float(positive @ (np.cumsum(negative) - negative / 2) / negative.sum() / positive.sum())

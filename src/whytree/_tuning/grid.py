@@ -4,8 +4,8 @@ from typing import Any
 
 import numpy as np
 
-from whytree._estimators.base import TreeEstimator
-from whytree._growth.sample import Sample
+from whytree._model.learner import TreeLearner
+from whytree._model.sample import Sample
 from whytree._model.tree import Tree
 from whytree._pruning.cost_complexity import pruning_path
 from whytree._runtime import arguments
@@ -16,19 +16,19 @@ _DEPTHS = (2, 3, 4, 6, 8, 12)
 _SIZE_STEP = 2**0.5  # between the leaf counts that the alphas aim at
 
 
-def default_grid(base: TreeEstimator, sample: Sample, needs_alphas: bool) -> dict[str, list[Any]]:
+def default_grid(base: TreeLearner, sample: Sample, needs_alphas: bool) -> dict[str, list[Any]]:
     """The learner's own limits are the loosest tried. An empty list of alphas is filled later."""
-    grid = dict(base._tuning_grid)
+    grid = dict(base.tuning_grid)
     if not getattr(base, "pruned", True):
         del grid["confidence"]
     for name in grid.keys() & {"min_samples_leaf", "min_cases"}:
         own = getattr(base, name)
         least = own * sample.n_rows if own <= 1 and not arguments.is_whole(own) else own
         grid[name] = [own, *(size for size in grid[name] if least < size <= sample.n_rows / 4)]
-    if not base._prunes_itself:
+    if not base.prunes_itself:
         deepest = arguments.limit("max_depth", base.max_depth)
         grid["max_depth"] = [*(depth for depth in _DEPTHS if depth < deepest), base.max_depth]
-    if not base._prunes_itself or needs_alphas:
+    if not base.prunes_itself or needs_alphas:
         grid["ccp_alpha"] = []
     return grid
 

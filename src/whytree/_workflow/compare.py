@@ -11,7 +11,7 @@ from sklearn.base import clone
 from sklearn.dummy import DummyClassifier, DummyRegressor
 from sklearn.metrics import check_scoring
 
-from whytree._estimators.algorithms import learner_for
+from whytree._estimators.algorithms import estimator_for
 from whytree._estimators.multiway import C45Classifier, ID3Classifier
 from whytree._estimators.tuning import TunedTreeCV
 from whytree._model.folds import make_folds
@@ -19,7 +19,7 @@ from whytree._model.target_encoding import as_target, looks_like_classes
 from whytree._runtime import arguments
 from whytree._runtime.progress import progress_to, report_progress
 from whytree._table.frames import as_table, take_rows
-from whytree._tuning.scorers import scored_class, scorer_for, takes_weights
+from whytree._tuning.sklearn_scorers import scored_class, scorer_for, takes_weights
 from whytree._words import Language, Notice, Translator
 
 _INNER_FOLDS = 5
@@ -65,14 +65,15 @@ def compare(
     if is_classes:
         shared["class_weight"] = class_weight
     # Check the input, and raise any notice about it, once and not in every fold.
-    checker = learner_for("cart", is_classes)(**shared)
-    sample, target = checker._prepare(table, y, None)
-    y = target.decode_all(sample.target)
+    checker = estimator_for("cart", is_classes)(**shared)
+    learner = checker._learner()
+    sample = learner.prepare(table, y)
+    y = sample.target.decode_all(sample.y)
     folds = make_folds(cv, table, y, is_classes, groups, random_state)
     # The rarer class is that of the whole table, whichever it is in one fold.
     if is_classes and (label := scored_class(scoring, y)) is not None:
         scoring = scorer_for(checker, scoring, label)
-    weights = checker._weigh(sample, target).weights
+    weights = learner.weigh(sample).weights
     if class_weight is None or not takes_weights(check_scoring(checker, scoring)):
         weights = None
 
@@ -107,12 +108,12 @@ def _learners(
     if is_classes:
         yield from both("ID3", ID3Classifier(**shared))
         yield from both("C4.5", C45Classifier(pruned=False, **shared), C45Classifier(**shared))
-    yield from both("CART", learner_for("cart", is_classes)(**shared))
-    lookahead = learner_for("lookahead", is_classes)(**shared)
+    yield from both("CART", estimator_for("cart", is_classes)(**shared))
+    lookahead = estimator_for("lookahead", is_classes)(**shared)
     yield say("lookahead, depth {depth}", depth=lookahead.max_depth), lookahead
     seeded = {"random_state": seed, "n_jobs": n_jobs, **shared}
-    yield say("random forest"), learner_for("forest", is_classes)(**seeded)
-    yield say("boosting"), learner_for("boosting", is_classes)(**seeded)
+    yield say("random forest"), estimator_for("forest", is_classes)(**seeded)
+    yield say("boosting"), estimator_for("boosting", is_classes)(**seeded)
 
 
 def _run(

@@ -17,9 +17,9 @@ from whytree._cli.terminal import Terminal
 from whytree._cli.training import Trained, held_out_share, is_sized, learner_from
 from whytree._cluster.predicting import score_on_cluster
 from whytree._cluster.preview import find_identifiers, tally_values
-from whytree._cluster.training import check_frame, check_supported, fit_on_cluster
-from whytree._estimators.labels import with_labels
+from whytree._cluster.training import check_frame, cluster_learner, fit_on_cluster
 from whytree._files.reading import Header
+from whytree._model.labels import labelled
 from whytree._model.target_encoding import MAX_CLASSES, MOST_NUMERIC_CLASSES
 from whytree._table.values import whole_if_possible
 from whytree._words import notify
@@ -46,22 +46,21 @@ def fit_folder(
         roles = Roles.of(Header(path, list(frame.columns)), columns)
         with terminal.working(say("Reading")):
             data, n_rows = _look_over(frame, roles, path)
-        learner, names = learner_from(data, flags), [*data.X, roles.target]
-        check_supported(learner)
+        learner, names = cluster_learner(learner_from(data, flags)), [*data.X, roles.target]
         frame = _with_targets(frame, names, data)
         if held_out is not None:
             held_out = _with_targets(held_out, names, data)
         elif share := held_out_share(test_size, n_rows):
             frame, held_out = frame.random_split([1 - share, share], flags.seed)
         with terminal.working(say("Growing")):
-            found = fit_on_cluster(learner, frame, roles.target, None)
+            model, found = fit_on_cluster(learner, frame, roles.target, None)
         with terminal.working(say("Checking")):
-            score = partial(score_on_cluster, learner, target=roles.target)
+            score = partial(score_on_cluster, model, target=roles.target)
             n_held, results = (0, None) if held_out is None else score(held_out)
             results = results or score(frame)[1]
     n_blanks = pd.Series({column.name: column.n_blanks for column in found.columns})
     warn_of_blanks(n_blanks / found.n_rows)
-    trained = Trained(with_labels(learner, data.labels), data.X, data.y, "none")
+    trained = Trained(labelled(model, data.labels), data.X, data.y, "none")
     scores = rows_scored(found.n_rows, n_held, n_repeated=None) | results
     return Outcome(trained, n_rows, n_blanks.tolist(), data.left_out, scores)
 

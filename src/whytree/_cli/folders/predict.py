@@ -23,7 +23,7 @@ from whytree._words import notify
 def predict_folder(path: str, output: Path, additions: Additions, where: ClusterFlags) -> None:
     with new_folder(output) as draft, cluster(where, None):
         pieces = open_pieces(path)
-        header, schema = Header(path, pieces[0].schema.names), additions.model._model.schema
+        header, schema = Header(path, pieces[0].schema.names), additions.model.schema
         for name in schema.names if schema.is_named else ():
             header.find(name, schema.names)  # to fail before any work
         files = [str(draft / f"part-{number:06}.parquet") for number in range(len(pieces))]
@@ -50,4 +50,4 @@ def _write(piece: Piece, file: str, additions: Additions, names: list[str]) -> A
     for name, values in zip(names, additions.columns(X), strict=True):
         table = table.append_column(name, [values])
     pyarrow.parquet.write_table(table, file)
-    return np.array([len(X), model._model.unseen(model._encode(X)).any(axis=1).sum()])
+    return np.array([len(X), model.unseen(model.encode(X)).any(axis=1).sum()])

@@ -47,9 +47,9 @@ class LevelGrower(ABC):
         """Free what only the search needed, before the tree is put together."""
 
     def grow(self, each: Map) -> Tree:
-        options = self.options
-        budget = LeafBudget(int(options.max_leaves)) if options.max_leaves < math.inf else None
-        max_depth = min(options.max_depth, options.max_leaves - 1)
+        limits = self.options.limits
+        budget = LeafBudget(int(limits.max_leaves)) if limits.max_leaves < math.inf else None
+        max_depth = min(limits.max_depth, limits.max_leaves - 1)
         levels, listed = [self._root()], [np.empty((0, 3), np.int64)]
         n_before = 0
         while len(levels) <= max_depth:
@@ -84,7 +84,7 @@ class LevelGrower(ABC):
             shares = np.empty(len(nodes))
             draws.draw_shares(np.concatenate(self.seeds), shares)
         threshold = cut_thresholds(self.schema, nodes, self._values_around, shares)
-        max_leaves = self.options.max_leaves
+        max_leaves = self.options.limits.max_leaves
         return assemble(self.schema, levels, nodes, threshold, listing, self.units, max_leaves)
 
 

@@ -1,4 +1,4 @@
-"""What a CART tree is asked to be, and the same in the engine's terms."""
+"""What a binary tree is asked to be, and the same in the kernels' terms."""
 
 import math
 from dataclasses import dataclass
@@ -6,19 +6,15 @@ from typing import NamedTuple
 
 from whytree._growth import criteria
 from whytree._growth.binary.records import Settings
-from whytree._growth.sample import Sample
+from whytree._model.limits import Limits
+from whytree._model.sample import Sample
 from whytree._runtime.arrays import Array
 
 
 @dataclass(frozen=True)
 class GrowthOptions:
     criterion: int
-    max_depth: float = math.inf
-    max_leaves: float = math.inf
-    min_split_rows: int = 2
-    min_leaf_rows: int = 1
-    min_leaf_weight_share: float = 0.0
-    min_impurity_decrease: float = 0.0
+    limits: Limits
     n_drawn_columns: int | None = None  # None: every column is searched
     draws_splits: bool = False
     seed: int = 0
@@ -28,10 +24,6 @@ class GrowthOptions:
     @property
     def is_random(self) -> bool:
         return self.draws_splits or self.n_drawn_columns is not None
-
-    def most_nodes(self, n_rows: int) -> float:
-        by_rows = n_rows / self.min_leaf_rows
-        return 2 * min(by_rows, self.max_leaves, 2.0 ** min(self.max_depth, 64))
 
 
 class Units(NamedTuple):
@@ -68,11 +60,11 @@ class Extent(NamedTuple):
 
 
 def scale(sample: Sample, options: GrowthOptions) -> Scaled:
-    extent = Extent.of(sample.weights, sample.target, sample.n_classes)
+    extent = Extent.of(sample.weights, sample.y, sample.n_classes)
     units, settings = settings_for(extent, options)
     if options.criterion == criteria.ENTROPY and not settings.weighted:
         settings = settings._replace(xlogx=criteria.xlogx_table(sample.n_rows))
-    target = sample.target if sample.n_classes else sample.target / units.target
+    target = sample.y if sample.n_classes else sample.y / units.target
     return Scaled(sample.weights / units.weight, target, units, settings)
 
 
@@ -84,15 +76,16 @@ def settings_for(extent: Extent, options: GrowthOptions) -> tuple[Units, Setting
         _power_of_two(heaviest) if weighted else heaviest, target_unit, target_unit**power
     )
 
+    limits = options.limits
     total = extent.total_weight / units.weight
-    min_gain = options.min_impurity_decrease * total
+    min_gain = limits.min_gain * total
     for _ in range(power):  # one at a time, since a tiny unit's square is 0
         min_gain /= target_unit
     settings = Settings(
         criterion=options.criterion,
-        min_split_rows=max(options.min_split_rows, 2 * options.min_leaf_rows),
-        min_leaf_rows=options.min_leaf_rows,
-        min_leaf_weight=options.min_leaf_weight_share * total * (1 - criteria.TIE),
+        min_split_rows=int(limits.min_split_size),
+        min_leaf_rows=int(limits.min_leaf_size),
+        min_leaf_weight=limits.min_leaf_share * total * (1 - criteria.TIE),
         min_gain=min_gain,
         weighted=weighted,
         lightest_row=lightest / units.weight,

@@ -9,7 +9,7 @@ import numpy as np
 from whytree._growth.binned.binning import assign_bins, search_tree
 from whytree._growth.binned.histograms import BinLayout, bin_layout
 from whytree._growth.cells import transpose
-from whytree._growth.sample import Sample
+from whytree._model.sample import Sample
 from whytree._runtime.arrays import Array, read_only
 from whytree._runtime.threads import Map
 

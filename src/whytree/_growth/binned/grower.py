@@ -13,7 +13,7 @@ from whytree._growth.binned.histogram_scan import scratch_scan
 from whytree._growth.binned.histograms import line_width, subtract
 from whytree._growth.binned.rows import LocalRows, Placement, RowSource
 from whytree._growth.binned.splitting import Direct, Draw, choose_splits
-from whytree._growth.sample import Sample
+from whytree._model.sample import Sample
 from whytree._model.tree import Tree
 from whytree._runtime.arrays import Array, Record, read_only
 from whytree._runtime.threads import Map, thread_map
@@ -86,7 +86,7 @@ class BinnedGrower(LevelGrower):
         kept: dict[int, Array] = {}
         for indices, histograms in self._histograms(nodes, nodes["open"] & is_large):
             listings += self._choose(level, indices, histograms, each)
-            if not kept and depth + 1 < self.options.max_depth:
+            if not kept and depth + 1 < self.options.limits.max_depth:
                 kept = dict(zip(indices.tolist(), histograms, strict=True))
         splits = np.flatnonzero(nodes["feature"] >= 0)
         self.kept = {

@@ -1,23 +1,31 @@
 """Gradient boosting with second-order steps (Friedman 2001; Chen and Guestrin 2016)."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
-from typing import NamedTuple
+from dataclasses import replace
+from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from whytree._growth.binary.options import GrowthOptions, scale
 from whytree._growth.binned.bins import bin_sample
+from whytree._growth.cart import Cart
 from whytree._growth.criteria import EPSILON, RIDGE, VARIANCE
 from whytree._growth.ensembles.leaf_wise import LeafWiseGrower
 from whytree._growth.ensembles.newton import class_steps
-from whytree._growth.sample import Sample
-from whytree._model.ensemble import class_shares, logistic
+from whytree._model.counting import tally_of
+from whytree._model.ensemble import Ensemble, class_shares, logistic
+from whytree._model.folds import hold_out
+from whytree._model.learner import EnsembleLearner
+from whytree._model.limits import MANY_CLASSES
 from whytree._model.router import Router
+from whytree._model.sample import Sample
 from whytree._model.tree import Tree
+from whytree._runtime import arguments
 from whytree._runtime.arrays import Array
 from whytree._runtime.progress import report_progress
-from whytree._runtime.threads import Map, thread_map
+from whytree._runtime.threads import thread_map
+from whytree._words import notify
 
 _LEAST_HESSIAN = 1e-3  # in a leaf, as in LightGBM; less if the weights are under 1
 # Round after round, the best subset of many categories would fit their noise. So rare ones stay
@@ -25,61 +33,117 @@ _LEAST_HESSIAN = 1e-3  # in a leaf, as in LightGBM; less if the weights are unde
 _MOST_RARE_ROWS, _CHANCE_GAIN = 20, 2 / np.pi
 
 
-@dataclass(frozen=True)
-class BoostingOptions:
-    tree: GrowthOptions  # its limits, and the seed and threads of the whole
-    n_rounds: int
+_TREE_ARGUMENTS = (
+    "max_leaf_nodes",
+    "max_depth",
+    "min_samples_leaf",
+    "max_bins",
+    "categorical_features",
+)
+
+
+class Boosting(EnsembleLearner):
+    is_boosted = True
+
     learning_rate: float
-    l2: float
+    l2_regularization: float
+    subsample: float
+    max_features: Any
     max_bins: int
-    row_share: float
-    n_drawn_columns: int
-    patience: int  # rounds without a better validation loss
+    early_stopping: bool
+    validation_fraction: float
+    n_iter_no_change: int
 
+    @property
+    def member(self) -> Cart:
+        given = {name: self.arguments[name] for name in _TREE_ARGUMENTS}
+        return Cart("DecisionTreeRegressor", {"criterion": "squared_error", **given})
 
-class Boosted(NamedTuple):
-    start: Array  # each output's score before any tree
-    trees: list[Tree]  # round by round, one for each output
-    validation_losses: list[float]  # before any round, and after each that was run
+    def check(self) -> None:
+        super().check()
+        self.limits(1)
+        arguments.one_of("early_stopping", self.early_stopping, (True, False))
+        arguments.number("validation_fraction", self.validation_fraction, high=0.9)
+        arguments.thread_count(self.n_jobs)
+        arguments.positive("learning_rate", self.learning_rate)
+        arguments.number("l2_regularization", self.l2_regularization)
+        arguments.bin_count(self.max_bins)
+        arguments.share("subsample", self.subsample)
+        arguments.column_count(self.max_features, 1)
+        arguments.count("n_iter_no_change", self.n_iter_no_change)
 
-
-def grow_boosted(sample: Sample, is_held_out: Array, options: BoostingOptions) -> Boosted:
-    """With rows held out, only the rounds up to their lowest loss are kept."""
-    with thread_map(options.tree.n_threads) as each:
-        booster = _Booster(sample, is_held_out, options, each)
+    def grow(self, sample: Sample) -> Ensemble:
+        """With rows held out, only the rounds up to their lowest loss are kept."""
+        self._check_classes(sample.n_classes)
+        limits, seed = (
+            self.limits(sample.n_rows).for_two_branches(),
+            arguments.seed(self.random_state),
+        )
+        options = GrowthOptions(VARIANCE, limits, seed=seed, n_threads=self.n_threads)
+        booster = _Booster(self, sample, self._held_out(sample, seed), options)
         rounds: list[list[Tree]] = []
-        losses = [booster.validation_loss()] if is_held_out.any() else []
-        while len(rounds) < options.n_rounds:
+        losses = [booster.validation_loss()] if self.early_stopping else []
+        while len(rounds) < self.n_estimators:
             rounds.append(booster.add_round())
-            report_progress(len(rounds) / options.n_rounds)
+            report_progress(len(rounds) / self.n_estimators)
             if losses:
                 losses.append(booster.validation_loss())
-                if len(rounds) - np.argmin(losses) >= options.patience:
+                if len(rounds) - np.argmin(losses) >= self.n_iter_no_change:
                     break
-    n_kept = max(1, int(np.argmin(losses))) if losses else len(rounds)
-    trees = [tree for members in rounds[:n_kept] for tree in members]
-    return Boosted(booster.start * booster.units.target, trees, losses)
+        if sample.n_rows < limits.min_split_size:
+            notify(
+                "Two leaves of min_samples_leaf={least} need more than these {n} rows, so no tree "
+                "has a split. Lower it.",
+                least=limits.min_leaf_size,
+                n=sample.n_rows,
+            )
+        n_kept = max(1, int(np.argmin(losses))) if losses else len(rounds)
+        trees = tuple(tree for members in rounds[:n_kept] for tree in members)
+        figures = booster.start * booster.units.target, tally_of(sample), None, tuple(losses)
+        return Ensemble(sample.schema, sample.target, self, trees, *figures)
+
+    def _check_classes(self, n_classes: int) -> None:
+        if n_classes == 1:
+            raise ValueError("Boosting needs two or more classes, but y has only one class.")
+        if n_classes > MANY_CLASSES and (n_trees := self.n_estimators * n_classes) > self.MAX_TREES:
+            raise ValueError(
+                f"Boosting grows a tree for each of the {n_classes:,} classes in each round, "
+                f"{n_trees:,} in all; the limit is {self.MAX_TREES:,}. Merge rare classes."
+            )
+
+    def _held_out(self, sample: Sample, seed: int) -> Array:
+        is_held, present = np.zeros(len(sample.weights), bool), np.flatnonzero(sample.weights)
+        if self.early_stopping:
+            y = pd.Series(sample.y[present])
+            is_held[present] = hold_out(y, self.validation_fraction, sample.n_classes > 0, seed)
+            if not is_held.any():
+                raise ValueError(
+                    f"early_stopping has no rows to go by: validation_fraction is "
+                    f"{self.validation_fraction} of {len(present)} samples. Raise it."
+                )
+        return is_held
 
 
 class _Booster:
     def __init__(
-        self, sample: Sample, is_held_out: Array, options: BoostingOptions, each: Map
+        self, learner: Boosting, sample: Sample, is_held_out: Array, options: GrowthOptions
     ) -> None:
-        self.sample, self.options, self.held_out = sample, options, np.flatnonzero(is_held_out)
+        self.learner, self.sample, self.held_out = learner, sample, np.flatnonzero(is_held_out)
         training = replace(sample, weights=np.where(is_held_out, 0.0, sample.weights))
-        self.weights, self.target, self.units, settings = scale(training, options.tree)
+        self.weights, self.target, self.units, settings = scale(training, options)
         self.rows = np.flatnonzero(self.weights)
         settings = settings._replace(
-            criterion=RIDGE if options.l2 else VARIANCE,
-            rare_rows=float(min(options.tree.min_leaf_rows, _MOST_RARE_ROWS)),
+            criterion=RIDGE if learner.l2_regularization else VARIANCE,
+            rare_rows=float(min(options.limits.min_leaf_size, _MOST_RARE_ROWS)),
             category_cost=_CHANCE_GAIN,
-            l2=options.l2 / self.units.weight,
+            l2=float(learner.l2_regularization) / self.units.weight,
             min_leaf_weight=_LEAST_HESSIAN
             * min(1 / self.units.weight, self.weights[self.rows].mean()),
         )
-        table = bin_sample(training, options.max_bins, each)
-        self.grower = LeafWiseGrower(sample.schema, table, options.tree, settings, self.units)
-        self.rng = np.random.default_rng(options.tree.seed)
+        with thread_map(options.n_threads) as each:
+            table = bin_sample(training, int(learner.max_bins), each)
+        self.grower = LeafWiseGrower(sample.schema, table, options, settings, self.units)
+        self.rng = np.random.default_rng(options.seed)
         self.start = self._best_constant()
         self.scores = np.repeat(self.start[:, np.newaxis], len(self.weights), axis=1)
 
@@ -91,16 +155,17 @@ class _Booster:
         return np.diff(logs) if len(logs) == 2 else logs
 
     def add_round(self) -> list[Tree]:
-        options, rows, others = self.options, self.rows, self.held_out
-        if options.row_share < 1:
+        learner, rows, others = self.learner, self.rows, self.held_out
+        if learner.subsample < 1:
             is_drawn = np.zeros(len(rows), bool)
-            n_drawn = max(1, round(options.row_share * len(rows)))
+            n_drawn = max(1, round(learner.subsample * len(rows)))
             is_drawn[self.rng.choice(len(rows), n_drawn, replace=False, shuffle=False)] = True
             rows, others = rows[is_drawn], np.append(others, rows[~is_drawn])
         other_rows, n_columns, trees = self.sample.matrix[others], len(self.sample.schema), []
+        n_searched = arguments.column_count(learner.max_features, n_columns)
         for scores in self._outputs():
-            columns = np.sort(self.rng.permutation(n_columns)[: options.n_drawn_columns])
-            trees.append(self.grower.grow(rows, columns, options.learning_rate, scores))
+            columns = np.sort(self.rng.permutation(n_columns)[:n_searched])
+            trees.append(self.grower.grow(rows, columns, float(learner.learning_rate), scores))
             if len(others):
                 scores[others] += Router(trees[-1]).outputs(other_rows)[:, 0] / self.units.target
         if not max(abs(tree.value).max() for tree in trees) / self.units.target < 1e100:

@@ -1,100 +1,152 @@
 """Random forests (Breiman 2001): CART trees on resamples of a table that is prepared once."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
-from typing import NamedTuple
+from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
 from whytree._growth.binary.options import GrowthOptions
 from whytree._growth.binned.bins import bin_sample
 from whytree._growth.binned.grower import grow_from_bins
+from whytree._growth.cart import Cart
+from whytree._growth.cells import presorted
 from whytree._growth.exact.grower import grow_exact
-from whytree._growth.sample import Sample
+from whytree._model.counting import tally_of
+from whytree._model.ensemble import Ensemble
+from whytree._model.learner import EnsembleLearner
+from whytree._model.limits import check_room
 from whytree._model.router import Router
+from whytree._model.sample import Sample
+from whytree._model.scores import plain_score
 from whytree._model.tree import Tree
 from whytree._pruning.cost_complexity import prune_at
+from whytree._runtime import arguments
 from whytree._runtime.arrays import Array
 from whytree._runtime.progress import progress_to, report_progress
 from whytree._runtime.threads import Map, thread_map
+from whytree._words import notify
+
+_OWN_ARGUMENTS = "n_estimators", "bootstrap", "oob_score", "max_samples", "verbose"
 
 
-@dataclass(frozen=True)
-class ForestOptions:
-    tree: GrowthOptions  # whose seed and threads are the forest's
-    n_trees: int
-    n_draws: int | None  # rows for each tree; None for all, without resampling
+class Forest(EnsembleLearner):
+    bootstrap: bool
+    oob_score: Any
+    max_samples: float | None
     max_bins: int | None
-    ccp_alpha: float
-    balances_each_tree: bool
-    scores_out_of_bag: bool
 
+    @property
+    def member(self) -> Cart:
+        given = {name: each for name, each in self.arguments.items() if name not in _OWN_ARGUMENTS}
+        if self._balances_each_tree:
+            given["class_weight"] = "balanced"
+        return Cart(self.name.replace("RandomForest", "DecisionTree"), given)
 
-class Forest(NamedTuple):
-    trees: list[Tree]
-    out_of_bag: Array | None  # [row, output]: the mean over the trees that lack the row, or NaN
+    @property
+    def is_resampled(self) -> bool:
+        return bool(self.bootstrap) and not self._balances_each_tree
 
+    @property
+    def _balances_each_tree(self) -> bool:
+        return isinstance(self.class_weight, str) and self.class_weight == "balanced_subsample"
 
-def grow_forest(sample: Sample, options: ForestOptions) -> Forest:
-    draw_weights = _row_drawer(sample, options)
-    trees, n_rows = [], len(sample.weights)
-    totals, counts = np.zeros((n_rows, sample.n_classes or 1)), np.zeros((n_rows, 1))
-    with thread_map(options.tree.n_threads) as each:
-        grow = _grower(sample, options, each)
+    def check(self) -> None:
+        super().check()
+        arguments.one_of("bootstrap", self.bootstrap, (True, False))
+        if not callable(self.oob_score) and self.oob_score not in (True, False):
+            arguments.refuse("oob_score", self.oob_score, "True, False or a metric(y, predicted)")
+        if not self.bootstrap and (self.oob_score or self.max_samples is not None):
+            raise ValueError("oob_score and max_samples need bootstrap=True.")
+        self.member.check()
+        self._count_draws(1)
 
-        def grow_member(number: int) -> tuple[Tree, Array, Array]:
-            rng = np.random.default_rng([options.tree.seed, number])
-            weights = draw_weights(rng)
-            tree_options = replace(options.tree, seed=int(rng.integers(2**63)), n_threads=1)
-            with progress_to(None):
-                tree = prune_at(grow(weights, tree_options), options.ccp_alpha)
-            if not options.scores_out_of_bag:
-                return tree, np.empty(0, np.int64), totals[:0]
-            left_out = np.flatnonzero(weights == 0)
-            return tree, left_out, Router(tree).outputs(sample.matrix[left_out])
+    def _count_draws(self, n_rows: int) -> int:
+        given = 1.0 if self.max_samples is None else self.max_samples
+        return min(arguments.size("max_samples", given, 1, n_rows), n_rows)
 
-        for tree, left_out, outputs in each(grow_member, range(options.n_trees)):
-            trees.append(tree)
-            totals[left_out] += outputs
-            counts[left_out] += 1
-            report_progress(len(trees) / options.n_trees)
-    means = totals / np.where(counts, counts, np.nan) if options.scores_out_of_bag else None
-    return Forest(trees, means)
+    def weigh(self, sample: Sample) -> Sample:
+        return sample if self._balances_each_tree else self.member.weigh(sample)
 
+    def grow(self, sample: Sample) -> Ensemble:
+        options, n_rows = self.member.options(sample.outline), len(sample.weights)
+        most_leaves = options.limits.most_leaves(self._count_draws(sample.n_rows))
+        check_room(2 * most_leaves, sample.n_classes, self.n_estimators)
+        seed, draw_weights = arguments.seed(self.random_state), self._row_drawer(sample)
+        trees, totals, counts = [], np.zeros((n_rows, sample.n_classes or 1)), np.zeros((n_rows, 1))
+        with thread_map(self.n_threads) as each:
+            grow = self._grower(sample, each)
 
-def _grower(
-    sample: Sample, options: ForestOptions, each: Map
-) -> Callable[[Array, GrowthOptions], Tree]:
-    """A function from a tree's weights and options to the tree."""
-    if options.max_bins is None:
-        shared = sample.shared(options.tree.n_threads)
-        return lambda weights, own: grow_exact(replace(shared, weights=weights), own)
-    table = bin_sample(sample, options.max_bins, each)
-    return lambda weights, own: grow_from_bins(replace(sample, weights=weights), table, own, map)
+            def grow_member(number: int) -> tuple[Tree, Array, Array]:
+                rng = np.random.default_rng([seed, number])
+                weights = draw_weights(rng)
+                own = replace(options, seed=int(rng.integers(2**63)), n_threads=1)
+                with progress_to(None):
+                    tree = prune_at(grow(weights, own), self.ccp_alpha)
+                if not self.oob_score:
+                    return tree, np.empty(0, np.int64), totals[:0]
+                left_out = np.flatnonzero(weights == 0)
+                return tree, left_out, Router(tree).outputs(sample.matrix[left_out])
 
+            for tree, left_out, outputs in each(grow_member, range(self.n_estimators)):
+                trees.append(tree)
+                totals[left_out] += outputs
+                counts[left_out] += 1
+                report_progress(len(trees) / self.n_estimators)
+        forest = Ensemble(sample.schema, sample.target, self, tuple(trees), None, tally_of(sample))
+        if not self.oob_score:
+            return forest
+        means = totals / np.where(counts, counts, np.nan)
+        return replace(forest, oob_score=self._score_out_of_bag(sample, means), out_of_bag=means)
 
-def _row_drawer(sample: Sample, options: ForestOptions) -> Callable[[np.random.Generator], Array]:
-    """A function that draws one tree's weights.
+    def _grower(self, sample: Sample, each: Map) -> Callable[[Array, GrowthOptions], Tree]:
+        """A function from a tree's weights and options to the tree."""
+        if self.max_bins is None:
+            shared = presorted(sample, self.n_threads)
+            return lambda weights, own: grow_exact(replace(shared, weights=weights), own)
+        table = bin_sample(sample, self.max_bins, each)
+        return lambda weights, own: grow_from_bins(
+            replace(sample, weights=weights), table, own, map
+        )
 
-    A heavier row is drawn more often, and then counts once for each draw. Weighing an even draw
-    instead would do nothing for a class: a leaf that is pure predicts the same at any weight.
-    """
-    present, weights = np.flatnonzero(sample.weights), sample.weights
-    if options.balances_each_tree:
-        weights = weights * _balancing(sample, weights > 0)
-    if options.n_draws is None:
-        return lambda _: weights
-    chances = weights[present] / weights.sum() if np.ptp(weights[present]) else None
+    def _row_drawer(self, sample: Sample) -> Callable[[np.random.Generator], Array]:
+        """A function that draws one tree's weights.
 
-    def draw(rng: np.random.Generator) -> Array:
-        drawn = rng.choice(present, options.n_draws, p=chances)
-        times = np.bincount(drawn, minlength=len(weights)).astype(np.float64)
-        return times * _balancing(sample, times) if options.balances_each_tree else times
+        A heavier row is drawn more often, and then counts once for each draw. Weighing an even draw
+        instead would do nothing for a class: a leaf that is pure predicts the same at any weight.
+        """
+        present, weights = np.flatnonzero(sample.weights), sample.weights
+        if self._balances_each_tree:
+            weights = weights * _balancing(sample, weights > 0)
+        if not self.bootstrap:
+            return lambda _: weights
+        chances = weights[present] / weights.sum() if np.ptp(weights[present]) else None
 
-    return draw
+        def draw(rng: np.random.Generator) -> Array:
+            drawn = rng.choice(present, self._count_draws(len(present)), p=chances)
+            times = np.bincount(drawn, minlength=len(weights)).astype(np.float64)
+            return times * _balancing(sample, times) if self._balances_each_tree else times
+
+        return draw
+
+    def _score_out_of_bag(self, sample: Sample, outputs: Array) -> float | None:
+        is_scored = ~np.isnan(outputs[:, 0]) & (sample.weights > 0)
+        if n_unscored := sample.n_rows - int(is_scored.sum()):
+            notify(
+                "Every tree drew {n:,} of the rows, so the out-of-bag score leaves them out. "
+                "Grow more trees.",
+                n=n_unscored,
+            )
+        if is_scored.sum() < 2:
+            return None
+        actual, predicted = sample.y[is_scored], sample.target.choose(outputs[is_scored])
+        if callable(self.oob_score):
+            # As in scikit-learn, a metric gets class numbers, so f1_score works on any labels.
+            return float(self.oob_score(actual, predicted))
+        return plain_score(sample.target, actual, predicted)
 
 
 def _balancing(sample: Sample, times: Array) -> Array:
     """Each row's factor that makes the classes equal, when the rows count so many `times`."""
-    by_class = np.bincount(sample.target, times, sample.n_classes)
-    return (times.sum() / np.count_nonzero(by_class) / np.maximum(by_class, 1))[sample.target]
+    by_class = np.bincount(sample.y, times, sample.n_classes)
+    return (times.sum() / np.count_nonzero(by_class) / np.maximum(by_class, 1))[sample.y]

@@ -46,17 +46,17 @@ class LeafWiseGrower:
         self,
         schema: Schema,
         table: BinnedTable,
-        limits: GrowthOptions,
+        options: GrowthOptions,
         settings: Settings,
         units: Units,
     ) -> None:
-        self.schema, self.bins, self.limits = schema, table.bins, limits
+        self.schema, self.bins, self.limits = schema, table.bins, options.limits
         self.settings, self.units = settings, units
         layout, n_rows = table.bins.layout, len(table.codes)
-        self.placement = Placement(table, np.empty(n_rows, np.uint32), limits.n_threads)
+        self.placement = Placement(table, np.empty(n_rows, np.uint32), options.n_threads)
         self.pairs = np.empty((n_rows, 2))  # by row: the hessian, and the step to fit
         self.threads = self.placement.threads(self.pairs, 1)
-        self.max_leaves = int(min(limits.max_leaves, max(n_rows // limits.min_leaf_rows, 1)))
+        self.max_leaves = max(int(self.limits.most_leaves(n_rows)), 1)
         self.scan, self.sums = scratch_scan(layout, 1), np.zeros(1)
         self.listed = np.empty((schema.n_categories.max(), 3), np.int64)
         self.free: list[Array] = []  # histograms that can be used again

@@ -12,11 +12,12 @@ from whytree._growth.binary.level_grower import LevelGrower, new_rows, root_node
 from whytree._growth.binary.medians import sum_medians
 from whytree._growth.binary.options import GrowthOptions, scale
 from whytree._growth.binary.records import CANDIDATE, MOST_IDLE, NODE
+from whytree._growth.cells import take_cells
 from whytree._growth.criteria import ABSOLUTE
 from whytree._growth.exact.halving import propose_halves
 from whytree._growth.exact.search import Search, Workspace
 from whytree._growth.exact.splitting import Places, split_level
-from whytree._growth.sample import Sample
+from whytree._model.sample import Sample
 from whytree._model.tree import Tree
 from whytree._runtime.arrays import Array, read_only
 from whytree._runtime.threads import Map, thread_map
@@ -33,13 +34,13 @@ class ExactGrower(LevelGrower):
         super().__init__(sample.schema, options, self.scaled.units)
         order = np.flatnonzero(sample.weights).astype(np.uint32)
         if options.criterion == ABSOLUTE:
-            order = order[np.argsort(sample.target[order], kind="stable")]
+            order = order[np.argsort(sample.y[order], kind="stable")]
         n_rows = len(order)
         self.places = Places(order, np.empty_like(order), np.empty_like(order))
 
         by_subset = sample.schema.is_kind("category")
         self.space = Workspace(
-            cells=sample.take_cells(order, options.n_threads),
+            cells=take_cells(sample, order, options.n_threads),
             rows=new_rows(n_rows, sample.n_classes),
             settings=self.scaled.settings,
             moves=self.places.moves,

@@ -11,7 +11,7 @@ from whytree._growth.binary.records import Rows, Settings
 from whytree._growth.binary.subset_scan import scan_subsets, scratch_runs
 from whytree._growth.exact.cut_scan import scan_cuts, scratch_cuts
 from whytree._growth.exact.splitting import partition
-from whytree._growth.sample import Sample
+from whytree._model.sample import Sample
 from whytree._runtime.arrays import Array
 from whytree._runtime.threads import Map
 

@@ -14,7 +14,7 @@ from whytree._runtime.arrays import Array
 
 @dataclass(frozen=True, eq=False)
 class Objective:
-    """What is to be minimised, in the engine's units."""
+    """What is to be minimised, in the kernels' units."""
 
     matrix: Array
     is_category: Array

@@ -12,7 +12,7 @@ from whytree._growth.binary.options import GrowthOptions
 from whytree._growth.binary.records import CANDIDATE, NO_GAIN
 from whytree._growth.criteria import TIE
 from whytree._growth.exact.grower import ExactGrower
-from whytree._growth.sample import Sample
+from whytree._model.sample import Sample
 from whytree._model.tree import Tree
 from whytree._runtime.arrays import Array
 from whytree._runtime.threads import Map

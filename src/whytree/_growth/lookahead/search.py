@@ -9,23 +9,19 @@ Carreira-Perpinan and Tavallali 2018).
 import math
 import time
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from hashlib import sha256
 from itertools import chain, islice, takewhile, zip_longest
 
 import numpy as np
 
-from whytree._growth.binary.options import GrowthOptions, scale
 from whytree._growth.binned.histograms import pair_up
 from whytree._growth.cells import ROW_MASK
-from whytree._growth.criteria import ERRORS, GINI_SHARE, VARIANCE
-from whytree._growth.exact.grower import grow_exact
-from whytree._growth.lookahead.part import Objective, Part
-from whytree._growth.lookahead.plans import Plan, Split, plan_of, tree_of
+from whytree._growth.criteria import GINI_SHARE
+from whytree._growth.lookahead.part import Part
+from whytree._growth.lookahead.plans import Plan, Split
 from whytree._growth.lookahead.shallow import Binned, Cut, Detail
-from whytree._growth.sample import Sample
-from whytree._model.tree import Tree
-from whytree._runtime.progress import progress_to, report_progress
+from whytree._runtime.progress import report_progress
 
 # What an effort of 1 buys.
 _TRIALS = 24  # rough searches of two levels that each row takes part in
@@ -38,53 +34,21 @@ _TRIALS_PER_FINALIST = 8
 _EVEN_SHARES = (4 / 8, 2 / 8, 6 / 8, 3 / 8, 5 / 8, 1 / 8, 7 / 8)
 
 
-@dataclass(frozen=True)
-class LookaheadOptions:
-    greedy: GrowthOptions  # the limits, with the criterion of the greedy tree
-    counts_errors: bool
-    leaf_cost: float
-    effort: float  # infinite for an exact search
-    time_limit: float
-
-
-def grow_lookahead(sample: Sample, options: LookaheadOptions) -> Tree:
-    deadline = time.monotonic() + options.time_limit
-    sample = sample if sample.presorted is not None else sample.shared(1)
-    with progress_to(None):
-        greedy = plan_of(grow_exact(sample, options.greedy), sample)
-    root = _root(sample, options)
-    depth = int(options.greedy.max_depth)
-    search = _Search(root, options.effort * (_SHALLOW_BONUS if depth <= 2 else 1), deadline)
-    best = search.settle(root, greedy)
-    if options.effort == math.inf:
-        best = best.or_better(search.exact(root, depth, best.cost))
-    else:
-        best = search.improve(root, best, depth, _TRIALS * options.effort)
-    with progress_to(None):
-        return tree_of(best, sample, options.greedy)
-
-
-def _root(sample: Sample, options: LookaheadOptions) -> Part:
-    weights, target, units, settings = scale(sample, options.greedy)
-    settings = settings._replace(
-        criterion=ERRORS if options.counts_errors else VARIANCE,
-        tries_every_subset=options.effort == math.inf,
-    )
-    rows = np.flatnonzero(weights)
-    columns = sample.schema.is_kind("category"), int(sample.schema.n_categories.max())
-    leaf_cost = options.leaf_cost * float(weights.sum()) / units.target / units.target
-    # No target is above 2 in the engine's units, so a higher price could only overflow.
-    leaf_cost = min(leaf_cost, 4 * float(weights.sum()))
-    objective = Objective(sample.matrix, *columns, sample.n_classes, settings, leaf_cost)
-    return Part(objective, rows, pair_up(weights[rows], target[rows]), sample.take_cells(rows))
-
-
-class _Search:
-    def __init__(self, root: Part, effort: float, deadline: float) -> None:
+class Search:
+    def __init__(self, root: Part, depth: int, effort: float, deadline: float) -> None:
         self.root, self.objective, self.deadline = root, root.objective, deadline
+        self.depth, self.effort = depth, effort
+        effort *= _SHALLOW_BONUS if depth <= 2 else 1
         self.rough, self.close = _ROUGH.at(effort), _CLOSE.at(effort)
         self.stump_bins = max(2.0, _STUMP_BINS * effort)
         self.solved: dict[bytes, Plan] = {}  # trees of two levels, by a digest of their rows
+
+    def best(self, greedy: Plan) -> Plan:
+        """The best tree that is found, which is never worse than the greedy one."""
+        best = self.settle(self.root, greedy)
+        if self.effort == math.inf:
+            return best.or_better(self.exact(self.root, self.depth, best.cost))
+        return self.improve(self.root, best, self.depth, _TRIALS * self.effort)
 
     def is_over(self) -> bool:
         return time.monotonic() > self.deadline

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from whytree._growth.cells import BLANK_RANK, ROW_MASK, select_rows
+from whytree._growth.cells import BLANK_RANK, ROW_MASK, select_rows, take_cells
 from whytree._growth.multiway.branch_scan import (
     BRANCH_CANDIDATE,
     Batch,
@@ -28,10 +28,11 @@ from whytree._growth.multiway.branching import (
     list_branches,
 )
 from whytree._growth.multiway.draft import Draft
-from whytree._growth.sample import Sample
 from whytree._growth.thresholds import finite_cuts, midpoints
+from whytree._model.limits import Limits
 from whytree._model.router import Router
 from whytree._model.routing import Routes, step_down
+from whytree._model.sample import Sample
 from whytree._model.tree import Tree
 from whytree._pruning.error_based import J48_EPSILON, prune_by_error
 from whytree._runtime.arrays import Array
@@ -48,13 +49,10 @@ _CROWD, _CROWD_PER_ROW, _SMALLEST_PART = 512, 32, 1 / 16
 @dataclass(frozen=True)
 class MultiwayOptions:
     criterion: int
-    by_ratio: bool
-    j48: bool
-    max_depth: float
-    min_node_weight: float
-    two_branches: float
-    every_branch: float
-    min_gain: float = 0.0
+    limits: Limits
+    two_branches: float  # the weight that at least two branches must reach
+    by_ratio: bool = False
+    j48: bool = False
     confidence: float | None = None  # None: no error-based pruning
     raising: bool = False
 
@@ -85,7 +83,7 @@ def grow_multiway(sample: Sample, options: MultiwayOptions) -> Tree:
         routes = Router(tree).routes
         tests = prune_by_error(
             sample.matrix.astype(np.float64, copy=False),
-            sample.target,
+            sample.y,
             sample.weights,
             routes,
             tree.depth,
@@ -105,12 +103,12 @@ def _cells_of(cells: Array, weights: Array) -> Array:
 class MultiwayGrower:
     def __init__(self, sample: Sample, options: MultiwayOptions) -> None:
         self.sample, self.options = sample, options
-        cells = sample.take_cells(np.arange(len(sample.weights)))
+        cells = take_cells(sample, np.arange(len(sample.weights)))
         if not sample.weights.all():
             cells = _cells_of(cells, sample.weights)
         bounds, whole = np.array([0, cells.shape[1]]), np.ones(len(sample.weights))
-        self.root = Batch(cells, bounds, sample.target, sample.weights, whole)
-        self.root_sums = np.bincount(sample.target, sample.weights, sample.n_classes)[np.newaxis]
+        self.root = Batch(cells, bounds, sample.y, sample.weights, whole)
+        self.root_sums = np.bincount(sample.y, sample.weights, sample.n_classes)[np.newaxis]
         self.columns = self._describe_columns()
         self.settings = BranchSettings(
             criterion=options.criterion,
@@ -118,8 +116,8 @@ class MultiwayGrower:
             j48=options.j48,
             n_classes=int(np.count_nonzero(self.root_sums)),
             two_branches=options.two_branches,
-            every_branch=options.every_branch,
-            min_gain=options.min_gain,
+            every_branch=options.limits.min_leaf_size,
+            min_gain=options.limits.min_gain,
         )
 
     def _describe_columns(self) -> Columns:
@@ -174,7 +172,7 @@ class MultiwayGrower:
     def is_splittable(self, sums: Array, depth: int) -> Array:
         weight = sums.sum(axis=1)
         mixed = weight - sums.max(axis=1) >= J48_EPSILON
-        return mixed & (weight >= self.options.min_node_weight) & (depth < self.options.max_depth)
+        return mixed & self.options.limits.allow_split(depth, weight)
 
     def grow(self, template: _Template | None = None) -> Tree:
         draft = Draft(self.root_sums)

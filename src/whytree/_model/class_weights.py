@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from whytree._growth.sample import Sample
+from whytree._model.sample import Sample
 from whytree._model.target import Target
 from whytree._model.target_encoding import check_weights
 from whytree._runtime import arguments
@@ -17,13 +17,13 @@ from whytree._table.names import some_of
 from whytree._words import notify
 
 
-def weigh_classes(sample: Sample, target: Target, class_weight: Any) -> Sample:
+def weigh_classes(sample: Sample, class_weight: Any) -> Sample:
     if class_weight is None:
         return sample
-    counted = sample.target[(sample.weights > 0) & (sample.target >= 0)]
+    counted = sample.y[(sample.weights > 0) & (sample.y >= 0)]
     counts = np.bincount(counted, minlength=sample.n_classes)
-    factors = np.append(class_factors(class_weight, counts, target), 1.0)  # the last is for UNSEEN
-    weights = check_weights(sample.weights * factors[sample.target], len(sample.weights))
+    factors = np.append(class_factors(class_weight, counts, sample.target), 1.0)  # lastly, UNSEEN
+    weights = check_weights(sample.weights * factors[sample.y], len(sample.weights))
     return replace(sample, weights=weights)
 
 

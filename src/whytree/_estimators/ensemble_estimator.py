@@ -1,0 +1,61 @@
+"""What forests and boosting share."""
+
+import sys
+from contextlib import nullcontext
+from functools import cached_property, partial
+from typing import Any, Self
+
+from whytree._estimators.table_estimator import TableClassifier, TableEstimator
+from whytree._estimators.unwrap import estimator_of
+from whytree._model.ensemble import Ensemble
+from whytree._runtime import arguments
+from whytree._runtime.arrays import Array
+from whytree._runtime.progress import Listener, progress_to
+
+
+class EnsembleEstimator(TableEstimator[Ensemble]):
+    n_jobs: int | None
+    verbose: int
+
+    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
+        """Grow the trees. X may hold numbers, text, dates and blanks; y may not hold blanks."""
+        learner = self._learner()
+        sample = learner.weigh(learner.prepare(X, y, sample_weight))
+        with progress_to(_tenths(type(self).__name__)) if self.verbose else nullcontext():
+            return self._adopt(learner.grow(sample))
+
+    def predict(self, X: Any) -> Array:
+        """Each row's most likely class (the first of a tie), or its predicted number."""
+        target = self._fitted().target
+        return target.decode_all(target.choose(self._outputs(X)))
+
+    @cached_property
+    def estimators_(self) -> list[Any]:
+        """The trees, each an ordinary fitted whytree estimator."""
+        return list(map(estimator_of, self._fitted().members()))
+
+    @property
+    def _n_threads(self) -> int:
+        """As `n_jobs` is now, which may have been changed for predicting."""
+        return arguments.thread_count(self.n_jobs)
+
+    def _outputs(self, X: Any) -> Array:
+        return self._over_rows(X, partial(self._fitted().outputs, n_threads=self._n_threads))
+
+
+class EnsembleClassifier(TableClassifier[Ensemble], EnsembleEstimator):
+    def predict_proba(self, X: Any) -> Array:
+        """Each row's class probabilities, in the order of `classes_`."""
+        return self._outputs(X)
+
+
+def _tenths(name: str) -> Listener:
+    printed = 0
+
+    def listen(share: float) -> None:
+        nonlocal printed
+        if int(10 * share) > printed and sys.stderr is not None:
+            printed = int(10 * share)
+            print(f"{name}: {share:.0%}", file=sys.stderr)
+
+    return listen

@@ -1,0 +1,88 @@
+"""What every single-tree estimator shares."""
+
+from typing import TYPE_CHECKING, Any, ClassVar, Self
+
+import numpy as np
+from scipy import sparse
+from sklearn.utils import Bunch
+from sklearn.utils.metadata_routing import UNUSED
+
+import whytree
+from whytree._estimators.table_estimator import TableClassifier, TableEstimator
+from whytree._growth.fitting import fit_tree
+from whytree._model.model import TreeModel
+from whytree._model.view import TreeView
+from whytree._pruning.cost_complexity import pruning_path
+from whytree._runtime.arrays import Array
+from whytree._table.frames import dense_blocks
+
+if TYPE_CHECKING:
+    pass
+
+
+class TreeEstimator(TableEstimator[TreeModel]):
+    # Scikit-learn reads these, and does not offer to route `check_input` through a pipeline.
+    __metadata_request__fit: ClassVar = {"check_input": UNUSED}
+    __metadata_request__predict: ClassVar = {"check_input": UNUSED}
+
+    def fit(self, X: Any, y: Any, sample_weight: Any = None, check_input: bool = True) -> Self:
+        """Grow the tree. X may hold numbers, text, dates and blanks; y may not hold blanks.
+
+        Input is always checked. `check_input`, here and below, is for scikit-learn's sake.
+        """
+        learner = self._learner()
+        return self._adopt(fit_tree(learner, learner.prepare(X, y, sample_weight)))
+
+    def predict(self, X: Any, check_input: bool = True) -> Array:
+        """Each row's most likely class (the first of a tie), or the value of its leaf."""
+        return self._over_rows(X, self._fitted().predict)
+
+    def apply(self, X: Any, check_input: bool = True) -> Array:
+        """Each row's leaf. A row that is spread over several gets its heaviest."""
+        return self._over_rows(X, lambda matrix: self._model.router.leaves(matrix)[0])
+
+    def decision_path(self, X: Any, check_input: bool = True) -> sparse.csr_matrix:
+        """A sparse [row, node] matrix with a 1 for each node that the row passes through."""
+        model = self._fitted()
+        blocks = [model.router.visits(model.encode(block)) > 0 for block in dense_blocks(X)]
+        return sparse.csr_matrix(sparse.vstack(blocks), dtype=np.int64)
+
+    def cost_complexity_pruning_path(self, X: Any, y: Any, sample_weight: Any = None) -> Bunch:
+        """The distinct `ccp_alphas` at which the tree shrinks, and its `impurities` at each."""
+        learner = self._learner().with_arguments(ccp_alpha=0.0)
+        unpruned = learner.grow(learner.weigh(learner.prepare(X, y, sample_weight)))
+        alphas, impurities = pruning_path(learner.priced(unpruned))
+        return Bunch(ccp_alphas=alphas, impurities=impurities)
+
+    def get_depth(self) -> int:
+        return self._fitted().tree.depth
+
+    def get_n_leaves(self) -> int:
+        """The number of leaves, not counting those for "any other value"."""
+        return self._fitted().tree.n_leaves
+
+    @property
+    def tree_(self) -> TreeView:
+        return self._fitted().view
+
+    @property
+    def pruning_steps_(self) -> Any:
+        """Each decision of `prune`, if that made this tree."""
+        if (steps := self._fitted().pruning_steps) is None:
+            raise AttributeError("Only a tree that was made by prune has pruning_steps_.")
+        return steps
+
+    def _repr_mimebundle_(self, **options: Any) -> dict[str, str]:
+        """In a notebook, a fitted tree shows its picture."""
+        if not self.__sklearn_is_fitted__():
+            return super()._repr_mimebundle_(**options)
+        svg = whytree.draw(self)._repr_svg_()  # the one call up through the layers
+        return {"text/plain": repr(self), "image/svg+xml": svg, "text/html": svg}
+
+
+class TreeClassifier(TableClassifier[TreeModel], TreeEstimator):
+    __metadata_request__predict_proba: ClassVar = {"check_input": UNUSED}
+
+    def predict_proba(self, X: Any, check_input: bool = True) -> Array:
+        """Each row's class shares, in the order of `classes_`."""
+        return self._over_rows(X, self._fitted().outputs)

@@ -1,0 +1,55 @@
+"""The one place where what a user passes as a model becomes a `Model`, and back."""
+
+import copy
+from typing import Any
+
+from sklearn.base import BaseEstimator
+from sklearn.utils.validation import check_is_fitted
+
+from whytree._estimators.algorithms import estimator_class
+from whytree._estimators.table_estimator import TableEstimator
+from whytree._model.model import Model, TreeModel
+
+
+class NotOneTreeError(TypeError, ValueError):
+    """To a program it is a wrong type, and to the command line a user's mistake."""
+
+
+def estimator_of(given: Any) -> TableEstimator[Any]:
+    """The fitted estimator that is given, or a search's best, or a new one around a model."""
+    if isinstance(given, Model):
+        return estimator_class(given.learner.name)(**given.learner.arguments)._adopt(given)
+    while hasattr(given, "best_estimator_"):
+        given = given.best_estimator_
+    if isinstance(given, TableEstimator):
+        check_is_fitted(given)
+        return given
+    hint = ""
+    if hasattr(given, "steps"):
+        hint = " Pass the pipeline's last step, pipeline[-1]."
+    elif hasattr(given, "tree_"):
+        hint = " Convert it with whytree.from_sklearn."
+    elif isinstance(given, BaseEstimator):
+        check_is_fitted(given)
+    raise TypeError(f"Expected a fitted whytree tree, not {type(given).__name__}.{hint}")
+
+
+def model_of(given: Any) -> Model:
+    return given if isinstance(given, Model) else estimator_of(given)._model
+
+
+def tree_model_of(given: Any) -> TreeModel:
+    if not isinstance(model := model_of(given), TreeModel):
+        raise NotOneTreeError(
+            f"This needs a single tree, but a {model.learner.name} has many. In Python, pass "
+            "one of its estimators_, such as model.estimators_[0]; or fit a single tree."
+        )
+    return model
+
+
+def with_model(given: Any, model: Model) -> Any:
+    """A copy of the given estimator that holds a changed form of its model."""
+    changed = copy.copy(estimator_of(given))
+    changed.__dict__.pop("estimators_", None)
+    changed._model = model
+    return changed

@@ -1,0 +1,117 @@
+"""CART's learner, which hands its arguments to the exact or the binned grower."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from whytree._growth.binary.monotonic import directions_of
+from whytree._growth.binary.options import GrowthOptions
+from whytree._growth.binary.records import MOST_IDLE
+from whytree._growth.criteria import ABSOLUTE, ENTROPY, POISSON, VARIANCE
+from whytree._growth.exact.grower import grow_exact
+from whytree._growth.exact.node_search import search_binary_node
+from whytree._model.learner import TreeLearner
+from whytree._model.limits import check_room
+from whytree._model.node_scores import Departure, NodeScores
+from whytree._model.sample import Outline, Sample
+from whytree._model.target import LeafRule
+from whytree._model.tree import Tree
+from whytree._runtime import arguments
+from whytree._runtime.arrays import Array
+
+_CLASS_CRITERIA = {"gini": VARIANCE, "entropy": ENTROPY, "log_loss": ENTROPY}
+_NUMBER_CRITERIA = {
+    "squared_error": VARIANCE,
+    "friedman_mse": VARIANCE,  # scikit-learn's older name for the same splits
+    "absolute_error": ABSOLUTE,
+    "poisson": POISSON,
+}
+
+
+class Cart(TreeLearner):
+    splitter = "best"
+    max_features: Any = None
+    random_state: Any = None
+    monotonic_cst: Any = None
+    max_bins: int | None = None
+
+    @property
+    def criteria(self) -> dict[str, int]:
+        return _CLASS_CRITERIA if self.is_classes else _NUMBER_CRITERIA
+
+    @property
+    def leaf_rule(self) -> LeafRule:
+        if self.criterion == "absolute_error":
+            return "median"
+        return "mean" if self.monotonic_cst is None else "constrained"
+
+    def check(self) -> None:
+        super().check()
+        arguments.column_count(self.max_features, 1)
+        arguments.one_of("splitter", self.splitter, ("best", "random"))
+        arguments.check_seed(self.random_state)
+        arguments.one_of("criterion", self.criterion, self.criteria)
+        arguments.thread_count(self.n_jobs)
+        if self.max_bins is not None:
+            arguments.bin_count(self.max_bins)
+            if self.criterion == "absolute_error" or self.splitter == "random":
+                raise ValueError(
+                    "max_bins does not go with absolute_error or the random splitter, which need "
+                    "the values themselves. Leave it at None."
+                )
+
+    def options(self, outline: Outline) -> GrowthOptions:
+        schema, n_rows, n_classes = outline
+        n_drawn = arguments.column_count(self.max_features, len(schema))
+        return GrowthOptions(
+            self.criteria[self.criterion],
+            self.limits(n_rows).for_two_branches(),
+            n_drawn_columns=n_drawn if n_drawn < len(schema) else None,
+            draws_splits=self.splitter == "random",
+            directions=directions_of(self.monotonic_cst, schema, n_classes),
+            n_threads=self.n_threads,
+        )
+
+    def seeded_options(self, outline: Outline) -> GrowthOptions:
+        options = self.options(outline)
+        check_room(2 * options.limits.most_leaves(outline.n_rows), outline.n_classes)
+        if not options.is_random:  # a user's generator is left as it is
+            return options
+        return replace(options, seed=arguments.seed(self.random_state))
+
+    def weigh(self, sample: Sample) -> Sample:
+        if self.criterion == "poisson":
+            present = sample.y[sample.weights > 0]
+            if present.min() < 0:
+                raise ValueError("Some value(s) of y are negative, which Poisson does not allow.")
+            if not np.any(present):
+                raise ValueError("Sum of y is not positive, which Poisson regression needs.")
+        return super().weigh(sample)
+
+    def grow(self, sample: Sample) -> Tree:
+        options = self.seeded_options(sample.outline)
+        if self.max_bins is None:
+            return grow_exact(sample, options)
+        from whytree._growth.binned.grower import grow_binned  # which exact trees never load
+
+        return grow_binned(sample, options, self.max_bins)
+
+    def search_node(
+        self, sample: Sample, shares: Array, depth: int, only: int | None = None
+    ) -> NodeScores:
+        return search_binary_node(sample, self.options(sample.outline), shares, depth, only)
+
+    def departure(self, tree: Tree, node: int, n_columns: int) -> Departure | None:
+        n_drawn = arguments.column_count(self.max_features, n_columns)
+        if self.splitter == "random" or n_drawn < n_columns:
+            return Departure.RANDOM_DRAW
+        if tree.is_leaf[node] and self.max_leaf_nodes is not None:
+            return Departure.LEAF_BUDGET
+        if self.monotonic_cst is not None:
+            return Departure.CONSTRAINTS
+        if self.max_bins is not None:
+            return Departure.BINS
+        if not tree.gain[node] and np.sum(tree.gain[tree.path_to(node)] == 0) > MOST_IDLE:
+            return Departure.HALVED
+        return None

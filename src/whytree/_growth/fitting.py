@@ -1,0 +1,19 @@
+"""From a learner and rows to the model of one tree."""
+
+from whytree._model.learner import TreeLearner
+from whytree._model.model import TreeModel
+from whytree._model.sample import Sample
+from whytree._model.tree import Tree
+from whytree._pruning.cost_complexity import prune_at
+
+
+def fit_tree(learner: TreeLearner, sample: Sample) -> TreeModel:
+    sample = learner.weigh(sample)
+    tree = prune_at(learner.grow(sample), learner.ccp_alpha if learner.alpha_is_a_cut else 0.0)
+    return finished(tree, learner, sample)
+
+
+def finished(tree: Tree, learner: TreeLearner, sample: Sample) -> TreeModel:
+    """The model of a pruned tree. Only then can rows that blanks spread be counted."""
+    model = TreeModel(sample.schema, sample.target, learner, tree)
+    return model if tree.rows[0] else model.count(sample)

@@ -1,0 +1,52 @@
+"""Searching one node again, with the kernels of ID3 and C4.5, to show their working."""
+
+import numpy as np
+
+from whytree._growth.multiway import branch_scan
+from whytree._growth.multiway.grower import MultiwayGrower, MultiwayOptions
+from whytree._model.limits import Obstacle
+from whytree._model.node_scores import ColumnScore, NodeScores
+from whytree._model.sample import Sample
+from whytree._pruning.error_based import J48_EPSILON
+from whytree._runtime.arrays import Array
+
+_OBSTACLES = {
+    branch_scan.ONE_VALUE: Obstacle.ONE_VALUE,
+    branch_scan.TOO_SMALL: Obstacle.SMALL_BRANCHES,
+    branch_scan.BELOW_MDL_COST: Obstacle.BELOW_MDL_COST,
+    branch_scan.BELOW_AVERAGE: Obstacle.BELOW_AVERAGE,
+}
+
+
+def search_multiway_node(
+    sample: Sample, options: MultiwayOptions, shares: Array, depth: int
+) -> NodeScores:
+    grower = MultiwayGrower(sample, options)  # J48's rules look at the whole table
+    batch, sums = grower.node_batch(sample.weights * shares)
+    (candidates,), (average,), (winner,) = grower.search(batch, sums)
+    thresholds = grower.thresholds(np.arange(len(candidates)), candidates)
+    rows = np.flatnonzero(batch.weights)
+
+    columns = []
+    for index, candidate in enumerate(candidates):
+        values, obstacle = sample.matrix[rows, index], _OBSTACLES.get(candidate["status"])
+        is_categorical = grower.columns.categorical[index]
+        if obstacle is Obstacle.ONE_VALUE or not (is_categorical or thresholds[index] < np.inf):
+            columns.append(ColumnScore(obstacle))
+            continue
+        branch = values if is_categorical else values > thresholds[index]
+        columns.append(
+            ColumnScore(
+                obstacle,
+                np.where(np.isnan(values), -1, branch).astype(np.int64),
+                thresholds[index],
+                candidate["split_info"],
+                candidate["mdl_cost"],
+                grower.columns.many_valued[index],
+            )
+        )
+
+    is_pure = sums.sum() - sums.max() < J48_EPSILON
+    limit = options.limits.obstacle(depth, sums.sum(), is_pure)
+    average_gain = float(average) if options.by_ratio else None
+    return NodeScores(rows, batch.weights[rows], columns, winner, limit, average_gain)

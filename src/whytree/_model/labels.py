@@ -1,0 +1,79 @@
+"""Display names for coded values."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from typing import Any, TypeVar
+
+from whytree._model.model import Model, TreeModel
+from whytree._model.target import Target
+from whytree._table.identity import UNSEEN, Plain, plain
+from whytree._table.names import column_named, some_of
+from whytree._table.schema import Column
+
+AnyModel = TypeVar("AnyModel", bound=Model)
+
+
+def labelled(model: AnyModel, labels: Mapping[str, Mapping[Any, str]]) -> AnyModel:
+    columns: list[Any] = [*model.schema, model.target]
+    names = [column.name for column in columns]
+    for name, column_labels in labels.items():
+        is_target = model.target.name == "y" and _names_the_classes(column_labels, model.target)
+        index = (
+            -1 if is_target and name not in names else column_named(name, names, model.schema.keys)
+        )
+        columns[index] = _labelled(columns[index], column_labels)
+    schema = replace(model.schema, columns=tuple(columns[:-1]))
+    return replace(model, schema=schema, target=columns[-1])
+
+
+def _names_the_classes(labels: Any, target: Target) -> bool:
+    """A target that came without a name can be recognised only by its codes."""
+    classes = set(map(str, target.categories))
+    return isinstance(labels, Mapping) and {str(plain(code)) for code in labels} == classes
+
+
+def _category(column: Column, code: Any) -> Plain:
+    found = column.known.find(code)
+    return plain(code) if found is None or found == UNSEEN else column.categories[found]
+
+
+def _labelled(column: Column, labels: Any) -> Column:
+    if not isinstance(labels, Mapping):
+        raise ValueError(f"The labels of {column.name!r} must be a mapping of code to label.")
+    by_code = {str(_category(column, code)): str(label) for code, label in labels.items()}
+    if column.is_categorical:
+        codes = [str(value) for value in column.categories]
+        if by_code and codes and by_code.keys().isdisjoint(codes):
+            raise ValueError(
+                f"The labels of {column.name!r} are for {some_of(list(by_code))}, but its values "
+                f"are {some_of(codes)}."
+            )
+    else:
+        codes = list(by_code)
+        if column.kind != "number" or not all(c.lstrip("-").isdecimal() for c in codes):
+            raise ValueError(f"Column {column.name!r} is ordered; only whole numbers take labels.")
+    merged = {**column.labels, **by_code}
+    if len({merged.get(code, code) for code in codes}) < len(set(codes)):
+        raise ValueError(f"The labels of {column.name!r} give two values the same name.")
+    return replace(column, labels=merged)
+
+
+def renamed(
+    model: TreeModel, feature_names: Sequence[str] | None, class_names: Sequence[str] | None
+) -> TreeModel:
+    """The model under scikit-learn's two arguments for names."""
+    if feature_names is not None:
+        _check_count("feature_names", feature_names, len(model.schema))
+        pairs = zip(model.schema, feature_names, strict=True)
+        columns = tuple(replace(column, name=str(name)) for column, name in pairs)
+        model = replace(model, schema=replace(model.schema, columns=columns))
+    if class_names is not None and not isinstance(class_names, bool) and model.target.is_classes:
+        _check_count("class_names", class_names, model.target.n_classes)
+        labels = dict(zip(map(str, model.target.categories), map(str, class_names), strict=True))
+        model = replace(model, target=replace(model.target, labels=labels))
+    return model
+
+
+def _check_count(name: str, given: Sequence[str], expected: int) -> None:
+    if len(given) != expected:
+        raise ValueError(f"{name} must contain {expected} elements, not {len(given)}.")

@@ -1,0 +1,145 @@
+"""How a model is grown. `_growth` has a subclass for each algorithm."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping
+from typing import Any, ClassVar, Self
+
+from whytree._model.class_weights import weigh_classes
+from whytree._model.limits import Limits
+from whytree._model.node_scores import Departure, NodeScores
+from whytree._model.sample import Sample, check_row_count
+from whytree._model.target import LeafRule
+from whytree._model.target_encoding import as_target, check_weights, learn_classes, learn_numbers
+from whytree._model.tree import Tree
+from whytree._runtime import arguments
+from whytree._runtime.arrays import Array
+from whytree._table.encoding import learn_schema
+from whytree._table.frames import as_table
+
+
+class Learner(ABC):
+    """An estimator's arguments as they were at `fit`, which it holds as attributes, unchecked."""
+
+    # What an argument is for the estimators that lack it.
+    criterion = ""
+    min_samples_split: float = 2
+    min_weight_fraction_leaf = 0.0
+    min_impurity_decrease = 0.0
+    max_leaf_nodes: int | None = None
+    class_weight: Any = None
+    ccp_alpha = 0.0
+    n_jobs: int | None = None
+
+    max_depth: int | None
+    min_samples_leaf: float
+    categorical_features: Any
+
+    def __init__(self, name: str, given: Mapping[str, Any]) -> None:
+        """`name` is the public estimator's."""
+        self.name, self.arguments = name, given
+        vars(self).update(given)
+
+    @property
+    def is_classes(self) -> bool:
+        return self.name.endswith("Classifier")
+
+    @property
+    def n_threads(self) -> int:
+        return arguments.thread_count(self.n_jobs)
+
+    def with_arguments(self, **changes: Any) -> Self:
+        return type(self)(self.name, {**self.arguments, **changes})
+
+    @abstractmethod
+    def check(self) -> None:
+        """Refuse the arguments that are wrong for any table."""
+
+    def limits(self, total: float) -> Limits:
+        """The limits of a tree on so many rows, or cases."""
+        return Limits(
+            max_depth=arguments.limit("max_depth", self.max_depth),
+            max_leaves=arguments.limit("max_leaf_nodes", self.max_leaf_nodes, 2),
+            min_split_size=arguments.size("min_samples_split", self.min_samples_split, 2, total),
+            min_leaf_size=arguments.size("min_samples_leaf", self.min_samples_leaf, 1, total),
+            min_leaf_share=arguments.number(
+                "min_weight_fraction_leaf", self.min_weight_fraction_leaf, high=0.5
+            ),
+            min_gain=arguments.number("min_impurity_decrease", self.min_impurity_decrease),
+        )
+
+    def prepare(self, X: Any, y: Any, sample_weight: Any = None) -> Sample:
+        """Check the arguments and the input, and learn the columns and the target."""
+        self.check()
+        table = as_table(X)
+        check_row_count(len(table))
+        y = as_target(y, len(table))
+        target, encoded = (learn_classes if self.is_classes else learn_numbers)(y)
+        weights = check_weights(sample_weight, len(table))
+        schema, matrix = learn_schema(table, self.categorical_features)
+        return Sample(schema, target, matrix, encoded, weights)
+
+    def weigh(self, sample: Sample) -> Sample:
+        """The sample with the weights that growth uses."""
+        return weigh_classes(sample, self.class_weight)
+
+
+class TreeLearner(Learner):
+    # The leaf sizes and other growth settings that tuning tries, besides depth and alpha.
+    tuning_grid: ClassVar[dict[str, list[Any]]] = {"min_samples_leaf": [1, 5, 20, 50]}
+    prunes_itself: ClassVar[bool] = False  # so that tuning leaves depth and alpha alone
+    alpha_is_a_cut: ClassVar[bool] = True  # else `grow` itself charges `ccp_alpha` for each leaf
+
+    @abstractmethod
+    def grow(self, sample: Sample) -> Tree:
+        """Grow the tree as it is before `ccp_alpha`, from a sample that is already weighed."""
+
+    @abstractmethod
+    def search_node(
+        self, sample: Sample, shares: Array, depth: int, only: int | None = None
+    ) -> NodeScores:
+        """Search the node that holds these `shares` of the sample's rows, as `grow` does.
+
+        With `only`, the other columns' scores may be left out.
+        """
+
+    def check(self) -> None:
+        arguments.number("ccp_alpha", self.ccp_alpha)
+        self.limits(1)
+
+    @property
+    def depth_is_a_cut(self) -> bool:
+        """Whether a shallower tree is the top of a deeper one."""
+        return not self.prunes_itself and self.max_leaf_nodes is None
+
+    @property
+    def leaf_rule(self) -> LeafRule:
+        return "mean"
+
+    def priced(self, tree: Tree) -> Tree:
+        """The tree with the loss that `ccp_alpha` is measured in as its impurity."""
+        return tree
+
+    def departure(self, tree: Tree, node: int, n_columns: int) -> Departure | None:
+        return None
+
+
+class EnsembleLearner(Learner):
+    MAX_TREES = 100_000
+
+    is_boosted: ClassVar[bool] = False
+    n_estimators: int
+    random_state: Any
+
+    @property
+    @abstractmethod
+    def member(self) -> TreeLearner:
+        """A single tree's learner with the settings of these trees."""
+
+    @property
+    def is_resampled(self) -> bool:
+        """Whether a tree's weights only count how often each row was drawn."""
+        return False
+
+    def check(self) -> None:
+        arguments.count("n_estimators", self.n_estimators, 1, self.MAX_TREES)
+        arguments.check_seed(self.random_state)

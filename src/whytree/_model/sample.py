@@ -1,0 +1,50 @@
+"""Rows as every learner and every analysis takes them: encoded, with their target and weights."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from whytree._model.target import Target
+from whytree._runtime.arrays import Array
+from whytree._table.schema import Schema
+
+MAX_ROWS = 2**31 - 2  # a row's number takes half of a cell, and the highest rank marks a blank
+
+
+def check_row_count(n_rows: int) -> None:
+    if n_rows > MAX_ROWS:
+        raise ValueError(f"The table has more than {MAX_ROWS:,} rows, which is the limit.")
+
+
+class Outline(NamedTuple):
+    """What a learner's arguments may depend on. The rows themselves can be elsewhere."""
+
+    schema: Schema
+    n_rows: int
+    n_classes: int
+
+
+@dataclass(frozen=True, eq=False)
+class Sample:
+    schema: Schema
+    target: Target
+    matrix: Array  # [row, column]
+    y: Array  # class numbers (int32), or floats
+    weights: Array  # a row of weight 0 is absent
+    presorted: Array | None = None  # the cells of every row, when several fits share them
+
+    @property
+    def n_rows(self) -> int:
+        return int(np.count_nonzero(self.weights))
+
+    @property
+    def n_classes(self) -> int:
+        return self.target.n_classes
+
+    @property
+    def outline(self) -> Outline:
+        return Outline(self.schema, self.n_rows, self.n_classes)
+
+    def take(self, rows: Array) -> "Sample":
+        return Sample(self.schema, self.target, self.matrix[rows], self.y[rows], self.weights[rows])

@@ -1,0 +1,49 @@
+"""The scores of predictions, each worked out in one place."""
+
+from typing import Any
+
+import numpy as np
+
+from whytree._model.target import Target
+from whytree._runtime.arrays import Array
+
+
+def r2(squared_error: Any, spread: float, n_rows: int) -> Any:
+    """R² from the errors' and the target's sum, or mean, of squares. It takes arrays of errors.
+
+    As in scikit-learn, it is NaN for one row. For a constant target, whose `spread` is 0, it is 1
+    if there is no error and else 0.
+    """
+    if n_rows < 2:
+        return squared_error * np.nan
+    return 1 - squared_error / spread if spread else 1.0 * (squared_error == 0)
+
+
+def spread_of(values: Array, weights: Array | None = None) -> float:
+    """The variance, which is exactly 0 for equal values."""
+    distances = values - values[0]
+    distances -= np.average(distances, weights=weights)
+    return float(np.average(distances**2, weights=weights))
+
+
+def plain_score(target: Target, actual: Array, predicted: Array) -> float:
+    """Accuracy or R², of encoded answers."""
+    if target.is_classes:
+        return float(np.mean(actual == predicted))
+    return float(r2(np.mean((actual - predicted) ** 2), spread_of(actual), len(actual)))
+
+
+def skill(target: Target, actual: Array, predicted: Array) -> float:
+    """The share of the trivial baseline's error that is removed."""
+    score = plain_score(target, actual, predicted)
+    baseline = np.bincount(actual).max() / len(actual) if target.is_classes else 0.0
+    return (score - baseline) / (1 - baseline)
+
+
+def area_under_roc(scores: Array, negative: Array, positive: Array) -> float:
+    """The chance that a positive outscores a negative, with a tie counting as half."""
+    if not negative.any() or not positive.any():
+        return np.nan
+    ranks = np.unique(scores, return_inverse=True)[1]
+    negative, positive = np.bincount(ranks, negative), np.bincount(ranks, positive)
+    return float(positive @ (np.cumsum(negative) - negative / 2) / negative.sum() / positive.sum())

@@ -1,0 +1,62 @@
+"""Scoring the cuts of a tree on some rows, by whichever score was asked for."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from whytree._model.class_weights import weigh_classes
+from whytree._model.learner import TreeLearner
+from whytree._model.sample import Sample
+from whytree._model.tree import Tree
+from whytree._runtime import arguments
+from whytree._runtime.arrays import Array
+from whytree._table.encoding import Encoded
+from whytree._table.frames import Table, take_rows
+from whytree._tuning.cuts import Cuts
+from whytree._tuning.quick_score import QuickScore, quick_scores
+from whytree._tuning.sklearn_scorers import scored_class, scorer_for, takes_weights
+
+
+class Scorer:
+    """Scikit-learn's scorers call an estimator, so `as_estimator` makes one of each cut."""
+
+    def __init__(
+        self,
+        scoring: Any,
+        learner: TreeLearner,
+        table: Table,
+        sample: Sample,
+        is_weighted: bool,
+        as_estimator: Callable[[Tree], Any],
+    ) -> None:
+        if not (scoring is None or isinstance(scoring, str) or callable(scoring)):
+            arguments.refuse("scoring", scoring, "one score: a name, a callable or None")
+        self.table, self.sample, self.as_estimator = table, sample, as_estimator
+        self.y = sample.target.decode_all(sample.y)
+        self.scoring = quick_scores(sample.n_classes)[0] if scoring is None else scoring
+        self.scored_class = scored_class(scoring, self.y) if sample.n_classes else None
+        self.scorer = scorer_for(None, self.scoring, self.scored_class)
+        # All candidates are scored at the same costs, even where the grid tries other weights.
+        self.weights = weigh_classes(sample, learner.class_weight).weights
+        self.is_class_weighted = learner.class_weight is not None and takes_weights(self.scorer)
+        self.is_weighted = is_weighted or self.is_class_weighted
+        self.error = "every score is NaN, as when a class has too few rows."  # the last one met
+
+    def of_cuts(self, cuts: Cuts, rows: Array) -> Array:
+        matrix, weights = self.sample.matrix[rows], self.weights[rows]
+        if self.scoring in quick_scores(self.sample.n_classes):
+            choose, y = self.sample.target.choose, self.sample.y[rows]
+            return QuickScore(self.scoring, choose, matrix, y, weights).of_cuts(cuts)
+        # A user's own scorer may look at X. Scikit-learn's named ones only pass it on.
+        X = Encoded(matrix) if isinstance(self.scoring, str) else take_rows(self.table, rows)
+        y, weighting = self.y[rows], {"sample_weight": weights} if self.is_weighted else {}
+
+        def score(collapsed: Array) -> float:
+            try:
+                return self.scorer(self.as_estimator(cuts.tree.cut(collapsed)), X, y, **weighting)
+            except ValueError as error:  # such as a class that this fold lacks
+                self.error = str(error)
+                return np.nan
+
+        return cuts.map_distinct(score)
