@@ -5,7 +5,16 @@ from scipy.stats import binomtest
 
 from tests.support import LEARNERS, column, fitted_on_random, probing_rows, random_table
 from whytree import DecisionTreeClassifier, DecisionTreeRegressor, rules
-from whytree._model.conditions import leaf_rules, shares_passing
+from whytree._model.conditions import leaf_rules
+
+
+def shares_passing(conditions, matrix):
+    """The share of each encoded row that meets all the conditions."""
+    shares = np.ones(len(matrix))
+    for condition in conditions:
+        values = matrix[:, condition.column].astype(np.float64)
+        shares *= np.where(np.isnan(values), condition.blank, condition.admits(values))
+    return shares
 
 
 @pytest.mark.parametrize("seed", range(4))

@@ -7,14 +7,10 @@ import numpy as np
 from sklearn import metrics
 
 from whytree._growth.criteria import TIE
-from whytree._model.model import Model, TreeModel
+from whytree._model.model import Model
 from whytree._model.sample import Sample
 from whytree._model.scores import area_under_roc, r2
 from whytree._runtime.arrays import Array
-from whytree._text.wording import figure, rounded, shown
-from whytree._words import Translator
-
-MOST_CLASSES_SHOWN = 25
 
 
 def score_rows(model: Model, sample: Sample) -> dict[str, Any]:
@@ -80,42 +76,3 @@ def _class_scores(model: Model, actual: Array, shares: Array, counts: Array) -> 
         "f1": f1,
         "auc": float(np.mean(areas)) if areas else np.nan,
     }
-
-
-def score_table(results: dict[str, Any], model: Model, say: Translator) -> list[list[str]]:
-    """The results of `score_rows` as text, under a row of headings."""
-    names = {
-        "accuracy": say("accuracy"),
-        "precision": say("precision (class mean)"),
-        "recall": say("recall (class mean)"),
-        "f1": say("F1 (class mean)"),
-        "r2": "R²",
-    }
-    baseline = say("baseline (commonest class)") if "classes" in results else say("baseline (mean)")
-    rows = [["", say("tree") if isinstance(model, TreeModel) else say("trees"), baseline]]
-    for key, score in results["scores"].items():
-        write = rounded if key in ("rmse", "mae") else figure
-        rows.append([names.get(key, key.upper()), write(score), write(results["baseline"][key])])
-    return rows
-
-
-def confusion_table(results: dict[str, Any], model: Model, say: Translator) -> list[list[str]]:
-    """Empty for regression, and where there are too many classes to read."""
-    if not 0 < model.target.n_classes <= MOST_CLASSES_SHOWN:
-        return []
-    headings = labels = [shown(model.target, value) for value in model.target.categories]
-    if sum(map(len, labels)) > 60:
-        headings = [str(number + 1) for number in range(len(labels))]
-        labels = [" ".join(pair) for pair in zip(headings, labels, strict=True)]
-    rows = [["", *headings, say("precision"), say("recall"), "F1"]]
-    by_class = zip(
-        *(results["by_class"][key] for key in ("precision", "recall", "f1")), strict=True
-    )
-    for label, counts, rates in zip(
-        [*labels, say("(not in training)")],
-        results["confusion_matrix"],
-        [*by_class, [None] * 3],
-        strict=False,
-    ):
-        rows.append([label, *(f"{count:,}" for count in counts), *map(figure, rates)])
-    return rows

@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from whytree._model.conditions import rule_of, shares_passing
 from whytree._model.model import TreeModel
+from whytree._model.router import shares_reaching
 from whytree._model.sample import Sample
 from whytree._model.scores import plain_score
 from whytree._runtime.arrays import Array
@@ -48,7 +48,7 @@ def top_split_stability(model: TreeModel, sample: Sample) -> list[Stability]:
     n_rows, found = len(sample.y), []
     for node in tree.splits_by_depth()[:_N_TOP_SPLITS].tolist():
         column, depth = int(tree.feature[node]), int(tree.layout.depth[node])
-        shares = shares_passing(rule_of(tree, node), sample.matrix)
+        shares = shares_reaching(tree, node, sample.matrix)
         found.append(stability := Stability(node, Counter(), []))
         for _ in range(N_RESAMPLES):
             weights = sample.weights * np.bincount(
@@ -61,6 +61,7 @@ def top_split_stability(model: TreeModel, sample: Sample) -> list[Stability]:
                 replace(sample, weights=weights), shares, depth, column
             )
             stability.winners[int(scores.winner)] += 1
-            if scores.winner == column and np.isfinite(scores.columns[column].threshold):
-                stability.thresholds.append(float(scores.columns[column].threshold))
+            split = scores.columns[column].split
+            if scores.winner == column and split and np.isfinite(split.threshold):
+                stability.thresholds.append(float(split.threshold))
     return found

@@ -3,6 +3,7 @@
 import numpy as np
 
 from whytree._growth.criteria import ENTROPY, VARIANCE, impurities
+from whytree._model.counting import class_sums
 from whytree._runtime.arrays import Array
 
 
@@ -11,8 +12,7 @@ def sums_by_group(
 ) -> Array:
     """[group, class] weights or, for a numeric target, [group] (weight, weight x distance)."""
     if n_classes:
-        slots = groups * n_classes + target
-        return np.bincount(slots, weights, n_groups * n_classes).reshape(n_groups, n_classes)
+        return class_sums(groups, n_groups, target, n_classes, weights)
     parts = weights, weights * target
     return np.column_stack([np.bincount(groups, part, n_groups) for part in parts])
 

@@ -34,7 +34,7 @@ def compare(
     import whytree
     from whytree._cli.dataset import load_dataset
     from whytree._cli.terminal import Terminal, print_json, print_table
-    from whytree._text.wording import figure
+    from whytree._text.formats import figure
 
     with Terminal(lang) as terminal:
         say = terminal.say

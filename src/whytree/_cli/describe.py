@@ -5,8 +5,9 @@ import numpy as np
 from whytree._cli.terminal import print_table
 from whytree._model.model import Model, TreeModel
 from whytree._table.schema import Column
+from whytree._text.formats import figure, printable, shown
 from whytree._text.tree_text import tree_text
-from whytree._text.wording import Wording, figure, printable, shown
+from whytree._text.wording import Wording
 from whytree._words import Translator
 
 _MOST_LEAVES_SHOWN = 64

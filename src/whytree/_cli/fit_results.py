@@ -8,7 +8,6 @@ from typing import Any
 
 import numpy as np
 
-from whytree._analysis.evaluation import confusion_table, score_table
 from whytree._cli import describe
 from whytree._cli.steps import print_steps, steps_as_data
 from whytree._cli.terminal import Terminal, print_table
@@ -16,8 +15,9 @@ from whytree._cli.training import Trained
 from whytree._estimators.tuning import TunedTreeCV
 from whytree._estimators.unwrap import estimator_of, tree_model_of
 from whytree._model.model import TreeModel
+from whytree._text.formats import figure, rounded
+from whytree._text.scores import confusion_table, score_table
 from whytree._text.tree_text import export_text
-from whytree._text.wording import figure, rounded
 from whytree._words import Translator
 
 _MOST_DECISIONS_SHOWN = 30

@@ -5,8 +5,8 @@ import pandas as pd
 from whytree._cli.terminal import print_table
 from whytree._files.writing import is_formula
 from whytree._model.model import TreeModel
+from whytree._text.formats import rounded
 from whytree._text.rules_table import rules_as_text, rules_summary
-from whytree._text.wording import rounded
 from whytree._words import Translator
 
 _EXCEL_FORMATS = dict.fromkeys(["share", "rate", "rate_low", "rate_high"], "0.0%")

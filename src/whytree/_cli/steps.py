@@ -1,57 +1,54 @@
 """`--steps`: the working at each node, as a textbook sets it out."""
 
 from collections.abc import Iterator
-from itertools import islice
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from whytree._analysis.searched_node import SearchedNode
 from whytree._cli.terminal import print_table
 from whytree._growth.cells import presorted
+from whytree._model.conditions import rule_of
 from whytree._model.model import TreeModel
 from whytree._text.candidates_table import candidates_table, impurity_name
-from whytree._text.split_scores import Working
-from whytree._text.wording import printable, rounded, shown
+from whytree._text.formats import printable, rounded, shown
+from whytree._text.split_scores import outcome, scores_table
+from whytree._text.wording import Wording
 from whytree._words import Translator
 
 _MOST_NODES = 200
 
 
-def workings(model: TreeModel, X: pd.DataFrame, y: pd.Series, say: Translator) -> Iterator[Working]:
-    sample = presorted(model.training_sample(X, y))
-    nodes = np.flatnonzero(~model.tree.is_other).tolist()
-    return (Working(model, sample, node, say) for node in islice(nodes, _MOST_NODES))
-
-
-def steps_as_data(
+def _searched_nodes(
     model: TreeModel, X: pd.DataFrame, y: pd.Series, say: Translator
-) -> list[dict[str, Any]]:
+) -> Iterator[tuple[SearchedNode, str, pd.DataFrame]]:
+    """The first nodes, each with its rule and its table."""
+    sample, wording = presorted(model.training_sample(X, y)), Wording(model, say)
+    for node in np.flatnonzero(~model.tree.is_other)[:_MOST_NODES].tolist():
+        searched = SearchedNode(model, sample, node)
+        yield searched, wording.rule(rule_of(model.tree, node)), scores_table(searched, say)
+
+
+def steps_as_data(model: TreeModel, X: pd.DataFrame, y: pd.Series, say: Translator) -> list[Any]:
     return [
-        {
-            "node": working.node,
-            "rule": working.wording.rule(working.rule),
-            "columns": working.table().reset_index().to_dict("records"),
-        }
-        for working in workings(model, X, y, say)
+        {"node": searched.node, "rule": rule, "columns": table.reset_index().to_dict("records")}
+        for searched, rule, table in _searched_nodes(model, X, y, say)
     ]
 
 
 def print_steps(model: TreeModel, X: pd.DataFrame, y: pd.Series, say: Translator) -> None:
-    for working in workings(model, X, y, say):
-        table, fitted = working.table(), working.model
-        rule = working.wording.rule(working.rule)
-        print(say("Node {node}: {rule}", node=working.node, rule=rule))
-        print("  " + _contents(working, table))
-        if working.chosen >= 0:
-            rows = candidates_table(working, table)
+    for searched, rule, table in _searched_nodes(model, X, y, say):
+        print(say("Node {node}: {rule}", node=searched.node, rule=rule))
+        print("  " + _contents(searched, table, say))
+        if searched.chosen >= 0:
+            rows = candidates_table(model.learner, table, say)
             print_table(rows, "<<" + ">" * (len(rows[0]) - 3) + "<")
-            name = printable(fitted.schema[working.chosen].name)
-            print("  => " + say("split on {name}", name=name) + "\n")
+            result = say("split on {name}", name=printable(model.schema[searched.chosen].name))
         else:
-            prediction = working.wording.prediction(fitted.node_prediction(working.node))
-            outcome = say("{why}; predict {label}", why=working.outcome(), label=prediction)
-            print(f"  => {outcome}\n")
+            label = Wording(model, say).prediction(model.node_prediction(searched.node))
+            result = say("{why}; predict {label}", why=outcome(searched, say), label=label)
+        print(f"  => {result}\n")
     if np.count_nonzero(~model.tree.is_other) > _MOST_NODES:
         print(
             say("The working stops after {n} nodes; split_scores gives any other.", n=_MOST_NODES)
@@ -59,13 +56,13 @@ def print_steps(model: TreeModel, X: pd.DataFrame, y: pd.Series, say: Translator
         print()
 
 
-def _contents(working: Working, table: pd.DataFrame) -> str:
-    say, target, first = working.say, working.model.target, table.iloc[0]
-    total = rounded(working.weights.sum())
+def _contents(searched: SearchedNode, table: pd.DataFrame, say: Translator) -> str:
+    target, first = searched.model.target, table.iloc[0]
+    total = rounded(searched.weights.sum())
     if not target.categories:
-        name = impurity_name(working.model.learner, say)
+        name = impurity_name(searched.model.learner, say)
         return say("cases: {n}; {name} {error}", n=total, name=name, error=rounded(first["error"]))
-    weights = np.bincount(working.target, working.weights, target.n_classes)
+    weights = np.bincount(searched.target, searched.weights, target.n_classes)
     counts = ", ".join(
         f"{shown(target, label)} {rounded(weight)}"
         for label, weight in zip(target.categories, weights, strict=True)

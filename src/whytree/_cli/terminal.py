@@ -13,7 +13,7 @@ from numba.core import event
 from rich.cells import cell_len
 
 from whytree._runtime.progress import progress_to
-from whytree._text.wording import printable
+from whytree._text.formats import printable
 from whytree._words import Notice, Translator
 
 _QUIET_SECONDS = 5.0  # between the progress lines that go to a file or a pipe

@@ -10,6 +10,7 @@ import pandas as pd
 from whytree._analysis.evaluation import class_results, error_sums, number_results
 from whytree._cluster.tasks import for_each, gather
 from whytree._cluster.training import check_frame
+from whytree._model.counting import class_sums
 from whytree._model.model import Model, TreeModel
 from whytree._runtime.arrays import Array
 
@@ -66,7 +67,5 @@ def _sums(partition: pd.DataFrame, model: TreeModel) -> Array:
     sample = model.sample(partition.iloc[:, :-1], partition.iloc[:, -1])
     if not model.target.is_classes:
         return error_sums(model, sample.y, model.predict(sample.matrix))
-    width, leaves = model.target.n_classes + 1, model.router.arrive(sample.matrix).leaves
-    return np.bincount(leaves * width + sample.y + 1, minlength=len(model.tree) * width).reshape(
-        -1, width
-    )
+    leaves, _ = model.router.leaves(sample.matrix)
+    return class_sums(leaves, len(model.tree), sample.y + 1, sample.n_classes + 1)

@@ -4,9 +4,9 @@ import numpy as np
 
 from whytree._cluster import parts
 from whytree._cluster.tasks import Task, for_each, keep, merged
-from whytree._growth.binary.assembly import Level, new_level
 from whytree._growth.binary.level_grower import root_node
 from whytree._growth.binary.node_sums import describe_level
+from whytree._growth.binary.records import Level, new_level
 from whytree._runtime.arrays import Array
 
 

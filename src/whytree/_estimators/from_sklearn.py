@@ -9,6 +9,7 @@ from sklearn.base import is_classifier
 from sklearn.utils.validation import check_is_fitted
 
 from whytree._estimators.cart import DecisionTreeClassifier, DecisionTreeRegressor
+from whytree._model.builder import build_tree
 from whytree._model.model import TreeModel
 from whytree._model.target import CLASS_TIE, Target
 from whytree._model.target_encoding import learn_classes
@@ -47,8 +48,8 @@ def from_sklearn(tree: Any, X: Any = None, y: Any = None) -> Any:
     if is_classifier(source):
         estimator = DecisionTreeClassifier()
         target, _ = learn_classes(pd.Series(source.classes_))
-    converted = _convert(source.tree_, target, categories)
-    with_blanks = set(converted.feature[converted.saw_blank].tolist())
+    saw_blank = _saw_blank(source.tree_)
+    with_blanks = set(source.tree_.feature[saw_blank].tolist())
     columns = tuple(
         Column(
             f"feature_{i}" if names is None else names[i],
@@ -58,11 +59,13 @@ def from_sklearn(tree: Any, X: Any = None, y: Any = None) -> Any:
         )
         for i in range(source.n_features_in_)
     )
+    schema = Schema(columns, names is not None)
+    converted = _convert(source.tree_, schema, target, saw_blank)
     settings = {key: getattr(source, key) for key in estimator.get_params() if hasattr(source, key)}
     if settings["criterion"] not in estimator._learner().criteria:  # a criterion object
         del settings["criterion"]
     learner = estimator.set_params(**settings)._learner()
-    model = TreeModel(Schema(columns, names is not None), target, learner, converted)
+    model = TreeModel(schema, target, learner, converted)
 
     if X is not None:
         sample = model.sample(X, y)
@@ -103,44 +106,48 @@ def _categories(source: Any) -> dict[int, tuple[Plain, ...]]:
     return {at: tuple(map(plain, values)) for at, values in found.items()}
 
 
-def _listing(source: Any, nodes: Array, categories: dict[int, tuple[Plain, ...]]) -> Array:
+def _listing(source: Any, nodes: Array, schema: Schema) -> Array:
     """The node, code and branch of each category of these categorical splits."""
     if not len(nodes):
-        return np.empty((3, 0), np.int64)
+        return np.empty((0, 3), np.int64)
     if not hasattr(source, "_left_cat_bitset") or np.any(source.split_kind[nodes] != _BY_BITSET):
         raise ValueError(_UNREADABLE)
-    counts = [len(categories[column]) for column in source.feature[nodes]]
+    counts = schema.n_categories[source.feature[nodes]]
     owner, code = np.repeat(nodes, counts), np.concatenate(list(map(np.arange, counts)))
-    return np.array(
+    return np.column_stack(
         [owner, code, 1 - (source._left_cat_bitset[owner, code // 32] >> code % 32 & 1)]
     )
 
 
-def _convert(source: Any, target: Target, categories: dict[int, tuple[Plain, ...]]) -> Tree:
+def _saw_blank(source: Any) -> Array:
+    """Without blanks in training, scikit-learn sends them to the child with more rows."""
+    left, right = (
+        source.n_node_samples[at] for at in (source.children_left, source.children_right)
+    )
+    is_learnt = (source.threshold == np.inf) | (source.missing_go_to_left == (left <= right))
+    return is_learnt & (source.children_left >= 0)
+
+
+def _convert(source: Any, schema: Schema, target: Target, saw_blank: Array) -> Tree:
     size, splits = source.node_count, np.flatnonzero(source.children_left >= 0)
     left, right = source.children_left[splits], source.children_right[splits]
     parent, feature = np.full((2, size), -1)
     parent[left] = parent[right] = splits
     feature[splits] = source.feature[splits]
     threshold = np.full(size, np.nan)
-    by_category = np.isin(feature, list(categories))
+    by_category = schema.is_kind("category")[feature] & (feature >= 0)
     cuts = splits[~by_category[splits]]
     threshold[cuts] = _before_float32_cast(source.threshold[cuts])
     blank_branch = 1 - source.missing_go_to_left.astype(np.int64)
-    # Without blanks in training, scikit-learn sends them to the child with more rows.
-    saw_blank = threshold == np.inf
-    goes_right = source.n_node_samples[left] <= source.n_node_samples[right]
-    saw_blank[splits] |= blank_branch[splits] != goes_right
 
     value = source.value[:, 0].copy()
     if target.is_classes:  # where rounding broke a tie for scikit-learn, widen that class's lead
         tied = np.flatnonzero(target.choose(value) != value.argmax(axis=1))
         value[tied, value[tied].argmax(axis=1)] += 2 * CLASS_TIE * value.shape[1]
         value[tied] /= value[tied].sum(axis=1, keepdims=True)
-    listed_node, listed_code, listed_branch = _listing(
-        source, np.flatnonzero(by_category), categories
-    )
-    return Tree(
+    return build_tree(
+        schema,
+        _listing(source, np.flatnonzero(by_category), schema),
         parent=parent,
         feature=feature,
         threshold=threshold,
@@ -150,13 +157,9 @@ def _convert(source: Any, target: Target, categories: dict[int, tuple[Plain, ...
         weight=source.weighted_n_node_samples,
         value=value,
         impurity=np.maximum(source.impurity, 0),
-        rows=source.n_node_samples.astype(np.int64),
-        spread_rows=np.zeros(size, np.int64),
+        rows=source.n_node_samples,
         tally=value,
-        listed_node=listed_node,
-        listed_code=listed_code,
-        listed_branch=listed_branch,
-    ).in_preorder()
+    )
 
 
 def _before_float32_cast(threshold: Array) -> Array:

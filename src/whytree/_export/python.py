@@ -86,6 +86,16 @@ def predict(row):
     return CLASSES[max(range(len(CLASSES)), key=lambda k: shares[k] - k * {CLASS_TIE})]
 '''
 
+_PREDICT_BY_CUT_OFF = f'''
+def predict(row):
+    """The class for a dict of column names and values. None or NaN is a blank."""
+    shares = list(predict_proba(row).values())
+    if shares[POSITIVE] > THRESHOLD + {CLASS_TIE}:
+        return CLASSES[POSITIVE]
+    others = (k for k in range(len(CLASSES)) if k != POSITIVE)
+    return CLASSES[max(others, key=lambda k: shares[k] - k * {CLASS_TIE})]
+'''
+
 _PROBA = '''
 def predict_proba(row):
     """Each class's probability."""
@@ -120,6 +130,9 @@ def export_python(model: Any) -> str:
     if fitted.target.is_classes:
         header += f"\n\nCLASSES = {fitted.target.literals!r}"
         body = [_PREDICT_CLASS, _SPREAD_PROBA if fitted.tree.spreads_blanks else _PROBA]
+    if cut := fitted.target.cut_off:
+        header += f"\nPOSITIVE, THRESHOLD = {cut.positive}, {cut.threshold!r}"
+        body[0] = _PREDICT_BY_CUT_OFF
     read = _READ
     if keys := fitted.schema.keys:
         header += f"\n\nALIASES = {dict(zip(keys, fitted.schema.names, strict=True))!r}"

@@ -92,22 +92,31 @@ class _Writer:
         if not model.tree.spreads_blanks:
             return self._case(lambda leaf: labels[model.node_classes[leaf]])
 
-        value = model.tree.value
-        if len(labels) == 2:
-            lead = self._sum(value[:, 1] - value[:, 0])
-            tie = self.number(CLASS_TIE)
-            choice = f"CASE WHEN {lead} > {tie} THEN {labels[1]} ELSE {labels[0]} END"
-            return self._unless_refused(choice)
-        scores = [
-            f"{self._sum(value[:, k])} - {self.number(k * CLASS_TIE)}" for k in range(len(labels))
-        ]
-        self._spend(*scores)
-        self.check_limits(0, self.n_terms * 2 * np.count_nonzero(value) / len(value))
-        whens = "".join(
-            f"\n  WHEN {s} THEN {label}" for s, label in zip(scores, labels, strict=True)
+        cut = model.target.cut_off
+        choice = self._likeliest(
+            {k: each for k, each in enumerate(labels) if not cut or k != cut.positive}
         )
-        greatest = _joined(scores, ", ", self.sql.greatest, bracket=True)
-        return self._unless_refused(f"CASE {greatest}{whens}\n  END")
+        if cut:
+            share, bar = self._sum(model.tree.value[:, cut.positive]), cut.threshold + CLASS_TIE
+            is_above = f"{share} > {self.number(bar)}"
+            choice = f"CASE WHEN {is_above} THEN {labels[cut.positive]} ELSE {choice} END"
+        return self._unless_refused(choice)
+
+    def _likeliest(self, labels: dict[int, str]) -> str:
+        """The label of whichever of these classes has the largest sum over the leaves."""
+        value, first, last = self.model.tree.value, min(labels), max(labels)
+        if first == last:
+            return labels[first]
+        if len(labels) == 2:
+            lead = self._sum(value[:, last] - value[:, first])
+            tie = self.number((last - first) * CLASS_TIE)
+            return f"CASE WHEN {lead} > {tie} THEN {labels[last]} ELSE {labels[first]} END"
+        scores = {k: f"{self._sum(value[:, k])} - {self.number(k * CLASS_TIE)}" for k in labels}
+        self._spend(*scores.values())
+        self.check_limits(0, self.n_terms * 2 * np.count_nonzero(value) / len(value))
+        whens = "".join(f"\n  WHEN {score} THEN {labels[k]}" for k, score in scores.items())
+        greatest = _joined(list(scores.values()), ", ", self.sql.greatest, bracket=True)
+        return f"CASE {greatest}{whens}\n  END"
 
     def probability(self, index: int) -> str:
         shares = self.model.tree.value[:, index]

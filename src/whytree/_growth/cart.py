@@ -14,6 +14,7 @@ from whytree._growth.exact.node_search import search_binary_node
 from whytree._model.learner import TreeLearner
 from whytree._model.limits import check_room
 from whytree._model.node_scores import Departure, NodeScores
+from whytree._model.prefix import OPEN, Prefix
 from whytree._model.sample import Outline, Sample
 from whytree._model.target import LeafRule
 from whytree._model.tree import Tree
@@ -89,10 +90,10 @@ class Cart(TreeLearner):
                 raise ValueError("Sum of y is not positive, which Poisson regression needs.")
         return super().weigh(sample)
 
-    def grow(self, sample: Sample) -> Tree:
+    def grow(self, sample: Sample, prefix: Prefix = OPEN) -> Tree:
         options = self.seeded_options(sample.outline)
-        if self.max_bins is None:
-            return grow_exact(sample, options)
+        if self.max_bins is None or prefix is not OPEN:  # whose cuts need not lie between bins
+            return grow_exact(sample, options, prefix)
         from whytree._growth.binned.grower import grow_binned  # which exact trees never load
 
         return grow_binned(sample, options, self.max_bins)

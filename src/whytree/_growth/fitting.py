@@ -1,7 +1,10 @@
 """From a learner and rows to the model of one tree."""
 
+from dataclasses import replace
+
 from whytree._model.learner import TreeLearner
 from whytree._model.model import TreeModel
+from whytree._model.prefix import Prefix
 from whytree._model.sample import Sample
 from whytree._model.tree import Tree
 from whytree._pruning.cost_complexity import prune_at
@@ -11,6 +14,13 @@ def fit_tree(learner: TreeLearner, sample: Sample) -> TreeModel:
     sample = learner.weigh(sample)
     tree = prune_at(learner.grow(sample), learner.ccp_alpha if learner.alpha_is_a_cut else 0.0)
     return finished(tree, learner, sample)
+
+
+def refit(model: TreeModel, sample: Sample) -> TreeModel:
+    """The model's splits, with the estimates and counts that its learner finds on these rows."""
+    learner, sample = model.learner, model.learner.weigh(sample)
+    tree = finished(learner.grow(sample, Prefix.of(model.tree)), learner, sample).tree
+    return replace(model, tree=tree)
 
 
 def finished(tree: Tree, learner: TreeLearner, sample: Sample) -> TreeModel:

@@ -1,14 +1,14 @@
 """What a row must satisfy to reach a node. Text, rules, SQL and Python all render these."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import pairwise
-from math import inf, isnan
+from math import inf
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
-from whytree._model.routing import SPREAD
+from whytree._model.split import SPREAD
 from whytree._model.tree import Tree
 from whytree._runtime.arrays import Array
 
@@ -87,20 +87,19 @@ def both(first: Condition | None, second: Condition) -> Condition:
 
 def branches(tree: Tree, node: int) -> dict[int, Condition]:
     """Each child of a split, with the condition that leads to it."""
-    children, column = tree.children(node), int(tree.feature[node])
-    if (blank_branch := int(tree.blank_branch[node])) == SPREAD:
+    children, split = tree.children(node), tree.split(node)
+    column, codes, taken, unseen = split.column, split.codes, split.branches, split.unseen_branch
+    if split.blank_branch == SPREAD:
         weights = tree.weight[children]
         blanks = (weights / weights.sum()).tolist()
     else:
-        blanks = [float(branch == blank_branch) for branch in range(len(children))]
+        blanks = [float(branch == split.blank_branch) for branch in range(len(children))]
 
-    if not isnan(threshold := float(tree.threshold[node])):
+    if split.is_cut:
         return {
-            children[0]: Interval(column, None, threshold, blanks[0]),
-            children[1]: Interval(column, threshold, inf, blanks[1]),
+            children[0]: Interval(column, None, split.threshold, blanks[0]),
+            children[1]: Interval(column, split.threshold, inf, blanks[1]),
         }
-    codes, taken = tree.listed(node)
-    unseen = int(tree.unseen_branch[node])
     members: list[list[int]] = [[] for _ in children]
     for code, branch in zip(codes.tolist(), taken.tolist(), strict=True):
         members[branch].append(code)
@@ -126,15 +125,6 @@ def walk(tree: Tree, max_depth: float = inf, root: int = 0) -> Iterator[WalkedNo
                     child, walked.depth + 1, condition, {**walked.rule, condition.column: merged}
                 )
             )
-
-
-def shares_passing(conditions: Iterable[Condition], matrix: Array) -> Array:
-    """The share of each encoded row that meets all the conditions."""
-    shares = np.ones(len(matrix))
-    for condition in conditions:
-        values = matrix[:, condition.column].astype(np.float64)
-        shares *= np.where(np.isnan(values), condition.blank, condition.admits(values))
-    return shares
 
 
 def rule_of(tree: Tree, node: int) -> list[Condition]:

@@ -10,6 +10,14 @@ from whytree._model.tree import Tree
 from whytree._runtime.arrays import Array
 
 
+def class_sums(
+    groups: Array, n_groups: int, classes: Array, n_classes: int, weights: Array | None = None
+) -> Array:
+    """[group, class]: the rows, or their weight."""
+    sums = np.bincount(groups * n_classes + classes, weights, n_groups * n_classes)
+    return sums.reshape(n_groups, n_classes)
+
+
 def count_rows(tree: Tree, sample: Sample) -> Tree:
     """The tree with the `rows`, `spread_rows` and `tally` of these rows.
 
@@ -18,12 +26,11 @@ def count_rows(tree: Tree, sample: Sample) -> Tree:
     sample = sample if sample.weights.all() else sample.take(np.flatnonzero(sample.weights))
     (leaves, spread), target = Router(tree).leaves(sample.matrix), sample.y
     rows = tree.sum_subtrees(np.bincount(leaves, minlength=len(tree)))
-    if target.dtype.kind == "f":
+    if not sample.n_classes:
         tally = _moments(tree, leaves, target, rows)
     else:
-        slots = (leaves * tree.value.shape[1] + target)[target >= 0]
-        counts = np.bincount(slots, minlength=tree.value.size).reshape(len(tree), -1)
-        tally = tree.sum_subtrees(counts).astype(np.float64)
+        counts = class_sums(leaves, len(tree), target.clip(0), sample.n_classes, target >= 0)
+        tally = tree.sum_subtrees(counts)
     spread_rows = tree.sum_subtrees(np.bincount(leaves[spread], minlength=len(tree)))
     return replace(tree, rows=rows, spread_rows=spread_rows, tally=tally)
 

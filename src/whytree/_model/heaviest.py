@@ -6,7 +6,8 @@ leaf so far. Rows that are blank in the same columns share a bound on each branc
 
 import math
 
-from whytree._model.routing import SHARE_TIE, SPREAD, Routes, Trail, branch_of, is_heavier
+from whytree._model.routing import SHARE_TIE, Routes, Trail, branch_of, is_heavier
+from whytree._model.split import SPREAD
 from whytree._runtime.arrays import Array
 from whytree._runtime.jit import helper, kernel
 

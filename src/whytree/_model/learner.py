@@ -7,6 +7,7 @@ from typing import Any, ClassVar, Self
 from whytree._model.class_weights import weigh_classes
 from whytree._model.limits import Limits
 from whytree._model.node_scores import Departure, NodeScores
+from whytree._model.prefix import OPEN, Prefix
 from whytree._model.sample import Sample, check_row_count
 from whytree._model.target import LeafRule
 from whytree._model.target_encoding import as_target, check_weights, learn_classes, learn_numbers
@@ -90,8 +91,12 @@ class TreeLearner(Learner):
     alpha_is_a_cut: ClassVar[bool] = True  # else `grow` itself charges `ccp_alpha` for each leaf
 
     @abstractmethod
-    def grow(self, sample: Sample) -> Tree:
-        """Grow the tree as it is before `ccp_alpha`, from a sample that is already weighed."""
+    def grow(self, sample: Sample, prefix: Prefix = OPEN) -> Tree:
+        """Grow the tree as it is before `ccp_alpha`, from a sample that is already weighed.
+
+        No limit holds back the splits of a `prefix`, but they count towards the depth and the
+        leaves, and hand down seeds and monotonic bounds.
+        """
 
     @abstractmethod
     def search_node(

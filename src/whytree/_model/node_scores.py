@@ -6,6 +6,7 @@ from enum import Enum, auto
 import numpy as np
 
 from whytree._model.limits import Obstacle
+from whytree._model.split import Split
 from whytree._runtime.arrays import Array
 
 
@@ -27,8 +28,7 @@ class ColumnScore:
     """A column's best split. One that is ruled out may still have a split to show."""
 
     obstacle: Obstacle | None = None
-    branch: Array | None = None  # for each of the node's rows; -1 if it is spread
-    threshold: float = np.nan
+    split: Split | None = None
     split_info: float | None = None  # where the learner has its own definition
     mdl_cost: float = 0.0
     many_valued: bool = False

@@ -1,12 +1,14 @@
 """Where encoded rows end up in a tree, and what it predicts for them."""
 
 from collections.abc import Iterator
+from itertools import pairwise
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
 from whytree._model import routing
 from whytree._model.heaviest import find_heaviest
+from whytree._model.split import SPREAD
 from whytree._model.tree import Tree
 from whytree._runtime.arrays import Array, read_only
 
@@ -131,6 +133,19 @@ class Router:
             is_new = ~is_listed & ~np.isnan(values)
             found[rows[is_new], columns[is_new]] = True
         return found
+
+
+def shares_reaching(tree: Tree, node: int, matrix: Array) -> Array:
+    """The share of each row that reaches one node."""
+    shares = np.ones(len(matrix))
+    for above, below in pairwise(tree.path_to(node)):
+        split, of_blanks = (
+            tree.split(above),
+            tree.weight[below] / tree.weight[tree.children(above)].sum(),
+        )
+        branches = split.route(matrix[:, split.column])
+        shares *= np.where(branches == SPREAD, of_blanks, branches == tree.layout.branch[below])
+    return shares
 
 
 def branch_shares(tree: Tree) -> Array:

@@ -10,10 +10,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from whytree._model.split import SPREAD
 from whytree._runtime.arrays import Array, Record
 from whytree._runtime.jit import helper, inlined, kernel
 
-SPREAD = -1  # as a blank's branch: it goes down all of them, in proportion
 _STEPS_UNCHECKED = 4
 
 SHARE_TIE = 1e-9
@@ -179,11 +179,3 @@ def trace_visits(
             nodes[filled] = routes.steps[trail.places[visit]]["node"]
             shares[filled] = trail.shares[visit]
             filled += 1
-
-
-@kernel
-def step_down(routes: Routes, places: Array, values: Array) -> None:
-    """Replace each place by the child that its (known) value leads to."""
-    for index in range(len(places)):
-        step = routes.steps[places[index]]
-        places[index] = step["first_child"] + branch_of(step, values[index], routes)

@@ -12,12 +12,12 @@ import numpy as np
 import pandas as pd
 from msgspec.structs import replace
 
+from whytree._model.builder import tree_from_arrays
 from whytree._model.learner import EnsembleLearner, Learner, TreeLearner
 from whytree._model.model import Model, TreeModel
 from whytree._model.target import CutOff, Target
 from whytree._model.tree import Tree
 from whytree._model.tree_checks import check_tree, require
-from whytree._runtime.arrays import Array
 from whytree._table.identity import Plain
 from whytree._table.schema import Column, Kind, Profile, Schema, Spelling
 
@@ -81,7 +81,6 @@ class SavedModel(msgspec.Struct, omit_defaults=True, forbid_unknown_fields=True)
 
 _WRONG_LIST = "it is damaged: a list has the wrong length or values"
 _UNSUITED = "it is damaged: its estimator does not suit its target or its trees"
-_FLOAT_FIELDS = {"threshold", "weight", "value", "impurity", "tally"}
 _CLASS_DTYPES = {"object", "bool", "float16", "float32", "float64"} | {
     f"{sign}int{bits}" for sign in ("", "u") for bits in (8, 16, 32, 64)
 }
@@ -167,7 +166,8 @@ def _unpack_target(saved: SavedModel) -> Target:
         raise ValueError(_WRONG_LIST) from None
     require(classes.tolist() == list(column.categories), "a class is not valid")
     if cut := saved.cut_off:
-        require(0 <= cut.positive < len(classes) and 0 <= cut.threshold <= 1, "a bad cut-off")
+        is_valid = 0 <= cut.positive < len(classes) and 0 <= cut.threshold <= 1
+        require(is_valid and len(classes) > 1, "its cut-off is not valid")
     as_column = {each.name: getattr(column, each.name) for each in fields(Column)}
     return Target(**as_column, classes=classes, cut_off=cut)
 
@@ -182,7 +182,7 @@ def _pack_tree(tree: Tree) -> SavedTree:
 
 def _unpack_tree(saved: SavedTree, schema: Schema, n_classes: int) -> Tree:
     try:
-        tree = Tree(**{f.name: _array(f.name, getattr(saved, f.name)) for f in fields(Tree)})
+        tree = tree_from_arrays(**msgspec.structs.asdict(saved))  # None is NaN, and "inf" infinity
     except (ValueError, OverflowError):
         raise ValueError(_WRONG_LIST) from None
     check_tree(tree, schema, n_classes)
@@ -238,8 +238,3 @@ def _unpack_column(saved: SavedColumn) -> Column:
         )
     require(column.is_categorical or not column.categories, f"{column.name!r} has a wrong kind")
     return column
-
-
-def _array(name: str, values: list[Any]) -> Array:
-    dtype = np.float64 if name in _FLOAT_FIELDS else bool if name == "saw_blank" else np.int64
-    return np.array(values, dtype)  # which also reads None as NaN and "inf" as infinity

@@ -7,7 +7,7 @@ from typing import Self
 import numpy as np
 
 from whytree._model.layout import Layout, lay_out
-from whytree._model.routing import SPREAD
+from whytree._model.split import SPREAD, Split
 from whytree._runtime.arrays import Array
 
 
@@ -15,16 +15,15 @@ from whytree._runtime.arrays import Array
 class Tree:
     """Flat arrays, indexed by node in preorder: a subtree is a range, and the root is 0.
 
-    A split maps a value to a branch, that is, to the number of a child. A cut sends
-    `x <= threshold` to branch 0. A categorical split has a NaN threshold and lists its
-    categories; any other category takes `unseen_branch`.
+    The splits are held as arrays too, since an object for each would slow deep trees. `split`
+    gives one of them as a `Split`, which says what these fields mean.
     """
 
     parent: Array  # -1 for the root
     feature: Array  # -1 for a leaf
     threshold: Array
-    blank_branch: Array  # or SPREAD
-    saw_blank: Array  # whether training had blanks in this column at this node
+    blank_branch: Array
+    saw_blank: Array
     unseen_branch: Array
     weight: Array  # 0 only in an "any other value" leaf
     value: Array  # [node, class] shares, or [node, 0] the mean
@@ -60,10 +59,17 @@ class Tree:
     def listed_bounds(self) -> Array:
         return np.searchsorted(self.listed_node, np.arange(len(self) + 1))
 
-    def listed(self, node: int) -> tuple[Array, Array]:
-        """The categories that a split lists, and the branch of each."""
-        own = slice(*self.listed_bounds[node : node + 2])
-        return self.listed_code[own], self.listed_branch[own]
+    def split(self, node: int) -> Split:
+        listed = slice(*self.listed_bounds[node : node + 2])
+        return Split(
+            int(self.feature[node]),
+            float(self.threshold[node]),
+            self.listed_code[listed],
+            self.listed_branch[listed],
+            int(self.blank_branch[node]),
+            int(self.unseen_branch[node]),
+            bool(self.saw_blank[node]),
+        )
 
     @property
     def n_leaves(self) -> int:

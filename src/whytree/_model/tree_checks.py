@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from whytree._model.routing import SPREAD
+from whytree._model.split import SPREAD
 from whytree._model.tree import Tree
 from whytree._table.schema import Schema
 

@@ -6,8 +6,9 @@ from typing import Any
 import jinja2
 from markupsafe import Markup
 
+from whytree._analysis.searched_node import SearchedNode
 from whytree._text.candidates_table import candidates_table
-from whytree._text.split_scores import Working
+from whytree._text.split_scores import outcome, scores_table
 from whytree._words import Translator
 
 
@@ -36,8 +37,9 @@ def render_page(name: str, say: Translator, **fields: Any) -> str:
     )
 
 
-def working_as_data(working: Working) -> dict[str, Any]:
+def working_as_data(searched: SearchedNode, say: Translator) -> dict[str, Any]:
     """A node's candidate splits as rows of text, or else why it is a leaf."""
-    if working.chosen < 0:
-        return {"table": [], "outcome": working.outcome()}
-    return {"table": candidates_table(working, working.table()), "outcome": working.outcome()}
+    table = []
+    if searched.chosen >= 0:
+        table = candidates_table(searched.model.learner, scores_table(searched, say), say)
+    return {"table": table, "outcome": outcome(searched, say)}

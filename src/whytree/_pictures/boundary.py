@@ -15,7 +15,8 @@ from whytree._pictures.palette import ACCENT, LINE, MUTED, PAPER, tint
 from whytree._pictures.regions import Axis, Region, regions
 from whytree._runtime import arguments
 from whytree._runtime.arrays import Array
-from whytree._text.wording import Wording, printable
+from whytree._text.formats import printable
+from whytree._text.wording import Wording
 from whytree._words import Language, Translator
 
 _MOST_POINTS = 3000

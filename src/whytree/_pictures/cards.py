@@ -6,7 +6,8 @@ from math import inf, sqrt
 from whytree._model.conditions import WalkedNode, walk
 from whytree._model.model import TreeModel
 from whytree._pictures.palette import MUTED, class_colour, scale_colour
-from whytree._text.wording import Wording, percent, printable, rounded, shown
+from whytree._text.formats import percent, printable, rounded, shown
+from whytree._text.wording import Wording
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,7 @@ from whytree._estimators.unwrap import model_of
 from whytree._pictures.fonts import show_as_typed
 from whytree._pictures.palette import ACCENT, INK, LINE, MUTED, class_colour
 from whytree._runtime import arguments
-from whytree._text.wording import printable
+from whytree._text.formats import printable
 from whytree._words import Language, Translator
 
 _RESULT_OF = {"leaves": "n_leaves", "depth": "param_max_depth", "alpha": "param_ccp_alpha"}

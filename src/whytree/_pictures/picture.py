@@ -17,7 +17,8 @@ from whytree._pictures.dot import FONTS, Style, to_dot
 from whytree._pictures.graphviz import check_fonts, render
 from whytree._runtime import arguments
 from whytree._text.candidates_table import impurity_name
-from whytree._text.wording import Wording, percent, printable, rounded
+from whytree._text.formats import percent, printable, rounded
+from whytree._text.wording import Wording
 from whytree._words import Language, Translator
 
 MOST_NODES = 5000  # in one picture; more could not be read at any size

@@ -10,11 +10,11 @@ from typing import Any, NamedTuple, Self
 
 import numpy as np
 
-from whytree._model.conditions import Condition, Interval, leaf_rules, shares_passing
+from whytree._model.conditions import Condition, Interval, leaf_rules
 from whytree._model.model import TreeModel
 from whytree._runtime.arrays import Array
 from whytree._table.schema import DAY, SECOND, Column
-from whytree._text.wording import shown
+from whytree._text.formats import shown
 
 MOST_CATEGORIES = 50
 
@@ -83,10 +83,10 @@ class Region(NamedTuple):
 def regions(
     model: TreeModel, axes: dict[int, Axis], others: Sequence[float] | Array
 ) -> Iterator[Region]:
-    """`others` is an encoded row, which gives the columns that are not on an axis."""
-    row = np.array([others], np.float64)
+    """`others` is an encoded row without blanks, for the columns that are not on an axis."""
+    row = np.array(others, np.float64)
     for leaf, rule in leaf_rules(model.tree):
-        if shares_passing([each for each in rule if each.column not in axes], row)[0]:
+        if all(each.admits(row[each.column]) for each in rule if each.column not in axes):
             by_column = {each.column: each for each in rule}
             for spans in product(*(axis.spans(by_column.get(at)) for at, axis in axes.items())):
                 yield Region(leaf, spans)

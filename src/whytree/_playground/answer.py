@@ -6,10 +6,12 @@ from typing import Annotated, Any, Literal
 import numpy as np
 from msgspec import Meta, Struct
 
+from whytree._analysis.searched_node import SearchedNode
 from whytree._estimators.cart import DecisionTreeClassifier, DecisionTreeRegressor
 from whytree._estimators.multiway import C45Classifier, ID3Classifier
 from whytree._estimators.tree_estimator import TreeEstimator
 from whytree._growth.fitting import fit_tree
+from whytree._model.conditions import rule_of
 from whytree._model.folds import FEWEST_TO_SPLIT, HELD_OUT_SHARE, hold_out
 from whytree._model.labels import labelled
 from whytree._model.model import TreeModel
@@ -21,8 +23,8 @@ from whytree._pictures.regions import Axis, regions
 from whytree._playground.scenes import Scene
 from whytree._pruning.cost_complexity import prune_at
 from whytree._runtime.arrays import Array
-from whytree._text.split_scores import Working
-from whytree._text.wording import Wording, figure, percent
+from whytree._text.formats import figure, percent
+from whytree._text.wording import Wording
 from whytree._words import Translator
 
 MAX_DEPTH, MOST_ADDED = 12, 1000
@@ -210,11 +212,11 @@ def _working(
     if not step:
         return {"step_text": say("No split yet: all rows are in one leaf."), "gains": []}
     number = step if is_stepping else 1
-    working = Working(whole, train, int(order[number - 1]), say)
+    searched = SearchedNode(whole, train, int(order[number - 1]))
     text = say(
         "Split {number} of {n}, among: {rule}",
         number=number,
         n=len(order),
-        rule=working.wording.rule(working.rule),
+        rule=Wording(whole, say).rule(rule_of(whole.tree, searched.node)),
     )
-    return {"step_text": text, "gains": working_as_data(working)["table"]}
+    return {"step_text": text, "gains": working_as_data(searched, say)["table"]}

@@ -1,6 +1,6 @@
 """C4.5's error-based pruning with subtree raising, as J48 does it (Quinlan 1993, chapter 4).
 
-The tree itself is not changed. The result is `tests[place]`: the place whose split (and
+The tree itself is not changed. The kernel keeps `tests[place]`: the place whose split (and
 children) that node ends up with, or -1 for a leaf. Raising a subtree is then one assignment.
 
 The recursion is spelt out as frames on a stack, so that depth is no limit and the kernel can
@@ -13,7 +13,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from whytree._model.prefix import Prefix
+from whytree._model.router import Router
 from whytree._model.routing import Routes, branch_of
+from whytree._model.sample import Sample
+from whytree._model.tree import Tree
 from whytree._runtime.arrays import Array, Record, read_only
 from whytree._runtime.jit import helper, kernel
 
@@ -59,22 +63,20 @@ class _Stacks(NamedTuple):
     class_weights: Array
 
 
-def prune_by_error(
-    matrix: Array,
-    classes: Array,
-    weights: Array,
-    routes: Routes,
-    depth: int,
-    confidence: float,
-    raising: bool,
-) -> Array:
-    """Return `tests` for the tree of `routes`, given the rows that it was grown on."""
+def prune_by_error(tree: Tree, sample: Sample, confidence: float, raising: bool) -> Prefix:
+    """The splits that are kept, given the rows that the tree was grown on."""
+    matrix, classes, weights = (
+        sample.matrix.astype(np.float64, copy=False),
+        sample.y,
+        sample.weights,
+    )
+    routes = Router(tree).routes
     rows = np.flatnonzero(weights)
     items = np.empty(16 * len(rows), _ITEM)  # pages that are never reached cost nothing
     root_items = items[: len(rows)]
     root_items["row"], root_items["label"] = rows, classes[rows]
     root_items["weight"] = weights[rows]
-    frames = np.zeros(depth + 3, _FRAME)
+    frames = np.zeros(tree.depth + 3, _FRAME)
     frames[0]["stop"] = frames[0]["free"] = len(rows)
     frames[0]["pruning"] = 1
     n_keys = max(2, int(routes.listed_code.max(initial=0)) + 1, len(matrix))
@@ -94,7 +96,9 @@ def prune_by_error(
             stacks = stacks._replace(
                 items=np.concatenate([stacks.items] * 2), groups=np.concatenate([stacks.groups] * 2)
             )
-    return tests
+    nodes, raised = routes.steps["node"], np.empty(len(tree), np.int64)
+    raised[nodes] = np.where(tests >= 0, nodes[tests], -1)
+    return Prefix.of(tree, raised=raised)
 
 
 @kernel

@@ -10,6 +10,8 @@ from typing import NamedTuple
 import numpy as np
 
 from whytree._model.model import TreeModel
+from whytree._model.sample import Sample
+from whytree._model.tree import Tree
 from whytree._runtime.arrays import Array
 
 
@@ -20,12 +22,19 @@ class PruningStep(NamedTuple):
     is_made: bool
 
 
-def decide_top_down(
-    model: TreeModel, matrix: Array, target: Array, weights: Array
-) -> list[PruningStep]:
+def prune_by_validation(
+    model: TreeModel, sample: Sample, is_bottom_up: bool, cut_on_tie: bool
+) -> tuple[Tree, list[PruningStep]]:
+    steps = _bottom_up(model, sample, cut_on_tie) if is_bottom_up else _top_down(model, sample)
+    collapsed = np.zeros(len(model.tree), bool)
+    collapsed[[step.node for step in steps if step.is_made == is_bottom_up]] = True
+    return model.tree.cut(collapsed), steps
+
+
+def _top_down(model: TreeModel, sample: Sample) -> list[PruningStep]:
     """Make each split, from the root down, only if it strictly helps."""
     tree = model.tree
-    trial = _Trial(model, matrix, target, weights, np.tile(tree.value[0], (len(matrix), 1)))
+    trial = _Trial(model, sample, np.tile(tree.value[0], (len(sample.matrix), 1)))
     steps = []
     is_reached = np.arange(len(tree)) == 0
     for node in tree.splits_by_depth().tolist():
@@ -36,11 +45,9 @@ def decide_top_down(
     return steps
 
 
-def decide_bottom_up(
-    model: TreeModel, matrix: Array, target: Array, weights: Array, on_tie: bool
-) -> list[PruningStep]:
+def _bottom_up(model: TreeModel, sample: Sample, on_tie: bool) -> list[PruningStep]:
     """Cut each split, from the deepest up, if that helps."""
-    trial = _Trial(model, matrix, target, weights, model.router.outputs(matrix))
+    trial = _Trial(model, sample, model.router.outputs(sample.matrix))
     steps = []
     kept: dict[int, Array] = {}
 
@@ -58,13 +65,16 @@ def decide_bottom_up(
 class _Trial:
     """The validation rows' current outputs. The score is accuracy, or minus the squared error."""
 
-    def __init__(
-        self, model: TreeModel, matrix: Array, target: Array, weights: Array, outputs: Array
-    ) -> None:
-        self.model, self.target, self.weights, self.outputs = model, target, weights, outputs
-        self.visits = model.router.visits(matrix).tocsc()
-        self.total_weight = weights.sum()
-        self.points = self._points(np.arange(len(matrix)), outputs)
+    def __init__(self, model: TreeModel, sample: Sample, outputs: Array) -> None:
+        self.model, self.target, self.weights, self.outputs = (
+            model,
+            sample.y,
+            sample.weights,
+            outputs,
+        )
+        self.visits = model.router.visits(sample.matrix).tocsc()
+        self.total_weight = sample.weights.sum()
+        self.points = self._points(np.arange(len(sample.matrix)), outputs)
 
     def as_leaf(self, node: int) -> Array:
         """What the node would contribute, as a leaf, to each row that reaches it."""

@@ -14,7 +14,7 @@ from whytree._model.model import TreeModel
 from whytree._model.sample import Sample
 from whytree._pictures.charts import draw_tuning_curves, finish, score_name
 from whytree._pictures.palette import ACCENT, INK, LINE, class_colour
-from whytree._text.wording import shown
+from whytree._text.formats import shown
 from whytree._words import Translator
 
 _MOST_CURVES, _CURVE_POINTS = 8, 200

@@ -4,21 +4,22 @@ from typing import Any
 
 import numpy as np
 
+from whytree._analysis.searched_node import SearchedNode
 from whytree._pictures.cards import on_scale
 from whytree._pictures.palette import class_colour, scale_colour
 from whytree._pictures.regions import Axis
 from whytree._table.categories import looks_like_identifier
-from whytree._text.split_scores import Working
-from whytree._text.wording import shown
+from whytree._text.formats import shown
+from whytree._words import Translator
 
 _N_BINS, _MOST_CATEGORIES, _FEWEST_ROWS = 24, 14, 5
 
 
-def distribution(working: Working) -> dict[str, Any] | None:
+def distribution(searched: SearchedNode, say: Translator) -> dict[str, Any] | None:
     """Bars of (count, colour) stacks, the ticks, and the cut; places are shares of the width."""
-    model, say, at = working.model, working.say, working.chosen
-    column, values = model.schema[at], working.sample.matrix[working.rows, at].astype(np.float64)
-    target, is_known = working.sample.y[working.rows], np.isfinite(values)
+    model, at = searched.model, searched.chosen
+    column, values = model.schema[at], searched.values(at)
+    target, is_known = searched.sample.y[searched.rows], np.isfinite(values)
     if np.count_nonzero(is_known) < _FEWEST_ROWS:
         return None
     values, target = values[is_known], target[is_known]
@@ -28,18 +29,17 @@ def distribution(working: Working) -> dict[str, Any] | None:
             return None
         codes, bins, counts = np.unique(values, return_inverse=True, return_counts=True)
         drawn = np.argsort(-counts, kind="stable")[:_MOST_CATEGORIES].tolist()
-        listed, branches = model.tree.listed(working.node)
-        branch = dict(zip(listed, branches.tolist(), strict=True))
-        drawn.sort(key=lambda index: branch.get(codes[index], 0))
+        branches = model.tree.split(searched.node).route(codes)
+        drawn.sort(key=branches.__getitem__)
         result["names"] = [shown(column, column.decode(codes[index])) for index in drawn]
         if not model.tree.spreads_blanks:
-            result["cut"] = sum(branch.get(codes[index]) == 0 for index in drawn) / len(drawn)
+            result["cut"] = float(np.mean(branches[drawn] == 0))
         if len(codes) > len(drawn):
             result["note"] = say(
                 "The {n} commonest of {total:,} values.", n=len(drawn), total=len(codes)
             )
     else:
-        cut = model.tree.threshold[working.node]
+        cut = model.tree.threshold[searched.node]
         # The ends are cut off, so that a few extreme rows do not squeeze the rest into one bar.
         axis = Axis.over(column, np.append(np.quantile(values, [0.01, 0.99]), cut))
         places = axis.share(values)

@@ -13,8 +13,9 @@ from sklearn.base import clone
 
 import whytree
 from whytree._analysis import screening
-from whytree._analysis.evaluation import confusion_table, score_rows, score_table
+from whytree._analysis.evaluation import score_rows
 from whytree._analysis.robustness import N_RESAMPLES, permutation_importances, top_split_stability
+from whytree._analysis.searched_node import SearchedNode
 from whytree._estimators.tuning import TunedTreeCV
 from whytree._estimators.unwrap import estimator_of, tree_model_of
 from whytree._export.sql import export_sql
@@ -28,10 +29,11 @@ from whytree._pictures.cards import legend, make_cards
 from whytree._report import charts
 from whytree._report.distributions import distribution
 from whytree._runtime.progress import progress_to, report_progress
+from whytree._text.formats import figure, percent, printable, rounded
 from whytree._text.rules import rules
 from whytree._text.rules_table import rules_as_text, rules_summary
-from whytree._text.split_scores import Working
-from whytree._text.wording import Wording, figure, percent, printable, rounded
+from whytree._text.scores import confusion_table, score_table
+from whytree._text.wording import Wording
 from whytree._words import Language, Notice, Translator
 
 # These keep the file small, and quick to make, however large the tree is.
@@ -156,10 +158,12 @@ class Review:
         details = {}
         for done, node in enumerate(nodes[:_MOST_WORKINGS]):
             with progress_to(None):
-                working = Working(self.model, self.train, node, self.say)
-            details[node] = working_as_data(working)
+                searched = SearchedNode(self.model, self.train, node)
+            details[node] = working_as_data(searched, self.say)
             details[node]["table"] = _strongest(details[node]["table"])
-            details[node]["distribution"] = distribution(working) if working.chosen >= 0 else None
+            details[node]["distribution"] = (
+                distribution(searched, self.say) if searched.chosen >= 0 else None
+            )
             report_progress(done / min(len(nodes), _MOST_WORKINGS))
         return {
             "cards": [asdict(card) for card in cards],

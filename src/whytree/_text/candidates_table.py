@@ -2,16 +2,15 @@
 
 import pandas as pd
 
+from whytree._analysis.searched_node import GINI_CRITERIA
 from whytree._model.learner import Learner
-from whytree._text.split_scores import GINI_CRITERIA, Working
-from whytree._text.wording import figure
+from whytree._text.formats import figure
 from whytree._words import Translator
 
 
-def candidates_table(working: Working, table: pd.DataFrame) -> list[list[str]]:
+def candidates_table(learner: Learner, table: pd.DataFrame, say: Translator) -> list[list[str]]:
     """`table` under a row of headings, with a star by the chosen column."""
-    say = working.say
-    figures = _figures_of(working.model.learner, say)
+    figures = _figures_of(learner, say)
     if (table["known_share"] < 1).any():
         figures = {"known_share": say("known share"), **figures}
     rows = [["", say("column"), *figures.values(), say("split")]]

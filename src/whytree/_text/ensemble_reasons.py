@@ -1,16 +1,17 @@
-"""Reasons for an ensemble: what each column added along the row's routes (Saabas 2014)."""
+"""Reasons for an ensemble: its weightiest columns, in words."""
 
 from math import isnan
 from typing import Any
 
 import numpy as np
 
+from whytree._analysis.contributions import contributions
 from whytree._model.ensemble import Ensemble
 from whytree._table.frames import Table, columns_of
 from whytree._table.identity import UNSEEN, plain
 from whytree._table.schema import Column
+from whytree._text.formats import percent, printable, rounded, shown
 from whytree._text.reason import Reason, Step
-from whytree._text.wording import percent, printable, rounded, shown
 from whytree._words import Translator
 
 _MOST_COLUMNS_NAMED = 5
@@ -18,13 +19,7 @@ _MOST_COLUMNS_NAMED = 5
 
 def ensemble_reasons(model: Ensemble, table: Table, say: Translator) -> list[Reason]:
     matrix = model.encode(table)
-    outputs = model.outputs(matrix)
-    chosen = model.target.choose(outputs) if model.target.is_classes else np.zeros(len(matrix), int)
-    has_one_score = model.start is not None and len(model.start) == 1
-    baselines, added = model.contributions(matrix, chosen * (not has_one_score))
-    if has_one_score and model.target.is_classes:  # the score is the second class's log-odds
-        signs = np.where(chosen, 1, -1)
-        baselines, added = baselines * signs + 0.0, added * signs[:, np.newaxis] + 0.0
+    outputs, chosen, baselines, added = contributions(model, matrix)
     weightiest = np.argsort(-abs(added), axis=1, kind="stable")[:, :_MOST_COLUMNS_NAMED]
     cells = list(columns_of(table))
 

@@ -6,16 +6,15 @@ from functools import cache
 from math import isnan
 from typing import Any, cast
 
-import numpy as np
-
+from whytree._analysis.row_routes import Passage, RowRoutes
 from whytree._estimators.unwrap import model_of
 from whytree._model.conditions import Condition, Interval, leaf_rules
 from whytree._model.model import TreeModel
-from whytree._runtime.arrays import Array
 from whytree._table.frames import Table, columns_of
 from whytree._table.identity import UNSEEN, plain
+from whytree._text.formats import percent, printable, shown
 from whytree._text.reason import Reason, Step
-from whytree._text.wording import Wording, percent, printable, shown
+from whytree._text.wording import Wording
 from whytree._words import Language, Translator
 
 _MOST_LEAVES_NAMED = 5
@@ -35,24 +34,21 @@ def explain(model: Any, X: Any, *, lang: Language = "en") -> list[Reason]:
 class _Explainer:
     def __init__(self, model: TreeModel, table: Table, say: Translator) -> None:
         self.model, self.say, self.wording = model, say, Wording(model, say)
-        self.matrix = model.encode(table)
-        self.arrival = model.router.arrive(self.matrix)
-        self.unseen = model.router.unseen(self.matrix)
+        self.routes = RowRoutes(model, model.encode(table))
         self.rules = dict(leaf_rules(model.tree))
         columns = list(columns_of(table))
         self.cells = cache(lambda index: columns[index].tolist())
         # Rows share leaves, and leaves share conditions, so each is put into words once.
         self.evidence = cache(self.wording.evidence)
         self.known = cache(lambda c: self.wording.condition(replace(c, blank=0.0)))
-        self.blanks_seen = cache(self._blanks_seen)
         self.leaf_summary = cache(self._leaf_summary)
 
     def reasons(self) -> list[Reason]:
-        say, spread = self.say, self._spread_rows()
+        say, spread = self.say, self.routes.spread_rows()
         reasons = []
-        for row, leaf in enumerate(self.arrival.leaves.tolist()):
-            values = self.matrix[row].tolist()
-            steps = [self._step(row, leaf, c, values[c.column]) for c in self.rules[leaf]]
+        for row, leaf in enumerate(self.routes.arrival.leaves.tolist()):
+            values = self.routes.matrix[row].tolist()
+            steps = [self._step(row, c, values[c.column]) for c in self.rules[leaf]]
             if row in spread:
                 shares, blended = spread[row]
                 prediction = self.model.target.answer(blended)
@@ -69,27 +65,16 @@ class _Explainer:
             reasons.append(Reason(prediction, steps, leaf, shares, sentence))
         return reasons
 
-    def _spread_rows(self) -> dict[int, tuple[dict[int, float], Array]]:
-        _, rows, blended = self.arrival
-        found = {}
-        for first, visits in self.model.router.visits_in_blocks(self.matrix[rows]):
-            for at, (start, stop) in enumerate(zip(visits.indptr, visits.indptr[1:], strict=False)):
-                nodes, shares = visits.indices[start:stop], visits.data[start:stop]
-                is_leaf = self.model.tree.is_leaf[nodes]
-                by_leaf = dict(zip(nodes[is_leaf].tolist(), shares[is_leaf].tolist(), strict=True))
-                found[int(rows[first + at])] = by_leaf, blended[first + at]
-        return found
-
-    def _step(self, row: int, leaf: int, condition: Condition, number: float) -> Step:
+    def _step(self, row: int, condition: Condition, number: float) -> Step:
         say, index = self.say, condition.column
-        column = self.model.schema[index]
+        column, passage = self.model.schema[index], self.routes.passage(row, index)
         name, known = printable(column.name), self.known(condition)
         if isnan(number):
             if condition.admits_none or self.wording.is_blanks_only(condition):
                 known = text = say("{name} is missing", name=name)
-            elif self.model.tree.spreads_blanks:
+            elif passage is Passage.BLANK_SPREAD:
                 text = say("{name} is missing, so the row was spread over its branches", name=name)
-            elif index in self.blanks_seen(leaf):
+            elif passage is Passage.BLANK_LEARNT:
                 text = say("{name} is missing, and blanks go with {known}", name=name, known=known)
             else:
                 text = say(
@@ -103,9 +88,9 @@ class _Explainer:
         is_new = column.is_categorical and number == UNSEEN
         value = plain(self.cells(index)[row]) if is_new else column.decode(number)
         words = shown(column, value)
-        if self.unseen[row, index] and self.model.tree.spreads_blanks:
+        if passage is Passage.UNSEEN and self.model.tree.spreads_blanks:
             text = say("{name} = {value} was not seen here in training", name=name, value=words)
-        elif self.unseen[row, index]:
+        elif passage is Passage.UNSEEN:
             text = say(
                 "{name} = {value} was not seen here in training, so it follows the larger branch",
                 name=name,
@@ -116,13 +101,6 @@ class _Explainer:
         else:
             text = known
         return Step(column.name, value, known, text)
-
-    def _blanks_seen(self, leaf: int) -> set[int]:
-        """The columns whose blanks were routed by what training showed, all the way down."""
-        tree = self.model.tree
-        splits = np.array(tree.path_to(leaf)[:-1], np.int64)
-        guessed = tree.feature[splits[~tree.saw_blank[splits]]]
-        return set(np.setdiff1d(tree.feature[splits], guessed).tolist())
 
     def _blend(self, shares: dict[int, float], probability: float) -> str:
         say = self.say

@@ -4,7 +4,8 @@ from typing import Any
 
 from whytree._estimators.unwrap import tree_model_of
 from whytree._model.conditions import Interval, WalkedNode, walk
-from whytree._text.wording import Wording, shown
+from whytree._text.formats import shown
+from whytree._text.wording import Wording
 from whytree._words import Language, Translator
 
 

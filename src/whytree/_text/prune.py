@@ -3,12 +3,11 @@
 from dataclasses import replace
 from typing import Any, Literal
 
-import numpy as np
 import pandas as pd
 
 from whytree._estimators.unwrap import tree_model_of, with_model
 from whytree._model.conditions import walk
-from whytree._pruning.reduced_error import decide_bottom_up, decide_top_down
+from whytree._pruning.reduced_error import prune_by_validation
 from whytree._runtime import arguments
 from whytree._text.wording import Wording
 from whytree._words import Language, Translator
@@ -33,21 +32,15 @@ def prune(
     arguments.one_of("method", method, ("post", "pre"))
     fitted = tree_model_of(model)
     sample = fitted.learner.weigh(fitted.sample(X_val, y_val, sample_weight))
-    rows = sample.matrix, sample.y, sample.weights
     is_post = method == "post"
-    decisions = (
-        decide_bottom_up(fitted, *rows, cut_on_tie) if is_post else decide_top_down(fitted, *rows)
-    )
-
-    collapsed = np.zeros(len(fitted.tree), bool)
-    collapsed[[decision.node for decision in decisions if decision.is_made == is_post]] = True
+    tree, steps = prune_by_validation(fitted, sample, is_post, cut_on_tie)
 
     wording = Wording(fitted, Translator(lang))
-    decided = {decision.node for decision in decisions}
+    decided = {step.node for step in steps}
     rules = {s.node: wording.rule(s.rule.values()) for s in walk(fitted.tree) if s.node in decided}
     verbs = ("keep", "prune") if is_post else ("stop", "split")
     table = pd.DataFrame(
-        [(node, rules[node], old, new, verbs[is_made]) for node, old, new, is_made in decisions],
+        [(node, rules[node], old, new, verbs[is_made]) for node, old, new, is_made in steps],
         columns=["node", "rule", "score_before", "score_after", "decision"],
     )
-    return with_model(model, replace(fitted, tree=fitted.tree.cut(collapsed), pruning_steps=table))
+    return with_model(model, replace(fitted, tree=tree, pruning_steps=table))

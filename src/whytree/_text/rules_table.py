@@ -6,7 +6,7 @@ from typing import Any
 import pandas as pd
 
 from whytree._model.model import TreeModel
-from whytree._text.wording import figure, percent, rounded
+from whytree._text.formats import figure, percent, rounded
 from whytree._words import Translator
 
 

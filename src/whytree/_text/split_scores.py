@@ -1,38 +1,22 @@
 """`split_scores`: the working behind one node."""
 
-from functools import cached_property
 from math import inf, isnan
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from whytree._analysis.split_figures import class_figures, split_figures, sums_by_group
+from whytree._analysis.searched_node import SearchedNode
 from whytree._estimators.unwrap import tree_model_of
-from whytree._growth.criteria import ENTROPY, VARIANCE, impurities
-from whytree._growth.thresholds import midpoints
-from whytree._model.conditions import Interval, rule_of, shares_passing
+from whytree._model.conditions import Interval, rule_of
 from whytree._model.limits import Obstacle
-from whytree._model.model import TreeModel
 from whytree._model.node_scores import ColumnScore, Departure
-from whytree._model.sample import Sample
-from whytree._runtime import arguments
-from whytree._runtime.arrays import Array
+from whytree._model.split import SPREAD, Split
 from whytree._table.categories import looks_like_identifier
-from whytree._text.wording import Wording, shown
+from whytree._text.formats import shown
+from whytree._text.wording import Wording
 from whytree._words import Language, Translator
 
-_CLASS_FIGURES = [
-    "entropy",
-    "conditional_entropy",
-    "gain",
-    "intrinsic_value",
-    "gain_ratio",
-    "gini",
-    "gini_index",
-    "gini_gain",
-]
-GINI_CRITERIA = "gini", "errors"  # those whose working is shown by Gini impurity
 _MOST_VALUES_NAMED = 12
 
 
@@ -51,204 +35,95 @@ def split_scores(
     With `column`, the result is that column's detail: a row per category, or per threshold.
     """
     fitted = tree_model_of(model)
-    working = Working(fitted, fitted.training_sample(X, y, sample_weight), node, Translator(lang))
+    searched = SearchedNode(fitted, fitted.training_sample(X, y, sample_weight), node)
+    say = Translator(lang)
     if column is None:
-        return working.table()
-    return working.detail(fitted.schema.position(column))
+        return scores_table(searched, say)
+    index = fitted.schema.position(column)
+    detail, own = searched.detail(index), fitted.schema[index]
+    if own.is_categorical:
+        names = [say("missing") if isnan(c) else own.label(own.decode(c)) for c in detail.index]
+        detail.index = pd.Index(names, name=own.name)
+    return detail
 
 
-class Working:
-    """The search at one node, run again by the grower and put into words."""
+def scores_table(searched: SearchedNode, say: Translator) -> pd.DataFrame:
+    """The node's figures, between each column's split and the notes on it."""
+    table = searched.figures().set_axis(pd.Index(searched.model.schema.names, name="column"))
+    if searched.scores is None:
+        table.insert(0, "split", np.nan)
+        return table.assign(note=outcome(searched, say))
+    scores = searched.scores.columns
+    table.insert(0, "split", [_split(searched, s.split, say) if s.split else "" for s in scores])
+    notes = (_notes(searched, index, score, say) for index, score in enumerate(scores))
+    return table.assign(note=[say("; ").join(each) for each in notes])
 
-    def __init__(self, model: TreeModel, sample: Sample, node: int, say: Translator) -> None:
-        self.model, self.sample, self.node, self.say = model, sample, node, say
-        self.wording = Wording(self.model, say)
-        tree = self.model.tree
-        arguments.node_id(node, len(tree))
-        self.rule = rule_of(tree, node)
-        shares = shares_passing(self.rule, sample.matrix)
-        self.scores = None
-        if np.any(shares * sample.weights):
-            self.scores = model.learner.search_node(sample, shares, int(tree.layout.depth[node]))
-        self.rows = self.scores.rows if self.scores else np.empty(0, np.int64)
-        self.weights = self.scores.weights if self.scores else np.empty(0)
-        self.chosen = int(tree.feature[node])
-        self.departure = _departure(model.learner.departure(tree, node, len(model.schema)), say)
-        self.is_best = self.scores is not None and self.scores.winner == self.chosen
-        if self.scores and self.departure and self.chosen >= 0:
-            self._show_own_split(self.scores.columns)
 
-    def _show_own_split(self, columns: list[ColumnScore]) -> None:
-        """Put the node's own split in place of its column's best, which it need not be."""
-        tree, node = self.model.tree, self.node
-        leaves = self.model.router.arrive(self.sample.matrix[self.rows]).leaves
-        branch = (leaves >= tree.children(node)[1]).astype(np.int64)
-        self.is_best &= np.array_equal(branch, columns[self.chosen].branch)  # type: ignore[arg-type]
-        gain = tree.local_gain(node)
-        columns[self.chosen] = ColumnScore(None, branch, tree.threshold[node], gain=gain)
-
-    @cached_property
-    def target(self) -> Array:
-        target = self.sample.y[self.rows]
-        if self.sample.n_classes:
-            return target
-        return target - target[0] - np.average(target - target[0], weights=self.weights)
-
-    def table(self) -> pd.DataFrame:
-        figures = _CLASS_FIGURES if self.sample.n_classes else ["error", "gain"]
-        if self.scores is None:
-            rows = [{"chosen": False, "note": self.outcome()}] * len(self.model.schema)
-        else:
-            at_node = {"error": self.scores.error}
-            if self.sample.n_classes:
-                at_node = class_figures(self.target, self.weights)
-            rows = [at_node | self._row(*scored) for scored in enumerate(self.scores.columns)]
-        return pd.DataFrame(
-            rows,
-            index=pd.Index(self.model.schema.names, name="column"),
-            columns=["split", "threshold", *figures, "known_share", "chosen", "note"],
+def outcome(searched: SearchedNode, say: Translator) -> str:
+    """Why the node is a leaf, or why its split is not the search's winner; else nothing."""
+    scores = searched.scores
+    if scores is None:
+        return say("leaf: no rows come here")
+    if searched.chosen >= 0:
+        if searched.is_best:
+            return ""
+        if searched.departure:
+            return say("not the best here: {why}", why=_departure(searched.departure, say))
+        return say("not the best on these rows: pruning raised it, or it was grown on others")
+    if scores.stop is None and searched.departure:
+        return say(
+            "leaf: {why}, or its split was pruned away", why=_departure(searched.departure, say)
         )
+    return {
+        None: say("leaf: its split was pruned away"),
+        Obstacle.PURE: say("leaf: all rows have the same target"),
+        Obstacle.MAX_DEPTH: say("leaf: max_depth is reached"),
+        Obstacle.SMALL_NODE: say("leaf: too few rows to split"),
+        Obstacle.NO_CANDIDATE: say("leaf: no column can be split"),
+        Obstacle.SMALL_GAIN: say("leaf: no split gains enough"),
+    }[scores.stop]
 
-    def outcome(self) -> str:
-        """Why the node is a leaf, or why its split is not the search's winner; else nothing."""
-        say, scores = self.say, self.scores
-        if scores is None:
-            return say("leaf: no rows come here")
-        if self.chosen >= 0:
-            if self.is_best:
-                return ""
-            if self.departure:
-                return say("not the best here: {why}", why=self.departure)
-            return say("not the best on these rows: pruning raised it, or it was grown on others")
-        if scores.stop is None and self.departure:
-            return say("leaf: {why}, or its split was pruned away", why=self.departure)
-        return {
-            None: say("leaf: its split was pruned away"),
-            Obstacle.PURE: say("leaf: all rows have the same target"),
-            Obstacle.MAX_DEPTH: say("leaf: max_depth is reached"),
-            Obstacle.SMALL_NODE: say("leaf: too few rows to split"),
-            Obstacle.NO_CANDIDATE: say("leaf: no column can be split"),
-            Obstacle.SMALL_GAIN: say("leaf: no split gains enough"),
-        }[scores.stop]
 
-    def _row(self, index: int, score: ColumnScore) -> dict[str, Any]:
-        values = self.sample.matrix[self.rows, index]
-        row = {
-            "known_share": np.average(~np.isnan(values), weights=self.weights),
-            "chosen": index == self.chosen,
-            "note": self.say("; ").join(self._notes(index, score)),
-            "split": "",
-        }
-        if score.branch is None:
-            return row
-        is_placed = score.branch >= 0
-        sums = self._sums(np.unique(score.branch[is_placed], return_inverse=True)[1], is_placed)
-        figures = split_figures(sums[np.newaxis], self.weights.sum(), self.sample.n_classes)
-        row |= {name: float(figure[0]) for name, figure in figures.items()}
-        row |= {"split": self._split(index, score, values), "threshold": score.threshold}
-        if self.sample.n_classes:
-            row["gain"] -= score.mdl_cost
-            info = row["intrinsic_value"] = score.split_info or row["intrinsic_value"]
-            row["gain_ratio"] = row["gain"] / info if info else 0.0
-        else:
-            row["gain"] = score.gain
-        return row
+def _notes(searched: SearchedNode, index: int, score: ColumnScore, say: Translator) -> list[str]:
+    assert searched.scores is not None
+    notes = []
+    if (searched.chosen < 0 or index == searched.chosen) and (text := outcome(searched, say)):
+        notes.append(text)
+    if score.obstacle is Obstacle.ONE_VALUE:
+        is_used = any(
+            condition.column == index for condition in rule_of(searched.model.tree, searched.node)
+        )
+        notes.append(say("already used above") if is_used else say("only one value here"))
+    elif score.obstacle is Obstacle.SMALL_BRANCHES:
+        notes.append(say("its branches would be too small"))
+    elif score.obstacle is Obstacle.NOT_ALLOWED:
+        notes.append(say("each split breaks a limit or a constraint"))
+    elif score.obstacle is Obstacle.BELOW_MDL_COST:
+        notes.append(say("no cut gains more than the MDL cost"))
+    elif score.obstacle is Obstacle.BELOW_AVERAGE and searched.scores.average_gain != inf:
+        notes.append(say("gain below the average, {gain:.4f}", gain=searched.scores.average_gain))
+    if score.mdl_cost:
+        notes.append(say("gain is after an MDL cost of {cost:.4f}", cost=score.mdl_cost))
+    if score.many_valued:
+        notes.append(say("too many values to count in the average gain"))
+    return notes
 
-    def _sums(self, groups: Array, among: Array) -> Array:
-        target, weights = self.target[among], self.weights[among]
-        n_groups = groups.max(initial=0) + 1
-        return sums_by_group(groups, n_groups, target, weights, self.sample.n_classes)
 
-    def _notes(self, index: int, score: ColumnScore) -> list[str]:
-        assert self.scores is not None
-        say, notes = self.say, []
-        if (self.chosen < 0 or index == self.chosen) and (outcome := self.outcome()):
-            notes.append(outcome)
-        if score.obstacle is Obstacle.ONE_VALUE:
-            is_used = any(condition.column == index for condition in self.rule)
-            notes.append(say("already used above") if is_used else say("only one value here"))
-        elif score.obstacle is Obstacle.SMALL_BRANCHES:
-            notes.append(say("its branches would be too small"))
-        elif score.obstacle is Obstacle.NOT_ALLOWED:
-            notes.append(say("each split breaks a limit or a constraint"))
-        elif score.obstacle is Obstacle.BELOW_MDL_COST:
-            notes.append(say("no cut gains more than the MDL cost"))
-        elif score.obstacle is Obstacle.BELOW_AVERAGE and self.scores.average_gain != inf:
-            notes.append(say("gain below the average, {gain:.4f}", gain=self.scores.average_gain))
-        if score.mdl_cost:
-            notes.append(say("gain is after an MDL cost of {cost:.4f}", cost=score.mdl_cost))
-        if score.many_valued:
-            notes.append(say("too many values to count in the average gain"))
-        return notes
-
-    def _split(self, index: int, score: ColumnScore, values: Array) -> str:
-        assert score.branch is not None
-        column, is_blank = self.model.schema[index], np.isnan(values)
-        if not column.is_categorical:
-            blanks_go_left = bool(np.any(score.branch[is_blank] == 0))
-            return self.wording.condition(Interval(index, None, score.threshold, blanks_go_left))
-        if looks_like_identifier(len(column.categories), int(self.model.tree.rows[0])):
-            return self.say("{n:,} values", n=len(np.unique(values[~is_blank])))  # and no names
-        branches: dict[int, list[str]] = {}
-        codes, first_rows = np.unique(values, return_index=True)
-        for code, branch in zip(codes.tolist(), score.branch[first_rows].tolist(), strict=True):
-            if branch >= 0:
-                text = self.say("missing") if isnan(code) else shown(column, column.decode(code))
-                branches.setdefault(branch, []).append(text)
-        return _shortened([_shortened(texts, ", ") for texts in branches.values()], " | ")
-
-    def detail(self, index: int) -> pd.DataFrame:
-        if self.scores is None:
-            raise ValueError(f"None of these rows reaches node {self.node}.")
-        values = self.sample.matrix[self.rows, index].astype(np.float64)
-        distinct, groups = np.unique(values, return_inverse=True)  # with NaN, if any, last
-        sums = self._sums(groups, np.ones(len(values), bool))
-        if self.model.schema[index].is_categorical:
-            return self._categories(index, distinct, groups, sums)
-        return self._thresholds(index, distinct, sums, self.scores.columns[index])
-
-    def _categories(self, index: int, codes: Array, groups: Array, sums: Array) -> pd.DataFrame:
-        column, target = self.model.schema[index], self.model.target
-        table: dict[str, Array] = {"rows": np.bincount(groups)}
-        table["weight"] = np.bincount(groups, self.weights)
-        if self.sample.n_classes:
-            for label, counts in zip(target.categories, sums.T, strict=True):
-                table[f"count_{target.label(label)}"] = counts
-            table |= {"entropy": impurities(sums, ENTROPY), "gini": impurities(sums, VARIANCE)}
-        else:
-            weighted = self.weights * self.sample.y[self.rows]
-            table["mean"] = np.bincount(groups, weighted) / table["weight"]
-            distance = self.target - (sums[:, 1] / sums[:, 0])[groups]
-            table["error"] = np.bincount(groups, self.weights * distance**2) / table["weight"]
-        names = [self.say("missing") if isnan(c) else column.label(column.decode(c)) for c in codes]
-        return pd.DataFrame(table, index=pd.Index(names, name=column.name))
-
-    def _thresholds(
-        self, index: int, values: Array, sums: Array, best: ColumnScore
-    ) -> pd.DataFrame:
-        n_classes, weight = self.sample.n_classes, self.weights.sum()
-        blanks = sums[np.isnan(values)].sum(axis=0)
-        values, sums = values[~np.isnan(values)], sums[~np.isnan(values)]
-        low, high = values[:-1], values[1:]
-        left = np.cumsum(sums, axis=0)[:-1]
-        sides = np.stack([left, np.cumsum(sums[::-1], axis=0)[-2::-1][: len(left)]], axis=1)
-        thresholds = midpoints(low, high, np.full(len(low), self.model.schema.is_time[index]))
-        is_best = (low <= best.threshold) & (best.threshold < high)
-        table: dict[str, Any] = {"threshold": np.where(is_best, best.threshold, thresholds)}
-
-        if blanks.any() and best.split_info is None:  # CART tries the blanks on each side
-            options = [sides + np.outer(side, blanks) for side in np.eye(2)]
-            is_gini = self.model.learner.criterion in GINI_CRITERIA
-            gains = [
-                split_figures(o, weight, n_classes)["gini_gain" if is_gini else "gain"]
-                for o in options
-            ]
-            goes_right = gains[1] > gains[0] * (1 + 1e-10)
-            sides = np.where(goes_right[:, np.newaxis, np.newaxis], options[1], options[0])
-            table["blanks"] = np.where(goes_right, "right", "left")
-        side_weights = sides.sum(axis=2) if n_classes else sides[..., 0]
-        table |= {"left_weight": side_weights[:, 0], "right_weight": side_weights[:, 1]}
-        return pd.DataFrame(table | split_figures(sides, weight, n_classes) | {"chosen": is_best})
+def _split(searched: SearchedNode, split: Split, say: Translator) -> str:
+    model, values = searched.model, np.unique(searched.values(split.column))
+    column, is_blank = model.schema[split.column], np.isnan(values)
+    if not column.is_categorical:
+        blanks_go_left = bool(is_blank.any()) and split.blank_branch == 0
+        first = Interval(split.column, None, split.threshold, blanks_go_left)
+        return Wording(model, say).condition(first)
+    if looks_like_identifier(len(column.categories), int(model.tree.rows[0])):
+        return say("{n:,} values", n=np.count_nonzero(~is_blank))  # and no names
+    branches: dict[int, list[str]] = {}
+    for code, branch in zip(values.tolist(), split.route(values).tolist(), strict=True):
+        if branch != SPREAD:
+            text = say("missing") if isnan(code) else shown(column, column.decode(code))
+            branches.setdefault(branch, []).append(text)
+    return _shortened([_shortened(texts, ", ") for texts in branches.values()], " | ")
 
 
 def _shortened(texts: list[str], separator: str) -> str:
@@ -256,9 +131,8 @@ def _shortened(texts: list[str], separator: str) -> str:
     return separator.join(texts[:_MOST_VALUES_NAMED] + extra)
 
 
-def _departure(departure: Departure | None, say: Translator) -> str:
+def _departure(departure: Departure, say: Translator) -> str:
     return {
-        None: "",
         Departure.RANDOM_DRAW: say("the search was a random draw"),
         Departure.LEAF_BUDGET: say("max_leaf_nodes went to better splits"),
         Departure.CONSTRAINTS: say("constraints above ruled out better splits"),

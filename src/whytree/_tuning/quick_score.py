@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from whytree._model.counting import class_sums
 from whytree._model.router import Router
 from whytree._model.scores import area_under_roc, r2, spread_of
 from whytree._model.tree import Tree
@@ -67,9 +68,10 @@ class QuickScore:
         return float(self.weights @ (self.choose(shares) == self.target))
 
     def _by_class(self, tree: Tree, leaves: Array) -> Array:
-        slots = leaves * tree.value.shape[1] + self.target
-        weights = np.bincount(slots, self.weights, tree.value.size)
-        return tree.sum_subtrees(weights.reshape(len(tree), -1))
+        n_classes = tree.value.shape[1]
+        return tree.sum_subtrees(
+            class_sums(leaves, len(tree), self.target, n_classes, self.weights)
+        )
 
     def _as_leaf(self, tree: Tree, leaves: Array) -> Array:
         """What each node would add to the sum as a leaf: its hits, or its squared error."""

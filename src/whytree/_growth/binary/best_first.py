@@ -5,6 +5,7 @@ import heapq
 import numpy as np
 
 from whytree._growth.binary.records import SAFE_NOISES, SAFE_SHARE
+from whytree._model.tree import Tree
 from whytree._runtime.arrays import Array
 
 
@@ -33,12 +34,14 @@ class LeafBudget:
         )
 
 
-def best_splits(nodes: Array, count: int) -> list[int]:
-    """The first splits that best-first growth takes, of nodes that are numbered level by level.
+def cut_to_budget(tree: Tree, nodes: Array, count: int) -> Tree:
+    """Keep the first splits that best-first growth takes. `nodes` are the tree's, level by level.
 
     Of gains that are equal up to rounding, the shallower and then the leftmost split goes first.
     """
     is_split = nodes["feature"] >= 0
+    if np.count_nonzero(is_split) <= count:
+        return tree
     first_child = 2 * np.cumsum(is_split) - 1
     gains = np.where(nodes["leader"] > nodes["noise"], nodes["leader"], 0)
     waiting, taken = [(0.0, 0)], []
@@ -47,7 +50,9 @@ def best_splits(nodes: Array, count: int) -> list[int]:
         for child in (int(first_child[node]), int(first_child[node]) + 1):
             if is_split[child]:
                 heapq.heappush(waiting, (priority(gains[child]), child))
-    return taken
+    is_leaf = np.ones(len(tree), bool)
+    is_leaf[np.argsort(tree.layout.depth, kind="stable")[taken]] = False
+    return tree.cut(is_leaf)
 
 
 def priority(gain: float) -> float:

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from whytree._growth.binary.assembly import Level
+from whytree._growth.binary.records import Level
 from whytree._runtime import arguments
 from whytree._runtime.arrays import Array
 from whytree._table.schema import Schema

@@ -34,6 +34,7 @@ NODE = np.dtype(
         ("blank_side", "i1"),  # -1 if the node saw no blank in its column
         ("idle", "u1"),  # how many splits above it had no gain, up to MOST_IDLE
         ("open", "?"),  # whether it may be split
+        ("given", "?"),  # whether its split is a prefix's, for which its rows have their sides
     ],
     align=True,
 )
@@ -117,3 +118,21 @@ def is_monotonic(node: Record, left_value: float, right_value: float, direction:
         and min(left_value, right_value) >= node["lowest"] - slack
         and max(left_value, right_value) <= node["highest"] + slack
     )
+
+
+class Level(NamedTuple):
+    """The nodes of one depth. The children of its i-th split are 2i and 2i + 1 of the next."""
+
+    nodes: Array
+    values: Array
+    tallies: Array
+    sums: Array
+
+
+def new_level(nodes: Array, n_classes: int) -> Level:
+    widths = n_classes or 1, n_classes or 2, count_slots(n_classes)
+    return Level(nodes, *(np.zeros((len(nodes), width)) for width in widths))
+
+
+def count_slots(n_classes: int) -> int:
+    return n_classes if n_classes > 2 else 1

@@ -4,10 +4,9 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from whytree._growth.binary.assembly import Level, count_slots
 from whytree._growth.binary.level_grower import LevelGrower, new_rows
 from whytree._growth.binary.options import GrowthOptions, Units, scale
-from whytree._growth.binary.records import SLOTS, WEIGHT, Settings
+from whytree._growth.binary.records import SLOTS, WEIGHT, Level, Settings, count_slots
 from whytree._growth.binned.bins import BinnedTable, Bins, bin_sample
 from whytree._growth.binned.histogram_scan import scratch_scan
 from whytree._growth.binned.histograms import line_width, subtract

@@ -5,10 +5,9 @@ from typing import Protocol
 
 import numpy as np
 
-from whytree._growth.binary.assembly import Level, count_slots
 from whytree._growth.binary.level_grower import new_rows, root_node, sum_up
 from whytree._growth.binary.options import Scaled
-from whytree._growth.binary.records import NODE, Rows
+from whytree._growth.binary.records import NODE, Level, Rows, count_slots
 from whytree._growth.binned.bins import BinnedTable
 from whytree._growth.binned.histogram_threads import HistogramThreads
 from whytree._growth.binned.histograms import new_histograms, pair_up

@@ -1,12 +1,11 @@
 """Growing one boosted tree: the leaf whose split gains most is split next."""
 
 import heapq
-import math
 from typing import NamedTuple
 
 import numpy as np
 
-from whytree._growth.binary.assembly import Level, assemble, cut_thresholds
+from whytree._growth.binary.assembly import assemble, cut_thresholds
 from whytree._growth.binary.best_first import priority
 from whytree._growth.binary.options import GrowthOptions, Units
 from whytree._growth.binary.records import NODE, WEIGHT, Settings
@@ -139,9 +138,8 @@ class LeafWiseGrower:
         values = rate * nodes["mean"] * (nodes["weight"] / (nodes["weight"] + self.settings.l2))
         add_to_scores(nodes[is_leaf], values[is_leaf], self.placement.order, scores)
         nodes["impurity"] *= rate**2
-        level = Level(
-            nodes, values[:, np.newaxis], np.column_stack([values, nodes["impurity"]]), values
-        )
+        figures = values[:, np.newaxis], np.column_stack([values, nodes["impurity"]])
         threshold = cut_thresholds(self.schema, nodes, self.bins.around)
-        listing = np.concatenate(listings)
-        return assemble(self.schema, [level], nodes, threshold, listing, self.units, math.inf)
+        return assemble(
+            self.schema, nodes, figures, threshold, np.concatenate(listings), self.units
+        )

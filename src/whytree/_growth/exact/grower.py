@@ -7,29 +7,29 @@ children.
 import numpy as np
 
 from whytree._growth.binary import draws
-from whytree._growth.binary.assembly import Level
 from whytree._growth.binary.level_grower import LevelGrower, new_rows, root_node, sum_up
 from whytree._growth.binary.medians import sum_medians
 from whytree._growth.binary.options import GrowthOptions, scale
-from whytree._growth.binary.records import CANDIDATE, MOST_IDLE, NODE
+from whytree._growth.binary.records import CANDIDATE, MOST_IDLE, NODE, Level
 from whytree._growth.cells import take_cells
 from whytree._growth.criteria import ABSOLUTE
 from whytree._growth.exact.halving import propose_halves
 from whytree._growth.exact.search import Search, Workspace
 from whytree._growth.exact.splitting import Places, split_level
+from whytree._model.prefix import OPEN, Prefix
 from whytree._model.sample import Sample
 from whytree._model.tree import Tree
 from whytree._runtime.arrays import Array, read_only
 from whytree._runtime.threads import Map, thread_map
 
 
-def grow_exact(sample: Sample, options: GrowthOptions) -> Tree:
+def grow_exact(sample: Sample, options: GrowthOptions, prefix: Prefix = OPEN) -> Tree:
     with thread_map(options.n_threads) as each:
-        return ExactGrower(sample, options).grow(each)
+        return ExactGrower(sample, options, prefix).grow(each)
 
 
 class ExactGrower(LevelGrower):
-    def __init__(self, sample: Sample, options: GrowthOptions) -> None:
+    def __init__(self, sample: Sample, options: GrowthOptions, prefix: Prefix) -> None:
         self.sample, self.scaled = sample, scale(sample, options)
         super().__init__(sample.schema, options, self.scaled.units)
         order = np.flatnonzero(sample.weights).astype(np.uint32)
@@ -50,18 +50,54 @@ class ExactGrower(LevelGrower):
         )
         self.search = Search(sample, options, self.space)
         self.listed = np.empty((n_rows if by_subset.any() else 0, 3), np.int64)
+        self.prefixes = {} if prefix is OPEN else {0: prefix}  # by node of the level; else OPEN
+        self.n_above = 0  # the nodes of the levels before this one
 
     def _root(self) -> Level:
         return self._sum_up(root_node(len(self.places.order)))
 
     def _descend(self, level: Level, depth: int, each: Map) -> tuple[Level | None, Array]:
+        given_sides = self._follow_prefix(level.nodes)
         candidates = self._search(level, each, depth > 0)
         if depth >= MOST_IDLE and not self.options.draws_splits:
             self._halve_idle_nodes(level, each, candidates)
+        for places, sides in given_sides:  # only now, as the search has needed the last moves
+            self.places.moves[places] = sides
         children, listed = self._split(level, candidates)
+        self._hand_down_prefix(level.nodes)
         if len(listed):  # each category is given by a row that holds it
             listed[:, 1] = self.sample.matrix[listed[:, 1], level.nodes["feature"][listed[:, 0]]]
         return self._sum_up(children) if len(children) else None, listed
+
+    def _follows_prefix(self) -> bool:
+        return any(prefix.split for prefix in self.prefixes.values())
+
+    def _follow_prefix(self, nodes: Array) -> list[tuple[slice, Array]]:
+        """Mark the nodes whose splits are given. Returns their places, and the side of each."""
+        given_sides = []
+        for index, prefix in self.prefixes.items():
+            node = nodes[index]
+            places = slice(node["start"], node["stop"])
+            while split := prefix.split:
+                sides = split.route(self.sample.matrix[self.places.order[places], split.column])
+                if sides.min() < sides.max():
+                    node["given"], node["feature"] = True, split.column
+                    self.given[self.n_above + index] = split
+                    given_sides.append((places, sides))
+                    break
+                prefix = self.prefixes[index] = prefix.children[sides[0]]
+            node["open"] &= prefix.has_open_end  # else its cells are not needed again
+        return given_sides
+
+    def _hand_down_prefix(self, nodes: Array) -> None:
+        self.n_above += len(nodes)
+        if self.prefixes:
+            first_child = 2 * np.cumsum(nodes["feature"] >= 0) - 2
+            self.prefixes = {
+                int(first_child[index]) + side: child
+                for index, prefix in self.prefixes.items()
+                for side, child in enumerate(prefix.children)
+            }
 
     def _sum_up(self, nodes: Array) -> Level:
         order, rows, scaled = self.places.order, self.space.rows, self.scaled

@@ -9,7 +9,6 @@ from whytree._growth.criteria import POISSON
 from whytree._growth.exact.grower import grow_exact
 from whytree._model.limits import Obstacle
 from whytree._model.node_scores import ColumnScore, NodeScores
-from whytree._model.router import Router
 from whytree._model.sample import Sample
 from whytree._runtime.arrays import Array
 
@@ -36,8 +35,9 @@ def search_binary_node(
         directions = None if options.directions is None else options.directions[index : index + 1]
         tree = grow_exact(alone, GrowthOptions(options.criterion, any_split, directions=directions))
         if len(tree) > 1:
-            branch = Router(tree).arrive(values).leaves - 1
-            columns.append(ColumnScore(None, branch, tree.threshold[0], gain=tree.gain[0]))
+            columns.append(
+                ColumnScore(None, replace(tree.split(0), column=index), gain=tree.gain[0])
+            )
         elif len(np.unique(values)) == 1:
             columns.append(ColumnScore(Obstacle.ONE_VALUE))
         else:

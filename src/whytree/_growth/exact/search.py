@@ -4,10 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from whytree._growth.binary.assembly import Level, count_slots
 from whytree._growth.binary.medians import scratch_medians
 from whytree._growth.binary.options import GrowthOptions
-from whytree._growth.binary.records import Rows, Settings
+from whytree._growth.binary.records import Level, Rows, Settings, count_slots
 from whytree._growth.binary.subset_scan import scan_subsets, scratch_runs
 from whytree._growth.exact.cut_scan import scan_cuts, scratch_cuts
 from whytree._growth.exact.splitting import partition

@@ -7,7 +7,7 @@ import numpy as np
 from whytree._growth.binary.records import MOST_IDLE, NO_GAIN, bar_above, ties_with
 from whytree._growth.cells import BLANK_RANK, ROW_MASK, count_known, fetch_ahead, is_constant
 from whytree._runtime.arrays import Array, Record
-from whytree._runtime.jit import helper, kernel
+from whytree._runtime.jit import helper, inlined, kernel
 
 
 class Places(NamedTuple):
@@ -47,40 +47,31 @@ def split_level(
     Each category of a categorical split is `listed` as (node, a row that holds it, side).
     Returns how many children and how many categories were written.
     """
-    order, sides = places.order, places.moves  # which holds each row's side until it is moved
+    sides = places.moves  # which holds each row's side until it is moved
     n_children = n_listed = 0
     for index in range(len(level)):
         node = level[index]
-        column = _best_column(node, candidates, index, min_gain) if node["open"] else -1
-        node["feature"] = column
-        if column < 0:
-            continue
-        best = candidates[column, index]
-        node["blank_side"] = best["blank_side"]
-        node_cells = cells[column, node["start"] : node["stop"]]
         n_right = 0
-        if category_index[column] < 0:
-            n_left = best["n_left"]
-            node["low"] = order[node_cells[n_left - 1] & ROW_MASK]
-            node["high"] = order[node_cells[n_left] & ROW_MASK]
-            right_stop = count_known(node_cells) if best["blank_side"] == 0 else len(node_cells)
-            n_right = right_stop - n_left
-            for position in range(len(node_cells)):
-                sides[node_cells[position] & ROW_MASK] = n_left <= position < right_stop
+        if node["given"]:
+            node["leader"] = np.inf  # so that a budget of leaves takes it first
+            for side in sides[node["start"] : node["stop"]]:
+                n_right += side
         else:
-            side_of_run = run_sides[category_index[column], node["start"] :]
-            run = rank = -1
-            for cell in node_cells:
-                if cell >> 32 != rank:
-                    rank = cell >> 32
-                    run += 1
-                    if rank != BLANK_RANK:
-                        listed[n_listed, 0] = index
-                        listed[n_listed, 1] = order[cell & ROW_MASK]
-                        listed[n_listed, 2] = side_of_run[run]
-                        n_listed += 1
-                sides[cell & ROW_MASK] = side_of_run[run]
-                n_right += side_of_run[run]
+            column = _best_column(node, candidates, index, min_gain) if node["open"] else -1
+            node["feature"] = column
+            if column < 0:
+                continue
+            best = candidates[column, index]
+            node["blank_side"] = best["blank_side"]
+            node_cells = cells[column, node["start"] : node["stop"]]
+            if category_index[column] < 0:
+                n_right = _side_by_cut(node, node_cells, best["n_left"], places)
+            else:
+                side_of_run = run_sides[category_index[column], node["start"] :]
+                n_right, n_new = _side_by_run(
+                    index, node_cells, side_of_run, places, listed[n_listed:]
+                )
+                n_listed += n_new
 
         left, right = children[n_children], children[n_children + 1]
         left["start"] = node["start"]
@@ -92,6 +83,38 @@ def split_level(
         n_children += 2
         _move_rows(places, node, right["start"])
     return n_children, n_listed
+
+
+@inlined
+def _side_by_cut(node: Record, cells: Array, n_left: int, places: Places) -> int:
+    """Give each row its side, and return how many go right."""
+    order, sides, _ = places
+    node["low"], node["high"] = order[cells[n_left - 1] & ROW_MASK], order[cells[n_left] & ROW_MASK]
+    right_stop = count_known(cells) if node["blank_side"] == 0 else len(cells)
+    for position in range(len(cells)):
+        sides[cells[position] & ROW_MASK] = n_left <= position < right_stop
+    return right_stop - n_left
+
+
+@inlined
+def _side_by_run(
+    index: int, cells: Array, side_of_run: Array, places: Places, listed: Array
+) -> tuple[int, int]:
+    """Give each row its side, and return how many go right and how many categories are listed."""
+    order, sides, _ = places
+    n_right = n_listed = 0
+    run = rank = -1
+    for cell in cells:
+        if cell >> 32 != rank:
+            rank = cell >> 32
+            run += 1
+            if rank != BLANK_RANK:
+                listed[run, 0], listed[run, 1] = index, order[cell & ROW_MASK]
+                listed[run, 2] = side_of_run[run]
+                n_listed += 1
+        sides[cell & ROW_MASK] = side_of_run[run]
+        n_right += side_of_run[run]
+    return n_right, n_listed
 
 
 @helper

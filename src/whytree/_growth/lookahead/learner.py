@@ -13,10 +13,11 @@ from whytree._growth.criteria import ERRORS, VARIANCE
 from whytree._growth.exact.grower import grow_exact
 from whytree._growth.exact.node_search import search_binary_node
 from whytree._growth.lookahead.part import Objective, Part
-from whytree._growth.lookahead.plans import plan_of, tree_of
+from whytree._growth.lookahead.plans import plan_of, prefix_of
 from whytree._growth.lookahead.search import Search
 from whytree._model.learner import TreeLearner
 from whytree._model.node_scores import Departure, NodeScores
+from whytree._model.prefix import OPEN, Prefix
 from whytree._model.sample import Sample
 from whytree._model.tree import Tree
 from whytree._runtime import arguments
@@ -52,14 +53,29 @@ class Lookahead(TreeLearner):
     def _greedy(self, sample: Sample) -> GrowthOptions:
         return GrowthOptions(VARIANCE, self.limits(sample.n_rows).for_two_branches())
 
-    def grow(self, sample: Sample) -> Tree:
+    def grow(self, sample: Sample, prefix: Prefix = OPEN) -> Tree:
         budget, options, sample = self._budget(), self._greedy(sample), presorted(sample)
+
+        def search(part: Part, depth: int) -> Prefix:
+            weights = np.zeros(len(sample.weights))
+            weights[part.rows] = sample.weights[part.rows]
+            shallower = replace(options, limits=replace(options.limits, max_depth=depth))
+            with progress_to(None):
+                greedy = plan_of(grow_exact(replace(sample, weights=weights), shallower))
+            return prefix_of(Search(part, depth, *budget).best(greedy), sample, part.rows)
+
+        def complete(top: Prefix, part: Part, depth: int) -> Prefix:
+            if not (top.has_open_end and depth and len(part.rows)):
+                return top
+            if top.split is None:
+                return search(part, depth)
+            goes_right = part.sides(top.split)
+            below = zip(top.children, map(part.among, (~goes_right, goes_right)), strict=True)
+            return Prefix.under(top.split, [complete(*each, depth - 1) for each in below])
+
+        whole = complete(prefix, self._root(sample, options), int(options.limits.max_depth))
         with progress_to(None):
-            greedy = plan_of(grow_exact(sample, options), sample)
-        search = Search(self._root(sample, options), int(options.limits.max_depth), *budget)
-        best = search.best(greedy)
-        with progress_to(None):
-            return tree_of(best, sample, options)
+            return grow_exact(sample, options, whole)
 
     def _root(self, sample: Sample, options: GrowthOptions) -> Part:
         weights, target, units, settings = scale(sample, options)

@@ -8,7 +8,8 @@ import numpy as np
 from whytree._growth.binary.records import Settings
 from whytree._growth.cells import select_rows
 from whytree._growth.criteria import ERRORS, GINI_SHARE, NOISE, TIE, VARIANCE, impurities
-from whytree._growth.lookahead.plans import Plan, Split
+from whytree._growth.lookahead.plans import Plan
+from whytree._model.split import Split
 from whytree._runtime.arrays import Array
 
 
@@ -80,16 +81,20 @@ class Part:
         return self.objective.matrix[self.rows, column].astype(np.float64)
 
     def sides(self, split: Split) -> Array:
-        return split.sides(self.values(split.column))
+        return split.route(self.values(split.column)) > 0
+
+    def among(self, is_kept: Array) -> "Part":
+        pairs = self.pairs.compress(is_kept, axis=0)
+        return Part(self.objective, self.rows[is_kept], pairs, (self, is_kept))
 
     def halves(self, goes_right: Array) -> list["Part"]:
         """The two sides, or nothing if the limits rule this split out."""
         settings, halves = self.objective.settings, []
-        for side in (~goes_right, goes_right):
-            pairs = self.pairs.compress(side, axis=0)
-            if len(pairs) < settings.min_leaf_rows or pairs[:, 0].sum() < settings.min_leaf_weight:
+        for half in map(self.among, (~goes_right, goes_right)):
+            is_small = len(half.rows) < settings.min_leaf_rows
+            if is_small or half.pairs[:, 0].sum() < settings.min_leaf_weight:
                 return []
-            halves.append(Part(self.objective, self.rows[side], pairs, (self, side)))
+            halves.append(half)
         return halves
 
     def joined(self, split: Split, left: Plan, right: Plan) -> Plan:
@@ -106,5 +111,13 @@ class Part:
         return Part(objective, self.rows, pairs, self.cells)
 
     def split_of(self, column: int, goes_right: Array) -> Split:
-        is_category = self.objective.is_category[column]
-        return Split.of_sides(column, self.values(column), goes_right, is_category)
+        """The split that sends the rows to these sides, or to the opposite ones."""
+        values = self.values(column)
+        is_blank = np.isnan(values)
+        if np.all(goes_right | is_blank):  # "is missing" always has its blanks on the right
+            goes_right = is_blank
+        left, blank_branch = values[~goes_right & ~is_blank], int(goes_right[is_blank].any())
+        if not self.objective.is_category[column]:
+            return Split(column, left.max(), blank_branch=blank_branch)
+        codes = np.unique(left)
+        return Split(column, np.nan, codes, np.zeros(len(codes), int), blank_branch, 1)

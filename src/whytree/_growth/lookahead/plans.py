@@ -1,49 +1,21 @@
-"""The small trees that the search passes around, and the way from and to a `Tree`."""
+"""The small trees that the search passes around, and the way from a `Tree` and to a `Prefix`."""
 
 import math
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Self
+from math import inf
 
 import numpy as np
 
-from whytree._growth.binary.assembly import Level
-from whytree._growth.binary.options import GrowthOptions
-from whytree._growth.binary.records import CANDIDATE, NO_GAIN
 from whytree._growth.criteria import TIE
-from whytree._growth.exact.grower import ExactGrower
+from whytree._growth.thresholds import midpoints
+from whytree._model.prefix import LEAF, Prefix
 from whytree._model.sample import Sample
+from whytree._model.split import Split
 from whytree._model.tree import Tree
 from whytree._runtime.arrays import Array
-from whytree._runtime.threads import Map
 
 _SAME_COST = 1e-13
-
-
-@dataclass(frozen=True, eq=False)
-class Split:
-    column: int
-    left: float | Array  # the highest value that goes left, or the categories that do
-    blanks_go_right: bool
-
-    @classmethod
-    def of_sides(cls, column: int, values: Array, goes_right: Array, is_category: bool) -> Self:
-        """The split that sends these values to these sides, or to the opposite ones."""
-        is_blank = np.isnan(values)
-        if np.all(goes_right | is_blank):  # "is missing" always has its blanks on the right
-            goes_right = is_blank
-        left = values[~goes_right & ~is_blank]
-        return cls(
-            column, np.unique(left) if is_category else left.max(), bool(goes_right[is_blank].any())
-        )
-
-    def sides(self, values: Array) -> Array:
-        """Whether each value goes right."""
-        if isinstance(self.left, np.ndarray):
-            goes_right = ~np.isin(values, self.left)
-        else:
-            goes_right = values > self.left
-        return np.where(np.isnan(values), self.blanks_go_right, goes_right)
 
 
 @dataclass(frozen=True, eq=False)
@@ -70,58 +42,36 @@ class Plan:
     def predict(self, matrix: Array, rows: Array) -> Array:
         predicted = np.full(len(rows), self.prediction)
         if self.split is not None:
-            goes_right = self.split.sides(matrix[rows, self.split.column])
+            goes_right = self.split.route(matrix[rows, self.split.column]) > 0
             for child, side in zip(self.children, (~goes_right, goes_right), strict=True):
                 predicted[side] = child.predict(matrix, rows[side])
         return predicted
 
 
-def plan_of(tree: Tree, sample: Sample, node: int = 0) -> Plan:
+def plan_of(tree: Tree, node: int = 0) -> Plan:
     """The splits of a CART tree, with no costs yet."""
     if tree.is_leaf[node]:
         return Plan(np.nan, np.nan, np.nan)
-    column, left = int(tree.feature[node]), tree.threshold[node]
-    if np.isnan(left):
-        codes, branches = tree.listed(node)
-        left = codes[branches == 0]
-        left = left if sample.schema[column].kind == "category" else left.max()
-    children = tuple(plan_of(tree, sample, child) for child in tree.children(node))
-    return Plan(
-        np.nan, np.nan, np.nan, Split(column, left, bool(tree.blank_branch[node])), children
-    )
+    children = tuple(plan_of(tree, child) for child in tree.children(node))
+    return Plan(np.nan, np.nan, np.nan, replace(tree.split(node), unseen_branch=1), children)
 
 
-def tree_of(plan: Plan, sample: Sample, options: GrowthOptions) -> Tree:
-    return _Follower(plan, sample, replace(options, n_threads=1)).grow(map)
-
-
-class _Follower(ExactGrower):
-    """Grows a CART tree whose splits are given, so that all else about it is as in CART."""
-
-    def __init__(self, plan: Plan, sample: Sample, options: GrowthOptions) -> None:
-        super().__init__(sample, options)
-        self.plans = [plan]  # for the nodes of the current level
-
-    def _search(self, level: Level, each: Map, must_partition: bool) -> Array:
-        self.search.run(each, level, must_partition, None)
-        candidates = np.zeros((len(self.space.cells), len(level.nodes)), CANDIDATE)
-        candidates["gain"] = NO_GAIN
-        below: list[Plan] = []
-        for index, (node, plan) in enumerate(zip(level.nodes, self.plans, strict=True)):
-            if (split := plan.split) is None:
-                continue
-            values = self.sample.matrix[
-                self.places.order[node["start"] : node["stop"]], split.column
-            ]
-            distinct, counts = np.unique(values, return_counts=True)  # with blanks last
-            sides, is_blank = split.sides(distinct), np.isnan(distinct)
-            # The first category or the lowest value names the first branch.
-            below += plan.children[:: -1 if sides[0] else 1]
-            sides ^= sides[0]
-            candidate = candidates[split.column, index]
-            candidate["gain"], candidate["n_left"] = 1.0, counts[~sides & ~is_blank].sum()
-            candidate["blank_side"] = sides[-1] if is_blank[-1] else -1
-            if (line := self.space.category_index[split.column]) >= 0:
-                self.space.run_sides[line, node["start"] : node["start"] + len(sides)] = sides
-        self.plans = below
-        return candidates
+def prefix_of(plan: Plan, sample: Sample, rows: Array) -> Prefix:
+    """The plan's division of these rows, in the splits that CART would make of it."""
+    if plan.split is None:
+        return LEAF
+    column, values = plan.split.column, sample.matrix[rows, plan.split.column]
+    distinct, branches = np.unique(values), plan.split.route(values)  # with blanks last
+    below = [prefix_of(each, sample, rows[branches == at]) for at, each in enumerate(plan.children)]
+    sides = plan.split.route(distinct)
+    if sides[0]:  # the first category or the lowest value names the first branch
+        sides, below = 1 - sides, below[::-1]
+    is_known = ~np.isnan(distinct)
+    split = Split(column) if is_known[-1] else Split(column, blank_branch=sides[-1], saw_blank=True)
+    if sample.schema[column].kind == "category":
+        codes = distinct[is_known].astype(np.int64)
+        return Prefix.under(replace(split, codes=codes, branches=sides[is_known]), below)
+    n_left = np.count_nonzero(is_known & (sides == 0))
+    low, high = distinct[n_left - 1 : n_left + 1, np.newaxis]
+    (threshold,) = midpoints(low, high, sample.schema.is_time[[column]])
+    return Prefix.under(replace(split, threshold=threshold if is_known[n_left] else inf), below)

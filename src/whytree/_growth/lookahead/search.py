@@ -19,8 +19,9 @@ from whytree._growth.binned.histograms import pair_up
 from whytree._growth.cells import ROW_MASK
 from whytree._growth.criteria import GINI_SHARE
 from whytree._growth.lookahead.part import Part
-from whytree._growth.lookahead.plans import Plan, Split
+from whytree._growth.lookahead.plans import Plan
 from whytree._growth.lookahead.shallow import Binned, Cut, Detail
+from whytree._model.split import Split
 from whytree._runtime.progress import report_progress
 
 # What an effort of 1 buys.

@@ -8,14 +8,12 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from whytree._growth.binary.assembly import count_slots
-from whytree._growth.binary.records import NODE
+from whytree._growth.binary.records import NODE, count_slots
 from whytree._growth.binned import histograms
 from whytree._growth.binned.histogram_scan import scratch_scan
 from whytree._growth.cells import BLANK_RANK, ROW_MASK
 from whytree._growth.criteria import VARIANCE
 from whytree._growth.lookahead.part import Part
-from whytree._growth.lookahead.plans import Split
 from whytree._growth.lookahead.two_levels import (
     GAP,
     Problem,
@@ -23,6 +21,7 @@ from whytree._growth.lookahead.two_levels import (
     bin_cells,
     score_stumps,
 )
+from whytree._model.split import Split
 from whytree._runtime.arrays import Array, read_only
 
 # Thousands of columns or classes get fewer bins, to keep a histogram small.

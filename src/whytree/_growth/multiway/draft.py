@@ -3,10 +3,12 @@
 import numpy as np
 
 from whytree._growth import criteria
-from whytree._model.routing import SPREAD
+from whytree._model.builder import build_tree
+from whytree._model.split import SPREAD
 from whytree._model.tree import Tree
 from whytree._pruning.error_based import J48_EPSILON
 from whytree._runtime.arrays import Array
+from whytree._table.schema import Schema
 
 
 class Draft:
@@ -29,7 +31,8 @@ class Draft:
         self.n_nodes += len(children)
         return np.arange(self.n_nodes - len(children), self.n_nodes)
 
-    def finish(self, categorical: Array, criterion: int) -> Tree:
+    def finish(self, schema: Schema, criterion: int) -> Tree:
+        categorical = schema.is_kind("category", "ordered")
         parent, code, has_blanks, sums = map(np.concatenate, zip(*self.nodes, strict=True))
         ids, features, thresholds = map(np.concatenate, zip(*self.splits, strict=True))
         # Each categorical split gets a last child, for any other value, with the split's shares.
@@ -52,8 +55,10 @@ class Draft:
         first_sibling = np.maximum.accumulate(
             np.where(np.diff(parent, prepend=-2) != 0, np.arange(len(parent)), 0)
         )
-        zeros = np.zeros(size, np.int64)
-        return Tree(
+        listing = parent[listed], code[listed].astype(np.int64), listed - first_sibling[listed]
+        return build_tree(
+            schema,
+            np.column_stack(listing),
             parent=np.append(parent, multiway),
             feature=feature,
             threshold=threshold,
@@ -63,10 +68,4 @@ class Draft:
             weight=np.append(weight, np.zeros(len(multiway))),
             value=value,
             impurity=criteria.impurities(value, criterion),
-            rows=zeros,
-            spread_rows=zeros,
-            tally=np.zeros_like(value),
-            listed_node=parent[listed],
-            listed_code=code[listed].astype(np.int64),
-            listed_branch=listed - first_sibling[listed],
-        ).in_preorder()
+        )

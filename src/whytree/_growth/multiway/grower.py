@@ -30,8 +30,7 @@ from whytree._growth.multiway.branching import (
 from whytree._growth.multiway.draft import Draft
 from whytree._growth.thresholds import finite_cuts, midpoints
 from whytree._model.limits import Limits
-from whytree._model.router import Router
-from whytree._model.routing import Routes, step_down
+from whytree._model.prefix import LEAF, OPEN, Prefix
 from whytree._model.sample import Sample
 from whytree._model.tree import Tree
 from whytree._pruning.error_based import J48_EPSILON, prune_by_error
@@ -62,36 +61,23 @@ class _Task(NamedTuple):
     sums: Array  # [node, class]
     crumbs: Array  # those of the sums that no item holds
     ids: Array
-    places: Array  # in the template
+    prefixes: Array  # of objects
     depth: int
 
 
-class _Template(NamedTuple):
-    """Splits to repeat in place of a search: those that error-based pruning kept."""
+def grow_multiway(sample: Sample, options: MultiwayOptions, prefix: Prefix) -> Tree:
+    """The tree has no row counts yet: a row's heaviest leaf is known only after all pruning.
 
-    routes: Routes
-    tests: Array
-
-
-def grow_multiway(sample: Sample, options: MultiwayOptions) -> Tree:
-    """The tree has no row counts yet: a row's heaviest leaf is known only after all pruning."""
+    A prefix's categorical split gets a branch for each category. If there is any growth, C4.5
+    prunes the whole tree, the prefix included.
+    """
     grower = MultiwayGrower(sample, options)
-    tree = grower.grow()
-    if options.j48:
+    tree = grower.grow(prefix)
+    if options.j48 and prefix.has_open_end:
         tree = _collapse(tree)
-    if options.confidence is not None:
-        routes = Router(tree).routes
-        tests = prune_by_error(
-            sample.matrix.astype(np.float64, copy=False),
-            sample.y,
-            sample.weights,
-            routes,
-            tree.depth,
-            options.confidence,
-            options.raising,
-        )
+    if options.confidence is not None and prefix.has_open_end:
         # Raised subtrees receive more rows, so all weights are worked out afresh.
-        tree = grower.grow(_Template(routes, tests))
+        tree = grower.grow(prune_by_error(tree, sample, options.confidence, options.raising))
     return tree
 
 
@@ -169,34 +155,39 @@ class MultiwayGrower:
             thresholds[here] = values[np.searchsorted(values, limits[here], side="right") - 1]
         return finite_cuts(thresholds, high)
 
-    def is_splittable(self, sums: Array, depth: int) -> Array:
+    def _goes_on(self, prefixes: Array, sums: Array, depth: int) -> Array:
+        """Which nodes have a split that is given, or are to be searched for one."""
         weight = sums.sum(axis=1)
-        mixed = weight - sums.max(axis=1) >= J48_EPSILON
-        return mixed & self.options.limits.allow_split(depth, weight)
+        is_mixed = weight - sums.max(axis=1) >= J48_EPSILON
+        is_searched = is_mixed & self.options.limits.allow_split(depth, weight)
+        return np.where(prefixes == OPEN, is_searched, prefixes != LEAF)
 
-    def grow(self, template: _Template | None = None) -> Tree:
+    def grow(self, prefix: Prefix) -> Tree:
         draft = Draft(self.root_sums)
-        zero = np.zeros(1, np.int64)
+        root = _Task(
+            self.root, self.root_sums, 0 * self.root_sums, np.array([0]), np.array([prefix]), 0
+        )
         stack: list[Iterator[_Task]] = []
-        if self.is_splittable(self.root_sums, 0)[0]:
-            stack.append(
-                iter([_Task(self.root, self.root_sums, 0 * self.root_sums, zero, zero, 0)])
-            )
+        if self._goes_on(root.prefixes, root.sums, 0)[0]:
+            stack.append(iter([root]))
         while stack:
             if (task := next(stack[-1], None)) is None:
                 stack.pop()
                 continue
-            stack.append(self._split(task, template, draft))
-        return draft.finish(self.columns.categorical, self.options.criterion)
+            stack.append(self._split(task, draft))
+        return draft.finish(self.sample.schema, self.options.criterion)
 
-    def _choose(self, task: _Task, template: _Template | None) -> tuple[Array, Array]:
-        if template is not None:
-            tests = template.tests[task.places]
-            steps = template.routes.steps[tests]
-            return np.where(tests >= 0, steps["feature"], tests), steps["threshold"].copy()
-        candidates, _, features = self.search(task.batch, task.sums)
-        columns = np.maximum(features, 0)  # a leaf's threshold is never read
-        return features, self.thresholds(columns, candidates[np.arange(len(columns)), columns])
+    def _choose(self, task: _Task) -> tuple[Array, Array]:
+        is_given = task.prefixes != OPEN
+        features, thresholds = np.empty(len(is_given), np.int64), np.empty(len(is_given))
+        if not is_given.all():
+            candidates, _, features = self.search(task.batch, task.sums)
+            columns = np.maximum(features, 0)  # a leaf's threshold is never read
+            thresholds = self.thresholds(columns, candidates[np.arange(len(columns)), columns])
+        for node in np.flatnonzero(is_given).tolist():
+            split = task.prefixes[node].split
+            features[node], thresholds[node] = split.column, split.threshold
+        return features, thresholds
 
     def _smallest_parts(self, task: _Task) -> Array:
         batch, n_items = task.batch, np.diff(task.batch.bounds)
@@ -207,10 +198,10 @@ class MultiwayGrower:
             is_crowded &= n_items > _CROWD_PER_ROW * np.add.reduceat(batch.parts, batch.bounds[:-1])
         return _SMALLEST_PART * (is_crowded | task.crumbs.any(axis=1))
 
-    def _split(self, task: _Task, template: _Template | None, draft: Draft) -> Iterator[_Task]:
+    def _split(self, task: _Task, draft: Draft) -> Iterator[_Task]:
         """Split the task's nodes, and yield their children a batch at a time."""
         batch, n_classes = task.batch, self.sample.n_classes
-        features, thresholds = self._choose(task, template)
+        features, thresholds = self._choose(task)
         most = np.maximum(self.sample.schema.n_categories[features], 2)
         room = np.minimum(most, np.diff(batch.bounds)).sum()
         children, sums = np.empty(room, CHILD), np.empty((room, n_classes))
@@ -223,13 +214,9 @@ class MultiwayGrower:
         children, sums = children[:count], sums[:count]
         ids = draft.add(task.ids, features, thresholds, children, sums)
 
-        places = np.zeros(count, np.int64)
-        is_open = self.is_splittable(sums, task.depth + 1)
-        if template is not None:
-            places = template.tests[task.places[children["parent"]]]
-            step_down(template.routes, places, children["value"].copy())
-            is_open = template.tests[places] >= 0
-        else:
+        prefixes = _below(task.prefixes, children)
+        is_open = self._goes_on(prefixes, sums, task.depth + 1)
+        if OPEN in task.prefixes:
             draft.settled_weight += task.sums.sum() - sums[is_open].sum()
             report_progress(draft.settled_weight / self.root_sums.sum())
 
@@ -248,7 +235,17 @@ class MultiwayGrower:
             scratch = Scratch(np.full(count, -1), np.empty_like(wanted), new_items)
             build_children(batch, features, destinations, children, wanted, scratch, built)
             figures = sums[wanted], crumbs.of_children[wanted]
-            yield _Task(built, *figures, ids[wanted], places[wanted], task.depth + 1)
+            yield _Task(built, *figures, ids[wanted], prefixes[wanted], task.depth + 1)
+
+
+def _below(prefixes: Array, children: Array) -> Array:
+    """What follows each child in its parent's prefix."""
+    below = np.full(len(children), OPEN)
+    bounds = np.searchsorted(children["parent"], np.arange(len(prefixes) + 1))
+    for node in np.flatnonzero(prefixes != OPEN).tolist():
+        prefix, own = prefixes[node], slice(bounds[node], bounds[node + 1])
+        below[own] = [prefix.children[at] for at in prefix.split.route(children["value"][own])]
+    return below
 
 
 def _collapse(tree: Tree) -> Tree:

@@ -12,6 +12,7 @@ from whytree._growth.multiway.node_search import search_multiway_node
 from whytree._model.learner import TreeLearner
 from whytree._model.limits import Limits, check_room
 from whytree._model.node_scores import NodeScores
+from whytree._model.prefix import OPEN, Prefix
 from whytree._model.sample import Sample
 from whytree._model.tree import Tree
 from whytree._pruning.error_based import J48_EPSILON
@@ -63,12 +64,12 @@ class _Multiway(TreeLearner):
     def weigh(self, sample: Sample) -> Sample:
         return _as_cases(super().weigh(_as_cases(sample)))
 
-    def grow(self, sample: Sample) -> Tree:
+    def grow(self, sample: Sample, prefix: Prefix = OPEN) -> Tree:
         options = self.options(float(sample.weights.sum()))
         n_branches = max(2.0, float(sample.schema.n_categories.max()))
         # Each leaf can bring a split and a leaf for any other value, and blanks bring more.
         check_room(4 * options.limits.most_leaves(sample.n_rows, n_branches), sample.n_classes)
-        return grow_multiway(sample, options)
+        return grow_multiway(sample, options, prefix)
 
     def search_node(
         self, sample: Sample, shares: Array, depth: int, only: int | None = None

@@ -7,6 +7,7 @@ from whytree._growth.multiway.grower import MultiwayGrower, MultiwayOptions
 from whytree._model.limits import Obstacle
 from whytree._model.node_scores import ColumnScore, NodeScores
 from whytree._model.sample import Sample
+from whytree._model.split import SPREAD, Split
 from whytree._pruning.error_based import J48_EPSILON
 from whytree._runtime.arrays import Array
 
@@ -34,17 +35,13 @@ def search_multiway_node(
         if obstacle is Obstacle.ONE_VALUE or not (is_categorical or thresholds[index] < np.inf):
             columns.append(ColumnScore(obstacle))
             continue
-        branch = values if is_categorical else values > thresholds[index]
-        columns.append(
-            ColumnScore(
-                obstacle,
-                np.where(np.isnan(values), -1, branch).astype(np.int64),
-                thresholds[index],
-                candidate["split_info"],
-                candidate["mdl_cost"],
-                grower.columns.many_valued[index],
-            )
-        )
+        if is_categorical:
+            codes = np.unique(values[~np.isnan(values)]).astype(np.int64)
+            split = Split(index, np.nan, codes, np.arange(len(codes)), SPREAD, len(codes))
+        else:
+            split = Split(index, thresholds[index], blank_branch=SPREAD)
+        figures = candidate["split_info"], candidate["mdl_cost"], grower.columns.many_valued[index]
+        columns.append(ColumnScore(obstacle, split, *figures))
 
     is_pure = sums.sum() - sums.max() < J48_EPSILON
     limit = options.limits.obstacle(depth, sums.sum(), is_pure)

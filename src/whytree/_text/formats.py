@@ -1,0 +1,43 @@
+"""Numbers and users' values as text."""
+
+import re
+from math import isnan
+from typing import Any
+
+from whytree._table.schema import Column
+
+_NEEDS_QUOTES = re.compile(r"^$|^\s|\s$|[,{}\n]")
+# Control characters that could steer a terminal or reorder a line. Tab and line feed may stay.
+_CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+
+
+def printable(text: str) -> str:
+    return _CONTROL.sub(lambda match: repr(match[0])[1:-1], text)
+
+
+def exact(number: float) -> str:
+    """The shortest text that reads back as the same float."""
+    return repr(float(number)).removesuffix(".0")
+
+
+def rounded(number: float, digits: int = 6) -> str:
+    """`digits` significant digits, but never fewer than the whole part has."""
+    return f"{number:.0f}" if 10**digits <= abs(number) < 1e15 else f"{number:.{digits}g}"
+
+
+def figure(number: float | None, places: int = 3) -> str:
+    return "-" if number is None or isnan(number) else f"{number:,.{places}f}"
+
+
+def percent(share: float) -> str:
+    """One decimal, except that only none is 0% and only all is 100%."""
+    if 0 < share < 0.0005 or 0.9995 <= share < 1 - 1e-12:
+        return "<0.1%" if share < 0.5 else ">99.9%"
+    return f"{100 * share:.1f}".removesuffix(".0") + "%"
+
+
+def shown(column: Column, value: Any) -> str:
+    """A value under its label, as typed. Quotes mark where one with a comma ends."""
+    value = column.label(value)
+    text = exact(value) if isinstance(value, float) else printable(str(value))
+    return f'"{text}"' if _NEEDS_QUOTES.search(text) else text
