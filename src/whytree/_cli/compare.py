@@ -32,9 +32,10 @@ def compare(
 ) -> None:
     """Cross-validate every learner on the same folds, beside the trivial baseline."""
     import whytree
-    from whytree._cli.dataset import load_dataset
+    from whytree._cli.inputs import class_weight_from, load_dataset
     from whytree._cli.terminal import Terminal, print_json, print_table
     from whytree._text.formats import figure
+    from whytree._workflow.score_choice import choose_score
 
     with Terminal(lang) as terminal:
         say = terminal.say
@@ -42,14 +43,14 @@ def compare(
             dataset = load_dataset(data, columns, reading)
             if len(dataset.y) < max(folds, 6):
                 raise ValueError(f"{len(dataset.y)} rows are too few to compare on {folds} folds.")
-            scoring = dataset.scoring(scoring, dataset.y, class_weight is not None)
+            scoring = choose_score(scoring, dataset.y, dataset.is_classes, class_weight is not None)
             table = whytree.compare(
                 dataset.X,
                 dataset.y,
                 task="classification" if dataset.is_classes else "regression",
                 cv=folds,
                 scoring=scoring,
-                class_weight=dataset.class_weight(class_weight),
+                class_weight=class_weight_from(class_weight, dataset),
                 categorical_features=dataset.categorical or "from_dtype",
                 random_state=seed,
                 n_jobs=n_jobs,

@@ -1,90 +1,21 @@
 """`whytree fit`"""
 
-from dataclasses import dataclass
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated
 
 from typer import Option
 
+from whytree._cli.fit_flags import TreeFlags
 from whytree._cli.flags import (
     AsJson,
-    ClassWeight,
     ClusterFlags,
     ColumnFlags,
     Data,
-    Jobs,
     Lang,
     PictureFile,
     ReadFlags,
-    Scoring,
-    Seed,
     first_given,
 )
-
-
-def _number(purpose: str, low: float = 0) -> Any:
-    return Option(min=low, metavar="N", help=purpose)
-
-
-@dataclass
-class TreeFlags:
-    algorithm: Annotated[
-        Literal["cart", "id3", "c45", "lookahead", "forest", "boosting"],
-        Option(help="The learner."),
-    ] = "cart"
-    criterion: Annotated[
-        str | None,
-        Option(
-            metavar="NAME", help="gini, entropy, errors; squared_error, absolute_error, poisson."
-        ),
-    ] = None
-    variant: Annotated[Literal["j48", "textbook"] | None, Option(help="Which C4.5.")] = None
-    max_depth: Annotated[int | None, _number("The most questions on a path.", 1)] = None
-    max_leaf_nodes: Annotated[int | None, _number("Grow best first to N leaves.", 2)] = None
-    min_samples_split: Annotated[float | None, _number("The fewest rows to split.")] = None
-    min_samples_leaf: Annotated[float | None, _number("The fewest rows in a leaf.")] = None
-    min_impurity_decrease: Annotated[float | None, _number("cart: the least gain.")] = None
-    ccp_alpha: Annotated[float | None, _number("The price of a leaf in pruning.")] = None
-    min_gain: Annotated[float | None, _number("id3: the gain that a split must pass.")] = None
-    confidence: Annotated[float | None, _number("c45: lower prunes more; J48 uses 0.25.")] = None
-    min_cases: Annotated[int | None, _number("c45: the fewest cases in two branches.", 1)] = None
-    effort: Annotated[
-        str | None,
-        Option(metavar="N", help="lookahead: how hard to search; 1 is usual, or `full`."),
-    ] = None
-    time_limit: Annotated[float | None, _number("lookahead: the most seconds for a search.")] = None
-    max_bins: Annotated[int | None, _number("Cut numbers only between N bins.", 2)] = None
-    n_estimators: Annotated[int | None, _number("forest, boosting: trees or rounds.", 1)] = None
-    learning_rate: Annotated[float | None, _number("boosting: what a tree is shrunk by.")] = None
-    early_stopping: Annotated[
-        bool | None, Option("--early-stopping", help="boosting: stop when more rounds do not help.")
-    ] = None
-    class_weight: ClassWeight = None
-    monotonic: Annotated[
-        str | None,
-        Option(
-            metavar="SPEC",
-            help="cart: as in income=1,debt=-1, whether the prediction, or the probability of the "
-            "class that sorts last, rises or falls with a column.",
-        ),
-    ] = None
-    prune: Annotated[
-        Literal["none", "cv", "pre", "post"] | None,
-        Option(help="How to pick the size.  [default: cv, with no size flag and 100 rows or more]"),
-    ] = None
-    scoring: Scoring = None
-    rule: Annotated[
-        Literal["one_se", "best"] | None,
-        Option(help="cv: the smallest tree within a standard error of the best, or the best."),
-    ] = None
-    max_leaves: Annotated[int | None, _number("cv: the most leaves.", 1)] = None
-    folds: Annotated[int, _number("cv: the number of folds.", 2)] = 5
-    seed: Seed = 0
-    n_jobs: Jobs = None
-
-    @property
-    def is_ensemble(self) -> bool:
-        return self.algorithm in ("forest", "boosting")
 
 
 def fit(
@@ -111,14 +42,12 @@ def fit(
 ) -> None:
     """Grow a tree from a table, print it, and score it on held-out rows."""
     import whytree
-    from whytree._cli.fit_notices import (
-        report_directions,
-        warn_of_poor_scores,
-        warn_of_trivial_tree,
-    )
     from whytree._cli.fit_results import print_results, results_as_data, write_report
-    from whytree._cli.inputs import check_outputs
+    from whytree._cli.fit_settings import estimator_from, sizing_from
+    from whytree._cli.inputs import check_outputs, load_dataset, open_table
     from whytree._cli.terminal import Terminal, print_json
+    from whytree._workflow.notices import review_fit
+    from whytree._workflow.training import train_and_score
 
     if test is not None and test_size:
         raise ValueError("Pass --test or --test-size, not both.")
@@ -149,14 +78,21 @@ def fit(
                 )
             outcome = fit_folder(data, test, test_size, columns, tree, where, terminal)
         else:
-            from whytree._cli.fit_file import fit_file
-
-            outcome = fit_file(data, test, test_size, validation, columns, tree, reading, terminal)
+            with terminal.working(terminal.say("Reading")):
+                dataset = load_dataset(data, columns, reading)
+                test_file, validation_file = (
+                    None if other is None else open_table(other, reading.for_other_file(), True)
+                    for other in (test, validation)
+                )
+            sizing, estimator = (
+                sizing_from(tree, validation is not None),
+                estimator_from(dataset, tree),
+            )
+            with terminal.working(terminal.say("Growing")):
+                others = test_file or test_size, validation_file
+                outcome = train_and_score(dataset, estimator, sizing, *others, lang)
         model = outcome.trained.model
-        warn_of_trivial_tree(model)
-        if tree.monotonic is not None:
-            report_directions(model, model.learner.arguments["monotonic_cst"])
-        warn_of_poor_scores(outcome.scores, tree.class_weight is not None)
+        review_fit(model, outcome.scores)
         if save is not None:
             whytree.save(model, save)
         if picture is not None:

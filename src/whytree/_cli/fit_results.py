@@ -2,7 +2,6 @@
 
 import shlex
 import sys
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +10,6 @@ import numpy as np
 from whytree._cli import describe
 from whytree._cli.steps import print_steps, steps_as_data
 from whytree._cli.terminal import Terminal, print_table
-from whytree._cli.training import Trained
 from whytree._estimators.tuning import TunedTreeCV
 from whytree._estimators.unwrap import estimator_of, tree_model_of
 from whytree._model.model import TreeModel
@@ -19,27 +17,9 @@ from whytree._text.formats import figure, rounded
 from whytree._text.scores import confusion_table, score_table
 from whytree._text.tree_text import export_text
 from whytree._words import Translator
+from whytree._workflow.training import Outcome, Trained
 
 _MOST_DECISIONS_SHOWN = 30
-
-
-@dataclass
-class Outcome:
-    trained: Trained
-    n_rows: int
-    n_blanks: list[int]  # by column
-    left_out: list[str]
-    scores: dict[str, Any]
-    held_out: tuple[Any, Any] | None = None
-
-
-def rows_scored(n_train: int, n_test: int, n_repeated: int | None) -> dict[str, Any]:
-    return {
-        "train_rows": n_train,
-        "test_rows": n_test,
-        "scored_on": "test" if n_test else "train",
-        "repeated_test_rows": n_repeated,
-    }
 
 
 def write_report(outcome: Outcome, path: Path, terminal: Terminal) -> None:

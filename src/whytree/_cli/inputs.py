@@ -1,28 +1,24 @@
-"""From flags to files, models and rows for a fitted model."""
+"""From flags to files, models and the roles of columns."""
 
 import json
 import re
 from collections.abc import Collection
 from dataclasses import asdict
-from itertools import compress
 from pathlib import Path
 from typing import Any
 
-import pandas as pd
-
-from whytree._cli.flags import ReadFlags
+from whytree._cli.flags import ColumnFlags, ReadFlags
 from whytree._estimators.model_file import load
 from whytree._estimators.unwrap import model_of
 from whytree._files.atomic import check_writable
 from whytree._files.options import ReadOptions
-from whytree._files.reading import TableFile
+from whytree._files.reading import Header, TableFile
 from whytree._files.source import Source
 from whytree._model.labels import labelled
 from whytree._model.model import Model
-from whytree._table.encoding import has_unknown_type
+from whytree._table.identity import plain
 from whytree._table.names import some_of
-from whytree._table.values import whole_if_possible
-from whytree._words import notify
+from whytree._workflow.dataset import Dataset, Roles
 
 _MOST_LISTED_ROWS = 1_000_000
 
@@ -78,61 +74,46 @@ def open_model(path: Path, labels: Path | None) -> Model:
     return model if labels is None else labelled(model, read_labels(labels))
 
 
-def read_features(model: Model, file: TableFile) -> pd.DataFrame:
-    """The model's columns in the file."""
-    schema, names = model.schema, None
-    if schema.keys and all(map(file.has, schema.keys)):
-        names = list(map(file.find, schema.keys))
-    elif not schema.is_named and not file.has(schema.names[0]) and len(file.names) >= len(schema):
-        notify("The model has no column names, so the first {n} columns are used.", n=len(schema))
-        names = file.names[: len(schema)]
-    untyped = list(map(has_unknown_type, schema, model.is_used))
-    X = file.read_as(schema.columns, names, list(compress(schema.names, untyped)))
-    return X if schema.is_named else X.set_axis(schema.keys or range(len(schema)), axis=1)
+def load_dataset(path: str, flags: ColumnFlags, reading: ReadFlags) -> Dataset:
+    # Codes must be seen as they were written: 3.1 and 3.10 may be two of them.
+    has_codes = bool(flags.categorical or flags.labels or flags.task == "classification")
+    file = open_table(path, reading, as_written=has_codes)
+    return roles_from(flags, file).read(file)
 
 
-def features_for(model: Model, file: TableFile) -> pd.DataFrame:
-    """`read_features`, with a notice of how many rows meet a category that is new to the model."""
-    X, schema = read_features(model, file), model.schema
-    unseen = model.unseen(model.encode(X))
-    if unseen.any():
-        row, column = divmod(int(unseen.argmax()), len(schema))
-        notify(
-            "{n:,} {n:row/rows} of {file} met a category unseen at that split in training, such "
-            "as {value} in {name}, and took the split's default branch.",
-            n=int(unseen.any(axis=1).sum()),
-            file=file.label,
-            value=some_of(X.iloc[[row], column].tolist()),
-            name=repr(schema[column].name),
-        )
-    return X
+def roles_from(flags: ColumnFlags, file: Header) -> Roles:
+    target = file.find(flags.target) if flags.target is not None else file.last_named
+    labels = {file.find(name): each for name, each in read_labels(flags.labels).items()}
+    features, ignored = _columns(file, flags.features), _columns(file, flags.ignore)
+    is_all = flags.categorical == ["all"] and not file.has("all")
+    categorical: Any = "all" if is_all else _columns(file, flags.categorical)
+    return Roles.of(file, target, flags.task, features, ignored, categorical, labels)
 
 
-def rows_for(model: Model, file: TableFile, target: str | None = None) -> tuple[Any, pd.Series]:
-    """X and y for a fitted model. `target` names the file's own target column, if it differs."""
-    column = model.target
-    if target is None and column.name == "y" and not file.has("y"):
-        target = file.last_named  # the model was given an array, which has no name
-    X = features_for(model, file)
-    y = file.read_as([column], None if target is None else [file.find(target)]).iloc[:, 0]
-    return without_blank_targets(X, y, file)
+def _columns(file: Header, given: list[str] | None) -> list[str]:
+    """Names may be repeated flags or a list with commas, unless a name itself has one."""
+    names = [
+        name
+        for text in given or ()
+        for name in ([text] if file.has(text) else text.replace("，", ",").split(","))
+    ]
+    return list(dict.fromkeys(file.find(name) for name in names if name.strip()))
 
 
-def report_blank_targets(name: str, n_blanks: int, n_rows: int, label: str) -> None:
-    if n_blanks == n_rows:
-        raise ValueError(f"The target {name!r} is blank in every row of {label}.")
-    if n_blanks:
-        notify(
-            "{n:,} {n:row/rows} of {file} {n:was/were} dropped for a missing target {name}.",
-            n=n_blanks,
-            file=label,
-            name=repr(name),
-        )
-
-
-def without_blank_targets(X: Any, y: pd.Series, file: TableFile) -> tuple[Any, pd.Series]:
-    is_blank = y.isna().to_numpy()
-    report_blank_targets(y.name, int(is_blank.sum()), len(y), file.label)
-    if not is_blank.any():
-        return X, y
-    return X[~is_blank], whole_if_possible(y[~is_blank].infer_objects())
+def class_weight_from(spec: str | None, data: Dataset) -> Any:
+    if spec is None or spec == "balanced":
+        return spec
+    labels = data.labels.get(str(data.y.name), {})
+    classes = {str(plain(value)): plain(value) for value in data.y.unique()}
+    classes |= {labels[text]: value for text, value in classes.items() if text in labels}
+    weights = {}
+    for part in spec.split(","):
+        name, _, weight = part.rpartition("=")
+        try:
+            weights[classes[name.strip()]] = float(weight)
+        except (KeyError, ValueError):
+            raise ValueError(
+                f"--class-weight takes `balanced` or CLASS=WEIGHT pairs, not {part!r}. "
+                f"The classes are {some_of(sorted(classes))}."
+            ) from None
+    return weights

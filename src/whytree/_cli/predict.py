@@ -24,11 +24,12 @@ def predict(
     reading: ReadFlags,
 ) -> None:
     """Predict each row. Writes the input's columns, then `prediction`."""
-    from whytree._cli.inputs import check_outputs, features_for, open_model, open_table
-    from whytree._cli.predictions import Additions
+    from whytree._cli.inputs import check_outputs, open_model, open_table
     from whytree._cli.terminal import Terminal, print_bytes
     from whytree._files.writing import as_text, output_format, with_numbers, write_table
     from whytree._words import notify
+    from whytree._workflow.additions import Additions
+    from whytree._workflow.model_rows import features_for
 
     if where.apply_to(data):
         from whytree._cli.folders.cluster import refuse_reading_flags

@@ -34,11 +34,12 @@ def rules(
     """List a tree's rules with real counts, and check them on held-out rows."""
     import whytree
     from whytree._cli import rule_tables
-    from whytree._cli.inputs import check_outputs, open_model, open_table, rows_for
+    from whytree._cli.inputs import check_outputs, open_model, open_table
     from whytree._cli.terminal import Terminal, print_bytes
     from whytree._estimators.unwrap import tree_model_of
     from whytree._files.writing import as_text, output_format, write_table
     from whytree._words import notify
+    from whytree._workflow.model_rows import rows_for
 
     check_outputs([output], [model_file, data, labels])
     kind = form if output is None else output_format(output)

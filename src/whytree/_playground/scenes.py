@@ -8,9 +8,13 @@ import numpy as np
 import pandas as pd
 from sklearn import datasets
 
-from whytree._words import Translator
+from whytree._estimators.algorithms import estimator_for
+from whytree._pictures.regions import MOST_CATEGORIES
+from whytree._table.values import kind_of
+from whytree._words import Translator, notify
+from whytree._workflow.dataset import Dataset
 
-_N_POINTS = 500
+_N_POINTS, _MOST_ROWS = 500, 2000
 
 # Quinlan's (1986) weather table: a row's outlook, temperature, humidity, wind and play, as codes.
 _WEATHER = "00000 00010 10001 21001 22101 22110 12111 01000 02101 21101 01111 11011 10101 21010"
@@ -90,3 +94,22 @@ def built_in_scenes(say: Translator) -> dict[str, tuple[str, Maker]]:
 def _plane(points: Any, is_second: Any) -> Scene:
     X = pd.DataFrame(points.round(2), columns=["x1", "x2"])
     return Scene(X, pd.Series(np.where(is_second, "B", "A"), name="class"), has_noise=True)
+
+
+def scene_of(dataset: Dataset, label: str) -> Scene:
+    """A sample of the table's rows, opening on the two columns that a small tree finds best."""
+    X, y = dataset.X, dataset.y
+    if len(y) > _MOST_ROWS:
+        notify("The playground uses a random {n:,} of the rows.", n=_MOST_ROWS)
+        rows = np.sort(np.random.default_rng(0).permutation(len(y))[:_MOST_ROWS])
+        X, y = X.iloc[rows], y.iloc[rows]
+    is_text = {name: name in dataset.categorical or kind_of(X[name]) == "category" for name in X}
+    X = X[[n for n in X if 1 < X[n].nunique() <= (MOST_CATEGORIES if is_text[n] else len(X))]]
+    if X.empty:
+        raise ValueError(f"{label} has no column of numbers, dates or a few categories to plot.")
+    learner = estimator_for("cart", dataset.is_classes)
+    ranked = np.argsort(-learner(max_depth=4).fit(X, y).feature_importances_, kind="stable")
+    first, second = np.resize(ranked, 2).tolist()
+    return Scene(
+        X, y, dataset.is_classes, False, (first, second), tuple(dataset.categorical), dataset.labels
+    )

@@ -7,8 +7,6 @@ import pyarrow.parquet
 
 from whytree._cli.flags import ClusterFlags
 from whytree._cli.folders.cluster import cluster
-from whytree._cli.inputs import read_features
-from whytree._cli.predictions import Additions
 from whytree._cluster.tasks import constant, for_each, gather
 from whytree._files.atomic import new_folder
 from whytree._files.folder import Piece, open_pieces
@@ -18,6 +16,8 @@ from whytree._files.reading import Header, TableFile
 from whytree._files.records import cells_of
 from whytree._runtime.arrays import Array
 from whytree._words import notify
+from whytree._workflow.additions import Additions
+from whytree._workflow.model_rows import read_features
 
 
 def predict_folder(path: str, output: Path, additions: Additions, where: ClusterFlags) -> None:

@@ -9,9 +9,15 @@ from whytree._table.names import some_of
 from whytree._words import notify
 
 
-def warn_of_trivial_tree(model: Model) -> None:
-    if not isinstance(model, TreeModel):
-        return
+def review_fit(model: Model, scores: dict[str, Any]) -> None:
+    if isinstance(model, TreeModel):
+        _warn_of_trivial_tree(model)
+    if directions := model.learner.arguments.get("monotonic_cst"):
+        _report_directions(model, directions)
+    _warn_of_poor_scores(scores, model.learner.class_weight is not None)
+
+
+def _warn_of_trivial_tree(model: TreeModel) -> None:
     tree = model.tree
     if len(tree) == 1:
         notify("The tree is a single leaf: no split was worth making or keeping.")
@@ -22,7 +28,7 @@ def warn_of_trivial_tree(model: Model) -> None:
         )
 
 
-def warn_of_poor_scores(results: dict[str, Any], has_class_weights: bool) -> None:
+def _warn_of_poor_scores(results: dict[str, Any], has_class_weights: bool) -> None:
     if not results["test_rows"]:
         return
     name = "accuracy" if "classes" in results else "rmse"
@@ -50,7 +56,7 @@ def warn_of_poor_scores(results: dict[str, Any], has_class_weights: bool) -> Non
         )
 
 
-def report_directions(model: Model, directions: dict[str, int]) -> None:
+def _report_directions(model: Model, directions: dict[str, int]) -> None:
     """Say what each sign of --monotonic means, and whether the signs shut their columns out."""
     target = model.target
     label = repr(target.label(target.categories[-1]) if target.categories else target.name)

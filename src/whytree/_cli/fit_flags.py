@@ -1,0 +1,89 @@
+"""The flags of `whytree fit` that choose and set the learner."""
+
+from dataclasses import dataclass
+from typing import Annotated, Any, Literal
+
+from typer import Option
+
+from whytree._cli.flags import ClassWeight, Jobs, Scoring, Seed
+
+SIZE_FLAGS = (
+    "max_depth",
+    "max_leaf_nodes",
+    "min_samples_split",
+    "min_samples_leaf",
+    "min_impurity_decrease",
+    "ccp_alpha",
+    "min_gain",
+    "confidence",
+    "min_cases",
+)
+
+
+def _number(purpose: str, low: float = 0) -> Any:
+    return Option(min=low, metavar="N", help=purpose)
+
+
+@dataclass
+class TreeFlags:
+    algorithm: Annotated[
+        Literal["cart", "id3", "c45", "lookahead", "forest", "boosting"],
+        Option(help="The learner."),
+    ] = "cart"
+    criterion: Annotated[
+        str | None,
+        Option(
+            metavar="NAME", help="gini, entropy, errors; squared_error, absolute_error, poisson."
+        ),
+    ] = None
+    variant: Annotated[Literal["j48", "textbook"] | None, Option(help="Which C4.5.")] = None
+    max_depth: Annotated[int | None, _number("The most questions on a path.", 1)] = None
+    max_leaf_nodes: Annotated[int | None, _number("Grow best first to N leaves.", 2)] = None
+    min_samples_split: Annotated[float | None, _number("The fewest rows to split.")] = None
+    min_samples_leaf: Annotated[float | None, _number("The fewest rows in a leaf.")] = None
+    min_impurity_decrease: Annotated[float | None, _number("cart: the least gain.")] = None
+    ccp_alpha: Annotated[float | None, _number("The price of a leaf in pruning.")] = None
+    min_gain: Annotated[float | None, _number("id3: the gain that a split must pass.")] = None
+    confidence: Annotated[float | None, _number("c45: lower prunes more; J48 uses 0.25.")] = None
+    min_cases: Annotated[int | None, _number("c45: the fewest cases in two branches.", 1)] = None
+    effort: Annotated[
+        str | None,
+        Option(metavar="N", help="lookahead: how hard to search; 1 is usual, or `full`."),
+    ] = None
+    time_limit: Annotated[float | None, _number("lookahead: the most seconds for a search.")] = None
+    max_bins: Annotated[int | None, _number("Cut numbers only between N bins.", 2)] = None
+    n_estimators: Annotated[int | None, _number("forest, boosting: trees or rounds.", 1)] = None
+    learning_rate: Annotated[float | None, _number("boosting: what a tree is shrunk by.")] = None
+    early_stopping: Annotated[
+        bool | None, Option("--early-stopping", help="boosting: stop when more rounds do not help.")
+    ] = None
+    class_weight: ClassWeight = None
+    monotonic: Annotated[
+        str | None,
+        Option(
+            metavar="SPEC",
+            help="cart: as in income=1,debt=-1, whether the prediction, or the probability of the "
+            "class that sorts last, rises or falls with a column.",
+        ),
+    ] = None
+    prune: Annotated[
+        Literal["none", "cv", "pre", "post"] | None,
+        Option(help="How to pick the size.  [default: cv, with no size flag and 100 rows or more]"),
+    ] = None
+    scoring: Scoring = None
+    rule: Annotated[
+        Literal["one_se", "best"] | None,
+        Option(help="cv: the smallest tree within a standard error of the best, or the best."),
+    ] = None
+    max_leaves: Annotated[int | None, _number("cv: the most leaves.", 1)] = None
+    folds: Annotated[int, _number("cv: the number of folds.", 2)] = 5
+    seed: Seed = 0
+    n_jobs: Jobs = None
+
+    @property
+    def is_ensemble(self) -> bool:
+        return self.algorithm in ("forest", "boosting")
+
+    @property
+    def is_sized(self) -> bool:
+        return self.is_ensemble or any(getattr(self, name) is not None for name in SIZE_FLAGS)

@@ -1,0 +1,83 @@
+"""From `fit`'s flags to an estimator, and to how its size is chosen."""
+
+from contextlib import suppress
+from dataclasses import asdict
+from typing import Any
+
+from whytree._cli.fit_flags import SIZE_FLAGS, TreeFlags
+from whytree._cli.flags import first_given, flag_of
+from whytree._cli.inputs import class_weight_from
+from whytree._estimators.algorithms import estimator_for, predicts_numbers
+from whytree._workflow.dataset import Dataset
+from whytree._workflow.training import Sizing
+
+_OTHER_FLAGS = (
+    "criterion",
+    "variant",
+    "class_weight",
+    "effort",
+    "time_limit",
+    "max_bins",
+    "n_estimators",
+    "learning_rate",
+    "early_stopping",
+)
+
+
+def sizing_from(flags: TreeFlags, has_validation: bool) -> Sizing:
+    tuning = first_given({name: getattr(flags, name) for name in ("max_leaves", "scoring", "rule")})
+    method = flags.prune or ("post" if has_validation else None)
+    if has_validation and method not in ("pre", "post"):
+        raise ValueError("--validation goes with --prune pre or --prune post.")
+    if tuning and method not in (None, "cv"):
+        raise ValueError(f"{tuning} goes with --prune cv.")
+    return Sizing(
+        method or ("cv" if tuning else "given" if flags.is_sized else "auto"),
+        flags.scoring,
+        flags.rule or "one_se",
+        flags.max_leaves,
+        flags.folds,
+        flags.seed,
+        flags.n_jobs,
+    )
+
+
+def estimator_from(data: Dataset, flags: TreeFlags) -> Any:
+    if not data.is_classes and not predicts_numbers(flags.algorithm):
+        raise ValueError(
+            f"--algorithm {flags.algorithm} predicts classes, but the target {data.y.name!r} is a "
+            "quantity. Use --algorithm cart, or --task classification."
+        )
+    estimator = estimator_for(flags.algorithm, data.is_classes)()
+    offered = estimator.get_params()
+    settings: dict[str, Any] = {"categorical_features": data.categorical or "from_dtype"}
+    given = asdict(flags)
+    for name in (*SIZE_FLAGS, *_OTHER_FLAGS):
+        if (value := given[name]) is None:
+            continue
+        if name not in offered:
+            kind = "regression" if name == "class_weight" else flags.algorithm
+            raise ValueError(f"{flag_of(name)} does not apply to {kind}.")
+        is_count = name.startswith("min_samples") and value >= 1 and value.is_integer()
+        settings[name] = int(value) if is_count else value
+    if flags.effort not in (None, "full"):
+        with suppress(ValueError):  # the learner words the complaint
+            settings["effort"] = float(settings["effort"])
+    if "class_weight" in settings:
+        settings["class_weight"] = class_weight_from(flags.class_weight, data)
+    if flags.monotonic is not None:
+        if "monotonic_cst" not in offered:
+            raise ValueError(f"--monotonic does not apply to {flags.algorithm}.")
+        settings["monotonic_cst"] = _directions(flags.monotonic)
+    if "n_jobs" in offered:
+        settings["n_jobs"] = flags.n_jobs
+    if flags.is_ensemble:
+        settings["random_state"] = flags.seed
+    return estimator.set_params(**settings)
+
+
+def _directions(spec: str) -> dict[str, int]:
+    pairs = [part.rpartition("=")[::2] for part in spec.replace("，", ",").split(",")]
+    if any(not name or sign.strip() not in ("1", "+1", "-1", "0") for name, sign in pairs):
+        raise ValueError(f"--monotonic takes pairs such as income=1,debt=-1, not {spec!r}.")
+    return {name.strip(): int(sign) for name, sign in pairs}

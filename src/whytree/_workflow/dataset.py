@@ -1,0 +1,141 @@
+"""From a file and the roles of its columns to a table that is ready to learn from."""
+
+from dataclasses import dataclass, replace
+from typing import Any, Literal
+
+import numpy as np
+import pandas as pd
+
+from whytree._analysis.screening import is_identifier
+from whytree._estimators.unwrap import model_of
+from whytree._files.reading import Header, TableFile
+from whytree._model.labels import labelled
+from whytree._model.model import Model
+from whytree._model.target_encoding import looks_like_classes
+from whytree._table.categories import looks_like_identifier
+from whytree._table.encoding import digest
+from whytree._table.identity import plain
+from whytree._table.names import some_of
+from whytree._table.schema import Spelling
+from whytree._table.values import factorize, kind_of
+from whytree._words import notify
+from whytree._workflow.model_rows import without_blank_targets
+
+
+@dataclass
+class Dataset:
+    X: pd.DataFrame
+    y: pd.Series
+    is_classes: bool
+    categorical: list[str]
+    left_out: list[str]  # as identifiers
+    labels: dict[str, dict[str, str]]
+    spellings: dict[str, Spelling]
+
+    def annotate(self, estimator: Any) -> Model:
+        """The estimator's model with the labels, and with how the file wrote each column."""
+        fitted = model_of(estimator)
+        *columns, target = (
+            replace(column, spelling=self.spellings[column.name])
+            for column in (*fitted.schema, fitted.target)
+        )
+        schema = replace(fitted.schema, columns=tuple(columns))
+        spelt = replace(fitted, schema=schema, target=target, source=digest(fitted.encode(self.X)))
+        return labelled(spelt, self.labels)
+
+
+@dataclass
+class Roles:
+    """The part that each of a table's columns plays."""
+
+    target: str
+    features: list[str]
+    codes: set[str]  # the columns, the target too, that are categorical whatever they hold
+    suspects: list[str]  # the features that may be left out as identifiers
+    labels: dict[str, dict[str, str]]
+    task: str
+
+    @classmethod
+    def of(
+        cls,
+        file: Header,
+        target: str,
+        task: str,
+        features: list[str],
+        ignored: list[str],
+        categorical: list[str] | Literal["all"],
+        labels: dict[str, dict[str, str]],
+    ) -> "Roles":
+        """Names are the file's own. With no `features`, all other columns are."""
+        if target in features:
+            raise ValueError(f"The target {target!r} cannot also be in --features.")
+        names = [name for name in features or file.names if name != target and name not in ignored]
+        if not names:
+            raise ValueError(
+                f"{file.label} has no column to learn from besides the target {target!r}. "
+                "If it has more columns, pass --delimiter."
+            )
+        named = {*labels, *([] if categorical == "all" else categorical)}
+        codes = named | set(names if categorical == "all" else ())
+        codes |= {target} if task == "classification" else set()
+        suspects = [] if features else [name for name in names if name not in named]
+        return cls(target, names, codes, suspects, labels, task)
+
+    def read(self, file: TableFile) -> Dataset:
+        X, spellings = file.infer([*self.features, self.target], self.codes)
+        y = X.pop(self.target)
+        identifiers = [name for name in self.suspects if is_identifier(X[name])]
+        return self.dataset(*without_blank_targets(X, y, file), identifiers, spellings)
+
+    def dataset(
+        self, X: pd.DataFrame, y: pd.Series, identifiers: list[str], spellings: dict[str, Spelling]
+    ) -> Dataset:
+        left_out = identifiers if len(identifiers) < len(self.features) else []
+        if left_out:
+            notify(
+                "Left out, as they look like identifiers or free text: {names}. "
+                "To keep one, list it in --features.",
+                names=some_of(left_out),
+            )
+            X = X.drop(columns=left_out)
+        is_classes = self.task == "classification" or (
+            self.task == "auto" and (self.target in self.codes or looks_like_classes(y))
+        )
+        y = _checked_target(y, is_classes, is_chosen=self.task != "auto")
+        labels = {name: each for name, each in self.labels.items() if name in [*X, self.target]}
+        categorical = [name for name in X if name in self.codes]
+        return Dataset(X, y, is_classes, categorical, left_out, labels, spellings)
+
+
+def _checked_target(y: pd.Series, is_classes: bool, is_chosen: bool) -> pd.Series:
+    kind, n_distinct = kind_of(y), y.nunique()
+    if n_distinct == 1:
+        raise ValueError(
+            f"The target {y.name!r} has only one class or value, {plain(y.iloc[0])!r}, so there is "
+            "nothing to learn. Is --target right?"
+        )
+    if not is_classes:
+        if kind != "number":
+            raise ValueError(
+                f"Regression needs numbers, but the target {y.name!r} holds {plain(y.iloc[0])!r}."
+            )
+        return y
+    if not is_chosen and looks_like_identifier(n_distinct, len(y)):
+        raise ValueError(
+            f"The target {y.name!r} has {n_distinct:,} classes in {len(y):,} rows, like an "
+            "identifier. Name another with --target, or pass --task classification."
+        )
+    has_fractions = y.dtype.kind == "f" and not np.array_equal(y, np.rint(y))
+    if has_fractions or kind not in ("number", "category", "ordered"):
+        return classes_as_text(y)
+    return y
+
+
+def classes_as_text(y: pd.Series) -> pd.Series:
+    positions, distinct = factorize(y)
+    return pd.Series(
+        np.array([str(plain(value)) for value in distinct], object)[positions],
+        y.index,
+        object,
+        y.name,
+    )

@@ -1,0 +1,73 @@
+"""Reading a file's rows as a fitted model needs them."""
+
+from itertools import compress
+from typing import Any
+
+import pandas as pd
+
+from whytree._files.reading import TableFile
+from whytree._model.model import Model
+from whytree._table.encoding import has_unknown_type
+from whytree._table.names import some_of
+from whytree._table.values import whole_if_possible
+from whytree._words import notify
+
+
+def read_features(model: Model, file: TableFile) -> pd.DataFrame:
+    """The model's columns in the file."""
+    schema, names = model.schema, None
+    if schema.keys and all(map(file.has, schema.keys)):
+        names = list(map(file.find, schema.keys))
+    elif not schema.is_named and not file.has(schema.names[0]) and len(file.names) >= len(schema):
+        notify("The model has no column names, so the first {n} columns are used.", n=len(schema))
+        names = file.names[: len(schema)]
+    untyped = list(map(has_unknown_type, schema, model.is_used))
+    X = file.read_as(schema.columns, names, list(compress(schema.names, untyped)))
+    return X if schema.is_named else X.set_axis(schema.keys or range(len(schema)), axis=1)
+
+
+def features_for(model: Model, file: TableFile) -> pd.DataFrame:
+    """`read_features`, with a notice of how many rows meet a category that is new to the model."""
+    X, schema = read_features(model, file), model.schema
+    unseen = model.unseen(model.encode(X))
+    if unseen.any():
+        row, column = divmod(int(unseen.argmax()), len(schema))
+        notify(
+            "{n:,} {n:row/rows} of {file} met a category unseen at that split in training, such "
+            "as {value} in {name}, and took the split's default branch.",
+            n=int(unseen.any(axis=1).sum()),
+            file=file.label,
+            value=some_of(X.iloc[[row], column].tolist()),
+            name=repr(schema[column].name),
+        )
+    return X
+
+
+def rows_for(model: Model, file: TableFile, target: str | None = None) -> tuple[Any, pd.Series]:
+    """X and y for a fitted model. `target` names the file's own target column, if it differs."""
+    column = model.target
+    if target is None and column.name == "y" and not file.has("y"):
+        target = file.last_named  # the model was given an array, which has no name
+    X = features_for(model, file)
+    y = file.read_as([column], None if target is None else [file.find(target)]).iloc[:, 0]
+    return without_blank_targets(X, y, file)
+
+
+def report_blank_targets(name: str, n_blanks: int, n_rows: int, label: str) -> None:
+    if n_blanks == n_rows:
+        raise ValueError(f"The target {name!r} is blank in every row of {label}.")
+    if n_blanks:
+        notify(
+            "{n:,} {n:row/rows} of {file} {n:was/were} dropped for a missing target {name}.",
+            n=n_blanks,
+            file=label,
+            name=repr(name),
+        )
+
+
+def without_blank_targets(X: Any, y: pd.Series, file: TableFile) -> tuple[Any, pd.Series]:
+    is_blank = y.isna().to_numpy()
+    report_blank_targets(y.name, int(is_blank.sum()), len(y), file.label)
+    if not is_blank.any():
+        return X, y
+    return X[~is_blank], whole_if_possible(y[~is_blank].infer_objects())

@@ -1,0 +1,46 @@
+"""The score by which trees are judged."""
+
+import pandas as pd
+from sklearn.metrics import get_scorer_names
+
+from whytree._table.identity import plain
+from whytree._table.names import position_of
+from whytree._words import notify
+
+_RARE_SHARE = 0.2  # of all rows outside the commonest class, or of a class's even share
+
+
+def choose_score(given: str | None, y: pd.Series, is_classes: bool, has_class_weights: bool) -> str:
+    """The given score, or one that suits. With rare classes, accuracy favours one leaf."""
+    if given is not None:
+        position_of(
+            given,
+            [n for n in get_scorer_names() if _is_for_numbers(n) != is_classes],
+            "score for this task",
+        )
+        return given
+    if not is_classes:
+        return "r2"
+    if has_class_weights:  # which state the costs, and would cancel out of the other scores
+        return "accuracy"
+    shares = y.value_counts(normalize=True)
+    shares = shares[shares > 0]
+    if shares.max() < 1 - _RARE_SHARE and shares.min() > _RARE_SHARE / len(shares):
+        return "accuracy"
+    can_rank = len(shares) == 2 and shares.min() * len(y) >= 5
+    chosen = "roc_auc" if can_rank else "balanced_accuracy"
+    notify(
+        "The class {label} is rare ({share:.1%} of the rows), so trees are judged by {score} "
+        "and not by accuracy. --scoring picks another score; --class-weight balanced makes "
+        "the tree predict rare classes more often.",
+        label=repr(plain(shares.idxmin())),
+        share=shares.min(),
+        score=chosen,
+    )
+    return chosen
+
+
+def _is_for_numbers(score: str) -> bool:
+    return score in ("r2", "explained_variance") or score.endswith(
+        ("_error", "_deviance", "absolute_error_score")
+    )

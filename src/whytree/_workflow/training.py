@@ -1,0 +1,144 @@
+"""From a dataset to a scored model: which rows grow it, and how its size is chosen."""
+
+from dataclasses import dataclass
+from typing import Any, Literal
+
+import numpy as np
+import pandas as pd
+
+from whytree._analysis.evaluation import score_rows
+from whytree._analysis.screening import warn_of_blanks, warn_of_giveaways, warn_of_repeats
+from whytree._estimators.tuning import TunedTreeCV
+from whytree._estimators.unwrap import model_of
+from whytree._files.reading import TableFile
+from whytree._model.folds import FEWEST_TO_SPLIT, HELD_OUT_SHARE, hold_out, make_folds
+from whytree._model.model import Model
+from whytree._text.prune import prune
+from whytree._words import Language, notify
+from whytree._workflow.dataset import Dataset
+from whytree._workflow.model_rows import rows_for
+from whytree._workflow.score_choice import choose_score
+
+FEWEST_TO_TUNE = 100
+
+
+@dataclass(frozen=True)
+class Sizing:
+    """With the method "given", the estimator's arguments stand. "none" also turns C4.5's own
+    pruning off, and "auto" tunes unless the rows are few."""
+
+    method: Literal["auto", "given", "none", "cv", "pre", "post"]
+    scoring: str | None
+    rule: Literal["one_se", "best"]
+    max_leaves: int | None
+    folds: int
+    seed: int
+    n_jobs: int | None
+
+
+@dataclass
+class Trained:
+    model: Model
+    X: pd.DataFrame  # the rows that it was grown on
+    y: pd.Series
+    pruning: str  # none, cv, pre or post
+    search: TunedTreeCV | None = None
+
+
+@dataclass
+class Outcome:
+    trained: Trained
+    n_rows: int
+    n_blanks: list[int]  # by column
+    left_out: list[str]
+    scores: dict[str, Any]
+    held_out: tuple[Any, Any] | None = None
+
+
+def rows_scored(n_train: int, n_test: int, n_repeated: int | None) -> dict[str, Any]:
+    return {
+        "train_rows": n_train,
+        "test_rows": n_test,
+        "scored_on": "test" if n_test else "train",
+        "repeated_test_rows": n_repeated,
+    }
+
+
+def held_out_share(given: float | None, n_rows: int) -> float:
+    """With no share given, a small table is used whole."""
+    if given is None and n_rows < FEWEST_TO_SPLIT:
+        notify("With {n} rows, the table is too small to split, and is used whole.", n=n_rows)
+        return 0.0
+    if given is not None and not 0 <= given < 1:
+        raise ValueError(f"--test-size is a share from 0 to below 1, such as 0.25, not {given}.")
+    return HELD_OUT_SHARE if given is None else given
+
+
+def train_and_score(
+    data: Dataset,
+    estimator: Any,
+    sizing: Sizing,
+    test: TableFile | float | None,
+    validation: TableFile | None,
+    lang: Language,
+) -> Outcome:
+    """`test` is a file, or the share of the rows to hold out."""
+    n_rows, n_blanks = len(data.y), data.X.isna().sum()
+    warn_of_blanks(n_blanks / n_rows)
+    share = held_out_share(0.0 if isinstance(test, TableFile) else test, n_rows)
+    held = hold_out(data.y, share, data.is_classes, sizing.seed)
+    trained = _train(data, ~held, estimator, sizing, validation, lang)
+    warn_of_giveaways(trained.X, trained.y, data.is_classes, data.categorical)
+    held_out = (data.X[held], data.y[held]) if held.any() else None
+    held_out = rows_for(trained.model, test) if isinstance(test, TableFile) else held_out
+    scores = _score(trained, held_out)
+    return Outcome(trained, n_rows, n_blanks.tolist(), data.left_out, scores, held_out)
+
+
+def _train(
+    data: Dataset,
+    rows: np.ndarray,
+    estimator: Any,
+    sizing: Sizing,
+    validation: TableFile | None,
+    lang: Language,
+) -> Trained:
+    X, y, method = data.X[rows], data.y[rows], sizing.method
+    if method in ("none", "pre", "post") and "pruned" in estimator.get_params():
+        estimator.set_params(pruned=False)
+    if method == "cv" or (method == "auto" and len(y) >= FEWEST_TO_TUNE):
+        classes = pd.factorize(y)[0]
+        folds = make_folds(min(sizing.folds, len(y)), X, classes, data.is_classes, seed=sizing.seed)
+        has_weights = getattr(estimator, "class_weight", None) is not None
+        scoring = choose_score(sizing.scoring, y, data.is_classes, has_weights)
+        search = TunedTreeCV(
+            estimator,
+            folds,
+            scoring,
+            sizing.rule,
+            max_leaves=sizing.max_leaves,
+            n_jobs=sizing.n_jobs,
+        )
+        return Trained(data.annotate(search.fit(X, y)), X, y, "cv", search)
+    if method != "pre" and method != "post":
+        return Trained(data.annotate(estimator.fit(X, y)), X, y, "none")
+
+    if validation is None:
+        held = hold_out(y, HELD_OUT_SHARE, data.is_classes, sizing.seed)
+        if not held.any():
+            raise ValueError("There are too few rows to set some aside. Pass --validation FILE.")
+        X, y, X_val, y_val = X[~held], y[~held], X[held], y[held]
+    model = data.annotate(estimator.fit(X, y))
+    if validation is not None:
+        X_val, y_val = rows_for(model, validation)
+    return Trained(model_of(prune(model, X_val, y_val, method, lang=lang)), X, y, method)
+
+
+def _score(trained: Trained, held_out: tuple[Any, Any] | None) -> dict[str, Any]:
+    model = trained.model
+    train = model.sample(trained.X, trained.y)
+    if held_out is None:
+        return rows_scored(len(trained.y), 0, 0) | score_rows(model, train)
+    test = model.sample(*held_out)
+    counts = rows_scored(len(trained.y), len(test.y), warn_of_repeats(train, test))
+    return counts | score_rows(model, test)
