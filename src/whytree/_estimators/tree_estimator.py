@@ -1,6 +1,6 @@
 """What every single-tree estimator shares."""
 
-from typing import TYPE_CHECKING, Any, ClassVar, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
 from scipy import sparse
@@ -15,9 +15,6 @@ from whytree._model.view import TreeView
 from whytree._pruning.cost_complexity import pruning_path
 from whytree._runtime.arrays import Array
 from whytree._table.frames import dense_blocks
-
-if TYPE_CHECKING:
-    pass
 
 
 class TreeEstimator(TableEstimator[TreeModel]):
