@@ -8,6 +8,7 @@ import warnings
 from importlib.metadata import version
 
 NAMES = [
+    "everyday",
     "cart",
     "peers",
     "predicting",
@@ -18,6 +19,7 @@ NAMES = [
     "tuning",
     "lookahead",
     "ensembles",
+    "threads",
     "cluster",
     "quality",
     "explaining",
