@@ -6,9 +6,11 @@ from typing import NamedTuple
 import pytest
 
 from whytree._cli.main import main
+from whytree._runtime.jit import interpreter
 from whytree._words import Notice
 
 pytest.register_assert_rewrite("tests.support")
+interpreter.seconds_left = 0  # or the order of the tests would decide which of them run compiled
 
 
 @pytest.fixture(autouse=True)

@@ -1,5 +1,6 @@
 """Tables for tests: the shared ones, and seeded random ones."""
 
+import dataclasses
 import json
 import os
 from pathlib import Path
@@ -131,6 +132,17 @@ def shape_of(model):
         tree.blank_branch[splits].tolist(),
         tree.listed_branch.tolist(),
     )
+
+
+def assert_same_trees(one, other):
+    for ours, theirs in zip(one._model.all_trees, other._model.all_trees, strict=True):
+        for field in dataclasses.fields(ours):
+            found, expected = getattr(ours, field.name), getattr(theirs, field.name)
+            assert found.dtype == expected.dtype
+            if found.dtype == float and field.name != "threshold":
+                np.testing.assert_allclose(found, expected, 1e-9, 1e-12, err_msg=field.name)
+            else:
+                np.testing.assert_array_equal(found, expected, err_msg=field.name)
 
 
 def assert_same_partition(one, other):

@@ -7,7 +7,8 @@ import pytest
 import whytree
 from tests.support import column, random_table, shape_of
 from whytree import DecisionTreeClassifier, DecisionTreeRegressor
-from whytree._growth.binned import bins, grower, histograms
+from whytree._growth.binary import histograms
+from whytree._growth.binned import bins, grower
 
 SETTINGS = [
     {},

@@ -1,13 +1,21 @@
+import heapq
+
 import numpy as np
 import pytest
 from scipy.stats import rankdata
 
+from whytree._growth.binary.draft import new_draft, pop, push
 from whytree._growth.binary.records import NODE
-from whytree._growth.cells import BLANK_RANK, ROW_MASK, select_rows, sort_cells
+from whytree._growth.cells import BLANK_RANK, ROW_MASK, rank_in_place, select_rows, sort_cells
+from whytree._growth.exact.coding import code_columns
+from whytree._growth.exact.node_cells import MOST_DIGITS, sort_node_cells
 from whytree._growth.exact.splitting import partition
 from whytree._model.layout import lay_out
+from whytree._runtime.jit import kernel
 
 EDGES = [np.nan, -np.nan, np.inf, -np.inf, 0.0, -0.0, 5e-324, -5e-324, 1.0, 1.7e308]
+
+compiled_sort = kernel(sort_node_cells)
 
 
 def naive_cells(values):
@@ -25,7 +33,52 @@ def test_sorting_equals_ranking(seed, order):
     counts = rng.choice([0, -0.0, 3, n - 1, np.nan], n)
     columns += [counts, counts + 1, counts - 1, np.append(counts[1:], 0.5), np.full(n, np.nan)]
     matrix = np.array(np.column_stack(columns), order=order)
-    assert np.array_equal(sort_cells(matrix, 2), [naive_cells(values) for values in columns])
+    assert np.array_equal(sort_cells(matrix), [naive_cells(values) for values in columns])
+
+
+def test_threads_sort_like_one():
+    matrix = np.random.default_rng(0).normal(size=(20_000, 5))
+    assert np.array_equal(rank_in_place(matrix.T.copy(), 2), sort_cells(matrix))
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_coding_equals_ranking(seed):
+    rng = np.random.default_rng(seed)
+    few = [rng.choice(pool, 900) for pool in (EDGES, rng.normal(size=255), [np.nan], [3.0, 7.0])]
+    many, categories = rng.normal(size=(2, 900)), rng.choice([0, 4, np.nan], 900)
+    values = np.array([few[0], many[0], *few[1:], many[1], categories])
+    codes, n_codes = code_columns(values, np.array([0, 0, 0, 0, 0, 0, 5]), 255)
+    assert np.array_equal(values[:2], many)
+    assert np.flatnonzero(n_codes < 0).tolist() == [1, 5]
+    assert np.array_equal(codes[-1], np.nan_to_num(categories, nan=5))
+    for own, count, given in zip(codes, n_codes[n_codes >= 0], few, strict=False):
+        assert np.array_equal(own == count, np.isnan(given))
+        known = ~np.isnan(given)
+        assert np.array_equal(rankdata(own[known], "dense"), rankdata(given[known], "dense"))
+
+
+@pytest.mark.parametrize("n_ranks", [2, 50, 5000, 2**30])
+@pytest.mark.parametrize("n_rows", [2, 24, 25, 700, 5000])
+def test_sorting_a_nodes_cells_equals_a_plain_sort(n_rows, n_ranks):
+    ranks = 7 + np.append(np.random.default_rng(0).integers(0, n_ranks, n_rows - 2), [0, n_ranks])
+    blank = 7 + n_ranks + n_rows % 2
+    cells, spare = ranks << 32 | np.arange(n_rows), np.empty(n_rows, np.int64)
+    expected = np.sort(np.where(ranks == blank, BLANK_RANK, ranks) << 32 | np.arange(n_rows))
+    counts = np.empty(min(n_rows, MOST_DIGITS) + 4, np.uint32)
+    is_in_spare = compiled_sort(cells, 7, 7 + n_ranks, blank, spare, counts)
+    assert np.array_equal(spare if is_in_spare else cells, expected)
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_the_queue_equals_heapq(seed):
+    rng, draft, expected = np.random.default_rng(seed), new_draft(300, 0, 0), []
+    for turn in rng.permutation(300).tolist():
+        priority = float(rng.integers(5))
+        heapq.heappush(expected, (-priority, turn))
+        push(draft.queue, draft.used, priority, turn, turn)
+        while expected and rng.random() < 0.4:
+            assert draft.queue[0]["node"] == heapq.heappop(expected)[1]
+            pop(draft.queue, draft.used)
 
 
 @pytest.mark.parametrize("seed", range(5))
@@ -40,8 +93,7 @@ def test_selecting_and_partitioning_keep_the_order(seed):
 
     children = np.zeros(2, NODE)
     children["start"], children["stop"] = [0, len(left[0])], [len(left[0]), 200]
-    children["open"] = True
-    partition(cells, np.arange(3), children, moves, np.empty(200, np.int64))
+    partition(cells, children, moves, np.empty(200, np.int64))
     assert np.array_equal(cells, np.hstack([left, right]))
 
 

@@ -292,7 +292,7 @@ import sys, whytree
 from whytree._cli.main import app
 for command in ["fit", "--save", "m.json"], ["predict", "m.json", "--explain", "-o", "out.csv"]:
     app([*command, {str(EXAMPLES / "weather.csv")!r}], standalone_mode=False)
-words = "ensemble", "forest", "boosting", "binn", "histogram", "lookahead", "newton", "dask"
+words = "ensemble", "forest", "boosting", "binn", "lookahead", "newton", "dask"
 print([name for name in sys.modules if "whytree" in name and any(w in name for w in words)])
 """
     printed = subprocess.check_output([sys.executable, "-c", code], cwd=tmp_path, text=True)

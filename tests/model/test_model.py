@@ -1,5 +1,6 @@
 """What a model carries: its splits, its learner, its cut-off, and its scores."""
 
+import dataclasses
 import pickle
 import sqlite3
 from contextlib import closing
@@ -21,6 +22,7 @@ from tests.support import (
 )
 from whytree import DecisionTreeRegressor, RandomForestClassifier, load, save
 from whytree._estimators.unwrap import with_model
+from whytree._model.joining import join, separate
 from whytree._model.router import shares_reaching
 from whytree._model.scores import plain_score
 from whytree._model.split import Split
@@ -125,3 +127,13 @@ def test_r2_is_one_or_zero_for_a_constant_target(actual, predicted):
     score = plain_score(Target("y", "number"), np.array(actual, float), np.array(predicted, float))
     expected = r2_score(actual, predicted) if len(set(actual)) > 1 else actual == predicted
     assert score == pytest.approx(float(expected))
+
+
+def test_joined_trees_come_apart_as_they_were():
+    X, y = random_table(0, n_classes=3)
+    forest = whytree.RandomForestClassifier(5, random_state=0).fit(X, y)
+    stump = forest._model.trees[0].cut(np.arange(len(forest._model.trees[0])) == 0)
+    trees = [stump, *forest._model.trees, stump]
+    for found, expected in zip(separate(join(trees)), trees, strict=True):
+        for field in dataclasses.fields(found):
+            np.testing.assert_array_equal(getattr(found, field.name), getattr(expected, field.name))

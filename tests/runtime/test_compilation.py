@@ -11,7 +11,7 @@ import pytest
 
 import whytree
 from tests.support import LEARNERS
-from whytree._growth.exact import cut_scan, splitting
+from whytree._growth.exact.advance import advance
 from whytree._growth.multiway import branch_scan
 from whytree._model import routing
 
@@ -33,11 +33,10 @@ def test_every_kind_of_input_shares_one_signature():
         for learner in LEARNERS.values():
             learner().fit(data, y, rng.random(50) + 1).predict(data)
             learner().fit(data, y % 2).predict(data[:1])
-    kernels = splitting.partition, splitting.split_level, branch_scan.scan_branches
-    assert [len(k.signatures) for k in kernels] == [1] * 3
-    # Absolute error, which another test may have compiled, passes medians in place of None.
-    assert sum(numba.types.none in signature for signature in cut_scan.scan_cuts.signatures) == 1
-    assert len(routing.find_stops.signatures) == 2  # float32 is walked without a copy
+    assert len(branch_scan.scan_branches.compiled.signatures) == 1
+    # Absolute error and random splits, which other tests may have compiled, pass more than None.
+    assert sum(own.count(numba.types.none) == 2 for own in advance.compiled.signatures) == 1
+    assert len(routing.find_stops.compiled.signatures) == 2  # float32 is walked without a copy
 
 
 @pytest.mark.parametrize(
@@ -49,9 +48,10 @@ def test_editing_what_a_kernel_uses_in_another_folder_retires_the_cache(use, tmp
     call = "answer()" if "answer" in use else "callee.answer()"
     (package / "_growth/probe.py").write_text(
         f"from whytree._runtime.jit import kernel\n{use}\n"
-        f"@kernel\ndef probe():\n    return {call}\n"
+        f"@kernel\ndef probe(_):\n    return {call}\n"
     )
-    code = "from whytree._growth.probe import probe; print(probe(), len(probe.stats.cache_hits))"
+    code = "import numpy; from whytree._growth.probe import probe\n"
+    code += "print(probe(numpy.empty(9999)), len(probe.compiled.stats.cache_hits))"
     results = []
     for factor, constant in (1, 1), (1, 1), (22, 1), (22, 100):
         (package / "_files/constant.py").write_text(f"CONSTANT = {constant}\n")
@@ -69,9 +69,23 @@ def test_kernels_run_where_no_cache_can_be_written():
 import numba.core.caching, numpy
 numba.core.caching.CacheImpl._locator_classes = []
 from whytree._model.layout import lay_out
-print(lay_out(numpy.array([-1, 0, 0])).size)
+print(lay_out(numpy.arange(2000) - 1).size[:2])
 """
-    assert run_python(code) == "[3 1 1]"
+    assert run_python(code) == "[2000 1999]"
+
+
+@pytest.mark.parametrize(("is_terminal", "n_lines"), [(True, 1), (False, 0)])
+def test_a_person_is_told_once_of_a_wait_for_the_compiler(is_terminal, n_lines, tmp_path):
+    code = f"""
+import io, sys, numpy as np
+from whytree._growth.criteria import impurities
+from whytree._model.layout import lay_out
+sys.stderr = type("Stream", (io.StringIO,), {{"isatty": lambda _: {is_terminal}}})()
+lay_out(np.arange(2000) - 1), impurities(np.ones((9, 2)), 0)
+print(sys.stderr.getvalue().count("compiling"))
+"""
+    counts = [run_python(code, NUMBA_CACHE_DIR=str(tmp_path)) for _ in range(2)]
+    assert counts == [str(n_lines), "0"]
 
 
 def test_importing_the_command_line_leaves_the_heavy_libraries_alone():

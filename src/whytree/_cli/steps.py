@@ -8,7 +8,6 @@ import pandas as pd
 
 from whytree._analysis.searched_node import SearchedNode
 from whytree._cli.terminal import print_table
-from whytree._growth.cells import presorted
 from whytree._model.conditions import rule_of
 from whytree._model.model import TreeModel
 from whytree._text.candidates_table import candidates_table, impurity_name
@@ -24,7 +23,7 @@ def _searched_nodes(
     model: TreeModel, X: pd.DataFrame, y: pd.Series, say: Translator
 ) -> Iterator[tuple[SearchedNode, str, pd.DataFrame]]:
     """The first nodes, each with its rule and its table."""
-    sample, wording = presorted(model.training_sample(X, y)), Wording(model, say)
+    sample, wording = model.training_sample(X, y).for_many_fits(), Wording(model, say)
     for node in np.flatnonzero(~model.tree.is_other)[:_MOST_NODES].tolist():
         searched = SearchedNode(model, sample, node)
         yield searched, wording.rule(rule_of(model.tree, node)), scores_table(searched, say)

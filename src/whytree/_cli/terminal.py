@@ -9,10 +9,10 @@ from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from typing import Any
 
-from numba.core import event
 from rich.cells import cell_len
 
-from whytree._runtime.progress import progress_to
+from whytree._runtime.jit import interpreter
+from whytree._runtime.progress import compiling_announced_by, progress_to
 from whytree._text.formats import printable
 from whytree._words import Notice, Translator
 
@@ -28,11 +28,12 @@ class Terminal:
         self._stack = ExitStack()
 
     def __enter__(self) -> "Terminal":
+        interpreter.expect_one_job()
         self._stack.enter_context(warnings.catch_warnings())
         warnings.simplefilter("ignore")  # other libraries' warnings speak to programmers
         warnings.simplefilter("always", Notice)
         warnings.showwarning = self._show_warning
-        self._stack.enter_context(event.install_listener("numba:compile", _CompileNotice(self)))
+        self._stack.enter_context(compiling_announced_by(self._announce_compiling))
         return self
 
     def __exit__(self, *exception: object) -> None:
@@ -42,6 +43,9 @@ class Terminal:
         if (text := message.in_words(self.say)) not in self.notices:
             self.notices.append(text)
             print(self.say("Note: {text}", text=printable(text)), file=sys.stderr)
+
+    def _announce_compiling(self) -> None:
+        print(self.say("Compiling for this machine; later runs skip this."), file=sys.stderr)
 
     @contextmanager
     def working(self, task: str) -> Iterator[None]:
@@ -66,20 +70,6 @@ class _ProgressLines:
         if time.monotonic() - self.last > _QUIET_SECONDS:
             self.last = time.monotonic()
             print(f"{self.task}: {share:.0%}", file=sys.stderr)
-
-
-class _CompileNotice(event.Listener):
-    def __init__(self, terminal: Terminal) -> None:
-        self.terminal, self.is_said = terminal, False
-
-    def on_start(self, _: Any) -> None:
-        if not self.is_said:
-            self.is_said = True
-            message = self.terminal.say("Compiling for this machine; later runs skip this.")
-            print(message, file=sys.stderr)
-
-    def on_end(self, _: Any) -> None:
-        pass
 
 
 def print_table(rows: Sequence[Sequence[str]], align: str) -> None:

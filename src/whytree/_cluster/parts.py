@@ -7,11 +7,10 @@ import numpy as np
 import pandas as pd
 
 from whytree._cluster.survey import Request
-from whytree._growth.binary.level_grower import root_node
 from whytree._growth.binary.options import Extent, Scaled, Units
-from whytree._growth.binary.records import NODE, Settings
+from whytree._growth.binary.records import NODE, Settings, root_node
 from whytree._growth.binned.bins import BinnedTable, Bins, bin_columns
-from whytree._growth.binned.rows import LocalRows, Placement
+from whytree._growth.binned.rows import LocalRows
 from whytree._model.target import Target
 from whytree._model.target_encoding import encode_target
 from whytree._runtime.arrays import Array, read_only
@@ -58,7 +57,7 @@ def bin_partition(partition: pd.DataFrame, agreed: Agreement) -> tuple[BinnedPar
         columns = encode(partition[request.features], schema).T
     if agreed.class_factors is not None:
         weights = weights * agreed.class_factors[target]
-    table = bin_columns(columns, weights, agreed.edges, schema.is_kind("category"), map)
+    table = bin_columns(columns, weights, agreed.edges, schema.needs_subsets, map)
     present, compact = weights > 0, np.min_scalar_type(n_classes) if n_classes else np.float64
     kept_weights = None if np.all(weights[present] == 1) else weights[present]
     part = BinnedPart(table.codes[present], target[present].astype(compact), kept_weights)
@@ -118,8 +117,11 @@ def _rows(part: BinnedPart, order: Array, setup: Setup) -> LocalRows:
     codes, units = read_only(part.codes), setup.units
     weights = (np.ones(len(order)) if part.weights is None else part.weights) / units.weight
     target = part.target.astype(np.int32) if setup.n_classes else part.target / units.target
-    placement = Placement(BinnedTable(setup.bins, codes, codes), order)
-    return LocalRows(placement, Scaled(weights, target, units, setup.settings), setup.n_classes)
+    table, scaled = (
+        BinnedTable(setup.bins, codes, codes),
+        Scaled(weights, target, units, setup.settings),
+    )
+    return LocalRows(table, order, scaled, setup.n_classes)
 
 
 def _localised(nodes: Array, ranges: Array) -> Array:
@@ -132,17 +134,13 @@ def _localised(nodes: Array, ranges: Array) -> Array:
 def _position(rows: LocalRows, nodes: Array) -> Position:
     """Figures are [weighted or plain, node, class], or (total, mean, variance) for numbers."""
     is_held = nodes["stop"] > nodes["start"]
-    held, values, tallies, _ = rows.sum_up(nodes[is_held])
-    if rows.n_classes:
-        weighted = (
-            values * held["weight"][:, np.newaxis] if rows.scaled.settings.weighted else tallies
-        )
-    else:
+    held, weighted, tallies = rows.sum_up(nodes[is_held])
+    if not rows.n_classes:
         weighted = np.column_stack([held["weight"], held["mean"], held["impurity"]])
         tallies = np.column_stack([held["stop"] - held["start"], tallies])
     figures = np.zeros((2, len(nodes), tallies.shape[1]))
     figures[:, is_held] = weighted, tallies
-    return Position(rows.placement.order, np.array([nodes["start"], nodes["stop"]]), figures)
+    return Position(rows.order, np.array([nodes["start"], nodes["stop"]]), figures)
 
 
 def merge_moments(parts: list[Array]) -> Array:

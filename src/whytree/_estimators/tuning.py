@@ -13,7 +13,6 @@ from sklearn.utils.validation import check_is_fitted
 
 from whytree._estimators.tree_estimator import TreeEstimator
 from whytree._estimators.unwrap import model_of
-from whytree._growth.cells import presorted
 from whytree._model.folds import make_folds
 from whytree._model.model import TreeModel
 from whytree._model.target_encoding import as_scored
@@ -99,7 +98,7 @@ class TunedTreeCV(MetaEstimatorMixin, BaseEstimator):
         max_leaves = arguments.limit("max_leaves", self.max_leaves)
         base, table = clone(self.estimator), as_table(X)
         learner, n_threads = base._learner(), arguments.thread_count(self.n_jobs)
-        sample = presorted(learner.prepare(table, y, sample_weight), n_threads)
+        sample = learner.prepare(table, y, sample_weight).for_many_fits()
         for name, values in (self.param_grid or {}).items():
             for setting in ParameterGrid({name: values}):
                 clone(base).set_params(**setting)._learner().check()

@@ -2,12 +2,13 @@
 
 The words of the kernels:
 
-cell     One int64 per table cell, `rank << 32 | row`. A column's cells are sorted once, and
-         every later step keeps them sorted within each node. Blanks rank last.
+rank     A value's number among those of its column, in their order. Blanks rank last.
+cell     One int64 per table cell, `rank << 32 | row`. Scans read a node's cells in sorted order.
 run      Adjacent cells of equal rank: the rows of one value or category.
-level    The nodes of one depth. Each owns positions `start:stop` of every column's cells.
-place    CART numbers the rows afresh at each level, so that a node's are `start:stop` too, and
-         its cells hold these places. What a scan looks up is then close together, and cached.
+place    CART numbers a node's rows afresh when it is split, so that every node's are `start:stop`,
+         and its cells hold these places. What a scan looks up is then close together, and cached.
+level    The nodes of one depth.
+draft    A tree's nodes while it grows, with the queue of those that wait.
 slot     A row adds its *amount* to one slot of a node's sums. For three or more classes, the slot
          is the class and the amount is the weight. Otherwise there is one slot, and the amount
          is weight x (target - node mean).

@@ -1,6 +1,6 @@
-"""Sorting a table into cells, once."""
+"""Sorting a table into cells."""
 
-from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
@@ -19,37 +19,39 @@ _CACHED_ROWS = 1 << 15
 _LOOK_AHEAD = 64  # cells: about as long as a fetch from memory takes
 
 
-def presorted(sample: Sample, n_threads: int = 1) -> Sample:
-    """The sample with its cells, so that any number of trees can be grown from one sort."""
-    if sample.presorted is not None:
-        return sample
-    return replace(sample, presorted=sort_cells(sample.matrix, n_threads))
-
-
-def take_cells(sample: Sample, order: Array, n_threads: int = 1) -> Array:
+def take_cells(sample: Sample, order: Array) -> Array:
     """The sorted cells of the rows in `order`, numbered by their place in it.
 
     The caller may overwrite them.
     """
-    n_rows = len(sample.matrix)
-    if sample.presorted is None:
-        is_whole = len(order) == n_rows and np.all(order[1:] > order[:-1])
-        return sort_cells(sample.matrix if is_whole else sample.matrix[order], n_threads)
-    places = np.full(n_rows, -1, np.int32)
+    if sample.store is None:
+        is_whole = is_every_row(order, len(sample.matrix))
+        return sort_cells(sample.matrix if is_whole else sample.matrix[order])
+    return cells_of_rows(sample.store.get("cells", partial(sort_cells, sample.matrix)), order)
+
+
+def is_every_row(order: Array, n_rows: int) -> bool:
+    return len(order) == n_rows and bool((order[1:] > order[:-1]).all())
+
+
+def cells_of_rows(cells: Array, order: Array) -> Array:
+    places = np.full(cells.shape[1], -1, np.int32)
     places[order] = np.arange(len(order), dtype=np.int32)
-    return select_rows(sample.presorted, places)
+    return select_rows(cells, places)
 
 
-def sort_cells(matrix: Array, n_threads: int = 1) -> Array:
+def sort_cells(matrix: Array) -> Array:
     """Turn `matrix[row, column]` into sorted `cells[column, position]`."""
-    n_rows, n_columns = matrix.shape
-    cells = np.empty((n_columns, n_rows), np.int64)
     # Until a column is ranked, its cells hold its values: the table is copied only once.
-    transpose(matrix, cells.view(np.float64))
+    return rank_in_place(transpose(matrix, np.empty(matrix.shape[::-1])))
 
-    width = max(1, _BLOCK_CELLS // n_rows)
-    with thread_map(n_threads) as each:
-        list(each(_rank_columns, (cells[at : at + width] for at in range(0, n_columns, width))))
+
+def rank_in_place(columns: Array, n_threads: int = 1) -> Array:
+    """Turn `columns[column, row]`, which are float64, into their sorted cells."""
+    cells, width = columns.view(np.int64), max(1, _BLOCK_CELLS // columns.shape[1])
+    blocks = [cells[at : at + width] for at in range(0, len(cells), width)]
+    with thread_map(min(n_threads, len(blocks))) as each:
+        list(each(_rank_columns, blocks))
     return cells
 
 
@@ -91,11 +93,11 @@ def _rank_by_counting(
             next_position[codes[row]] += 1
         start = rank = 0
         for code in range(n_rows + 1):
-            stop = start + next_position[code]
+            stop = start + int(next_position[code])
             next_position[code] = start
             for position in range(start, stop):
                 cells[position] = (BLANK_RANK if code == n_rows else rank) << 32
-            rank += stop > start
+            rank += int(stop > start)
             start = stop
         for row in range(n_rows):
             cells[next_position[codes[row]]] |= row
@@ -122,13 +124,10 @@ def _rank_by_sorting(block: Array) -> None:
     packed = np.empty_like(block)
     _pack(block, row_mask, packed)
     packed.sort(axis=1)
-    keys = np.empty(block.shape[1], np.int64)
-    for column, order in zip(block, packed, strict=True):
-        if not _gather(column, order, row_mask, keys):
-            repair = np.argsort(keys, kind="stable")  # Timsort: quick when nearly sorted
-            _rank(keys[repair], order[repair], row_mask, column)
-        else:
-            _rank(keys, order, row_mask, column)
+    keys, column = np.empty(block.shape[1], np.int64), 0
+    while (column := _rank_while_sorted(block, packed, column, row_mask, keys)) < len(block):
+        repair = np.argsort(keys, kind="stable")  # Timsort: quick when nearly sorted
+        packed[column] = packed[column, repair]
 
 
 @kernel
@@ -146,6 +145,16 @@ def _pack(block: Array, row_mask: int, packed: Array) -> None:
 
 
 @kernel
+def _rank_while_sorted(block: Array, packed: Array, first: int, row_mask: int, keys: Array) -> int:
+    """Returns the first column whose packed order is not right, and leaves its `keys`."""
+    for column in range(first, len(block)):
+        if not _gather(block[column], packed[column], row_mask, keys):
+            return column
+        _rank(keys, packed[column], row_mask, block[column])
+    return len(block)
+
+
+@helper
 def _gather(column: Array, order: Array, row_mask: int, keys: Array) -> bool:
     """Fetch the full keys in packed order, and say whether that order is right."""
     is_sorted = True
@@ -159,7 +168,7 @@ def _gather(column: Array, order: Array, row_mask: int, keys: Array) -> bool:
     return is_sorted
 
 
-@kernel
+@helper
 def _rank(keys: Array, order: Array, row_mask: int, cells: Array) -> None:
     rank = 0
     previous = keys[0]

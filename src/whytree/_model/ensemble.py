@@ -6,10 +6,11 @@ from functools import cached_property
 
 import numpy as np
 
+from whytree._model.joining import join
 from whytree._model.learner import EnsembleLearner
 from whytree._model.model import Model, TreeModel
 from whytree._model.router import Router
-from whytree._model.routing import Routes, scratch_walk
+from whytree._model.routing import scratch_walk
 from whytree._model.summing import JoinedTrees, add_contributions, add_leaves
 from whytree._model.target import Target
 from whytree._model.tree import Tree
@@ -67,7 +68,7 @@ class Ensemble(Model):
         totals = np.zeros((len(matrix), self.n_outputs))
 
         def add_block(at: int) -> None:
-            scratch = scratch_walk()
+            scratch = scratch_walk(len(matrix))
             stops = np.empty(scratch.shape[1], np.int64)
             add_leaves(read_only(matrix[at : at + step]), joined, scratch, stops, totals[at:])
 
@@ -89,7 +90,8 @@ class Ensemble(Model):
         step = max(1, _BLOCK_CELLS // matrix.shape[1])
         for at in range(0, len(matrix), step):
             add_contributions(read_only(matrix[at : at + step]), joined, outputs[at:], found[at:])
-        at_roots = self._finish(joined.values[joined.roots].reshape(-1, self.n_outputs).sum(axis=0))
+        roots = joined.routes.steps["node"][: len(self.trees)]
+        at_roots = self._finish(joined.values[roots].reshape(-1, self.n_outputs).sum(axis=0))
         return at_roots[outputs], found / len(self.trees) if self.start is None else found
 
     def importances(self) -> Array:
@@ -111,16 +113,6 @@ class Ensemble(Model):
 
     @cached_property
     def _joined(self) -> JoinedTrees:
-        parts = [Router(tree).routes for tree in self.trees]
-        values = [t.value[part.steps["node"]] for t, part in zip(self.trees, parts, strict=True)]
-        steps, codes, branches = map(np.concatenate, zip(*parts, strict=True))
-        sizes, n_listed = np.array([(len(p.steps), len(p.listed_code)) for p in parts]).T
-        roots = np.cumsum(sizes) - sizes
-        steps["node"] = np.arange(len(steps))
-        steps["first_child"] += np.repeat(roots, sizes)
-        for name in ("listed_start", "listed_stop"):
-            steps[name] += np.repeat(np.cumsum(n_listed) - n_listed, sizes)
-        first_outputs = np.arange(len(parts)) % (1 if self.start is None else len(self.start))
-        return JoinedTrees(
-            Routes(steps, codes, branches), roots, first_outputs, np.concatenate(values)
-        )
+        joined, n_outputs = join(self.trees), 1 if self.start is None else len(self.start)
+        first_outputs = np.arange(len(self.trees)) % n_outputs
+        return JoinedTrees(Router(joined).routes, first_outputs, joined.value)

@@ -17,22 +17,27 @@ class Layout(NamedTuple):
 
 
 def lay_out(parent: Array) -> Layout:
-    layout = Layout(*np.zeros((len(Layout._fields), len(parent)), np.int64))
-    _lay_out(read_only(parent.astype(np.int64, copy=False)), layout, np.ones(len(parent), np.int64))
+    *fields, n_below = np.zeros((len(Layout._fields) + 1, len(parent)), np.int64)
+    _lay_out(read_only(parent.astype(np.int64, copy=False)), layout := Layout(*fields), n_below)
     return layout
 
 
 @kernel
-def _lay_out(parent: Array, layout: Layout, next_offset: Array) -> None:
+def _lay_out(parent: Array, layout: Layout, n_below: Array) -> None:
     depth, size, branch, n_children, preorder = layout
     for node in range(len(parent) - 1, -1, -1):
         size[node] += 1
-        if node:
+        if parent[node] >= 0:
             size[parent[node]] += size[node]
-    for node in range(1, len(parent)):
+    n_placed = 0
+    for node in range(len(parent)):
         above = parent[node]
+        if above < 0:  # one of several roots, where trees are joined
+            preorder[node] = n_placed
+            n_placed += size[node]
+            continue
         depth[node] = depth[above] + 1
         branch[node] = n_children[above]
         n_children[above] += 1
-        preorder[node] = preorder[above] + next_offset[above]
-        next_offset[above] += size[node]
+        preorder[node] = preorder[above] + 1 + n_below[above]
+        n_below[above] += size[node]

@@ -15,7 +15,7 @@ from whytree._runtime.arrays import Array, read_only
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
 
-_BLOCK_CELLS = 1 << 15  # rows are made contiguous one cache-sized block at a time
+_BLOCK_CELLS = 1 << 16  # rows are made contiguous one cache-sized block at a time
 _SPREAD_BLOCK_ROWS = 1024  # a spread row can be slow; short calls let Ctrl-C through
 
 
@@ -27,15 +27,17 @@ class Arrival(NamedTuple):
 
 class Router:
     def __init__(self, tree: Tree) -> None:
+        """Of joined trees, the roots take the first places."""
         self.tree = tree
         nodes = np.argsort(tree.parent, kind="stable")  # which puts siblings side by side
-        n_children = tree.layout.n_children
+        n_children, n_roots = tree.layout.n_children, np.count_nonzero(tree.parent < 0)
         steps = np.empty(len(tree), routing.STEP)
         steps["node"] = nodes
         for name in ("threshold", "feature", "blank_branch", "unseen_branch"):
             steps[name] = getattr(tree, name)[nodes]
+        steps["column"] = steps["feature"].clip(0)
         steps["n_children"] = n_children[nodes]
-        steps["first_child"] = (1 + np.cumsum(n_children) - n_children)[nodes]
+        steps["first_child"] = (n_roots + np.cumsum(n_children) - n_children)[nodes]
         steps["listed_start"] = tree.listed_bounds[nodes]
         steps["listed_stop"] = tree.listed_bounds[nodes + 1]
         steps["share"] = branch_shares(tree)[nodes]
@@ -49,7 +51,7 @@ class Router:
     def _stops(self, matrix: Array) -> tuple[Array, Array]:
         """Where each row ends or is first spread, and the rows that are."""
         stops = np.empty(len(matrix), np.int64)
-        step, scratch = max(1, _BLOCK_CELLS // matrix.shape[1]), routing.scratch_walk()
+        step, scratch = max(1, _BLOCK_CELLS // matrix.shape[1]), routing.scratch_walk(len(matrix))
         for at in range(0, len(matrix), step):
             routing.find_stops(read_only(matrix[at : at + step]), self.routes, scratch, stops[at:])
         is_spreading = self.tree.spreads_blanks
@@ -150,8 +152,8 @@ def shares_reaching(tree: Tree, node: int, matrix: Array) -> Array:
 
 def branch_shares(tree: Tree) -> Array:
     """Each node's share of the weight of it and its siblings."""
-    siblings = np.bincount(tree.parent[1:], tree.weight[1:], len(tree))
-    return np.append(1.0, tree.weight[1:] / siblings[tree.parent[1:]])
+    siblings = np.where(tree.parent < 0, tree.weight, tree.sum_children(tree.weight)[tree.parent])
+    return tree.weight / siblings
 
 
 def _widen(matrix: Array) -> Array:

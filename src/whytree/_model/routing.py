@@ -14,7 +14,7 @@ from whytree._model.split import SPREAD
 from whytree._runtime.arrays import Array, Record
 from whytree._runtime.jit import helper, inlined, kernel
 
-_STEPS_UNCHECKED = 4
+_ROWS_AT_ONCE, _STEPS_UNCHECKED = 256, 4
 
 SHARE_TIE = 1e-9
 
@@ -23,6 +23,7 @@ STEP = np.dtype(
         ("threshold", "f8"),  # NaN for a categorical split; infinite for a leaf
         ("feature", "i4"),  # -1 for a leaf
         ("first_child", "i4"),
+        ("column", "u4"),  # the feature, or any column for a leaf
         ("blank_branch", "i4"),
         ("unseen_branch", "i4"),
         ("listed_start", "i4"),
@@ -48,8 +49,8 @@ class Trail(NamedTuple):
     shares: Array
 
 
-def scratch_walk(n_rows: int = 256) -> Array:
-    return np.empty((2, n_rows), np.uint32)
+def scratch_walk(n_rows: int) -> Array:
+    return np.empty((2, min(n_rows, _ROWS_AT_ONCE)), np.uint32)
 
 
 def scratch_trail(routes: Routes) -> Trail:
@@ -91,9 +92,12 @@ def walk_block(block: Array, routes: Routes, root: int, scratch: Array, stops: A
         places[row], walking[row] = root, row
     n_walking = np.uint64(len(block))
     while n_walking:
-        for _ in range(_STEPS_UNCHECKED):
+        for _ in range(_STEPS_UNCHECKED // 2):
             for turn in range(n_walking):
-                places[turn] = _next_place(places[turn], block, walking[turn], routes)
+                values = block[walking[turn]]
+                places[turn] = _next_place(
+                    _next_place(places[turn], values, routes), values, routes
+                )
         n_left = np.uint64(0)
         for turn in range(n_walking):
             row, place = walking[turn], places[turn]
@@ -108,9 +112,9 @@ def walk_block(block: Array, routes: Routes, root: int, scratch: Array, stops: A
 
 
 @inlined
-def _next_place(place: int, matrix: Array, row: int, routes: Routes) -> np.uint32:
+def _next_place(place: int | np.uint32, values: Array, routes: Routes) -> np.uint32:
     step = routes.steps[place]
-    value = matrix[row, np.uint32(max(step["feature"], 0))]
+    value = values[step["column"]]
     branch = int(value > step["threshold"])
     if math.isnan(value) | math.isnan(step["threshold"]):
         branch = branch_of(step, value, routes)

@@ -1,13 +1,17 @@
 """Rows as every learner and every analysis takes them: encoded, with their target and weights."""
 
-from dataclasses import dataclass
-from typing import NamedTuple
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass, field, replace
+from threading import Lock
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
 from whytree._model.target import Target
 from whytree._runtime.arrays import Array
 from whytree._table.schema import Schema
+
+_Made = TypeVar("_Made")
 
 MAX_ROWS = 2**31 - 2  # a row's number takes half of a cell, and the highest rank marks a blank
 
@@ -25,6 +29,20 @@ class Outline(NamedTuple):
     n_classes: int
 
 
+@dataclass(frozen=True)
+class Store:
+    """What growers make of a matrix, such as its sorted cells, for the next fit to find."""
+
+    made: dict[Hashable, Any] = field(default_factory=dict)
+    lock: Lock = field(default_factory=Lock)
+
+    def get(self, key: Hashable, make: Callable[[], _Made]) -> _Made:
+        with self.lock:
+            if key not in self.made:
+                self.made[key] = make()
+            return self.made[key]
+
+
 @dataclass(frozen=True, eq=False)
 class Sample:
     schema: Schema
@@ -32,7 +50,7 @@ class Sample:
     matrix: Array  # [row, column]
     y: Array  # class numbers (int32), or floats
     weights: Array  # a row of weight 0 is absent
-    presorted: Array | None = None  # the cells of every row, when several fits share them
+    store: Store | None = None
 
     @property
     def n_rows(self) -> int:
@@ -45,6 +63,10 @@ class Sample:
     @property
     def outline(self) -> Outline:
         return Outline(self.schema, self.n_rows, self.n_classes)
+
+    def for_many_fits(self) -> "Sample":
+        """The sample with a store, so that any number of trees can be grown from one sort."""
+        return replace(self, store=self.store or Store())
 
     def take(self, rows: Array) -> "Sample":
         return Sample(self.schema, self.target, self.matrix[rows], self.y[rows], self.weights[rows])

@@ -83,7 +83,7 @@ class Tree:
     def gain(self) -> Array:
         """How much each split lowers the impurity of the whole tree. 0 in leaves."""
         cost = self.impurity * (self.weight / self.weight[0])
-        gain = cost - np.bincount(self.parent[1:], cost[1:], len(self))
+        gain = cost - self.sum_children(cost)
         return np.where(self.is_leaf | (gain < 1e-13 * cost), 0.0, gain)
 
     def local_gain(self, node: int) -> float:
@@ -122,6 +122,9 @@ class Tree:
             path.append(int(self.parent[path[-1]]))
         return path[::-1]
 
+    def sum_children(self, own: Array) -> Array:
+        return np.bincount(self.parent + 1, own, len(self) + 1)[1:]
+
     def sum_subtrees(self, own: Array) -> Array:
         """For each node, the sum of `own` over its subtree."""
         running = np.concatenate([np.zeros_like(own[:1]), np.cumsum(own, axis=0)])
@@ -144,21 +147,14 @@ class Tree:
         )
         return stumped._take(np.flatnonzero(self.survivors(collapsed)))
 
-    def in_preorder(self) -> Self:
-        """Renumber a freshly grown tree, in which parents merely come before their children."""
-        order = np.empty(len(self), np.int64)
-        order[self.layout.preorder] = np.arange(len(self))
-        return self._take(order)
-
     def _take(self, nodes: Array) -> Self:
-        new_id = np.full(len(self), -1, np.int64)
+        new_id = np.full(len(self) + 1, -1, np.int64)  # the last is for a root's parent
         new_id[nodes] = np.arange(len(nodes))
-        arrays = {name: getattr(self, name).take(nodes, axis=0) for name in _NODE_FIELDS}
-        arrays["parent"] = np.append(-1, new_id[arrays["parent"][1:]])
+        arrays = {name: getattr(self, name).take(nodes, axis=0) for name in NODE_FIELDS}
+        arrays["parent"] = new_id.take(arrays["parent"])
 
         owner = new_id[self.listed_node]
-        kept = np.flatnonzero((owner >= 0) & (self.feature[self.listed_node] >= 0))
-        kept = kept[np.argsort(owner[kept], kind="stable")]
+        kept = ((owner >= 0) & (self.feature[self.listed_node] >= 0)).nonzero()[0]
         return type(self)(
             **arrays,
             listed_node=owner[kept],
@@ -167,4 +163,5 @@ class Tree:
         )
 
 
-_NODE_FIELDS = [field.name for field in fields(Tree) if not field.name.startswith("listed_")]
+NODE_FIELDS = [field.name for field in fields(Tree) if not field.name.startswith("listed_")]
+LISTED_FIELDS = [field.name for field in fields(Tree) if field.name not in NODE_FIELDS]

@@ -20,7 +20,6 @@ from whytree._estimators.tuning import TunedTreeCV
 from whytree._estimators.unwrap import estimator_of, tree_model_of
 from whytree._export.sql import export_sql
 from whytree._files.atomic import check_writable, replacing
-from whytree._growth.cells import presorted
 from whytree._model.conditions import rule_of
 from whytree._model.folds import make_folds
 from whytree._model.target_encoding import as_target
@@ -73,7 +72,7 @@ class Review:
         self.wording = Wording(self.model, say, mean_digits=4)
         self.table = self.model.table(X)
         self.y, self.held_out = as_target(y, len(self.table)), (X_test, y_test)
-        self.train = presorted(self.model.training_sample(self.table, self.y))
+        self.train = self.model.training_sample(self.table, self.y).for_many_fits()
         self.is_held_out = X_test is not None
         self.scored = self.model.sample(X_test, y_test) if self.is_held_out else self.train
 

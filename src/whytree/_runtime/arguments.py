@@ -17,7 +17,7 @@ def refuse(name: str, value: Any, expected: str) -> NoReturn:
 
 
 def is_whole(value: Any) -> bool:
-    return isinstance(value, Integral) and not isinstance(value, bool)
+    return type(value) is int or (isinstance(value, Integral) and not isinstance(value, bool))
 
 
 def one_of(name: str, value: Any, choices: Collection[Any]) -> None:

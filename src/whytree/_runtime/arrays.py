@@ -12,5 +12,5 @@ Record: TypeAlias = Any  # one element of a structured array
 def read_only(array: Array, order: Literal["C", "K"] = "C") -> Array:
     """A read-only view, so that writable and read-only input share one compiled signature."""
     view = np.asarray(array, order=order).view()
-    view.flags.writeable = False
+    view.setflags(write=False)
     return view

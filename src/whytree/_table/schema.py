@@ -41,6 +41,9 @@ class Spelling:
     blanks: tuple[str, ...] = ()  # marks that stood for a blank
 
 
+PLAINLY = Spelling()
+
+
 @dataclass(frozen=True)
 class Profile:
     """How the training rows were spread over a column, as a summary that holds none of them."""
@@ -56,7 +59,7 @@ class Column:
     categories: tuple[Plain, ...] = ()
     has_blanks: bool = False
     labels: dict[str, str] = field(default_factory=dict)  # display names, by str(plain(value))
-    spelling: Spelling = Spelling()
+    spelling: Spelling = PLAINLY
     holds_bytes: bool = False  # its categories are decoded, but a database may keep it binary
     profile: Profile | None = None
 
@@ -142,6 +145,17 @@ class Schema:
     @cached_property
     def is_time(self) -> NDArray[np.bool_]:
         return self.is_kind(*TIME_KINDS)
+
+    @cached_property
+    def needs_subsets(self) -> NDArray[np.bool_]:
+        """By column: whether a split of it may not be a cut. That of two categories always is."""
+        return np.array(
+            [c.kind == "category" and (len(c.categories) > 2 or c.has_blanks) for c in self.columns]
+        )
+
+    @cached_property
+    def most_in_subsets(self) -> int:
+        return int((self.n_categories * self.needs_subsets).max())
 
     @cached_property
     def is_numeric(self) -> bool:

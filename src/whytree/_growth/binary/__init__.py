@@ -1,1 +1,1 @@
-"""What the growers of binary trees share: records, sums, the search for subsets, and assembly."""
+"""What the growers of binary trees share: records, sums, histograms, scans and assembly."""

@@ -8,9 +8,8 @@ import math
 
 import numpy as np
 
-from whytree._growth.binary.records import GIVEN, SEARCH, SKIP
 from whytree._growth.cells import ROW_MASK, count_known, is_constant
-from whytree._runtime.arrays import Array, Record
+from whytree._runtime.arrays import Array
 from whytree._runtime.jit import helper, inlined, kernel
 
 _GOLDEN = np.uint64(0x9E37_79B9_7F4A_7C15)
@@ -34,10 +33,14 @@ def _uniform(seed: np.uint64, number: int) -> float:
 _SHUFFLE, _FIRST_COLUMN = 2, 3
 
 
-@kernel
-def seed_children(parent_seeds: Array, seeds: Array) -> None:
-    for child in range(len(seeds)):
-        seeds[child] = _mix(parent_seeds[child >> 1], child & 1)
+@helper
+def child_seed(node_seed: np.uint64, side: int) -> np.uint64:
+    return _mix(node_seed, side)
+
+
+@helper
+def column_seed(node_seed: np.uint64, column: int) -> np.uint64:
+    return _mix(node_seed, _FIRST_COLUMN + column)
 
 
 @helper
@@ -53,61 +56,21 @@ def next_column(seed: np.uint64, turn: int, shuffled: Array) -> int:
     return shuffled[turn]
 
 
-@kernel
-def draw_columns(
-    cells: Array, level: Array, seeds: Array, n_drawn: int, shuffled: Array, candidates: Array
-) -> None:
-    """Leave `n_drawn` columns to each node or, as in scikit-learn, more until one can be split."""
-    n_columns = len(cells)
-    for index in range(len(level)):
-        node, seed = level[index], shuffle_seed(seeds[index])
-        if not node["open"]:
-            continue
-        for column in range(n_columns):
-            shuffled[column] = column
-            candidates[column, index]["plan"] = SKIP
-        has_varied = False
-        for turn in range(n_columns):
-            if turn >= n_drawn and has_varied:
-                break
-            column = next_column(seed, turn, shuffled)
-            candidates[column, index]["plan"] = SEARCH
-            has_varied |= not is_constant(cells[column, node["start"] : node["stop"]])
-
-
-@kernel
-def draw_splits(
-    cells: Array,
-    level: Array,
-    seeds: Array,
-    matrix: Array,
-    order: Array,
-    category_index: Array,
-    run_sides: Array,
-    candidates: Array,
-) -> None:
-    """Give each column that is to be searched one random split instead."""
-    for column in range(len(cells)):
-        for index in range(len(level)):
-            node, candidate = level[index], candidates[column, index]
-            node_cells = cells[column, node["start"] : node["stop"]]
-            if not node["open"] or candidate["plan"] == SKIP or is_constant(node_cells):
-                continue
-            seed = _mix(seeds[index], _FIRST_COLUMN + column)
-            candidate["plan"] = GIVEN
-            if category_index[column] < 0:
-                _draw_cut(node_cells, matrix[:, column], order, seed, candidate)
-            else:
-                _draw_subset(node_cells, seed, run_sides[category_index[column], node["start"] :])
+@inlined
+def unshuffle(shuffled: Array, n_turns: int) -> None:
+    """Put the columns back in order, in time that depends only on how many were drawn."""
+    for turn in range(n_turns):
+        if shuffled[turn] >= n_turns:
+            shuffled[shuffled[turn]] = shuffled[turn]
+        shuffled[turn] = turn
 
 
 @helper
-def _draw_cut(cells: Array, values: Array, order: Array, seed: np.uint64, cut: Record) -> None:
-    """A threshold that is uniform over the node's range, and a side for blanks."""
+def draw_cut(cells: Array, values: Array, order: Array, seed: np.uint64) -> tuple[int, int]:
+    """The cells below a threshold that is uniform over the node's range, and a side for blanks."""
     known = cells[: count_known(cells)]
     if is_constant(known):
-        cut["n_left"], cut["blank_side"] = len(known), 1  # "is missing"
-        return
+        return len(known), 1  # "is missing"
     share = _uniform(seed, 0)
     lowest, highest = values[order[known[0] & ROW_MASK]], values[order[known[-1] & ROW_MASK]]
     threshold = lowest * (1 - share) + highest * share
@@ -122,20 +85,18 @@ def _draw_cut(cells: Array, values: Array, order: Array, seed: np.uint64, cut: R
             low = middle
         else:
             high = middle
-    cut["n_left"], cut["blank_side"] = high, _uniform(seed, 1) < 0.5
+    return high, int(_uniform(seed, 1) < 0.5)
 
 
 @helper
-def _draw_subset(cells: Array, seed: np.uint64, sides: Array) -> None:
-    n_runs = 1
-    for position in range(1, len(cells)):
-        n_runs += cells[position] >> 32 != cells[position - 1] >> 32
+def draw_subset(seed: np.uint64, sides: Array) -> None:
+    n_runs = len(sides)
     n_draws = n_right = 0
     while n_right in (0, n_runs):
         n_right = 0
         for run in range(n_runs):
             sides[run] = _uniform(seed, n_draws + run) < 0.5
-            n_right += sides[run]
+            n_right += int(sides[run])
         n_draws += n_runs
 
 

@@ -28,7 +28,7 @@ from whytree._growth.criteria import (
     xlogx,
 )
 from whytree._runtime.arrays import Array, Record
-from whytree._runtime.jit import helper, inlined, kernel
+from whytree._runtime.jit import helper, inlined
 
 BLOCK = 8  # cells that are added up, and ruled out, together
 PENDING_FIELDS = 4  # a block's first position, the excess and weight before it, and its ceiling
@@ -41,17 +41,16 @@ def _half_deviance(excess: float, expected: float) -> float:
     return expected * max((1 + ratio) * math.log1p(ratio) - ratio, 0.0) if ratio > -1 else expected
 
 
-@kernel
-def sum_deviances(level: Array, rows: Rows) -> None:
-    """Turn nodes that were summed up for squared error into ones for Poisson deviance."""
-    for node in level:
-        deviance = spread = 0.0
-        for place in range(node["start"], node["stop"] if node["mean"] > 0 else 0):
-            deviance += _half_deviance(rows.amounts[place], rows.weights[place] * node["mean"])
-            spread += abs(rows.amounts[place])
-        node["impurity"] = deviance / node["weight"]
-        node["curvature"] = 1 / node["mean"]
-        node["noise"] = NOISE * (deviance + spread / 16)
+@helper
+def sum_deviances(node: Record, amounts: Array, weights: Array) -> None:
+    """Turn a node that was summed up for squared error into one for Poisson deviance."""
+    deviance = spread = 0.0
+    for at in range(len(amounts) if node["mean"] > 0 else 0):
+        deviance += _half_deviance(amounts[at], weights[at] * node["mean"])
+        spread += abs(amounts[at])
+    node["impurity"] = deviance / node["weight"]
+    node["curvature"] = 1 / node["mean"]
+    node["noise"] = NOISE * (deviance + spread / 16)
 
 
 @inlined

@@ -21,7 +21,7 @@ from whytree._growth.binary.records import (
 from whytree._growth.cells import ROW_MASK
 from whytree._growth.criteria import TIE
 from whytree._runtime.arrays import Array, Record
-from whytree._runtime.jit import helper, inlined, kernel
+from whytree._runtime.jit import helper, inlined
 
 _LEFT_WEIGHT, _LEFT_SUM, _WEIGHT, _SUM = range(4)
 _NOISE = 1e-11  # a gain is a difference of whole errors, so it keeps fewer digits than others
@@ -37,37 +37,32 @@ class Medians(NamedTuple):
     run_starts: Array
 
 
-def scratch_medians(distances: Array, weights: Array, max_runs: int) -> Medians:
-    tree = np.empty((len(distances) + 1, 4))
-    places, run_starts = np.empty(len(distances), np.int64), np.empty(max_runs + 1, np.int64)
-    return Medians(distances, weights, tree, places, run_starts)
+def scratch_medians(distances: Array, weights: Array, most_rows: int, most_runs: int) -> Medians:
+    places, run_starts = np.empty(most_rows, np.int64), np.empty(most_runs + 1, np.int64)
+    return Medians(distances, weights, np.empty((most_rows + 1, 4)), places, run_starts)
 
 
-@kernel
-def sum_medians(
-    level: Array, order: Array, target: Array, rows: Rows, distances: Array, values: Array
-) -> None:
-    """Turn nodes that were summed up for squared error into ones for absolute error."""
-    for index in range(len(level)):
-        node = level[index]
-        half, middle = node["weight"] / 2, node["start"]
-        below = rows.weights[middle]
-        while below < half * (1 - TIE):
-            middle += 1
-            below += rows.weights[middle]
-        median = target[order[middle]]
-        if below <= half * (1 + TIE):
-            median = (median + target[order[middle + 1]]) / 2
+@helper
+def sum_medians(node: Record, order: Array, target: Array, rows: Rows, distances: Array) -> None:
+    """Turn a node that was summed up for squared error into one for absolute error."""
+    half, middle = node["weight"] / 2, node["start"]
+    below = rows.weights[middle]
+    while below < half * (1 - TIE):
+        middle += 1
+        below += rows.weights[middle]
+    median = target[order[middle]]
+    if below <= half * (1 + TIE):
+        median = (median + target[order[middle + 1]]) / 2
 
-        error = 0.0
-        for place in range(node["start"], node["stop"]):
-            distance = distances[place] = target[order[place]] - median
-            error += rows.weights[place] * abs(distance)
-            # Many categories are sorted by their share above the median.
-            rows.amounts[place] = rows.weights[place] * (int(distance > 0) - int(distance < 0))
-        values[index, 0] = node["mean"] = median
-        node["impurity"] = error / node["weight"]
-        node["noise"] = error * max(_NOISE, node["tie"] / 10)
+    error = 0.0
+    for place in range(node["start"], node["stop"]):
+        distance = distances[place] = target[order[place]] - median
+        error += rows.weights[place] * abs(distance)
+        # Many categories are sorted by their share above the median.
+        rows.amounts[place] = rows.weights[place] * (int(distance > 0) - int(distance < 0))
+    node["mean"] = median
+    node["impurity"] = error / node["weight"]
+    node["noise"] = error * max(_NOISE, node["tie"] / 10)
 
 
 @helper

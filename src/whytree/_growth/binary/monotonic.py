@@ -8,26 +8,28 @@ from typing import Any
 
 import numpy as np
 
-from whytree._growth.binary.records import Level
 from whytree._runtime import arguments
-from whytree._runtime.arrays import Array
+from whytree._runtime.arrays import Array, Record
+from whytree._runtime.jit import helper
 from whytree._table.schema import Schema
 
 
-def bound_children(parents: Array, children: Level, directions: Array) -> None:
-    """Give the children of these splits their bounds, and hold their values within them."""
-    nodes = children.nodes
-    lowest, highest = np.repeat(parents["lowest"], 2), np.repeat(parents["highest"], 2)
-    middle = np.repeat((nodes["mean"][::2] + nodes["mean"][1::2]) / 2, 2).clip(lowest, highest)
-    is_above = np.outer(directions[parents["feature"]], [-1, 1]).ravel()  # -1, 0 or 1
-    nodes["lowest"] = np.where(is_above > 0, middle, lowest)
-    nodes["highest"] = np.where(is_above < 0, middle, highest)
+@helper
+def bound_children(parent: Record, left: Record, right: Record, direction: int) -> None:
+    lowest, highest = parent["lowest"], parent["highest"]
+    middle = min(max((left["mean"] + right["mean"]) / 2, lowest), highest)
+    left["lowest"] = middle if direction < 0 else lowest
+    left["highest"] = middle if direction > 0 else highest
+    right["lowest"] = middle if direction > 0 else lowest
+    right["highest"] = middle if direction < 0 else highest
 
+
+def hold_within_bounds(nodes: Array, values: Array, unit: float) -> None:
     held = nodes["mean"].clip(nodes["lowest"], nodes["highest"])
     moved = held != nodes["mean"]
-    children.values[moved, -1] = held[moved]
-    if children.values.shape[1] == 2:
-        children.values[moved, 0] = 1 - held[moved]
+    values[moved, -1] = held[moved] * unit
+    if values.shape[1] == 2:
+        values[moved, 0] = 1 - held[moved]
 
 
 def directions_of(monotonic_cst: Any, schema: Schema, n_classes: int) -> Array | None:

@@ -1,14 +1,36 @@
-"""Summing up the nodes of a level, and laying out their rows' amounts for the scans."""
+"""Summing up a node, and laying out its rows' amounts for the scans."""
 
 import math
+from typing import NamedTuple
 
-from whytree._growth.binary.records import NO_GAIN, Rows, Settings
-from whytree._growth.criteria import ENTROPY, EPSILON, NOISE, TIE, class_impurity
-from whytree._runtime.arrays import Array, Record
-from whytree._runtime.jit import helper, kernel
+import numpy as np
+
+from whytree._growth.binary.excess import sum_deviances
+from whytree._growth.binary.options import Scaled
+from whytree._growth.binary.records import NO_GAIN, Level, Rows, Settings
+from whytree._growth.criteria import ENTROPY, EPSILON, NOISE, POISSON, TIE, class_impurity
+from whytree._runtime.arrays import Array, Record, read_only
+from whytree._runtime.jit import inlined, kernel
 
 
-@helper
+class Truth(NamedTuple):
+    """By row. One of the first two is empty, so that one compiled kernel serves both targets."""
+
+    classes: Array
+    numbers: Array
+    weights: Array
+
+
+_NO_CLASSES, _NO_NUMBERS = read_only(np.empty(0, np.int32)), read_only(np.empty(0))
+
+
+def truth_of(scaled: Scaled, n_classes: int) -> Truth:
+    target = read_only(scaled.target)
+    targets = (target, _NO_NUMBERS) if n_classes else (_NO_CLASSES, target)
+    return Truth(*targets, scaled.weights)
+
+
+@inlined
 def _open_if_splittable(node: Record, mixed: bool, settings: Settings) -> None:
     node["feature"], node["leader"] = -1, NO_GAIN
     node["open"] &= (
@@ -18,33 +40,26 @@ def _open_if_splittable(node: Record, mixed: bool, settings: Settings) -> None:
     )
 
 
-@helper
-def _describe_classes(
-    node: Record, shares: Array, counts: Array, settings: Settings, sums: Array
-) -> None:
-    """Fill in a node from its class weights, and turn those into `shares`."""
+@inlined
+def _describe_classes(node: Record, weights: Array, counts: Array, settings: Settings) -> None:
     weight = 0.0
     n_present = 0
-    for label in range(len(shares)):
-        weight += shares[label]
+    for label in range(len(weights)):
+        weight += weights[label]
         n_present += counts[label] > 0
     is_entropy = settings.criterion == ENTROPY
     node["weight"] = weight
-    node["impurity"] = class_impurity(shares, weight, settings.criterion)
+    node["impurity"] = class_impurity(weights, weight, settings.criterion)
     node["tie"] = TIE
     node["noise"] = NOISE * weight * (1 if is_entropy else node["impurity"])
     _open_if_splittable(node, n_present > 1, settings)
-    for label in range(len(shares)):
-        if len(shares) > 2:
-            sums[label] = shares[label]
-        shares[label] /= weight
-    if len(shares) == 2:  # scanned as a 0/1 target, of whose variance Gini impurity is twice
-        node["mean"] = shares[1]
+    if len(weights) == 2:  # scanned as a 0/1 target, of whose variance Gini impurity is twice
+        node["mean"] = second = weights[1] / weight
         # The gain in nats is at most the chi-squared statistic.
-        node["curvature"] = 1 / (shares[0] * shares[1] * math.log(2)) if is_entropy else 2.0
+        node["curvature"] = 1 / (weights[0] / weight * second * math.log(2)) if is_entropy else 2.0
 
 
-@helper
+@inlined
 def _describe_numbers(
     node: Record, weight: float, error: float, mixed: bool, settings: Settings
 ) -> None:
@@ -60,107 +75,113 @@ def _describe_numbers(
 
 
 @kernel
-def describe_level(
-    level: Array, is_classes: bool, settings: Settings, values: Array, tallies: Array, sums: Array
-) -> None:
+def describe_level(level: Level, is_classes: bool, settings: Settings) -> None:
     """Fill in nodes whose rows were summed elsewhere.
 
-    For classes, `values` holds their weights. Otherwise the nodes have a weight, mean and impurity.
+    For classes, the level has their values. Otherwise the nodes have a weight, mean and impurity.
     """
-    for index in range(len(level)):
-        node = level[index]
+    for index in range(len(level.nodes)):
+        node = level.nodes[index]
         if is_classes:
-            _describe_classes(node, values[index], tallies[index], settings, sums[index])
+            _describe_classes(node, level.values[index], level.tallies[index], settings)
         else:
             error = node["weight"] * node["impurity"]
             _describe_numbers(node, node["weight"], error, error > 0, settings)
 
 
 @kernel
-def sum_classes(
-    level: Array,
+def sum_level(level: Level, order: Array, truth: Truth, rows: Rows, settings: Settings) -> None:
+    for index in range(len(level.nodes)):
+        figures = level.values[index], level.tallies[index]
+        sum_node(level.nodes[index], figures, order, truth, rows, settings)
+
+
+@inlined
+def sum_node(
+    node: Record,
+    figures: tuple[Array, Array],
     order: Array,
-    classes: Array,
-    row_weights: Array,
+    truth: Truth,
     rows: Rows,
     settings: Settings,
-    values: Array,
-    tallies: Array,
-    sums: Array,
 ) -> None:
-    """Fill in class shares (`values`), real row counts (`tallies`) and the scans' `sums`."""
-    n_classes = values.shape[1]
-    for index in range(len(level)):
-        node, shares, counts = level[index], values[index], tallies[index]
-        places = slice(node["start"], node["stop"])
-        node_rows, slots, weights = order[places], rows.slots[places], rows.weights[places]
-        for at in range(len(node_rows)):
-            slots[at] = classes[node_rows[at]]
-            if settings.weighted:
-                weights[at] = row_weights[node_rows[at]]
-        if n_classes == 2:  # in registers, where one row's sums need not wait for the last's
-            n_second, first, second = 0, 0.0, 0.0
-            for at in range(len(slots)):
-                n_second += slots[at]
-                of_second = slots[at] * weights[at]
-                first, second = first + (weights[at] - of_second), second + of_second
-            counts[0], counts[1] = len(slots) - n_second, n_second
-            shares[0], shares[1] = first, second
-        else:
-            for at in range(len(slots)):
-                counts[slots[at]] += 1
-                shares[slots[at]] += weights[at]
-        _describe_classes(node, shares, counts, settings, sums[index])
-        if n_classes == 2:
-            first, second = shares[0], shares[1]
-            amounts = rows.amounts[places]
-            for at in range(len(amounts)):
-                amounts[at] = weights[at] * (slots[at] * first - (1 - slots[at]) * second)
+    """Fill in the node, its values and tallies, which must be zeros, and its part of `rows`."""
+    places = slice(node["start"], node["stop"])
+    own = Rows(rows.slots[places], rows.amounts[places], rows.weights[places])
+    if len(truth.classes):
+        _sum_classes(node, figures, order[places], truth, own, settings)
+    else:
+        _sum_numbers(node, figures, order[places], truth, own, settings)
+    if settings.criterion == POISSON:
+        sum_deviances(node, own.amounts, own.weights)
 
 
-@kernel
-def sum_numbers(
-    level: Array,
+@inlined
+def _sum_classes(
+    node: Record,
+    figures: tuple[Array, Array],
     order: Array,
-    target: Array,
-    row_weights: Array,
+    truth: Truth,
     rows: Rows,
     settings: Settings,
-    values: Array,
-    tallies: Array,
-    sums: Array,
 ) -> None:
-    """Fill in means (`values`), the real rows' mean and variance (`tallies`), and amounts.
-
-    `sums` stays zero, since amounts are measured from the node's mean.
-    """
-    for index in range(len(level)):
-        node = level[index]
-        places = slice(node["start"], node["stop"])
-        node_rows, amounts, weights = order[places], rows.amounts[places], rows.weights[places]
-        # Measuring from one of the node's own targets removes any offset exactly.
-        origin = target[node_rows[0]]
-        weight = mean = plain_mean = 0.0
-        mixed = False
-        for at in range(len(node_rows)):
-            distance = amounts[at] = target[node_rows[at]] - origin
+    (sums, counts), (slots, amounts, weights) = figures, rows
+    if len(sums) == 2:  # in registers, where one row's sums need not wait for the last's
+        n_second, first, second = 0, 0.0, 0.0
+        for at in range(len(order)):
+            slots[at] = label = truth.classes[order[at]]
+            n_second += label
             if settings.weighted:
-                weights[at] = row_weights[node_rows[at]]
-            weight += weights[at]
-            mean += weights[at] * distance
-            plain_mean += distance
-            mixed |= distance != 0
-        mean /= weight
-        plain_mean /= len(node_rows)
+                weights[at] = weight = truth.weights[order[at]]
+                first, second = first + (weight - label * weight), second + label * weight
+        counts[0], counts[1] = len(order) - n_second, n_second
+        sums[0], sums[1] = (first, second) if settings.weighted else (counts[0], counts[1])
+    else:
+        for at in range(len(order)):
+            slots[at] = truth.classes[order[at]]
+            if settings.weighted:
+                weights[at] = truth.weights[order[at]]
+            counts[slots[at]] += 1
+            sums[slots[at]] += weights[at]
+    _describe_classes(node, sums, counts, settings)
+    if len(sums) == 2 and node["open"]:
+        first, second = sums[0] / node["weight"], node["mean"]
+        for at in range(len(amounts)):
+            amounts[at] = weights[at] * (first if slots[at] else -second)
 
-        error = plain_error = 0.0
-        for at in range(len(node_rows)):
-            distance = amounts[at]
-            amounts[at] = weights[at] * (distance - mean)
-            error += amounts[at] * (distance - mean)
-            plain_error += (distance - plain_mean) ** 2
 
-        values[index, 0] = node["mean"] = origin + mean
-        tallies[index, 0] = origin + plain_mean
-        tallies[index, 1] = plain_error / len(node_rows)
-        _describe_numbers(node, weight, error, mixed, settings)
+@inlined
+def _sum_numbers(
+    node: Record,
+    figures: tuple[Array, Array],
+    order: Array,
+    truth: Truth,
+    rows: Rows,
+    settings: Settings,
+) -> None:
+    (values, tallies), (_, amounts, weights) = figures, rows
+    # Measuring from one of the node's own targets removes any offset exactly.
+    origin = truth.numbers[order[0]]
+    weight = mean = plain_mean = 0.0
+    mixed = False
+    for at in range(len(order)):
+        distance = amounts[at] = truth.numbers[order[at]] - origin
+        if settings.weighted:
+            weights[at] = truth.weights[order[at]]
+        weight += weights[at]
+        mean += weights[at] * distance
+        plain_mean += distance
+        mixed |= distance != 0
+    mean /= weight
+    plain_mean /= len(order)
+
+    error = plain_error = 0.0
+    for at in range(len(order)):
+        distance = amounts[at]
+        amounts[at] = weights[at] * (distance - mean)
+        error += amounts[at] * (distance - mean)
+        plain_error += (distance - plain_mean) ** 2
+
+    values[0] = node["mean"] = origin + mean
+    tallies[0], tallies[1] = origin + plain_mean, plain_error / len(order)
+    _describe_numbers(node, weight, error, mixed, settings)

@@ -54,9 +54,10 @@ class Extent(NamedTuple):
 
     @classmethod
     def of(cls, weights: Array, target: Array, n_classes: int) -> "Extent":
-        lightest = weights.min() or weights[weights > 0].min()
+        heaviest = weights.max()
+        lightest = weights.min() or (weights + (weights == 0) * heaviest).min()
         largest = 1.0 if n_classes else abs(target).max()
-        return cls(*map(float, (weights.max(), lightest, weights.sum(), largest)))
+        return cls(*map(float, (heaviest, lightest, weights.sum(), largest)))
 
 
 def scale(sample: Sample, options: GrowthOptions) -> Scaled:

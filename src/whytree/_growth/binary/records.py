@@ -1,4 +1,4 @@
-"""The records that CART's kernels share: a level's nodes, candidate splits and rows."""
+"""The records that CART's kernels share: nodes, rows and settings."""
 
 from typing import NamedTuple
 
@@ -26,27 +26,29 @@ NODE = np.dtype(
         ("tie", "f8"),  # gains within tie x gain + noise are equal
         ("noise", "f8"),
         ("leader", "f8"),  # the best gain in any column so far
+        ("seed", "u8"),
+        ("parent", "i4"),  # -1 for a root
+        ("depth", "i4"),
         ("start", "i4"),
         ("stop", "i4"),
         ("feature", "i4"),  # -1 for a leaf
-        ("low", "i4"),  # the rows, or the bins, that hold the values on either side of a cut
+        ("low", "i4"),  # the bins, ranks or rows that hold the values on either side of a cut
         ("high", "i4"),
+        ("first_listed", "i4"),  # the categories of a subset, as a range of the listed ones
+        ("n_listed", "i4"),
         ("blank_side", "i1"),  # -1 if the node saw no blank in its column
         ("idle", "u1"),  # how many splits above it had no gain, up to MOST_IDLE
         ("open", "?"),  # whether it may be split
-        ("given", "?"),  # whether its split is a prefix's, for which its rows have their sides
+        ("is_prepared", "?"),  # whether threads have done the bulk of its search
     ],
     align=True,
 )
 
-# What a scan does with a column at a node: find its best split, leave it out, or score the split
-# that the candidate already holds.
-SEARCH, SKIP, GIVEN = range(3)
-
-# A column's split at a node. An ordered cut sends the first `n_left` cells left; a subset's
-# sides are kept apart (see `subset_scan`).
-CANDIDATE = np.dtype(
-    [("gain", "f8"), ("n_left", "i4"), ("blank_side", "i1"), ("plan", "i1")], align=True
+# A column's best split. A cut falls between the bins or ranks `low` and `high`; a subset's sides
+# are in `Scan.sides`, for the first `n_filled` of `Scan.filled`.
+CHOICE = np.dtype(
+    [("gain", "f8"), ("low", "i4"), ("high", "i4"), ("n_filled", "i4"), ("blank_side", "i1")],
+    align=True,
 )
 
 
@@ -121,18 +123,39 @@ def is_monotonic(node: Record, left_value: float, right_value: float, direction:
 
 
 class Level(NamedTuple):
-    """The nodes of one depth. The children of its i-th split are 2i and 2i + 1 of the next."""
+    """Nodes with their figures. The i-th split has the children 2i and 2i + 1 in the next level."""
 
     nodes: Array
-    values: Array
-    tallies: Array
-    sums: Array
+    values: Array  # each class's weight, or the mean
+    tallies: Array  # each class's real rows, or their mean and variance
+
+
+class Grown(NamedTuple):
+    """All nodes of a tree, or of many, with each listed category as (node, code, side)."""
+
+    level: Level
+    listing: Array
 
 
 def new_level(nodes: Array, n_classes: int) -> Level:
-    widths = n_classes or 1, n_classes or 2, count_slots(n_classes)
+    widths = n_classes or 1, n_classes or 2
     return Level(nodes, *(np.zeros((len(nodes), width)) for width in widths))
 
 
+def root_node(n_rows: int, seed: int = 0) -> Array:
+    nodes = np.zeros(1, NODE)
+    root = nodes[0]
+    root["parent"], root["stop"], root["seed"], root["open"] = -1, n_rows, seed, True
+    root["lowest"], root["highest"] = -np.inf, np.inf
+    return nodes
+
+
+def new_rows(n_rows: int, n_classes: int) -> Rows:
+    weights = np.ones(n_rows)
+    amounts = weights if n_classes > 2 else np.empty(n_rows)
+    return Rows(np.zeros(n_rows, np.uint16), amounts, weights)
+
+
+@helper
 def count_slots(n_classes: int) -> int:
     return n_classes if n_classes > 2 else 1

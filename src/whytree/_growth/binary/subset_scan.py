@@ -12,23 +12,20 @@ from typing import NamedTuple
 import numpy as np
 
 from whytree._growth.binary.excess import excess_gain
-from whytree._growth.binary.medians import Medians, clear_left, list_runs, median_gain, move_left
+from whytree._growth.binary.medians import Medians, clear_left, median_gain, move_left
 from whytree._growth.binary.records import (
-    GIVEN,
     NO_GAIN,
     ROWS,
-    SKIP,
     SLOTS,
     WEIGHT,
-    Rows,
     Settings,
     bar_above,
     has_heavy_sides,
 )
-from whytree._growth.cells import BLANK_RANK, ROW_MASK, is_constant
+from whytree._growth.cells import ROW_MASK
 from whytree._growth.criteria import ABSOLUTE, POISSON, binary_gain
 from whytree._runtime.arrays import Array, Record
-from whytree._runtime.jit import helper, kernel
+from whytree._runtime.jit import helper, inlined
 
 EXHAUSTIVE_LIMIT = 12
 _MAX_SWEEPS = 8
@@ -50,50 +47,6 @@ def scratch_runs(max_runs: int, n_slots: int) -> Runs:
         np.empty(max_runs, np.int64),
         np.empty(max_runs, np.uint8),
     )
-
-
-@kernel
-def scan_subsets(
-    cells: Array,
-    columns: Array,
-    level: Array,
-    sums: Array,
-    rows: Rows,
-    settings: Settings,
-    runs: Runs,
-    category_index: Array,
-    run_sides: Array,
-    medians: Medians | None,
-    candidates: Array,
-) -> None:
-    """Write each column's best gain at each open node, and each run's side at `start + run`."""
-    for column in columns:
-        for index in range(len(level)):
-            node = level[index]
-            if not node["open"]:
-                continue
-            best = candidates[column, index]
-            best["gain"] = NO_GAIN
-            node_cells = cells[column, node["start"] : node["stop"]]
-            if best["plan"] == SKIP or is_constant(node_cells):
-                continue
-            n_runs = _sum_runs(node_cells, rows, settings.weighted, runs.totals)
-            if medians is not None:
-                list_runs(medians, node_cells)
-            sides = run_sides[category_index[column], node["start"] : node["start"] + n_runs]
-            has_blanks = node_cells[-1] >> 32 == BLANK_RANK
-            if best["plan"] == GIVEN:
-                _arrange(runs, sides, node, medians)
-                gain = _gain(runs.left, node, sums[index], settings, medians)
-            else:
-                gain = best_subset(runs, has_blanks, node, sums[index], settings, medians, sides)
-            if gain >= 0:
-                first_side = sides[0]  # the first category names the first branch
-                for run in range(n_runs):
-                    sides[run] ^= first_side
-                best["gain"] = gain
-                best["blank_side"] = np.int64(sides[-1]) if has_blanks else -1
-                node["leader"] = max(node["leader"], gain)
 
 
 @helper
@@ -124,34 +77,14 @@ def best_subset(
 
 
 @helper
-def _sum_runs(cells: Array, rows: Rows, weighted: bool, totals: Array) -> int:
-    slots, amounts, weights = rows
-    one_slot = totals.shape[1] == SLOTS + 1
-    n_runs = 0
-    while len(cells):
-        line = totals[n_runs]
-        for field in range(len(line)):
-            line[field] = 0.0
-        next_rank = cells[0] | ROW_MASK
-        n_rows = 0
-        weight = amount = 0.0
-        for cell in cells:
-            if cell > next_rank:
-                break
-            n_rows += 1
-            weight += weights[cell & ROW_MASK] if weighted else 1.0
-            if one_slot:
-                amount += amounts[cell & ROW_MASK]
-            else:
-                line[SLOTS + slots[cell & ROW_MASK]] += amounts[cell & ROW_MASK]
-        line[ROWS], line[WEIGHT] = n_rows, weight
-        line[SLOTS] += amount
-        cells = cells[n_rows:]
-        n_runs += 1
-    return n_runs
+def subset_gain(
+    runs: Runs, node: Record, sums: Array, settings: Settings, medians: Medians | None, sides: Array
+) -> float:
+    _arrange(runs, sides, node, medians)
+    return _gain(runs.left, node, sums, settings, medians)
 
 
-@helper
+@inlined
 def _clear(runs: Runs, n_runs: int, node: Record, medians: Medians | None) -> None:
     """Put every run on the right."""
     for field in range(len(runs.left)):
@@ -162,7 +95,7 @@ def _clear(runs: Runs, n_runs: int, node: Record, medians: Medians | None) -> No
         clear_left(medians, node)
 
 
-@helper
+@inlined
 def _flip(runs: Runs, run: int, node: Record, medians: Medians | None) -> None:
     sign = 1.0 if runs.trial[run] else -1.0
     runs.trial[run] ^= 1
@@ -181,7 +114,7 @@ def _arrange(runs: Runs, sides: Array, node: Record, medians: Medians | None) ->
             _flip(runs, run, node, medians)
 
 
-@helper
+@inlined
 def _gain(
     left: Array, node: Record, sums: Array, settings: Settings, medians: Medians | None
 ) -> float:

@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from whytree._growth.binary.histograms import BinLayout, bin_layout
 from whytree._growth.binned.binning import assign_bins, search_tree
-from whytree._growth.binned.histograms import BinLayout, bin_layout
 from whytree._growth.cells import transpose
 from whytree._model.sample import Sample
 from whytree._runtime.arrays import Array, read_only
@@ -76,10 +76,10 @@ class Bins:
     lowest: Array  # by line; NaN for blanks
     highest: Array
 
-    def around(self, cuts: Array) -> tuple[Array, Array]:
-        """The values on either side of these nodes' cuts."""
-        first = self.layout.starts[cuts["feature"]]
-        return self.highest[first + cuts["low"]], self.lowest[first + cuts["high"]]
+    def around(self, columns: Array, low: Array, high: Array) -> tuple[Array, Array]:
+        """The values on either side of cuts between these bins."""
+        first = self.layout.starts.take(columns)
+        return self.highest.take(first + low), self.lowest.take(first + high)
 
 
 class BinnedTable(NamedTuple):
@@ -99,7 +99,7 @@ def bin_sample(sample: Sample, max_bins: int, each: Map) -> BinnedTable:
         return choose_edges(summarise(columns[index][present], max_bins), max_bins)
 
     edges = list(each(edges_of, range(len(columns))))
-    return bin_columns(columns, sample.weights, edges, is_category, each)
+    return bin_columns(columns, sample.weights, edges, sample.schema.needs_subsets, each)
 
 
 def category_edges(n_categories: int) -> Array:

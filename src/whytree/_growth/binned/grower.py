@@ -1,20 +1,35 @@
-"""Choosing a binned tree's splits, level by level, from the histograms of any source of rows."""
+"""Growing a binned tree level by level, from the histograms of any source of rows.
 
+A cluster's workers are asked once for each level, and not once for each node.
+"""
+
+import math
 from collections.abc import Iterator
 
 import numpy as np
 
-from whytree._growth.binary.level_grower import LevelGrower, new_rows
+from whytree._growth.binary.assembly import assemble
+from whytree._growth.binary.histogram_scan import scratch_scan
+from whytree._growth.binary.histograms import line_width, subtract
 from whytree._growth.binary.options import GrowthOptions, Units, scale
-from whytree._growth.binary.records import SLOTS, WEIGHT, Level, Settings, count_slots
+from whytree._growth.binary.records import (
+    NODE,
+    SLOTS,
+    WEIGHT,
+    Grown,
+    Level,
+    Settings,
+    count_slots,
+    new_rows,
+)
+from whytree._growth.binned.best_first import LeafBudget, cut_to_budget
 from whytree._growth.binned.bins import BinnedTable, Bins, bin_sample
-from whytree._growth.binned.histogram_scan import scratch_scan
-from whytree._growth.binned.histograms import line_width, subtract
-from whytree._growth.binned.rows import LocalRows, Placement, RowSource
-from whytree._growth.binned.splitting import Direct, Draw, choose_splits
+from whytree._growth.binned.rows import LocalRows, RowSource
+from whytree._growth.binned.splitting import choose_splits, hand_down_level, scratch_direct
 from whytree._model.sample import Sample
 from whytree._model.tree import Tree
 from whytree._runtime.arrays import Array, Record, read_only
+from whytree._runtime.progress import report_progress
 from whytree._runtime.threads import Map, thread_map
 from whytree._table.schema import Schema
 
@@ -32,13 +47,12 @@ def grow_binned(sample: Sample, options: GrowthOptions, max_bins: int) -> Tree:
 
 def grow_from_bins(sample: Sample, table: BinnedTable, options: GrowthOptions, each: Map) -> Tree:
     scaled, order = scale(sample, options), np.flatnonzero(sample.weights).astype(np.uint32)
-    placement = Placement(table, order, options.n_threads)
-    source = LocalRows(placement, scaled, sample.n_classes)
+    source = LocalRows(table, order, scaled, sample.n_classes, each)
     facts = sample.schema, sample.n_classes, options, scaled.units, scaled.settings
     return BinnedGrower(source, table.bins, *facts).grow(each)
 
 
-class BinnedGrower(LevelGrower):
+class BinnedGrower:
     def __init__(
         self,
         source: RowSource,
@@ -49,35 +63,59 @@ class BinnedGrower(LevelGrower):
         units: Units,
         settings: Settings,
     ) -> None:
-        super().__init__(schema, options, units)
+        self.schema, self.options, self.units = schema, options, units
         self.source, self.bins, self.settings = source, bins, settings
         self.n_slots, self.n_lines = count_slots(n_classes), int(bins.layout.starts[-1])
         self.batch_size = max(2, BATCH_BYTES // (8 * self.n_lines * line_width(self.n_slots)))
         self.kept: dict[int, tuple[Array, Record]] = {}  # by pair of children: their parent
-        self.most_listed = int(schema.n_categories.max())
+        self.most_listed = schema.most_in_subsets
 
         draws_few = (options.n_drawn_columns or len(schema)) <= len(schema) / 2
         self.least_for_histogram = np.inf if draws_few else 2 * self.n_lines / len(schema)
         if (places := source.at_hand(by_column=draws_few)) is None:
             self.least_for_histogram = 0.0
             places = read_only(np.empty((0, 0), np.uint8)), np.empty(0, np.uint32), new_rows(0, 0)
-        most_lines = int(np.diff(bins.layout.starts).max())
         self.scratch = [
             (
-                Direct(
-                    *places,
-                    np.zeros((most_lines, line_width(self.n_slots))),
-                    np.zeros(most_lines // 64 + 1, np.uint64),
-                ),
+                scratch_direct(*places, bins.layout, self.n_slots),
                 scratch_scan(bins.layout, self.n_slots, options.directions),
             )
             for _ in range(options.n_threads)
         ]
 
-    def _root(self) -> Level:
-        return self.source.root()
+    def grow(self, each: Map) -> Tree:
+        limits, directions = self.options.limits, self.scratch[0][1].directions
+        budget = LeafBudget(int(limits.max_leaves)) if limits.max_leaves < math.inf else None
+        max_depth = min(limits.max_depth, limits.max_leaves - 1)
+        levels, listed = [self.source.root()], [np.empty((0, 3), np.int64)]
+        levels[0].nodes["seed"], n_before = self.options.seed, 0
+        while len(levels) <= max_depth:
+            nodes = levels[-1].nodes
+            children, level_listed = self._descend(levels[-1], len(levels) - 1, each)
+            if children is None:
+                break
+            listed.append(level_listed + np.array([n_before, 0, 0]))
+            hand_down_level(nodes, n_before, children.nodes, directions)
+            n_before += len(nodes)
+            if budget:
+                children.nodes["open"] &= budget.admit_children(nodes)
+            levels.append(children)
+            report_progress(min((len(levels) - 1) / min(max_depth, len(levels) + 8), 1))
+        return self._assemble(levels, np.concatenate(listed))
+
+    def _assemble(self, levels: list[Level], listing: Array) -> Tree:
+        # As bytes, since NumPy is slow to join records.
+        nodes = np.concatenate([level.nodes.view(np.uint8) for level in levels]).view(NODE)
+        grown = Level(nodes, *(np.concatenate([level[at] for level in levels]) for at in (1, 2)))
+        levels.clear()  # with many classes, their figures are most of the memory
+        tree = assemble(
+            self.schema, Grown(grown, listing), self.bins.around, self.options, self.units
+        )
+        max_leaves = self.options.limits.max_leaves
+        return tree if max_leaves == math.inf else cut_to_budget(tree, nodes, int(max_leaves) - 1)
 
     def _descend(self, level: Level, depth: int, each: Map) -> tuple[Level | None, Array]:
+        """Split the open nodes. Returns their children, if any, and the listed categories."""
         nodes = level.nodes
         is_large = nodes["stop"] - nodes["start"] >= self.least_for_histogram
         small, none = np.flatnonzero(nodes["open"] & ~is_large), np.empty((0, 0, 0))
@@ -133,7 +171,7 @@ class BinnedGrower(LevelGrower):
     def _choose(self, level: Level, indices: Array, histograms: Array, each: Map) -> list[Array]:
         """Give these nodes their splits, and return the categories that those list."""
         n_columns, sizes = len(self.schema), (level.nodes["stop"] - level.nodes["start"])[indices]
-        seeds = self.seeds[-1] if self.options.is_random else self.seeds[0][:0]
+        n_drawn = self.options.n_drawn_columns or n_columns
         work = np.full(len(indices), self.n_lines / n_columns) if len(histograms) else sizes
         n_shares = min(len(self.scratch), 1 + int(work.sum()) // _ROWS_PER_THREAD)
         bounds = [0, len(indices)]
@@ -144,15 +182,11 @@ class BinnedGrower(LevelGrower):
 
         def choose_share(share: int) -> Array:
             own, (direct, scan) = slice(*bounds[share : share + 2]), self.scratch[share]
-            draw = Draw(self.options.n_drawn_columns or n_columns, seeds, np.empty(n_columns, int))
             listed = np.empty((np.minimum(sizes[own], self.most_listed).sum(), 3), np.int64)
-            nodes = level.nodes, level.sums, indices[own], histograms[own]
-            return listed[: choose_splits(*nodes, direct, draw, self.settings, scan, listed)]
+            nodes = level, indices[own], histograms[own], n_drawn, np.arange(n_columns)
+            return listed[: choose_splits(*nodes, direct, self.settings, scan, listed)]
 
         return list((each if n_shares > 1 else map)(choose_share, range(n_shares)))
-
-    def _values_around(self, cuts: Array) -> tuple[Array, Array]:
-        return self.bins.around(cuts)
 
 
 def _sibling(index: int) -> int:

@@ -4,10 +4,17 @@ from typing import NamedTuple
 
 import numpy as np
 
-from whytree._growth.binary.draws import next_column, shuffle_seed
-from whytree._growth.binary.records import ROWS, SLOTS, WEIGHT, Rows, Settings
-from whytree._growth.binned.histogram_scan import Scan, best_of, list_filled, scan_column
-from whytree._growth.binned.histograms import BinLayout, clear_line
+from whytree._growth.binary.draft import hand_down
+from whytree._growth.binary.draws import next_column, shuffle_seed, unshuffle
+from whytree._growth.binary.histogram_scan import (
+    Scan,
+    adopt_split,
+    best_of,
+    list_filled,
+    scan_column,
+)
+from whytree._growth.binary.histograms import BinLayout, clear_line, line_width
+from whytree._growth.binary.records import ROWS, SLOTS, WEIGHT, Level, Rows, Settings, count_slots
 from whytree._runtime.arrays import Array, Record
 from whytree._runtime.jit import add_four, helper, inlined, kernel, lowest_bit
 
@@ -25,20 +32,22 @@ class Direct(NamedTuple):
     is_filled: Array  # zeros: a bit for each of those lines
 
 
-class Draw(NamedTuple):
-    n_columns: int
-    seeds: Array  # by node; empty if every column is searched
-    shuffled: Array
+def scratch_direct(
+    codes: Array, order: Array, rows: Rows, layout: BinLayout, n_slots: int
+) -> Direct:
+    most_lines = int(np.diff(layout.starts).max())
+    lines = np.zeros((most_lines, line_width(n_slots)))
+    return Direct(codes, order, rows, lines, np.zeros(most_lines // 64 + 1, np.uint64))
 
 
 @kernel
 def choose_splits(
-    level: Array,
-    sums: Array,
+    level: Level,
     indices: Array,
     histograms: Array,
+    n_drawn: int,
+    columns: Array,
     direct: Direct,
-    draw: Draw,
     settings: Settings,
     scan: Scan,
     listed: Array,
@@ -47,31 +56,30 @@ def choose_splits(
 
     Each category of a categorical split is `listed` as (node, code, side). Returns how many.
     """
-    starts, columns, n_listed = scan.layout.starts, draw.shuffled, 0
+    starts, n_slots, n_listed = scan.layout.starts, count_slots(level.values.shape[1]), 0
     for at in range(len(indices)):
         index = indices[at]
-        node = level[index]
-        for column in range(len(columns)):
-            columns[column] = column
+        node, sums = level.nodes[index], level.values[index, :n_slots]
         turn, has_varied = 0, False
-        while turn < len(columns) and (turn < draw.n_columns or not has_varied):
+        while turn < len(columns) and (turn < n_drawn or not has_varied):
             column = turn
-            if len(draw.seeds):
-                column = next_column(shuffle_seed(draw.seeds[index]), turn, columns)
+            if n_drawn < len(columns):
+                column = next_column(shuffle_seed(node["seed"]), turn, columns)
             filled = scan.filled[starts[column] :]
             if len(histograms):
                 lines = histograms[at, starts[column] : starts[column + 1]]
                 n_filled = list_filled(lines, filled)
             else:
                 lines = direct.lines[: starts[column + 1] - starts[column]]
-                n_filled = _add_column(direct, node, column, len(sums[index]), lines, filled)
+                n_filled = _add_column(direct, node, column, n_slots, lines, filled)
             scan.choices[column]["n_filled"] = n_filled
-            scan_column(lines, node["mean"], column, node, sums[index], settings, scan)
+            scan_column(lines, node["mean"], column, node, sums, settings, scan)
             for code in filled[: 0 if len(histograms) else n_filled]:
-                clear_line(lines, code)
+                clear_line(lines, code, lines.shape[1])
             turn, has_varied = turn + 1, has_varied or n_filled > 1
         winner = best_of(columns[:turn], node, settings, scan.choices)
-        n_listed += adopt_split(node, index, winner, scan, listed[n_listed:])
+        unshuffle(columns, turn)
+        n_listed = adopt_split(node, index, winner, scan, listed, n_listed)
     return n_listed
 
 
@@ -97,35 +105,14 @@ def _add_column(
     for word in range((len(lines) + 63) >> 6):
         bits, is_filled[word] = is_filled[word], 0
         while bits:
-            filled[n_filled] = 64 * word + np.int64(lowest_bit(bits))
+            filled[n_filled] = 64 * word + int(lowest_bit(bits))
             bits &= bits - np.uint64(1)
             n_filled += 1
     return n_filled
 
 
-@helper
-def adopt_split(node: Record, index: int, column: int, scan: Scan, listed: Array) -> int:
-    """Give a node the scan's split of `column`, if any. Returns how many categories it lists."""
-    node["feature"] = column
-    if column < 0:
-        return 0
-    choice, first = scan.choices[column], scan.layout.starts[column]
-    node["low"], node["high"], node["blank_side"] = (
-        choice["low"],
-        choice["high"],
-        choice["blank_side"],
-    )
-    if not scan.layout.is_category[column]:
-        return 0
-    n_known = choice["n_filled"] - (choice["blank_side"] >= 0)
-    for run in range(n_known):
-        listed[run, 0], listed[run, 1] = index, scan.filled[first + run]
-        listed[run, 2] = scan.sides[first + run]
-    return n_known
-
-
 @kernel
-def move_rows(
+def move_level(
     level: Array,
     listed: Array,
     codes: Array,
@@ -135,39 +122,61 @@ def move_rows(
     sides: Array,
     children: Array,
 ) -> None:
-    """Reorder each split node's rows, the left child's first, and write the children's ranges.
-
-    `listed` is sorted by node. `sides` is scratch space for any one column's bins.
-    """
-    n_children = n_listed = 0
-    for index in range(len(level)):
-        node = level[index]
-        column = node["feature"]
-        if column < 0:
+    """Move each split node's rows, and write its children's ranges. `listed` is sorted by node."""
+    n_children = 0
+    for node in level:
+        if node["feature"] < 0:
             continue
-        blank = layout.starts[column + 1] - layout.starts[column] - 1
-        sides[blank] = node["blank_side"]
-        while n_listed < len(listed) and listed[n_listed, 0] == index:
-            sides[listed[n_listed, 1]] = listed[n_listed, 2]
-            n_listed += 1
-        is_category, low = layout.is_category[column], node["low"]
-        staying = blank if node["blank_side"] == 0 else -1
-
-        rows = order[node["start"] : node["stop"]]
-        n_left = n_right = np.uint64(0)
-        for position in range(len(rows)):  # without branches, as in `exact.splitting.partition`
-            row = rows[position]
-            code = codes[row, np.uint32(column)]
-            goes_right = np.uint64(sides[code] if is_category else (code > low) & (code != staying))
-            rows[n_left] = spare[n_right] = row
-            n_left += np.uint64(1) - goes_right
-            n_right += goes_right
-        right_rows = rows[n_left:]
-        for position in range(len(right_rows)):
-            right_rows[position] = spare[position]
-
+        own, listed = listed[: node["n_listed"]], listed[node["n_listed"] :]
         left, right = children[n_children], children[n_children + 1]
         left["start"], right["stop"] = node["start"], node["stop"]
-        left["stop"] = right["start"] = node["start"] + np.int64(n_left)
+        left["stop"] = right["start"] = move_rows(node, own, codes, layout, order, spare, sides)
         left["open"] = right["open"] = True
         n_children += 2
+
+
+@helper
+def move_rows(
+    node: Record,
+    listed: Array,
+    codes: Array,
+    layout: BinLayout,
+    order: Array,
+    spare: Array,
+    sides: Array,
+) -> int:
+    """Put a split node's left rows first, and return where the right ones start.
+
+    `sides` is scratch space for any one column's bins.
+    """
+    column = node["feature"]
+    blank = layout.starts[column + 1] - layout.starts[column] - 1
+    sides[blank] = node["blank_side"]
+    for entry in listed:
+        sides[entry[1]] = entry[2]
+    is_category, low = layout.is_category[column], node["low"]
+    staying = blank if node["blank_side"] == 0 else -1
+
+    rows = order[node["start"] : node["stop"]]
+    n_left = n_right = np.uint64(0)
+    for position in range(len(rows)):  # without branches, as in `exact.splitting.partition`
+        row = rows[position]
+        code = codes[row, np.uint32(column)]
+        goes_right = np.uint64(sides[code] if is_category else (code > low) & (code != staying))
+        rows[n_left] = spare[n_right] = row
+        n_left += np.uint64(1) - goes_right
+        n_right += goes_right
+    right_rows = rows[n_left:]
+    for position in range(len(right_rows)):
+        right_rows[position] = spare[position]
+    return node["start"] + int(n_left)
+
+
+@kernel
+def hand_down_level(level: Array, n_before: int, children: Array, directions: Array) -> None:
+    for index in range(len(level)):
+        node = level[index]
+        if node["feature"] >= 0:
+            left, right, children = children[0], children[1], children[2:]
+            left["parent"] = right["parent"] = n_before + index
+            hand_down(node, left, right, directions[node["feature"]])

@@ -24,7 +24,7 @@ from whytree._model.tree import Tree
 from whytree._runtime import arguments
 from whytree._runtime.arrays import Array
 from whytree._runtime.progress import report_progress
-from whytree._runtime.threads import thread_map
+from whytree._runtime.threads import Map, thread_map
 from whytree._words import notify
 
 _LEAST_HESSIAN = 1e-3  # in a leaf, as in LightGBM; less if the weights are under 1
@@ -80,16 +80,16 @@ class Boosting(EnsembleLearner):
             arguments.seed(self.random_state),
         )
         options = GrowthOptions(VARIANCE, limits, seed=seed, n_threads=self.n_threads)
-        booster = _Booster(self, sample, self._held_out(sample, seed), options)
-        rounds: list[list[Tree]] = []
-        losses = [booster.validation_loss()] if self.early_stopping else []
-        while len(rounds) < self.n_estimators:
-            rounds.append(booster.add_round())
-            report_progress(len(rounds) / self.n_estimators)
-            if losses:
-                losses.append(booster.validation_loss())
-                if len(rounds) - np.argmin(losses) >= self.n_iter_no_change:
-                    break
+        with thread_map(self.n_threads) as each:
+            booster = _Booster(self, sample, self._held_out(sample, seed), options, each)
+            losses = [booster.validation_loss()] if self.early_stopping else []
+            for n_rounds in range(1, self.n_estimators + 1):
+                booster.add_round()
+                report_progress(n_rounds / self.n_estimators)
+                if losses:
+                    losses.append(booster.validation_loss())
+                    if n_rounds - np.argmin(losses) >= self.n_iter_no_change:
+                        break
         if sample.n_rows < limits.min_split_size:
             notify(
                 "Two leaves of min_samples_leaf={least} need more than these {n} rows, so no tree "
@@ -97,8 +97,8 @@ class Boosting(EnsembleLearner):
                 least=limits.min_leaf_size,
                 n=sample.n_rows,
             )
-        n_kept = max(1, int(np.argmin(losses))) if losses else len(rounds)
-        trees = tuple(tree for members in rounds[:n_kept] for tree in members)
+        n_kept = max(1, int(np.argmin(losses))) if losses else self.n_estimators
+        trees = tuple(booster.finish()[: n_kept * len(booster.start)])
         figures = booster.start * booster.units.target, tally_of(sample), None, tuple(losses)
         return Ensemble(sample.schema, sample.target, self, trees, *figures)
 
@@ -126,12 +126,17 @@ class Boosting(EnsembleLearner):
 
 class _Booster:
     def __init__(
-        self, learner: Boosting, sample: Sample, is_held_out: Array, options: GrowthOptions
+        self,
+        learner: Boosting,
+        sample: Sample,
+        is_held_out: Array,
+        options: GrowthOptions,
+        each: Map,
     ) -> None:
         self.learner, self.sample, self.held_out = learner, sample, np.flatnonzero(is_held_out)
         training = replace(sample, weights=np.where(is_held_out, 0.0, sample.weights))
         self.weights, self.target, self.units, settings = scale(training, options)
-        self.rows = np.flatnonzero(self.weights)
+        self.rows = np.flatnonzero(self.weights).astype(np.uint32)
         settings = settings._replace(
             criterion=RIDGE if learner.l2_regularization else VARIANCE,
             rare_rows=float(min(options.limits.min_leaf_size, _MOST_RARE_ROWS)),
@@ -140,9 +145,16 @@ class _Booster:
             min_leaf_weight=_LEAST_HESSIAN
             * min(1 / self.units.weight, self.weights[self.rows].mean()),
         )
-        with thread_map(options.n_threads) as each:
-            table = bin_sample(training, int(learner.max_bins), each)
-        self.grower = LeafWiseGrower(sample.schema, table, options, settings, self.units)
+        table, rate = (
+            bin_sample(training, int(learner.max_bins), each),
+            float(learner.learning_rate),
+        )
+        self.grower = LeafWiseGrower(
+            sample.schema, table, options, settings, self.units, rate, each
+        )
+        self.trees: list[Tree] = []
+        self.held_out_matrix = sample.matrix[self.held_out]
+        self.n_searched = arguments.column_count(learner.max_features, len(sample.schema))
         self.rng = np.random.default_rng(options.seed)
         self.start = self._best_constant()
         self.scores = np.repeat(self.start[:, np.newaxis], len(self.weights), axis=1)
@@ -154,23 +166,39 @@ class _Booster:
         logs = np.log(np.maximum(shares, EPSILON))
         return np.diff(logs) if len(logs) == 2 else logs
 
-    def add_round(self) -> list[Tree]:
-        learner, rows, others = self.learner, self.rows, self.held_out
-        if learner.subsample < 1:
-            is_drawn = np.zeros(len(rows), bool)
-            n_drawn = max(1, round(learner.subsample * len(rows)))
-            is_drawn[self.rng.choice(len(rows), n_drawn, replace=False, shuffle=False)] = True
-            rows, others = rows[is_drawn], np.append(others, rows[~is_drawn])
-        other_rows, n_columns, trees = self.sample.matrix[others], len(self.sample.schema), []
-        n_searched = arguments.column_count(learner.max_features, n_columns)
+    def add_round(self) -> None:
+        rows, left_out = self._draw_rows()
         for scores in self._outputs():
-            columns = np.sort(self.rng.permutation(n_columns)[:n_searched])
-            trees.append(self.grower.grow(rows, columns, float(learner.learning_rate), scores))
-            if len(others):
-                scores[others] += Router(trees[-1]).outputs(other_rows)[:, 0] / self.units.target
-        if not max(abs(tree.value).max() for tree in trees) / self.units.target < 1e100:
-            raise ValueError("Boosting diverged. Lower learning_rate, or raise l2_regularization.")
-        return trees
+            if not self.grower.grow(rows, self._draw_columns(), scores) < 1e100:
+                raise ValueError(
+                    "Boosting diverged. Lower learning_rate, or raise l2_regularization."
+                )
+        if left_out:  # whose values may lie between a node's bins, so that only a tree can tell
+            trees = self.grower.take_trees()
+            for scores, router in zip(self.scores, map(Router, trees), strict=True):
+                for others, matrix in left_out:
+                    scores[others] += router.outputs(matrix)[:, 0] / self.units.target
+            self.trees += trees
+
+    def finish(self) -> list[Tree]:
+        return self.trees + self.grower.take_trees()
+
+    def _draw_rows(self) -> tuple[Array, list[tuple[Array, Array]]]:
+        """A round's rows, and the groups of the others with their values."""
+        rows, share = self.rows, self.learner.subsample
+        left_out = [(self.held_out, self.held_out_matrix)] if len(self.held_out) else []
+        if share == 1:
+            return rows, left_out
+        is_drawn, n_drawn = np.zeros(len(rows), bool), max(1, round(share * len(rows)))
+        is_drawn[self.rng.choice(len(rows), n_drawn, replace=False, shuffle=False)] = True
+        others = rows[~is_drawn]
+        return rows[is_drawn], [*left_out, (others, self.sample.matrix[others])]
+
+    def _draw_columns(self) -> Array:
+        n_columns = len(self.sample.schema)
+        if self.n_searched == n_columns and self.learner.subsample == 1:  # nothing is random
+            return np.arange(n_columns)
+        return np.sort(self.rng.permutation(n_columns)[: self.n_searched])
 
     def _outputs(self) -> Iterator[Array]:
         """Each output's scores in turn, once the grower has its steps from before the round."""

@@ -10,7 +10,6 @@ from whytree._growth.binary.options import GrowthOptions
 from whytree._growth.binned.bins import bin_sample
 from whytree._growth.binned.grower import grow_from_bins
 from whytree._growth.cart import Cart
-from whytree._growth.cells import presorted
 from whytree._growth.exact.grower import grow_exact
 from whytree._model.counting import tally_of
 from whytree._model.ensemble import Ensemble
@@ -102,7 +101,7 @@ class Forest(EnsembleLearner):
     def _grower(self, sample: Sample, each: Map) -> Callable[[Array, GrowthOptions], Tree]:
         """A function from a tree's weights and options to the tree."""
         if self.max_bins is None:
-            shared = presorted(sample, self.n_threads)
+            shared = sample.for_many_fits()
             return lambda weights, own: grow_exact(replace(shared, weights=weights), own)
         table = bin_sample(sample, self.max_bins, each)
         return lambda weights, own: grow_from_bins(
@@ -121,9 +120,13 @@ class Forest(EnsembleLearner):
         if not self.bootstrap:
             return lambda _: weights
         chances = weights[present] / weights.sum() if np.ptp(weights[present]) else None
+        n_draws = self._count_draws(len(present))
 
         def draw(rng: np.random.Generator) -> Array:
-            drawn = rng.choice(present, self._count_draws(len(present)), p=chances)
+            if chances is None:  # as `choice` would draw them, but quicker
+                drawn = present.take(rng.integers(len(present), size=n_draws))
+            else:
+                drawn = rng.choice(present, n_draws, p=chances)
             times = np.bincount(drawn, minlength=len(weights)).astype(np.float64)
             return times * _balancing(sample, times) if self._balances_each_tree else times
 

@@ -1,41 +1,25 @@
-"""Growing one boosted tree: the leaf whose split gains most is split next."""
-
-import heapq
-from typing import NamedTuple
+"""Growing boosted trees into one draft, which are then put together all at once."""
 
 import numpy as np
 
-from whytree._growth.binary.assembly import assemble, cut_thresholds
-from whytree._growth.binary.best_first import priority
+from whytree._growth.binary.assembly import assemble
+from whytree._growth.binary.draft import N_NODES, N_WAITING, Draft, contents, new_draft, with_room
+from whytree._growth.binary.histogram_scan import scratch_scan
+from whytree._growth.binary.histograms import line_width, new_histograms
 from whytree._growth.binary.options import GrowthOptions, Units
-from whytree._growth.binary.records import NODE, WEIGHT, Settings
+from whytree._growth.binary.records import Settings
 from whytree._growth.binned.bins import BinnedTable
-from whytree._growth.binned.histogram_scan import scratch_scan
-from whytree._growth.binned.histograms import new_histograms, subtract
-from whytree._growth.binned.rows import Placement
-from whytree._growth.criteria import TIE
-from whytree._growth.ensembles.newton import add_to_scores, search_leaf
+from whytree._growth.binned.pieces import SHARED_CELLS, new_adding, share_pieces
+from whytree._growth.ensembles.leaf_loop import Shelf, Work, advance, awaits_threads
+from whytree._model.joining import separate
+from whytree._model.sample import MAX_ROWS
 from whytree._model.tree import Tree
 from whytree._runtime.arrays import Array
+from whytree._runtime.threads import Map
 from whytree._table.schema import Schema
 
 _KEPT_BYTES = 1 << 28  # of histograms that wait for subtraction
-_LEAST_REST = 1e-6
-
-
-class _Sums(NamedTuple):
-    histogram: Array
-    summed: float  # the weight that was added up for it, on which its rounding errors depend
-
-
-class _Leaf(NamedTuple):
-    """A leaf that waits to be split. Of equal gains, the older goes first."""
-
-    priority: float
-    node: int
-    depth: int
-    listed: Array  # its split's categories
-    sums: _Sums | None  # if there was room to keep them
+_CELLS_PER_CALL = 1 << 26  # some hundredths of a second, for the sake of Ctrl-C
 
 
 class LeafWiseGrower:
@@ -48,98 +32,63 @@ class LeafWiseGrower:
         options: GrowthOptions,
         settings: Settings,
         units: Units,
+        rate: float,
+        each: Map,
     ) -> None:
-        self.schema, self.bins, self.limits = schema, table.bins, options.limits
-        self.settings, self.units = settings, units
-        layout, n_rows = table.bins.layout, len(table.codes)
-        self.placement = Placement(table, np.empty(n_rows, np.uint32), options.n_threads)
+        self.schema, self.bins, self.options = schema, table.bins, options
+        self.units, self.each = units, each
+        layout, (n_rows, n_columns) = table.bins.layout, table.codes.shape
         self.pairs = np.empty((n_rows, 2))  # by row: the hessian, and the step to fit
-        self.threads = self.placement.threads(self.pairs, 1)
-        self.max_leaves = max(int(self.limits.most_leaves(n_rows)), 1)
-        self.scan, self.sums = scratch_scan(layout, 1), np.zeros(1)
-        self.listed = np.empty((schema.n_categories.max(), 3), np.int64)
-        self.free: list[Array] = []  # histograms that can be used again
-
-    def grow(self, rows: Array, columns: Array, rate: float, scores: Array) -> Tree:
-        """A tree of the steps in `pairs`, shrunk by `rate`. It is added to `scores` of `rows`."""
-        self.columns = columns
-        self.placement.order[: len(rows)] = rows
-        self.nodes = np.zeros(2 * self.max_leaves - 1, NODE)
-        self.nodes["stop"][0] = len(rows)
-        self.waiting: list[_Leaf] = []
-        self._search(0, 0, self._add_up(0), is_last=False)
-        splits: dict[int, tuple[int, Array]] = {}  # each one's left child and categories
-        while self.waiting and len(splits) + 1 < self.max_leaves:
-            leaf, left = heapq.heappop(self.waiting), 2 * len(splits) + 1
-            splits[leaf.node] = left, leaf.listed
-            self.placement.move(
-                self.nodes[leaf.node : leaf.node + 1], leaf.listed, self.nodes[left:]
-            )
-            for child, sums in self._add_up_children(leaf, left):
-                self._search(child, leaf.depth + 1, sums, len(splits) + 1 == self.max_leaves)
-        self.free += [leaf.sums.histogram for leaf in self.waiting if leaf.sums]
-        return self._finish(splits, rate, scores)
-
-    def _histogram(self) -> Array:
-        return self.free.pop() if self.free else new_histograms(1, self.bins.layout, 1)[0]
-
-    def _add_up(self, index: int) -> _Sums:
-        histogram, node = self._histogram(), self.nodes[index]
-        self.threads.add_up(int(node["start"]), int(node["stop"]), 0.0, histogram)
-        return _Sums(histogram, histogram[: self.bins.layout.starts[1], WEIGHT].sum())
-
-    def _add_up_children(self, leaf: _Leaf, left: int) -> list[tuple[int, _Sums]]:
-        """The larger child is its parent less the smaller, unless rounding would swamp it."""
-        starts, stop = self.nodes["start"], self.nodes["stop"][left + 1]
-        is_left_smaller = starts[left + 1] - starts[left] < stop - starts[left + 1]
-        smaller, larger = (left, left + 1) if is_left_smaller else (left + 1, left)
-        part, whole = self._add_up(smaller), leaf.sums
-        if whole and self.nodes["weight"][leaf.node] - part.summed > _LEAST_REST * whole.summed:
-            rest = _Sums(self._histogram(), whole.summed)
-            subtract(whole.histogram, part.histogram, rest.histogram)
-        else:
-            rest = self._add_up(larger)
-        self.free += [whole.histogram] if whole else []
-        return [(smaller, part), (larger, rest)]
-
-    def _search(self, index: int, depth: int, sums: _Sums, is_last: bool) -> None:
-        histogram = sums.histogram
-        self.nodes["open"][index] = depth < self.limits.max_depth and not is_last
-        gain, n_listed = search_leaf(
-            self.nodes,
-            index,
-            histogram,
-            self.columns,
-            self.settings,
-            self.scan,
-            self.sums,
-            self.listed,
+        max_leaves, n_lines = max(int(options.limits.most_leaves(n_rows)), 1), layout.starts[-1]
+        n_kept = min(max_leaves, _KEPT_BYTES // (8 * n_lines * line_width(1))) + 2
+        self.work = Work(
+            new_adding(table.codes, layout, self.pairs, np.empty(n_rows, np.uint32), 1),
+            table.by_column,
+            spare=np.empty(n_rows, np.uint32),
+            sides=np.empty(n_lines, np.int8),
+            shelf=Shelf(
+                new_histograms(n_kept, layout, 1),
+                np.empty(n_kept),
+                np.empty(n_kept + 1, np.int64),
+                np.empty(2 * max_leaves, np.int64),
+            ),
+            scan=scratch_scan(layout, 1),
+            sums=np.zeros(1),
+            settings=settings,
+            rate=rate,
+            max_depth=float(options.limits.max_depth),
+            most_splits=max_leaves - 1,
+            shared_rows=MAX_ROWS + 1 if each is map else -(-SHARED_CELLS // n_columns),
         )
-        is_kept = gain > 0 and len(self.waiting) * histogram.nbytes < _KEPT_BYTES
-        if not is_kept:
-            self.free.append(histogram)
-        if gain > 0:
-            listed = self.listed[:n_listed].copy()
-            leaf = _Leaf(priority(gain), index, depth, listed, sums if is_kept else None)
-            heapq.heappush(self.waiting, leaf)
+        self.draft = self._new_draft()
 
-    def _finish(self, splits: dict[int, tuple[int, Array]], rate: float, scores: Array) -> Tree:
-        by_level, listings = [0], [self.listed[:0]]
-        for position, index in enumerate(by_level):  # which grows as it is walked
-            if index in splits:
-                left, listed = splits[index]
-                by_level += left, left + 1
-                listings.append(listed + np.array([position, 0, 0]))
-        nodes = self.nodes[by_level]
-        is_leaf = np.array([index not in splits for index in by_level])
-        nodes["feature"][is_leaf] = -1
-        is_rounding = abs(nodes["mean"]) < TIE * np.sqrt(nodes["impurity"])
-        nodes["mean"][is_rounding] = 0.0  # so that classes which tie stay tied
-        values = rate * nodes["mean"] * (nodes["weight"] / (nodes["weight"] + self.settings.l2))
-        add_to_scores(nodes[is_leaf], values[is_leaf], self.placement.order, scores)
-        nodes["impurity"] *= rate**2
-        figures = values[:, np.newaxis], np.column_stack([values, nodes["impurity"]])
-        threshold = cut_thresholds(self.schema, nodes, self.bins.around)
-        return assemble(
-            self.schema, nodes, figures, threshold, np.concatenate(listings), self.units
+    def _new_draft(self) -> Draft:
+        return new_draft(64, 0, self.schema.most_in_subsets)
+
+    def grow(self, rows: Array, columns: Array, scores: Array) -> float:
+        """Grow a tree of the steps in `pairs`, and add it to the `scores` of `rows`.
+
+        Returns the size of its largest value.
+        """
+        work, root, quota = (
+            self.work,
+            int(self.draft.used[N_NODES]),
+            _CELLS_PER_CALL // len(self.schema),
         )
+        work.adding.order[: len(rows)] = rows
+        while True:
+            self.draft = draft = with_room(self.draft)
+            if draft.used[N_WAITING] and awaits_threads(draft, root, work):
+                node = draft.nodes[draft.queue[0]["node"]]
+                share_pieces(work.adding, int(node["start"]), int(node["stop"]), 0.0, self.each)
+                node["is_prepared"] = True
+            if advance(draft, root, len(rows), columns, work, scores, quota):
+                return abs(draft.values[root : draft.used[N_NODES]]).max()
+
+    def take_trees(self) -> list[Tree]:
+        """Those that were grown since the last call."""
+        draft, self.draft = self.draft, self._new_draft()
+        if not draft.used[N_NODES]:
+            return []
+        grown = contents(draft), self.bins.around
+        return separate(assemble(self.schema, *grown, self.options, self.units))

@@ -4,13 +4,15 @@ A second-order step is a regression on -gradient / hessian with the hessians as 
 Hastie and Tibshirani 2000), so histograms and scans are those of CART, about a centre of 0.
 """
 
+import math
+
 import numpy as np
 
+from whytree._growth.binary.histogram_scan import Scan, describe, scan_histogram
 from whytree._growth.binary.records import Settings
-from whytree._growth.binned.histogram_scan import Scan, describe, scan_histogram
-from whytree._growth.binned.splitting import adopt_split
-from whytree._runtime.arrays import Array
-from whytree._runtime.jit import kernel
+from whytree._growth.criteria import TIE
+from whytree._runtime.arrays import Array, Record
+from whytree._runtime.jit import inlined, kernel
 
 _LEAST_CURVATURE = 1e-8  # keeps the step finite where a probability has reached 0 or 1
 _LEAST_GAIN = 100.0  # times the noise of rounding
@@ -28,31 +30,27 @@ def class_steps(
         pairs[row, 1] = (np.float64(classes[row] == label) - share) / curvature
 
 
-@kernel
+@inlined
 def search_leaf(
-    nodes: Array,
-    index: int,
-    histogram: Array,
-    columns: Array,
-    settings: Settings,
-    scan: Scan,
-    sums: Array,
-    listed: Array,
-) -> tuple[float, int]:
-    """Sum a node up and, if it is open, find its best split. Returns the gain and the listed."""
-    node, starts = nodes[index], scan.layout.starts
-    describe(histogram[: starts[1]], 0.0, False, settings, node, sums)
-    winner, n_rows = -1, node["stop"] - node["start"]
-    if node["open"] and n_rows >= settings.min_split_rows and node["weight"] > 0:
-        node["leader"] = least = _LEAST_GAIN * node["noise"]
-        winner = scan_histogram(histogram, 0.0, columns, node, sums, settings, scan)
-        winner = winner if node["leader"] > least else -1
-    n_listed = adopt_split(node, 0, winner, scan, listed)
-    return node["leader"] if winner >= 0 else 0.0, n_listed
+    node: Record, histogram: Array, columns: Array, sums: Array, settings: Settings, scan: Scan
+) -> int:
+    """Sum a node up and, if it is open, search it. Returns the best split's column, or -1."""
+    describe(histogram[: scan.layout.starts[1]], 0.0, False, settings, node, sums)
+    if not (node["open"] and node["weight"] > 0):
+        return -1
+    node["leader"] = least = _LEAST_GAIN * node["noise"]
+    winner = scan_histogram(histogram, 0.0, columns, node, sums, settings, scan)
+    return winner if node["leader"] > least else -1
 
 
-@kernel
-def add_to_scores(leaves: Array, values: Array, order: Array, scores: Array) -> None:
-    for index in range(len(leaves)):
-        for row in order[leaves[index]["start"] : leaves[index]["stop"]]:
-            scores[row] += values[index]
+@inlined
+def take_step(node: Record, rate: float, l2: float, order: Array, scores: Array) -> float:
+    """The node's value, which a leaf adds to the `scores` of its rows."""
+    if abs(node["mean"]) < TIE * math.sqrt(node["impurity"]):
+        node["mean"] = 0.0  # so that classes which tie stay tied
+    value = rate * node["mean"] * (node["weight"] / (node["weight"] + l2))
+    node["impurity"] *= rate * rate
+    if node["feature"] < 0:
+        for row in order[node["start"] : node["stop"]]:
+            scores[row] += value
+    return value

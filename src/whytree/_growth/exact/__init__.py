@@ -1,1 +1,1 @@
-"""CART on every cut, from cells that are sorted once."""
+"""CART on every cut, grown node by node from the ranks of each column's values."""

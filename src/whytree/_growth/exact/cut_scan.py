@@ -1,16 +1,14 @@
 """CART's search for the best cut of an ordered column."""
 
 import math
-from typing import NamedTuple
 
 import numpy as np
 
-from whytree._growth.binary.excess import BLOCK, PENDING_FIELDS, best_cut_by_excess
+from whytree._growth.binary.excess import best_cut_by_excess
+from whytree._growth.binary.histogram_scan import Scan
 from whytree._growth.binary.medians import Medians, best_cut_by_medians
 from whytree._growth.binary.records import (
-    GIVEN,
     NO_GAIN,
-    SKIP,
     Rows,
     Settings,
     bar_above,
@@ -18,86 +16,75 @@ from whytree._growth.binary.records import (
     beats,
     has_heavy_sides,
 )
-from whytree._growth.cells import ROW_MASK, count_known, is_constant
+from whytree._growth.cells import ROW_MASK, count_known
 from whytree._growth.criteria import ENTROPY, binary_gain, entropy_gain_ceiling, steepest_slope
 from whytree._runtime.arrays import Array, Record
-from whytree._runtime.jit import helper, kernel
+from whytree._runtime.jit import helper, inlined
+
+ANY_CUT = 0, 0
 
 
-class CutScratch(NamedTuple):
-    """What the scan needs besides the level: constraints, and scratch space."""
-
-    directions: Array  # by column: whether the prediction must rise (1) or fall (-1) with it
-    left: Array
-    pending: Array
-
-
-def scratch_cuts(directions: Array, n_rows: int, n_slots: int) -> CutScratch:
-    return CutScratch(
-        directions, np.empty(n_slots), np.empty((n_rows // BLOCK + 1, PENDING_FIELDS))
-    )
-
-
-@kernel
+@inlined
 def scan_cuts(
     cells: Array,
-    columns: Array,
-    level: Array,
+    column: int,
+    given: tuple[int, int],
+    node: Record,
     sums: Array,
     rows: Rows,
     settings: Settings,
-    cuts: CutScratch,
+    scan: Scan,
+    pending: Array,
     medians: Medians | None,
-    candidates: Array,
 ) -> None:
-    """Write each column's best cut at each open node, or NO_GAIN if it cannot be the winner.
+    """Write the column's best cut, unless it cannot be the winner.
 
+    The only cut tried may be `given`, as the known cells on its left and the side of blanks.
     `medians` is None unless the criterion needs it, which spares Numba from compiling its code.
     """
-    for index in range(len(level)):
-        node = level[index]
-        if not node["open"]:
-            continue
-        is_settled = False
-        for column in columns:
-            best, direction = candidates[column, index], cuts.directions[column]
-            best["gain"] = NO_GAIN
-            node_cells = cells[column, node["start"] : node["stop"]]
-            if is_settled or best["plan"] == SKIP or is_constant(node_cells):
-                continue
-            n_rows, n_known = len(node_cells), count_known(node_cells)
+    best, direction = scan.choices[column], scan.directions[column]
+    n_rows, n_known = len(cells), count_known(cells)
 
-            # Blanks go left, then right. The cut after the last known value is "is missing".
-            for blank_side in range(0 if n_known < n_rows else 1, 2):
-                blanks = node_cells[n_rows if blank_side else n_known :]
-                fewest = settings.min_leaf_rows - len(blanks)
-                most = min(n_known, n_rows - len(blanks) - settings.min_leaf_rows)
-                if best["plan"] == GIVEN:
-                    if n_known < n_rows and blank_side != best["blank_side"]:
-                        continue
-                    fewest, most = max(fewest, best["n_left"]), min(most, best["n_left"])
-                scanned = node_cells[: max(most, 0) + 1]
-                if medians is not None:
-                    gain, n_left = best_cut_by_medians(
-                        scanned, blanks, fewest, direction, node, settings, medians
-                    )
-                elif len(cuts.left) == 1:
-                    gain, n_left = best_cut_by_excess(
-                        scanned, blanks, fewest, direction, node, rows, settings, cuts.pending
-                    )
-                else:
-                    gain, n_left = _best_cut_of_classes(
-                        scanned, blanks, fewest, node, rows, settings, cuts.left, sums[index]
-                    )
-                if beats(node, gain, best["gain"], n_left < best["n_left"]):
-                    best["gain"] = gain
-                    best["n_left"] = n_left
-                    best["blank_side"] = blank_side if n_known < n_rows else -1
-                    node["leader"] = max(node["leader"], gain)
-                    is_settled = n_rows == 2  # later columns can only tie
+    # Blanks go left, then right. The cut after the last known value is "is missing".
+    for blank_side in range(0 if n_known < n_rows else 1, 2):
+        blanks = cells[n_rows if blank_side else n_known :]
+        fewest = settings.min_leaf_rows - len(blanks)
+        most = min(n_known, n_rows - len(blanks) - settings.min_leaf_rows)
+        if given[0]:
+            if n_known < n_rows and blank_side != given[1]:
+                continue
+            fewest, most = max(fewest, given[0]), min(most, given[0])
+        scanned = cells[: max(most, 0) + 1]
+        if medians is not None:
+            gain, n_left = best_cut_by_medians(
+                scanned, blanks, fewest, direction, node, settings, medians
+            )
+        elif len(sums) == 1:
+            gain, n_left = best_cut_by_excess(
+                scanned, blanks, fewest, direction, node, rows, settings, pending
+            )
+        else:
+            gain, n_left = _best_cut_of_classes(
+                scanned, blanks, fewest, node, rows, settings, scan.left[: len(sums)], sums
+            )
+        if gain >= 0 and beats(node, gain, best["gain"], cells[n_left - 1] >> 32 < best["low"]):
+            best["gain"], best["low"] = gain, cells[n_left - 1] >> 32
+            best["blank_side"] = blank_side if n_known < n_rows else -1
+            node["leader"] = max(node["leader"], gain)
 
 
 @helper
+def even_cut(cells: Array) -> tuple[int, int]:
+    """The cut that is nearest to the middle, with the blanks on the right."""
+    n_left = 0
+    for position in range(1, min(count_known(cells) + 1, len(cells))):
+        is_nearer = abs(2 * position - len(cells)) < abs(2 * n_left - len(cells))
+        if is_nearer and cells[position] >> 32 != cells[position - 1] >> 32:
+            n_left = position
+    return n_left, 1
+
+
+@inlined
 def _best_cut_of_classes(
     cells: Array,
     blanks: Array,

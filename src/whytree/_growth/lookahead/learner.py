@@ -6,9 +6,9 @@ from typing import ClassVar
 
 import numpy as np
 
+from whytree._growth.binary.histograms import pair_up
 from whytree._growth.binary.options import GrowthOptions, scale
-from whytree._growth.binned.histograms import pair_up
-from whytree._growth.cells import presorted, take_cells
+from whytree._growth.cells import take_cells
 from whytree._growth.criteria import ERRORS, VARIANCE
 from whytree._growth.exact.grower import grow_exact
 from whytree._growth.exact.node_search import search_binary_node
@@ -54,7 +54,7 @@ class Lookahead(TreeLearner):
         return GrowthOptions(VARIANCE, self.limits(sample.n_rows).for_two_branches())
 
     def grow(self, sample: Sample, prefix: Prefix = OPEN) -> Tree:
-        budget, options, sample = self._budget(), self._greedy(sample), presorted(sample)
+        budget, options, sample = self._budget(), self._greedy(sample), sample.for_many_fits()
 
         def search(part: Part, depth: int) -> Prefix:
             weights = np.zeros(len(sample.weights))

@@ -15,7 +15,7 @@ from itertools import chain, islice, takewhile, zip_longest
 
 import numpy as np
 
-from whytree._growth.binned.histograms import pair_up
+from whytree._growth.binary.histograms import pair_up
 from whytree._growth.cells import ROW_MASK
 from whytree._growth.criteria import GINI_SHARE
 from whytree._growth.lookahead.part import Part

@@ -8,9 +8,9 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
+from whytree._growth.binary import histograms
+from whytree._growth.binary.histogram_scan import scratch_scan
 from whytree._growth.binary.records import NODE, count_slots
-from whytree._growth.binned import histograms
-from whytree._growth.binned.histogram_scan import scratch_scan
 from whytree._growth.cells import BLANK_RANK, ROW_MASK
 from whytree._growth.criteria import VARIANCE
 from whytree._growth.lookahead.part import Part

@@ -11,9 +11,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from whytree._growth.binary.histogram_scan import Scan, describe, scan_histogram
+from whytree._growth.binary.histograms import add_row, subtract
 from whytree._growth.binary.records import Settings
-from whytree._growth.binned.histogram_scan import Scan, describe, scan_histogram
-from whytree._growth.binned.histograms import add_row, subtract
 from whytree._growth.cells import ROW_MASK, count_known
 from whytree._runtime.arrays import Array
 from whytree._runtime.jit import helper, kernel

@@ -6,7 +6,7 @@ import numpy as np
 
 from whytree._growth.binary.records import ROWS, SLOTS, WEIGHT
 from whytree._runtime.arrays import Array
-from whytree._runtime.jit import add_four, inlined, kernel, prefetch
+from whytree._runtime.jit import add_four, helper, inlined, kernel, prefetch
 
 SQUARES = SLOTS + 1  # a line with one slot has room for weight x (target - centre)^2
 _NARROW = SQUARES + 1
@@ -21,20 +21,25 @@ class BinLayout(NamedTuple):
 
 def bin_layout(n_bins: Array, is_category: Array) -> BinLayout:
     """The layout of columns with so many bins, besides the one for blanks."""
-    return BinLayout(np.append(0, np.cumsum(n_bins + 1)), is_category)
+    return BinLayout(np.concatenate([[0], (n_bins + 1).cumsum()]), is_category)
 
 
+@helper
 def line_width(n_slots: int) -> int:
     return -(-(SLOTS + n_slots) // _NARROW) * _NARROW  # whole vectors
 
 
-def new_histograms(count: int, layout: BinLayout, n_slots: int) -> Array:
-    """Zeros by [histogram, line, field], placed so that no narrow line spans two cache lines."""
-    n_lines, width = int(layout.starts[-1]), line_width(n_slots)
-    size = count * n_lines * width
+def new_lines(n_lines: int, n_slots: int) -> Array:
+    """Zeros by [line, field], placed so that no narrow line spans two cache lines."""
+    size = n_lines * line_width(n_slots)
     spare = np.zeros(size + _CACHE_LINE)
     first = -spare.ctypes.data // spare.itemsize % _CACHE_LINE
-    return spare[first : first + size].reshape(count, n_lines, width)
+    return spare[first : first + size].reshape(n_lines, line_width(n_slots))
+
+
+def new_histograms(count: int, layout: BinLayout, n_slots: int) -> Array:
+    n_lines = int(layout.starts[-1])
+    return new_lines(count * n_lines, n_slots).reshape(count, n_lines, line_width(n_slots))
 
 
 def pair_up(weights: Array, target: Array) -> Array:
@@ -80,12 +85,12 @@ def add_rows(
 
 
 @inlined
-def clear_line(lines: Array, code: int) -> None:
-    if lines.shape[1] == _NARROW:  # a loop of known length is one vector instruction
+def clear_line(lines: Array, code: int, width: int) -> None:
+    if width == _NARROW:  # a loop of known length is one vector instruction
         for field in range(_NARROW):
             lines[code, field] = 0.0
     else:
-        for field in range(lines.shape[1]):
+        for field in range(width):
             lines[code, field] = 0.0
 
 

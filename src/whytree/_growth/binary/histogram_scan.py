@@ -6,7 +6,9 @@ from typing import NamedTuple
 import numpy as np
 
 from whytree._growth.binary.excess import excess_gain, is_allowed
+from whytree._growth.binary.histograms import SQUARES, BinLayout, line_width
 from whytree._growth.binary.records import (
+    CHOICE,
     NO_GAIN,
     ROWS,
     SLOTS,
@@ -19,7 +21,6 @@ from whytree._growth.binary.records import (
     ties_with,
 )
 from whytree._growth.binary.subset_scan import Runs, best_subset, scratch_runs
-from whytree._growth.binned.histograms import SQUARES, BinLayout, line_width
 from whytree._growth.criteria import (
     ENTROPY,
     ERRORS,
@@ -34,13 +35,6 @@ from whytree._growth.criteria import (
 )
 from whytree._runtime.arrays import Array, Record
 from whytree._runtime.jit import add_four, helper, inlined, kernel
-
-# A column's best split. A cut falls between the bins `low` and `high`; a subset's sides are in
-# `Scan.sides`, for the first `n_filled` of `Scan.filled`.
-CHOICE = np.dtype(
-    [("gain", "f8"), ("low", "i4"), ("high", "i4"), ("n_filled", "i4"), ("blank_side", "i1")],
-    align=True,
-)
 
 
 class Scan(NamedTuple):
@@ -57,7 +51,7 @@ class Scan(NamedTuple):
 
 def scratch_scan(layout: BinLayout, n_slots: int, directions: Array | None = None) -> Scan:
     n_columns, n_lines = len(layout.is_category), layout.starts[-1]
-    most_runs = np.diff(layout.starts).max(initial=1, where=layout.is_category)
+    most_runs = ((layout.starts[1:] - layout.starts[:-1]) * layout.is_category).max()
     return Scan(
         layout,
         np.zeros(n_columns, np.int64) if directions is None else directions,
@@ -151,6 +145,25 @@ def best_of(columns: Array, node: Record, settings: Settings, choices: Array) ->
 
 
 @inlined
+def adopt_split(
+    node: Record, index: int, column: int, scan: Scan, listed: Array, n_listed: int
+) -> int:
+    """Give a node the scan's split of `column`, if any. Returns how many are `listed` with its."""
+    node["feature"] = column
+    if column < 0:
+        return n_listed
+    choice, first = scan.choices[column], scan.layout.starts[column]
+    node["low"], node["high"] = choice["low"], choice["high"]
+    node["blank_side"] = choice["blank_side"]
+    n_known = choice["n_filled"] - (choice["blank_side"] >= 0)
+    node["first_listed"], node["n_listed"] = n_listed, n_known * scan.layout.is_category[column]
+    for run in range(node["n_listed"]):
+        entry = listed[n_listed + run]
+        entry[0], entry[1], entry[2] = index, scan.filled[first + run], scan.sides[first + run]
+    return n_listed + node["n_listed"]
+
+
+@inlined
 def scan_column(
     lines: Array,
     centre: float,
@@ -202,7 +215,7 @@ def _best_subset(
     sides: Array,
 ) -> float:
     """Write each filled bin's side, and return the gain."""
-    n_runs, pool = _pool_rare(lines, filled, drift, settings.rare_rows, runs.totals)
+    n_runs, pool = _pool_rare(lines, filled, drift, settings.rare_rows, runs)
     if n_runs < 2:
         return NO_GAIN
     has_blanks, cost = filled[-1] == len(lines) - 1, settings.category_cost * (n_runs - 2)
@@ -218,17 +231,17 @@ def _best_subset(
     return gain if gain >= 0 else NO_GAIN
 
 
-@helper
+@inlined
 def _pool_rare(
-    lines: Array, filled: Array, drift: float, rare_rows: float, totals: Array
+    lines: Array, filled: Array, drift: float, rare_rows: float, runs: Runs
 ) -> tuple[int, int]:
     """Make each bin a run, but join the rare ones. Returns the count of runs, and theirs or -1."""
-    n_runs, pool = 0, -1
+    totals, n_runs, pool = runs.totals, 0, -1
     for code in filled:
         is_rare = lines[code, ROWS] < rare_rows
         joins_pool = is_rare and pool >= 0
         run = pool if joins_pool else n_runs
-        for field in range(totals.shape[1]):
+        for field in range(len(runs.left)):
             totals[run, field] = lines[code, field] + (totals[run, field] if joins_pool else 0.0)
         totals[run, WEIGHT] = max(totals[run, WEIGHT], 1e-300)  # which subtraction may have lost
         if totals.shape[1] == SLOTS + 1:

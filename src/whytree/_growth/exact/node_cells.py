@@ -1,0 +1,77 @@
+"""One node's cells of a column, in whatever form the column is kept."""
+
+import numpy as np
+
+from whytree._growth.cells import BLANK_RANK, ROW_MASK
+from whytree._growth.exact.columns import CODED, KEPT, Columns
+from whytree._runtime.arrays import Array, Record
+from whytree._runtime.jit import helper, inlined
+
+MOST_DIGITS = 1 << 11
+_FEW_CELLS = 24  # up to here, comparing every pair beats a radix sort
+
+
+@inlined
+def cells_of(
+    node: Record, column: int, columns: Columns, order: Array, spare: Array
+) -> tuple[Array, int, int]:
+    """The cells, which are sorted only if they are KEPT, with their lowest and highest rank."""
+    form, start = columns.forms[column], int(node["start"])
+    home, rows = np.uint32(form["home"]), order[start : node["stop"]]
+    if form["form"] == KEPT:
+        cells = columns.cells[home, start : node["stop"]]
+        return cells, cells[0] >> 32, cells[-1] >> 32
+    is_coded, lowest, highest = form["form"] == CODED, BLANK_RANK, 0
+    for at in range(len(rows)):
+        rank = int(columns.codes[rows[at], home] if is_coded else columns.ranks[home, rows[at]])
+        spare[at] = rank << 32 | (start + at)
+        lowest, highest = min(lowest, rank), max(highest, rank)
+    return spare[: len(rows)], lowest, highest
+
+
+@inlined
+def sort_node_cells(
+    cells: Array, lowest: int, highest: int, blank: int, spare: Array, counts: Array
+) -> bool:
+    """Sort cells that are in the order of their places. Says whether they end up in `spare`."""
+    is_in_spare = True
+    if len(cells) <= _FEW_CELLS:
+        for at in range(len(cells)):  # without branches, which could not be foreseen
+            n_below = np.uint64(0)
+            for other in range(len(cells)):
+                n_below += np.uint64(cells[other] < cells[at])
+            spare[n_below] = cells[at]
+    else:
+        is_in_spare = _radix_sort(cells, lowest, highest, spare, counts) & 1 == 1
+    at, cells = len(cells) - 1, spare if is_in_spare else cells
+    while highest == blank and cells[at] >> 32 == blank:  # of which some are not
+        cells[at] = BLANK_RANK << 32 | (cells[at] & ROW_MASK)
+        at -= 1
+    return is_in_spare
+
+
+@helper
+def _radix_sort(cells: Array, lowest: int, highest: int, spare: Array, counts: Array) -> int:
+    """Returns the number of passes, each of which moves the cells to the other array."""
+    n_bits = most_bits = 1
+    while (highest - lowest) >> n_bits:
+        n_bits += 1
+    while 2 << most_bits <= min(4 * len(cells), len(counts)):
+        most_bits += 1
+    n_passes = -(-n_bits // most_bits)
+    digit_bits = -(-n_bits // n_passes)
+    origin, mask = lowest << 32, (1 << digit_bits) - 1
+    for shift in range(32, 32 + n_bits, digit_bits):
+        for digit in range(mask + 1):
+            counts[digit] = 0
+        for at in range(len(cells)):
+            counts[np.uint64((cells[at] - origin) >> shift & mask)] += 1
+        n_before = 0
+        for digit in range(mask + 1):
+            counts[digit], n_before = n_before, n_before + counts[digit]
+        for at in range(len(cells)):
+            own = np.uint64((cells[at] - origin) >> shift & mask)
+            spare[counts[own]] = cells[at]
+            counts[own] += 1
+        cells, spare = spare, cells
+    return n_passes

@@ -1,0 +1,44 @@
+"""Many trees as one `Tree` with many roots, so that an array operation serves them all."""
+
+from collections.abc import Sequence
+from itertools import pairwise
+
+import numpy as np
+
+from whytree._model.tree import LISTED_FIELDS, NODE_FIELDS, Tree
+from whytree._runtime.arrays import Array
+
+
+def join(trees: Sequence[Tree]) -> Tree:
+    arrays = {
+        name: np.concatenate([getattr(tree, name) for tree in trees])
+        for name in (*NODE_FIELDS, *LISTED_FIELDS)
+    }
+    roots = np.flatnonzero(arrays["parent"] < 0)
+    arrays["parent"] += _roots_by_node(roots, len(arrays["parent"]))
+    arrays["listed_node"] += np.repeat(roots, [len(tree.listed_node) for tree in trees])
+    return Tree(**arrays)
+
+
+def separate(joined: Tree) -> list[Tree]:
+    """The trees, whose arrays are views of the joined ones."""
+    roots = np.flatnonzero(joined.parent < 0)
+    bounds = np.append(roots, len(joined))
+    listed_bounds = np.searchsorted(joined.listed_node, bounds)
+    arrays = vars(joined) | {
+        "parent": joined.parent - _roots_by_node(roots, len(joined)),
+        "listed_node": joined.listed_node - np.repeat(roots, np.diff(listed_bounds)),
+    }
+    parts = [
+        [arrays[name][start:stop] for start, stop in pairwise(own.tolist())]
+        for names, own in ((NODE_FIELDS, bounds), (LISTED_FIELDS, listed_bounds))
+        for name in names
+    ]
+    return list(map(Tree, *parts))
+
+
+def _roots_by_node(roots: Array, n_nodes: int) -> Array:
+    """What joining adds to each node's parent."""
+    offsets = np.repeat(roots, np.diff(roots, append=n_nodes))
+    offsets[roots] = 0
+    return offsets
