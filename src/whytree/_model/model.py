@@ -21,6 +21,7 @@ from whytree._runtime.arrays import Array
 from whytree._table.encoding import Encoded, encode
 from whytree._table.frames import Table, as_table
 from whytree._table.headers import check_columns
+from whytree._table.plain_rows import PlainRows
 from whytree._table.schema import Schema
 
 
@@ -75,7 +76,13 @@ class Model(ABC):
     def encode(self, X: Any) -> Array:
         if isinstance(X, Encoded):
             return X.matrix
+        if type(X) in (dict, list) and (matrix := self._plain_rows.encode(X)) is not None:
+            return matrix
         return encode(self.table(X), self.schema, self.is_used)
+
+    @cached_property
+    def _plain_rows(self) -> PlainRows:
+        return PlainRows(self.schema)
 
     def sample(self, X: Any, y: Any, sample_weight: Any = None) -> Sample:
         """Encode rows with their target. A class that the model never saw is UNSEEN."""
@@ -152,7 +159,8 @@ class TreeModel(Model):
     def predict_codes(self, matrix: Array) -> Array:
         arrival = self.router.arrive(matrix)
         predicted = self.node_classes[arrival.leaves]
-        predicted[arrival.spread] = self.target.choose(arrival.blended)
+        if len(arrival.spread):
+            predicted[arrival.spread] = self.target.choose(arrival.blended)
         return predicted
 
     def count(self, sample: Sample) -> Self:

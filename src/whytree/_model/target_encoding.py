@@ -37,7 +37,7 @@ def as_target(y: Any, n_rows: int) -> pd.Series:
         )
     if y.dtype.kind == "c":
         raise ValueError("Complex data not supported, in y.")
-    if (is_blank := y.isna().to_numpy()).any():
+    if (is_blank := np.asarray(y.array.isna())).any():
         raise ValueError(
             f"Input y contains NaN or another blank in {is_blank.sum():,} of its rows, first at "
             f"position {is_blank.argmax()}. Drop those rows or fill them in."
@@ -56,8 +56,11 @@ def looks_like_classes(y: pd.Series) -> bool:
 
 def learn_classes(y: pd.Series) -> tuple[Target, NDArray[np.int32]]:
     """The target, with its classes sorted, and each row's class number."""
-    positions, distinct = y.array.factorize()
-    values = distinct.tolist()
+    if isinstance(y.dtype, pd.StringDtype):
+        positions, values = factorize(y)
+    else:
+        positions, distinct = y.array.factorize()
+        values = distinct.tolist()
     is_text = all(isinstance(value, str) for value in values)
     classes = np.array(values, object) if is_text else np.asarray(distinct)
     if (

@@ -26,17 +26,18 @@ def learn_categories(
     values = list(map(plain, distinct))
     is_declared = isinstance(series.dtype, pd.CategoricalDtype)
     n_known = int(np.count_nonzero(positions >= 0))
-    if kind == "ordered":  # a level that training lacks still has its place in the order
-        categories = values
+    if isinstance(series.dtype, pd.StringDtype):
+        categories = tuple(sorted(values))
+    elif kind == "ordered":  # a level that training lacks still has its place in the order
+        categories = _each_once(values)
     elif is_declared:
-        categories = [values[at] for at in np.flatnonzero(np.bincount(positions[positions >= 0]))]
+        present = np.flatnonzero(np.bincount(positions[positions >= 0]))
+        categories = _each_once([values[at] for at in present])
     else:
-        categories = sorted(values, key=lambda value: (isinstance(value, str), value))
+        categories = _each_once(sorted(values, key=lambda value: (isinstance(value, str), value)))
     kind = "ordered" if kind == "ordered" else "category"
     holds_bytes = bool(distinct) and isinstance(distinct[0], bytes)
-    column = Column(
-        name, kind, _each_once(categories), n_known < len(series), holds_bytes=holds_bytes
-    )
+    column = Column(name, kind, categories, n_known < len(positions), holds_bytes=holds_bytes)
     if kind == "category" and not forced:
         _warn_of_doubtful_text(column, n_rows or n_known, is_declared)
     return column, _by_row(list(map(column.known.find, values)), positions)
@@ -53,7 +54,7 @@ def _each_once(values: list[Plain]) -> tuple[Plain, ...]:
 
 
 def _by_row(codes: list[int | None], positions: NDArray[Any]) -> NDArray[np.float64]:
-    return np.array([*codes, None], np.float64).take(positions)  # a blank's position is -1
+    return np.array([*codes, np.nan], np.float64).take(positions)  # a blank's position is -1
 
 
 def encode_categories(series: pd.Series, column: Column, is_used: bool) -> NDArray[np.float64]:

@@ -9,11 +9,11 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from whytree._table.categories import encode_categories, learn_categories
-from whytree._table.frames import Table, columns_of
+from whytree._table.frames import Table
 from whytree._table.headers import Naming
 from whytree._table.names import column_named, key_of
-from whytree._table.schema import Column, Schema
-from whytree._table.values import are_whole_days, kind_of, to_floats
+from whytree._table.schema import Column, Kind, Schema
+from whytree._table.values import are_whole_days, arrays_of, kind_of, series_to_encode, to_floats
 
 
 class Encoded(NamedTuple):
@@ -34,18 +34,20 @@ def learn_schema(table: Table, categorical_features: Any) -> tuple[Schema, NDArr
         return naming.schema(columns), matrix
 
     matrix = np.empty(table.shape, order="F")
-    columns = []
-    for index, (name, series) in enumerate(zip(names, columns_of(table), strict=True)):
+    found: dict[int, Column] = {}
+    kinds: list[Kind] = []
+    for index, (name, series) in enumerate(zip(names, series_to_encode(table, names), strict=True)):
         kind = kind_of(series)
         if kind in ("category", "ordered") or forced[index]:
-            column, values = learn_categories(series, name, kind, forced[index])
+            found[index], matrix[:, index] = learn_categories(series, name, kind, forced[index])
         else:
-            values = to_floats(series, kind, name)
+            matrix[:, index] = values = to_floats(series, kind, name)
             kind = "date" if kind == "datetime" and are_whole_days(values) else kind
-            column = Column(name, kind, has_blanks=bool(np.isnan(values).any()))
-        matrix[:, index] = values
-        columns.append(column)
-    return naming.schema(columns), matrix
+        kinds.append(kind)
+    return naming.schema(
+        found.get(index) or Column(names[index], kinds[index], (), has_blanks)
+        for index, has_blanks in enumerate(np.isnan(matrix.min(axis=0)).tolist())
+    ), matrix
 
 
 def encode(table: Table, schema: Schema, is_used: NDArray[np.bool_] | None = None) -> NDArray[Any]:
@@ -56,7 +58,9 @@ def encode(table: Table, schema: Schema, is_used: NDArray[np.bool_] | None = Non
     if schema.is_numeric and (matrix := _as_numbers(table)) is not None:
         return matrix
     matrix = np.empty(table.shape, order="F")
-    for index, (column, series) in enumerate(zip(schema, columns_of(table), strict=True)):
+    for index, (column, series) in enumerate(
+        zip(schema, series_to_encode(table, schema.names), strict=True)
+    ):
         matters = is_used is None or bool(is_used[index])
         if column.is_categorical:
             matrix[:, index] = encode_categories(series, column, matters)
@@ -84,7 +88,8 @@ def digest(matrix: NDArray[Any]) -> str:
 
 def _as_numbers(table: Table) -> NDArray[Any] | None:
     if isinstance(table, pd.DataFrame):
-        if not all(isinstance(t, np.dtype) and t.kind in "iuf" for t in set(table.dtypes)):
+        dtypes = (array.dtype for array in arrays_of(table))
+        if not all(isinstance(dtype, np.dtype) and dtype.kind in "iuf" for dtype in dtypes):
             return None
         table = table.to_numpy()
     return table if table.dtype in (np.float32, np.float64) else table.astype(np.float64)

@@ -26,9 +26,11 @@ class Naming(NamedTuple):
     def of(cls, table: Any) -> "Naming":
         if (width := table.shape[1]) > MAX_COLUMNS:
             raise ValueError(f"X has {width:,} columns; the limit is {MAX_COLUMNS:,}.")
-        keys = _keys_of(table)
-        if keys is not None and _is_named(table):
-            return cls(keys, True, None)
+        keys = None
+        if isinstance(table, pd.DataFrame):
+            keys = list(map(key_of, given := table.columns.tolist()))
+            if all(isinstance(name, str) for name in given):
+                return cls(keys, True, None)
         names = [f"feature_{at}" for at in range(width)]
         return cls(names, False, None if keys is None else tuple(keys))
 
@@ -88,7 +90,9 @@ def _keys_of(table: Any) -> list[str] | None:
 
 
 def _is_named(table: Any) -> bool:
-    return isinstance(table, pd.DataFrame) and all(isinstance(n, str) for n in table.columns)
+    return isinstance(table, pd.DataFrame) and all(
+        isinstance(n, str) for n in table.columns.tolist()
+    )
 
 
 def _are_positions(keys: list[str]) -> bool:

@@ -1,5 +1,7 @@
 """The type of one column of a data frame, and its values as floats."""
 
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
 from datetime import UTC, date, datetime, time, timedelta
 from typing import Any
 
@@ -22,6 +24,37 @@ _DESCRIPTIONS = {
     "time": "a time of day",
     "duration": "a duration",
 }
+
+
+@dataclass(slots=True)
+class _BareSeries:
+    """As much of a series as this module asks of plain numbers and text."""
+
+    name: Any
+    array: Any
+    dtype: Any
+
+    def __len__(self) -> int:
+        return len(self.array)
+
+
+def arrays_of(table: Any) -> Iterable[Any]:
+    """The columns of an array or a frame. pandas has no public way but to make a series of each."""
+    return table._iter_column_arrays() if isinstance(table, pd.DataFrame) else table.T
+
+
+def series_to_encode(table: Any, names: list[str]) -> Iterator[pd.Series]:
+    """Making a real series takes longer than encoding a small one."""
+    for name, array in zip(names, arrays_of(table), strict=True):
+        dtype = array.dtype
+        if _holds_plain_numbers(dtype) or isinstance(dtype, pd.StringDtype):
+            yield _BareSeries(name, array, dtype)
+        else:
+            yield pd.Series(array, name=name, dtype=dtype, copy=False)
+
+
+def _holds_plain_numbers(dtype: Any) -> bool:
+    return isinstance(dtype, np.dtype) and dtype.kind in "iufb"
 
 
 def kind_of(series: pd.Series) -> Kind:
@@ -60,20 +93,26 @@ def whole_if_possible(series: pd.Series) -> pd.Series:
 def factorize(series: pd.Series) -> tuple[NDArray[Any], list[Any]]:
     """Each cell's position among the distinct values (-1 for a blank), and those values."""
     if isinstance(series.dtype, pd.CategoricalDtype):
-        positions, distinct = series.array.codes, series.dtype.categories
-    else:
-        try:
-            positions, distinct = series.array.factorize()
-        except TypeError as error:
-            raise TypeError(
-                f"Column {series.name!r} holds lists or dicts; each cell must be one value."
-            ) from error
+        return series.array.codes, series.dtype.categories.tolist()
+    if isinstance(series.dtype, pd.StringDtype) and series.dtype.storage != "python":
+        # Arrow does the work either way, and pandas' way to it takes five times as long.
+        encoded = series.array.__arrow_array__().combine_chunks().dictionary_encode()
+        positions = encoded.indices.fill_null(-1) if encoded.null_count else encoded.indices
+        return positions.to_numpy(), encoded.dictionary.to_pylist()
+    try:
+        positions, distinct = pd.factorize(series.array)
+    except TypeError as error:
+        raise TypeError(
+            f"Column {series.name!r} holds lists or dicts; each cell must be one value."
+        ) from error
     return positions, distinct.tolist()
 
 
 def to_floats(series: pd.Series, kind: Kind, name: str) -> NDArray[np.float64]:
     """Encode an ordered column. Text is taken only where it is a plain number or ISO 8601."""
     dtype = series.dtype
+    if kind == "number" and _holds_plain_numbers(dtype):
+        return np.asarray(series.array, np.float64)
     if kind == "number" and dtype.kind in "iufb":
         return series.to_numpy(np.float64, na_value=np.nan)
     if isinstance(dtype, pd.DatetimeTZDtype) and kind == "utc_datetime":
@@ -82,7 +121,7 @@ def to_floats(series: pd.Series, kind: Kind, name: str) -> NDArray[np.float64]:
         floats = _ticks(series.to_numpy())
     else:
         positions, distinct = factorize(series)
-        floats = np.array([*(_to_float(value, kind, name) for value in distinct), np.nan])
+        floats = np.array([*(to_float(value, kind, name) for value in distinct), np.nan])
         floats = floats[positions]
     if kind not in ("number", "duration") and ((floats < _FIRST) | (floats > _LAST)).any():
         raise ValueError(f"Column {name!r} holds a date outside the years 1 to 9999.")
@@ -101,7 +140,7 @@ def _ticks(values: NDArray[Any]) -> NDArray[np.float64]:
     return np.where(np.isnat(values), np.nan, ticks)
 
 
-def _to_float(value: Any, kind: Kind, name: str) -> float:
+def to_float(value: Any, kind: Kind, name: str) -> float:
     if isinstance(value, str) and value.strip() in BLANK_TEXTS:
         return np.nan
     try:
