@@ -129,7 +129,7 @@ def test_a_worker_that_is_killed_changes_nothing(client, moment):
     with progress_to(kill_once):
         whytree.dask.fit(learner, frame, "target", sample_weight="weight")
     assert killed
-    assert learner.__getstate__()["_model"] == expected.__getstate__()["_model"]
+    np.testing.assert_equal(learner.__getstate__()["_model"], expected.__getstate__()["_model"])
 
 
 def test_prediction_is_lazy_and_equals_that_in_memory(client):

@@ -80,11 +80,11 @@ class TableEstimator(BaseEstimator, ABC, Generic[Fitted]):
         return twin
 
     def __getstate__(self) -> dict[str, Any]:
-        """The fitted part is pickled in the model file's form, so it survives upgrades too."""
+        """The fitted part is pickled as versioned plain data, so it survives upgrades too."""
         state = {name: value for name, value in vars(self).items() if name != "estimators_"}
         if "_model" in state:
             grown_with = {"grown_with": self._changed_since_fit()}
-            state["_model"] = saved_form.to_builtins(self._model) | grown_with
+            state["_model"] = saved_form.to_pickled(self._model) | grown_with
         return state
 
     def __setstate__(self, state: dict[str, Any]) -> None:
@@ -93,7 +93,7 @@ class TableEstimator(BaseEstimator, ABC, Generic[Fitted]):
         self.__dict__.update(state)
         if saved := state.get("_model"):
             learner = self._learner().with_arguments(**saved.get("grown_with", {}))
-            self._model = cast(Fitted, saved_form.from_builtins(saved, learner))
+            self._model = cast(Fitted, saved_form.from_pickled(saved, learner))
 
 
 def _public_class(kind: type[Any]) -> Any:

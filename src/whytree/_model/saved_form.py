@@ -5,6 +5,8 @@ sample in `tests/samples`.
 """
 
 from dataclasses import fields
+from itertools import chain
+from operator import attrgetter
 from typing import TYPE_CHECKING, Any, Literal, cast
 
 import msgspec
@@ -13,13 +15,14 @@ import pandas as pd
 from msgspec.structs import replace
 
 from whytree._model.builder import tree_from_arrays
+from whytree._model.joining import join, separate
 from whytree._model.learner import EnsembleLearner, Learner, TreeLearner
 from whytree._model.model import Model, TreeModel
 from whytree._model.target import CutOff, Target
 from whytree._model.tree import Tree
-from whytree._model.tree_checks import check_tree, require
+from whytree._model.tree_checks import check_trees, require
 from whytree._table.identity import Plain
-from whytree._table.schema import Column, Kind, Profile, Schema, Spelling
+from whytree._table.schema import PLAINLY, Column, Kind, Profile, Schema, Spelling
 
 if TYPE_CHECKING:
     from whytree._model.ensemble import Ensemble
@@ -46,11 +49,11 @@ class SavedTree(msgspec.Struct, forbid_unknown_fields=True):
     saw_blank: list[bool]
     unseen_branch: list[int]
     weight: list[float]
-    value: list[list[float]]
+    value: list[tuple[float, ...]]  # as lists, they would keep the garbage collector busy
     impurity: list[float]
     rows: list[int]
     spread_rows: list[int]
-    tally: list[list[float]]
+    tally: list[tuple[float, ...]]
     listed_node: list[int]
     listed_code: list[int]
     listed_branch: list[int]
@@ -69,7 +72,7 @@ class SavedModel(msgspec.Struct, omit_defaults=True, forbid_unknown_fields=True)
     columns: list[SavedColumn]
     target: SavedColumn
     class_dtype: str | None
-    tree: SavedTree | None  # None in an ensemble
+    tree: SavedTree | None  # None in an ensemble, and in a pickle
     source: str | None
     pruning_steps: dict[str, list[Plain]] | None
     ensemble: SavedEnsemble | None = None
@@ -95,20 +98,30 @@ def check_version(version: int) -> None:
     require(version >= 1, "its format version is not valid")
 
 
-def to_builtins(model: Model) -> dict[str, Any]:
-    return {"version": VERSION, "model": msgspec.to_builtins(pack(model))}
+def to_pickled(model: Model) -> dict[str, Any]:
+    """Plain data, with the trees as the arrays of one joined tree."""
+    trees = model.all_trees
+    joined = join(trees) if len(trees) > 1 else trees[0]
+    arrays = {name: getattr(joined, name) for name in SavedTree.__struct_fields__}
+    return {"version": VERSION, "model": msgspec.to_builtins(_pack(model, [])), "trees": arrays}
 
 
-def from_builtins(state: dict[str, Any], learner: Learner) -> Model:
+def from_pickled(state: dict[str, Any], learner: Learner) -> Model:
+    """A pickle can run any code, so checking its arrays would guard against nothing."""
     try:
         check_version(state["version"])
-        return unpack(msgspec.convert(state["model"], SavedModel), learner)
+        trees = separate(tree_from_arrays(**state["trees"])) if "trees" in state else None
+        return unpack(msgspec.convert(state["model"], SavedModel), learner, trees)
     except (ValueError, msgspec.ValidationError) as error:
         raise ValueError(f"Cannot unpickle the tree: {error}.") from None
 
 
 def pack(model: Model) -> SavedModel:
     """All but the learner, which the file and the pickle hold as their estimator's arguments."""
+    return _pack(model, list(map(_pack_tree, model.all_trees)))
+
+
+def _pack(model: Model, trees: list[SavedTree]) -> SavedModel:
     saved = SavedModel(
         named_columns=model.schema.is_named,
         columns=[_pack_column(column) for column in model.schema],
@@ -121,17 +134,18 @@ def pack(model: Model) -> SavedModel:
         cut_off=model.target.cut_off,
     )
     if not isinstance(model, TreeModel):
-        return replace(saved, ensemble=_pack_ensemble(cast("Ensemble", model)))
+        return replace(saved, ensemble=_pack_ensemble(cast("Ensemble", model), trees))
     return replace(
         saved,
-        tree=_pack_tree(model.tree),
+        tree=trees[0] if trees else None,
         pruning_steps=None if model.pruning_steps is None else model.pruning_steps.to_dict("list"),
         is_resampled=model.is_resampled,
         history=model.history,
     )
 
 
-def unpack(saved: SavedModel, learner: Learner) -> Model:
+def unpack(saved: SavedModel, learner: Learner, trees: list[Tree] | None = None) -> Model:
+    """`trees` are those of a pickle, which `saved` then lacks."""
     columns = tuple(map(_unpack_column, saved.columns))
     schema = Schema(columns, saved.named_columns, saved.column_keys)
     require(schema.keys is None or len(schema.keys) == len(schema), "a column has no key")
@@ -139,16 +153,16 @@ def unpack(saved: SavedModel, learner: Learner) -> Model:
     target = _unpack_target(saved)
     if learner.is_classes != target.is_classes:
         raise ValueError(_UNSUITED)
-    if saved.tree is None:
-        return _unpack_ensemble(saved, schema, target, learner)
-    require(saved.ensemble is None, "it is both one tree and many")
+    require(saved.tree is None or saved.ensemble is None, "it is both one tree and many")
+    if saved.ensemble is not None:
+        return _unpack_ensemble(saved.ensemble, schema, target, learner, trees, saved.source)
     if not isinstance(learner, TreeLearner):
         raise ValueError(_UNSUITED)
     try:
         steps = None if saved.pruning_steps is None else pd.DataFrame(saved.pruning_steps)
     except (ValueError, OverflowError):
         raise ValueError(_WRONG_LIST) from None
-    tree = _unpack_tree(saved.tree, schema, target.n_classes)
+    (tree,) = trees or _unpack_trees([saved.tree] if saved.tree else [], schema, target.n_classes)
     origin = saved.is_resampled, steps, saved.history
     return TreeModel(schema, target, learner, tree, *origin, source=saved.source)
 
@@ -173,25 +187,38 @@ def _unpack_target(saved: SavedModel) -> Target:
 
 
 def _pack_tree(tree: Tree) -> SavedTree:
-    lists = {field.name: getattr(tree, field.name).tolist() for field in fields(Tree)}
-    for node in np.flatnonzero(~np.isfinite(tree.threshold)).tolist():
-        text = str(lists["threshold"][node])
-        lists["threshold"][node] = None if text == "nan" else text
+    arrays = {name: getattr(tree, name) for name in SavedTree.__struct_fields__}
+    lists: dict[str, Any] = {
+        name: array.tolist() if array.ndim == 1 else list(zip(*array.T.tolist(), strict=True))
+        for name, array in arrays.items()
+    }
+    for node in np.flatnonzero(np.isinf(tree.threshold)).tolist():  # NaN is written as null
+        lists["threshold"][node] = str(lists["threshold"][node])
     return SavedTree(**lists)
 
 
-def _unpack_tree(saved: SavedTree, schema: Schema, n_classes: int) -> Tree:
+def _unpack_trees(saved: list[SavedTree], schema: Schema, n_classes: int) -> list[Tree]:
+    require(len(saved) > 0, "it holds no tree")
     try:
-        tree = tree_from_arrays(**msgspec.structs.asdict(saved))  # None is NaN, and "inf" infinity
+        trees = [tree_from_arrays(**_flattened(each)) for each in saved]
     except (ValueError, OverflowError):
         raise ValueError(_WRONG_LIST) from None
-    check_tree(tree, schema, n_classes)
-    return tree
+    check_trees(trees, schema, n_classes)
+    return trees
 
 
-def _pack_ensemble(model: "Ensemble") -> SavedEnsemble:
+def _flattened(saved: SavedTree) -> dict[str, Any]:
+    """The tree's lists, in which None will become NaN and "inf" infinity."""
+    lists = msgspec.structs.asdict(saved)
+    for name in ("value", "tally"):  # since NumPy is slow to read nested lists
+        (width,) = set(map(len, lists[name]))
+        lists[name] = np.fromiter(chain.from_iterable(lists[name]), np.float64).reshape(-1, width)
+    return lists
+
+
+def _pack_ensemble(model: "Ensemble", trees: list[SavedTree]) -> SavedEnsemble:
     return SavedEnsemble(
-        trees=[_pack_tree(tree) for tree in model.trees],
+        trees=trees,
         start=None if model.start is None else model.start.tolist(),
         tally=model.tally.tolist(),
         oob_score=model.oob_score,
@@ -200,41 +227,51 @@ def _pack_ensemble(model: "Ensemble") -> SavedEnsemble:
 
 
 def _unpack_ensemble(
-    model: SavedModel, schema: Schema, target: Target, learner: Learner
+    saved: SavedEnsemble,
+    schema: Schema,
+    target: Target,
+    learner: Learner,
+    trees: list[Tree] | None,
+    source: str | None,
 ) -> "Ensemble":
     from whytree._model.ensemble import Ensemble  # which a single tree never loads
 
-    if (saved := model.ensemble) is None or not saved.trees:
-        raise ValueError("it is damaged: it holds no tree")
     if not isinstance(learner, EnsembleLearner) or learner.is_boosted != (saved.start is not None):
         raise ValueError(_UNSUITED)
-    n_classes, start = target.n_classes, None
-    if saved.start is not None:
-        start = np.array(saved.start, np.float64)
+    n_classes, start = target.n_classes, None if saved.start is None else np.array(saved.start)
+    trees = trees or _unpack_trees(saved.trees, schema, n_classes * (start is None))
+    if start is not None:
         is_whole = len(start) == (n_classes if n_classes > 2 else 1)
-        require(is_whole and len(saved.trees) % len(start) == 0, "a round of trees is not whole")
+        require(is_whole and len(trees) % len(start) == 0, "a round of trees is not whole")
     require(len(saved.tally) == (n_classes or 2), "the list 'tally' has the wrong length")
-    trees = tuple(_unpack_tree(tree, schema, n_classes * (start is None)) for tree in saved.trees)
-    require(not any(tree.spreads_blanks for tree in trees), "a branch is not valid")
+    require(
+        not any(each.spreads_blanks for each in trees[: len(saved.trees)]), "a branch is not valid"
+    )
     figures = np.array(saved.tally, np.float64), saved.oob_score, tuple(saved.validation_losses)
-    return Ensemble(schema, target, learner, trees, start, *figures, source=model.source)
+    return Ensemble(schema, target, learner, tuple(trees), start, *figures, source=source)
+
+
+_column_fields = attrgetter(*SavedColumn.__struct_fields__)
 
 
 def _pack_column(column: Column) -> SavedColumn:
-    saved = SavedColumn(**{name: getattr(column, name) for name in SavedColumn.__struct_fields__})
-    return saved if column.spelling != Spelling() else replace(saved, spelling=None)
+    saved = SavedColumn(*_column_fields(column))
+    if saved.spelling == PLAINLY:
+        saved.spelling = None
+    return saved
 
 
 def _unpack_column(saved: SavedColumn) -> Column:
-    column = Column(**msgspec.structs.asdict(replace(saved, spelling=saved.spelling or Spelling())))
-    require(
-        len(column.known.codes) == len(column.categories), f"{column.name!r} repeats a category"
-    )
+    saved.spelling = saved.spelling or PLAINLY
+    column = Column(*_column_fields(saved))
+    if column.categories:
+        require(column.is_categorical, f"{column.name!r} has a wrong kind")
+        is_distinct = len(set(column.categories)) == len(column.categories)
+        require(is_distinct, f"{column.name!r} repeats a category")
     if profile := column.profile:
         n_bins = len(column.categories) or max(len(profile.edges) - 1, 0)
         is_whole = len(profile.rows) == n_bins + 1 and min(profile.rows) >= 0
         require(
             is_whole and np.all(np.diff(profile.edges) >= 0), f"{column.name!r} has a wrong profile"
         )
-    require(column.is_categorical or not column.categories, f"{column.name!r} has a wrong kind")
     return column

@@ -1,23 +1,27 @@
-"""Checking a tree from a file. Kernels check no bounds, so every index is checked here."""
+"""Checking trees from a file. Kernels check no bounds, so every index is checked here."""
 
 from dataclasses import fields
 from typing import Any
 
 import numpy as np
 
+from whytree._model.joining import join
 from whytree._model.split import SPREAD
 from whytree._model.tree import Tree
 from whytree._table.schema import Schema
 
 
-def check_tree(tree: Tree, schema: Schema, n_classes: int) -> None:
-    _check_shape(tree, n_classes)
-    _check_splits(tree, schema, n_classes > 0)
-    _check_figures(tree, n_classes > 0)
+def check_trees(trees: list[Tree], schema: Schema, n_classes: int) -> None:
+    for tree in trees:
+        _check_shape(tree, n_classes)
+    joined = join(trees)
+    require(joined.layout.preorder == np.arange(len(joined)), "the nodes are out of order")
+    _check_splits(joined, schema, n_classes > 0)
+    _check_figures(joined, n_classes > 0)
 
 
 def require(holds: Any, problem: str) -> None:
-    if not np.all(holds):
+    if holds is not True and not np.all(holds):
         raise ValueError(f"it is damaged: {problem}")
 
 
@@ -32,7 +36,7 @@ def _check_shape(tree: Tree, n_classes: int) -> None:
     nodes = np.arange(size)
     require(tree.parent[0] == -1, "the root has a parent")
     require((tree.parent[1:] >= 0) & (tree.parent[1:] < nodes[1:]), "a node's parent is not valid")
-    require(tree.layout.preorder == nodes, "the nodes are out of order")
+    require((tree.listed_node >= 0) & (tree.listed_node < size), "a category's node is not valid")
 
 
 def _check_splits(tree: Tree, schema: Schema, is_classifier: bool) -> None:
@@ -53,8 +57,10 @@ def _check_splits(tree: Tree, schema: Schema, is_classifier: bool) -> None:
         require(((branch >= lowest) & (branch < n_children))[splits], "a branch is not valid")
 
     owner, code, branch = tree.listed_node, tree.listed_code, tree.listed_branch
-    require((owner >= 0) & (owner < len(tree)), "a category's node is not valid")
-    require(np.isin(np.arange(len(tree)), owner) == by_category, "a split's categories are wrong")
+    require(
+        (np.bincount(owner, minlength=len(tree)) > 0) == by_category,
+        "a split's categories are wrong",
+    )
     require((code >= 0) & (code < schema.n_categories[tree.feature[owner]]), "a bad category")
     require((branch >= 0) & (branch < n_children[owner]), "a category's branch is not valid")
     step = np.diff(owner)
@@ -67,10 +73,9 @@ def _check_figures(tree: Tree, is_classifier: bool) -> None:
         require(np.isfinite(getattr(tree, name)), f"the list {name!r} holds a bad number")
     for name in ("weight", "impurity", "rows", "spread_rows"):
         require(getattr(tree, name) >= 0, f"the list {name!r} holds a negative number")
-    weight_below = np.bincount(tree.parent[1:], tree.weight[1:], len(tree))
-    require(tree.weight[0] > 0 and tree.rows[0] > 0, "the tree holds no rows")
+    weight_below, rows_below = map(tree.sum_children, (tree.weight, tree.rows))
+    require(((tree.weight > 0) & (tree.rows > 0))[tree.parent < 0], "the tree holds no rows")
     require((tree.weight * weight_below.astype(bool))[splits] > 0, "a split has no weight")
-    rows_below = np.bincount(tree.parent[1:], tree.rows[1:], len(tree))
     require((rows_below == tree.rows)[splits], "the row counts do not add up")
     if is_classifier:
         require((tree.value >= 0) & (tree.tally >= 0), "a class has a negative share")
