@@ -22,6 +22,7 @@ def run() -> None:
     heading("rows", "depth", "whytree ms", "scikit-learn ms", "times faster")
     for name, table, n_rows, calls, depth in (
         ("1,000,000", X, 1_000_000, 1, 8),
+        ("600,000", X, 600_000, 1, 12),
         ("1,000,000", X, 1_000_000, 1, None),
         ("one, array", X, 1, 200, 8),
         ("one, data frame", frame, 1, 200, 8),

@@ -1,4 +1,4 @@
-"""Whether boosting's helper threads, which spin while they wait, pay for the cores they hold."""
+"""Whether boosting's threads pay, also when other processes want the same cores."""
 
 import time
 from concurrent.futures import ProcessPoolExecutor

@@ -21,6 +21,7 @@ from whytree._model.model import Model, TreeModel
 from whytree._model.target import CutOff, Target
 from whytree._model.tree import Tree
 from whytree._model.tree_checks import check_trees, require
+from whytree._runtime.arrays import Array
 from whytree._table.identity import Plain
 from whytree._table.schema import PLAINLY, Column, Kind, Profile, Schema, Spelling
 
@@ -102,8 +103,15 @@ def to_pickled(model: Model) -> dict[str, Any]:
     """Plain data, with the trees as the arrays of one joined tree."""
     trees = model.all_trees
     joined = join(trees) if len(trees) > 1 else trees[0]
-    arrays = {name: getattr(joined, name) for name in SavedTree.__struct_fields__}
+    arrays = {name: _narrowed(getattr(joined, name)) for name in SavedTree.__struct_fields__}
     return {"version": VERSION, "model": msgspec.to_builtins(_pack(model, [])), "trees": arrays}
+
+
+def _narrowed(array: Array) -> Array:
+    """Whole numbers in the smallest signed type that holds them. None is far below 0."""
+    if array.dtype.kind != "i":
+        return array
+    return array.astype(np.min_scalar_type(-1 - int(array.max(initial=0))))
 
 
 def from_pickled(state: dict[str, Any], learner: Learner) -> Model:

@@ -85,7 +85,7 @@ def learn_classes(y: pd.Series) -> tuple[Target, NDArray[np.int32]]:
     order = np.argsort(classes)
     classes = classes[order]
     target = Target(_name_of(y), "category", tuple(map(plain, classes)), classes=classes)
-    return target, np.argsort(order).astype(np.int32)[positions]
+    return target, order.argsort().astype(np.int32).take(positions)
 
 
 def check_class_count(n_classes: int) -> None:
