@@ -85,6 +85,12 @@ def add_rows(
 
 
 @inlined
+def clear(histogram: Array) -> None:
+    for at in range(histogram.size):
+        histogram.flat[at] = 0.0
+
+
+@inlined
 def clear_line(lines: Array, code: int, width: int) -> None:
     if width == _NARROW:  # a loop of known length is one vector instruction
         for field in range(_NARROW):

@@ -6,7 +6,7 @@ The pieces depend on the rows alone, and are merged in order, so the threads cha
 from functools import partial
 from typing import NamedTuple
 
-from whytree._growth.binary.histograms import BinLayout, add_rows, new_histograms
+from whytree._growth.binary.histograms import BinLayout, add_rows, clear, new_histograms
 from whytree._runtime.arrays import Array
 from whytree._runtime.jit import helper, kernel
 from whytree._runtime.threads import Map
@@ -75,6 +75,5 @@ def _write_piece(
 
 @helper
 def _write(adding: Adding, start: int, stop: int, centre: float, histogram: Array) -> None:
-    for at in range(histogram.size):
-        histogram.flat[at] = 0.0
+    clear(histogram)
     add_rows(adding.codes, adding.starts, adding.pairs, adding.order[start:stop], centre, histogram)

@@ -16,6 +16,7 @@ from whytree._growth.binary.draft import (
     push,
 )
 from whytree._growth.binary.histogram_scan import Scan, adopt_split
+from whytree._growth.binary.histograms import add_rows, clear
 from whytree._growth.binary.records import WEIGHT, Settings
 from whytree._growth.binned.pieces import Adding, add_up
 from whytree._growth.binned.splitting import move_rows
@@ -39,6 +40,7 @@ class Shelf(NamedTuple):
 class Work(NamedTuple):
     adding: Adding
     by_column: Array
+    first_codes: Array  # [row, 0]
     spare: Array
     sides: Array
     shelf: Shelf
@@ -96,9 +98,14 @@ def awaits_threads(draft: Draft, root: int, work: Work) -> bool:
 
 
 @inlined
+def _is_small(node: Record, settings: Settings) -> bool:
+    return node["stop"] - node["start"] < settings.min_split_rows
+
+
+@inlined
 def _enqueue(draft: Draft, root: int, index: int, turn: int, work: Work) -> None:
     node, has_splits_left = draft.nodes[index], draft.used[N_NODES] - root < 2 * work.most_splits
-    is_large = node["stop"] - node["start"] >= work.settings.min_split_rows
+    is_large = not _is_small(node, work.settings)
     node["open"] = has_splits_left and is_large and node["depth"] < work.max_depth
     node["feature"] = work.shelf.held_by[index - root] = -1
     push(draft.queue, draft.used, UNSEARCHED, turn, index)
@@ -120,11 +127,14 @@ def _split(draft: Draft, root: int, index: int, work: Work) -> None:
 @inlined
 def _search(draft: Draft, root: int, index: int, columns: Array, work: Work) -> None:
     node, shelf, used = draft.nodes[index], work.shelf, draft.used
-    if shelf.held_by[index - root] < 0:
-        _add_up(node, index - root, work)
-        if index > root:
-            parent, sibling = node["parent"], index + (1 if (index - root) & 1 else -1)
-            _pass_on(shelf, parent - root, index - root, sibling - root, draft.nodes[parent])
+    if index == root:
+        _add_up(node, 0, False, work)
+    elif shelf.held_by[index - root] < 0:
+        sibling, parent = index + (1 if (index - root) & 1 else -1), node["parent"]
+        # Of two leaves that are too small to be split, one column tells all that is needed.
+        is_end = _is_small(node, work.settings) and _is_small(draft.nodes[sibling], work.settings)
+        n_lines = _add_up(node, index - root, is_end, work)
+        _pass_on(shelf, parent - root, index - root, sibling - root, draft.nodes[parent], n_lines)
     histogram = shelf.histograms[shelf.held_by[index - root]]
     column = search_leaf(node, histogram, columns, work.sums, work.settings, work.scan)
     used[N_LISTED] = adopt_split(node, index, column, work.scan, draft.listed, used[N_LISTED])
@@ -135,23 +145,32 @@ def _search(draft: Draft, root: int, index: int, columns: Array, work: Work) -> 
 
 
 @inlined
-def _add_up(node: Record, holder: int, work: Work) -> None:
-    shelf = work.shelf
+def _add_up(node: Record, holder: int, is_end: bool, work: Work) -> int:
+    """Write the node's histogram, or only its first column's lines. Returns how many lines."""
+    shelf, (_, starts, pairs, order, _) = work.shelf, work.adding
     shelf.held_by[holder] = slot = shelf.free[shelf.free[0]]
     shelf.free[0] -= 1
     histogram, start, stop = shelf.histograms[slot], int(node["start"]), int(node["stop"])
-    add_up(work.adding, start, stop, 0.0, node["is_prepared"], histogram)
+    if is_end:
+        histogram = histogram[: starts[1]]
+        clear(histogram)
+        add_rows(work.first_codes, starts, pairs, order[start:stop], 0.0, histogram)
+    else:
+        add_up(work.adding, start, stop, 0.0, node["is_prepared"], histogram)
     shelf.summed[slot] = 0.0
-    for line in range(work.scan.layout.starts[1]):
+    for line in range(starts[1]):
         shelf.summed[slot] += histogram[line, WEIGHT]
+    return len(histogram)
 
 
 @inlined
-def _pass_on(shelf: Shelf, parent: int, smaller: int, larger: int, whole: Record) -> None:
+def _pass_on(
+    shelf: Shelf, parent: int, smaller: int, larger: int, whole: Record, n_lines: int
+) -> None:
     """The larger child is its parent less the smaller, unless rounding would swamp it."""
     slot, part = shelf.held_by[parent], shelf.held_by[smaller]
     if slot >= 0 and whole["weight"] - shelf.summed[part] > _LEAST_REST * shelf.summed[slot]:
-        _take_away(shelf.histograms[slot], shelf.histograms[part])
+        _take_away(shelf.histograms[slot][:n_lines], shelf.histograms[part])
         shelf.held_by[larger], shelf.held_by[parent] = slot, -1
     elif slot >= 0:
         _release(shelf, parent)

@@ -44,6 +44,7 @@ class LeafWiseGrower:
         self.work = Work(
             new_adding(table.codes, layout, self.pairs, np.empty(n_rows, np.uint32), 1),
             table.by_column,
+            table.by_column[:, :1],
             spare=np.empty(n_rows, np.uint32),
             sides=np.empty(n_lines, np.int8),
             shelf=Shelf(
