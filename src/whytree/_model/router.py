@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from scipy.sparse import csr_array
 
 _BLOCK_CELLS = 1 << 16  # rows are made contiguous one cache-sized block at a time
+_MOST_USUAL_STEPS = 16  # in deeper trees, many rows end far sooner than the mean
 _SPREAD_BLOCK_ROWS = 1024  # a spread row can be slow; short calls let Ctrl-C through
 
 
@@ -40,6 +41,8 @@ class Router:
         steps["first_child"] = (n_roots + np.cumsum(n_children) - n_children)[nodes]
         steps["listed_start"] = tree.listed_bounds[nodes]
         steps["listed_stop"] = tree.listed_bounds[nodes + 1]
+        usual_steps = tree.sum_subtrees(tree.rows * ~tree.is_leaf) // tree.rows.clip(1)
+        steps["usual_steps"] = usual_steps[nodes].clip(max=_MOST_USUAL_STEPS)
         steps["share"] = branch_shares(tree)[nodes]
         leaves = np.flatnonzero(steps["feature"] < 0)
         steps["threshold"][leaves], steps["blank_branch"][leaves] = np.inf, 0

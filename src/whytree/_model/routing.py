@@ -30,6 +30,7 @@ STEP = np.dtype(
         ("listed_stop", "i4"),
         ("n_children", "i4"),
         ("node", "i4"),
+        ("usual_steps", "i4"),  # that a training row took from here, on average
         ("share", "f8"),  # of its parent's weight
     ],
     align=True,
@@ -90,9 +91,9 @@ def walk_block(block: Array, routes: Routes, root: int, scratch: Array, stops: A
     steps, places, walking = routes.steps, scratch[0], scratch[1]
     for row in range(len(block)):
         places[row], walking[row] = root, row
-    n_walking = np.uint64(len(block))
+    n_walking, n_steps = np.uint64(len(block)), int(steps[root]["usual_steps"])
     while n_walking:
-        for _ in range(_STEPS_UNCHECKED // 2):
+        for _ in range((n_steps + 1) // 2):
             for turn in range(n_walking):
                 values = block[walking[turn]]
                 places[turn] = _next_place(
@@ -108,7 +109,7 @@ def walk_block(block: Array, routes: Routes, root: int, scratch: Array, stops: A
                 goes_on = not math.isnan(block[row, step["feature"]])
             walking[n_left], places[n_left] = row, place
             n_left += np.uint64(goes_on)
-        n_walking = n_left
+        n_walking, n_steps = n_left, _STEPS_UNCHECKED
 
 
 @inlined
