@@ -8,8 +8,9 @@ from whytree._growth.binary.draft import new_draft, pop, push
 from whytree._growth.binary.records import NODE
 from whytree._growth.cells import BLANK_RANK, ROW_MASK, rank_in_place, select_rows, sort_cells
 from whytree._growth.exact.coding import code_columns
-from whytree._growth.exact.node_cells import MOST_DIGITS, sort_node_cells
+from whytree._growth.exact.node_cells import sort_node_cells
 from whytree._growth.exact.splitting import partition
+from whytree._growth.sorting import scratch_counts
 from whytree._model.layout import lay_out
 from whytree._runtime.jit import kernel
 
@@ -30,6 +31,8 @@ def test_sorting_equals_ranking(seed, order):
     n = rng.integers(2, 3000)
     neighbours = 1 + rng.integers(0, 500, n) * 2.0**-52  # they differ only in the last bits
     columns = [rng.normal(size=n), rng.choice(EDGES, n), neighbours, -neighbours]
+    # Beside an outlier, so many values share their leading bits that they need the slow sort.
+    columns += [np.append(neighbours[1:], 0), np.append(1e6 + 3 * rng.random(n - 1), 0)]
     counts = rng.choice([0, -0.0, 3, n - 1, np.nan], n)
     columns += [counts, counts + 1, counts - 1, np.append(counts[1:], 0.5), np.full(n, np.nan)]
     matrix = np.array(np.column_stack(columns), order=order)
@@ -64,7 +67,7 @@ def test_sorting_a_nodes_cells_equals_a_plain_sort(n_rows, n_ranks):
     blank = 7 + n_ranks + n_rows % 2
     cells, spare = ranks << 32 | np.arange(n_rows), np.empty(n_rows, np.int64)
     expected = np.sort(np.where(ranks == blank, BLANK_RANK, ranks) << 32 | np.arange(n_rows))
-    counts = np.empty(min(n_rows, MOST_DIGITS) + 4, np.uint32)
+    counts = scratch_counts(n_rows)
     is_in_spare = compiled_sort(cells, 7, 7 + n_ranks, blank, spare, counts)
     assert np.array_equal(spare if is_in_spare else cells, expected)
 

@@ -4,6 +4,7 @@ from functools import partial
 
 import numpy as np
 
+from whytree._growth.sorting import radix_sort, scratch_counts
 from whytree._model.sample import Sample
 from whytree._runtime.arrays import Array
 from whytree._runtime.jit import helper, inlined, kernel, prefetch
@@ -16,6 +17,8 @@ _MAGNITUDE = 0x7FFF_FFFF_FFFF_FFFF
 _INFINITY = 0x7FF0_0000_0000_0000
 _BLOCK_CELLS = 1 << 15  # a block that stays in the cache while it is transposed
 _CACHED_ROWS = 1 << 15
+_SPARE_BITS = 13  # beyond those that number the rows: most go to the sign and the exponent
+_MOST_MOVES = 32  # by insertion, for each row
 _LOOK_AHEAD = 64  # cells: about as long as a fetch from memory takes
 
 
@@ -118,58 +121,74 @@ def _read_codes(values: Array, codes: Array) -> bool:
 
 
 def _rank_by_sorting(block: Array) -> None:
-    # Sorting integers is five times faster than an argsort, so the row rides in the low bits
-    # of the value. Values that differ only in those bits may come out in row order.
-    row_mask = (1 << block.shape[1].bit_length()) - 1
-    packed = np.empty_like(block)
-    _pack(block, row_mask, packed)
-    packed.sort(axis=1)
-    keys, column = np.empty(block.shape[1], np.int64), 0
-    while (column := _rank_while_sorted(block, packed, column, row_mask, keys)) < len(block):
-        repair = np.argsort(keys, kind="stable")  # Timsort: quick when nearly sorted
-        packed[column] = packed[column, repair]
+    n_rows, column = block.shape[1], 0
+    scratch = np.empty(n_rows, np.int64), np.empty(n_rows, np.int64), scratch_counts(n_rows)
+    n_bits = min(n_rows.bit_length() + _SPARE_BITS, 31)
+    while (column := _rank_while_spread(block, column, n_bits, *scratch)) < len(block):
+        order = np.argsort(block[column], kind="stable")
+        _rank(block[column].take(order), order, block[column])
+        column += 1
 
 
 @kernel
-def _pack(block: Array, row_mask: int, packed: Array) -> None:
-    """Replace each float's bits by an integer key in the same order, and pack it with its row."""
-    for column in range(block.shape[0]):
-        for row in range(block.shape[1]):
-            bits = block[column, row]
-            magnitude = bits & _MAGNITUDE
-            key = -magnitude if bits < 0 else magnitude  # which also makes -0.0 equal 0.0
-            if magnitude > _INFINITY:
-                key = _MAGNITUDE
-            block[column, row] = key
-            packed[column, row] = (key & ~row_mask) | row
+def _rank_while_spread(
+    block: Array, first: int, n_bits: int, cells: Array, spare: Array, counts: Array
+) -> int:
+    """Sort each column by its values' leading bits, and then mend what those leave in disorder.
 
-
-@kernel
-def _rank_while_sorted(block: Array, packed: Array, first: int, row_mask: int, keys: Array) -> int:
-    """Returns the first column whose packed order is not right, and leaves its `keys`."""
+    Returns the first column in which that is too much, and leaves it as keys.
+    """
     for column in range(first, len(block)):
-        if not _gather(block[column], packed[column], row_mask, keys):
+        keys = block[column]
+        if radix_sort(cells, 0, _pack(keys, n_bits, cells), spare, counts) & 1:
+            cells, spare = spare, cells
+        if not _mend(cells, keys, spare):
             return column
-        _rank(keys, packed[column], row_mask, block[column])
+        _rank(spare, cells, keys)
     return len(block)
 
 
 @helper
-def _gather(column: Array, order: Array, row_mask: int, keys: Array) -> bool:
-    """Fetch the full keys in packed order, and say whether that order is right."""
-    is_sorted = True
-    previous = -_MAGNITUDE
-    for position in range(len(order)):
-        fetch_ahead(column, order, position, row_mask)
-        key = column[order[position] & row_mask & ROW_MASK]
-        keys[position] = key
-        is_sorted &= previous <= key
-        previous = key
-    return is_sorted
+def _pack(keys: Array, n_bits: int, cells: Array) -> int:
+    """Replace each float's bits by an integer key in the same order, and give it a rough cell.
+
+    Returns the highest rough rank, which is that of blanks.
+    """
+    lowest, highest = _INFINITY, -_INFINITY
+    for row in range(len(keys)):
+        magnitude = keys[row] & _MAGNITUDE
+        key = -magnitude if keys[row] < 0 else magnitude  # which also makes -0.0 equal 0.0
+        is_blank = magnitude > _INFINITY
+        keys[row] = _MAGNITUDE if is_blank else key
+        lowest, highest = min(lowest, keys[row]), max(highest, -_INFINITY if is_blank else key)
+    shift, blank = 1, (1 << n_bits) - 1
+    while (highest >> shift) - (lowest >> shift) >= blank:
+        shift += 1
+    for row in range(len(keys)):
+        cells[row] = min((keys[row] >> shift) - (lowest >> shift), blank) << 32 | row
+    return blank
 
 
 @helper
-def _rank(keys: Array, order: Array, row_mask: int, cells: Array) -> None:
+def _mend(cells: Array, keys: Array, ordered: Array) -> bool:
+    """Fetch the cells' keys into `ordered`, and finish the sort by insertion, if that is quick."""
+    moves_left = _MOST_MOVES * len(cells)
+    for position in range(len(cells)):
+        fetch_ahead(keys, cells, position)
+        at, cell = position, cells[position]
+        key = keys[cell & ROW_MASK]
+        while at and ordered[at - 1] > key:
+            ordered[at], cells[at] = ordered[at - 1], cells[at - 1]
+            at -= 1
+        ordered[at], cells[at] = key, cell
+        moves_left -= position - at
+        if moves_left < 0:
+            return False
+    return True
+
+
+@kernel
+def _rank(keys: Array, order: Array, cells: Array) -> None:
     rank = 0
     previous = keys[0]
     for position in range(len(keys)):
@@ -177,7 +196,7 @@ def _rank(keys: Array, order: Array, row_mask: int, cells: Array) -> None:
         rank += key != previous
         previous = key
         high = BLANK_RANK if key == _MAGNITUDE else rank
-        cells[position] = (high << 32) | (order[position] & row_mask)
+        cells[position] = (high << 32) | (order[position] & ROW_MASK)
 
 
 def select_rows(cells: Array, places: Array) -> Array:
@@ -193,7 +212,7 @@ def _select(cells: Array, places: Array, selected: Array) -> None:
         source, target = cells[column], selected[column]
         position = filled = np.uint64(0)
         while filled < len(target):
-            fetch_ahead(places, source, int(position), ROW_MASK)
+            fetch_ahead(places, source, int(position))
             cell = source[position]
             place = places[cell & ROW_MASK]
             target[filled] = (cell & ~ROW_MASK) | place
@@ -202,10 +221,10 @@ def _select(cells: Array, places: Array, selected: Array) -> None:
 
 
 @inlined
-def fetch_ahead(by_row: Array, cells: Array, position: int, row_mask: int) -> None:
+def fetch_ahead(by_row: Array, cells: Array, position: int) -> None:
     """Ask early for what a later cell will look up, if the rows are too many to be cached."""
     if len(cells) > _CACHED_ROWS and position + _LOOK_AHEAD < len(cells):
-        prefetch(by_row, cells[np.uint64(position + _LOOK_AHEAD)] & row_mask)
+        prefetch(by_row, cells[np.uint64(position + _LOOK_AHEAD)] & ROW_MASK)
 
 
 @helper

@@ -126,7 +126,7 @@ def best_cut_by_excess(
         block = cells[start:]
         total = spread = 0.0
         for at in range(BLOCK):
-            fetch_ahead(amounts, cells, start + at, ROW_MASK)
+            fetch_ahead(amounts, cells, start + at)
             amount = amounts[block[at] & ROW_MASK]
             total += amount
             spread += abs(amount)
@@ -134,7 +134,7 @@ def best_cut_by_excess(
         if weighted:
             block_weight = 0.0
             for at in range(BLOCK):
-                fetch_ahead(weights, cells, start + at, ROW_MASK)
+                fetch_ahead(weights, cells, start + at)
                 block_weight += weights[block[at] & ROW_MASK]
         # To get further from 0 than this and back, the excess would need a greater spread.
         reach = abs(excess + total / 2) + spread / 2

@@ -12,7 +12,7 @@ from whytree._runtime.jit import helper, kernel
 from whytree._runtime.threads import Map
 
 _MOST_PIECES = 16
-SHARED_CELLS = 1 << 18  # fewer take no longer to add up than a thread takes to wake
+SHARED_CELLS = 1 << 19  # fewer take no longer to add up than a thread takes to wake
 
 
 class Adding(NamedTuple):

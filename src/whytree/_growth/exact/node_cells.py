@@ -4,10 +4,10 @@ import numpy as np
 
 from whytree._growth.cells import BLANK_RANK, ROW_MASK
 from whytree._growth.exact.columns import CODED, KEPT, Columns
+from whytree._growth.sorting import radix_sort
 from whytree._runtime.arrays import Array, Record
-from whytree._runtime.jit import helper, inlined
+from whytree._runtime.jit import inlined
 
-MOST_DIGITS = 1 << 11
 _FEW_CELLS = 24  # up to here, comparing every pair beats a radix sort
 
 
@@ -42,36 +42,9 @@ def sort_node_cells(
                 n_below += np.uint64(cells[other] < cells[at])
             spare[n_below] = cells[at]
     else:
-        is_in_spare = _radix_sort(cells, lowest, highest, spare, counts) & 1 == 1
+        is_in_spare = radix_sort(cells, lowest, highest, spare, counts) & 1 == 1
     at, cells = len(cells) - 1, spare if is_in_spare else cells
     while highest == blank and cells[at] >> 32 == blank:  # of which some are not
         cells[at] = BLANK_RANK << 32 | (cells[at] & ROW_MASK)
         at -= 1
     return is_in_spare
-
-
-@helper
-def _radix_sort(cells: Array, lowest: int, highest: int, spare: Array, counts: Array) -> int:
-    """Returns the number of passes, each of which moves the cells to the other array."""
-    n_bits = most_bits = 1
-    while (highest - lowest) >> n_bits:
-        n_bits += 1
-    while 2 << most_bits <= min(4 * len(cells), len(counts)):
-        most_bits += 1
-    n_passes = -(-n_bits // most_bits)
-    digit_bits = -(-n_bits // n_passes)
-    origin, mask = lowest << 32, (1 << digit_bits) - 1
-    for shift in range(32, 32 + n_bits, digit_bits):
-        for digit in range(mask + 1):
-            counts[digit] = 0
-        for at in range(len(cells)):
-            counts[np.uint64((cells[at] - origin) >> shift & mask)] += 1
-        n_before = 0
-        for digit in range(mask + 1):
-            counts[digit], n_before = n_before, n_before + counts[digit]
-        for at in range(len(cells)):
-            own = np.uint64((cells[at] - origin) >> shift & mask)
-            spare[counts[own]] = cells[at]
-            counts[own] += 1
-        cells, spare = spare, cells
-    return n_passes

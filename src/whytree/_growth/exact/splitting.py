@@ -106,7 +106,7 @@ def partition(cells: Array, children: Array, moves: Array, spare: Array) -> None
             continue
         n_left = n_right = np.uint64(0)  # unsigned: no check for a negative index
         for position in range(len(node_cells)):
-            fetch_ahead(moves, node_cells, position, ROW_MASK)
+            fetch_ahead(moves, node_cells, position)
             cell = node_cells[position]
             place = moves[cell & ROW_MASK]
             node_cells[n_left] = spare[n_right] = (cell & ~ROW_MASK) | place

@@ -10,7 +10,7 @@ from whytree._growth.binary.histograms import line_width, new_lines
 from whytree._growth.binary.node_sums import Truth
 from whytree._growth.binary.records import Rows, Settings, count_slots
 from whytree._growth.exact.columns import Columns
-from whytree._growth.exact.node_cells import MOST_DIGITS
+from whytree._growth.sorting import scratch_counts
 from whytree._runtime.arrays import Array
 
 _HISTOGRAM_FLOATS = 1 << 13  # as many as stay in the cache
@@ -60,7 +60,7 @@ def new_scratch(columns: Columns, n_rows: int, n_classes: int, directions: Array
         constant_over=np.zeros((n_columns, 2), np.int32),
         cells=np.empty(n_rows, np.int64),
         spare=np.empty(n_rows, np.int64),
-        counts=np.empty(min(n_rows, MOST_DIGITS) + 4, np.uint32),
+        counts=scratch_counts(n_rows),
         pending=np.empty((n_rows // BLOCK + 1, PENDING_FIELDS)),
         histogram=new_lines(n_lines, n_slots),
         counted=np.empty(n_columns, np.int64),
