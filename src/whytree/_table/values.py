@@ -100,7 +100,8 @@ def factorize(series: pd.Series) -> tuple[NDArray[Any], list[Any]]:
         positions = encoded.indices.fill_null(-1) if encoded.null_count else encoded.indices
         return positions.to_numpy(), encoded.dictionary.to_pylist()
     try:
-        positions, distinct = pd.factorize(series.array)
+        array, is_bare = series.array, isinstance(series.array, np.ndarray)
+        positions, distinct = pd.factorize(array) if is_bare else array.factorize()
     except TypeError as error:
         raise TypeError(
             f"Column {series.name!r} holds lists or dicts; each cell must be one value."

@@ -84,7 +84,7 @@ class LeafWiseGrower:
                 share_pieces(work.adding, int(node["start"]), int(node["stop"]), 0.0, self.each)
                 node["is_prepared"] = True
             if advance(draft, root, len(rows), columns, work, scores, quota):
-                return abs(draft.values[root : draft.used[N_NODES]]).max()
+                return float(abs(draft.values[root : draft.used[N_NODES]]).max())
 
     def take_trees(self) -> list[Tree]:
         """Those that were grown since the last call."""
