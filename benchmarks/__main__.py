@@ -22,6 +22,7 @@ NAMES = [
     "threads",
     "cluster",
     "quality",
+    "deciding",
     "explaining",
     "reading",
     "pages",

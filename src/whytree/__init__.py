@@ -6,6 +6,7 @@ import typing
 if typing.TYPE_CHECKING:
     from whytree._estimators.boosting import BoostedTreesClassifier, BoostedTreesRegressor
     from whytree._estimators.cart import DecisionTreeClassifier, DecisionTreeRegressor
+    from whytree._estimators.decide import decide
     from whytree._estimators.forest import RandomForestClassifier, RandomForestRegressor
     from whytree._estimators.from_sklearn import from_sklearn
     from whytree._estimators.labels import with_labels
@@ -21,7 +22,9 @@ if typing.TYPE_CHECKING:
     from whytree._pictures.picture import draw, export_graphviz
     from whytree._pictures.plot_tree import plot_tree
     from whytree._report.report import report
+    from whytree._text.evaluate import evaluate
     from whytree._text.explain import explain
+    from whytree._text.monitor import monitor
     from whytree._text.nested_dict import export_dict
     from whytree._text.prune import prune
     from whytree._text.reason import Reason
@@ -46,7 +49,9 @@ __all__ = [
     "Reason",
     "TunedTreeCV",
     "compare",
+    "decide",
     "draw",
+    "evaluate",
     "explain",
     "export_dict",
     "export_graphviz",
@@ -55,6 +60,7 @@ __all__ = [
     "export_text",
     "from_sklearn",
     "load",
+    "monitor",
     "plot_boundary",
     "plot_importances",
     "plot_tree",
@@ -83,7 +89,9 @@ _HOMES = {
     "Reason": "_text.reason",
     "TunedTreeCV": "_estimators.tuning",
     "compare": "_workflow.compare",
+    "decide": "_estimators.decide",
     "draw": "_pictures.picture",
+    "evaluate": "_text.evaluate",
     "explain": "_text.explain",
     "export_dict": "_text.nested_dict",
     "export_graphviz": "_pictures.picture",
@@ -92,6 +100,7 @@ _HOMES = {
     "export_text": "_text.tree_text",
     "from_sklearn": "_estimators.from_sklearn",
     "load": "_estimators.model_file",
+    "monitor": "_text.monitor",
     "plot_boundary": "_pictures.boundary",
     "plot_importances": "_pictures.charts",
     "plot_tree": "_pictures.plot_tree",

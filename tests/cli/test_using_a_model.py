@@ -165,7 +165,8 @@ def test_rules_in_each_format(cli, credit):
     read_sheet = partial(pd.read_excel, engine="openpyxl")
     for name, read in ("rules.csv", pd.read_csv), ("rules.xlsx", read_sheet):
         cli(*arguments, "--output", name)
-        pd.testing.assert_frame_equal(read(name, index_col="node"), expected, check_dtype=False)
+        found = read(name, index_col="node").fillna({"also_takes": ""})
+        pd.testing.assert_frame_equal(found, expected, check_dtype=False)
     assert cli(*arguments, "--format", "markdown").out.count("\n") == len(expected) + 2
     assert all(rule in cli(*arguments).out for rule in expected["rule"][:2])
 

@@ -26,8 +26,7 @@ from whytree._model.joining import join, separate
 from whytree._model.router import shares_reaching
 from whytree._model.scores import plain_score
 from whytree._model.split import Split
-from whytree._model.target import CutOff, Target
-from whytree._table.schema import Profile
+from whytree._model.target import Target
 
 
 def copies_of(estimator, folder):
@@ -76,12 +75,6 @@ def test_a_pickled_forest_keeps_its_out_of_bag_results():
     )
 
 
-def with_cut_off(estimator, positive, threshold):
-    model = estimator._model
-    target = replace(model.target, cut_off=CutOff(positive, threshold))
-    return with_model(estimator, replace(model, target=target))
-
-
 @pytest.mark.parametrize("n_classes", [2, 3, 4])
 @pytest.mark.parametrize("learner", CLASSIFIERS)
 def test_every_answer_follows_the_targets_cut_off(learner, n_classes, tmp_path):
@@ -91,7 +84,7 @@ def test_every_answer_follows_the_targets_cut_off(learner, n_classes, tmp_path):
     threshold = float(np.unique(shares[:, 1])[-2:].mean())
     others = np.where(np.arange(n_classes) == 1, -1, shares.round(9)).argmax(axis=1)
     expected = plain.classes_[np.where(shares[:, 1] > threshold, 1, others)].tolist()
-    decided = with_cut_off(plain, 1, threshold)
+    decided = whytree.decide(plain, positive=plain.classes_[1], threshold=threshold)
     for each in (decided, *copies_of(decided, tmp_path)):
         assert each.predict(X).tolist() == expected
     assert [reason.prediction for reason in whytree.explain(decided, X)] == expected
@@ -106,15 +99,11 @@ def test_every_answer_follows_the_targets_cut_off(learner, n_classes, tmp_path):
 
 def test_profiles_and_a_history_are_saved_and_checked(tmp_path):
     estimator = DecisionTreeRegressor().fit(column(1, 2), [1, 2])
-    model, profile = estimator._model, Profile((1.0, 1.5, 2.0), (1, 1, 0))
-    schema = replace(model.schema, columns=(replace(model.schema[0], profile=profile),))
-    history = ({"edit": "collapse", "node": 3},)
-    for each in copies_of(
-        with_model(estimator, replace(model, schema=schema, history=history)), tmp_path
-    ):
-        assert (each._model.schema, each._model.history) == (schema, history)
+    model, history = estimator._model, ({"edit": "collapse", "node": 3},)
+    for each in copies_of(with_model(estimator, replace(model, history=history)), tmp_path):
+        assert (each._model.profiles, each._model.history) == (model.profiles, history)
     path = tmp_path / "model.json"
-    path.write_text(path.read_text().replace('"rows":[1,1,0]', '"rows":[1,1]'))
+    path.write_text(path.read_text().replace('"rows":[1,0,', '"rows":[1,'))
     with pytest.raises(ValueError, match="profile"):
         load(path)
 

@@ -4,7 +4,7 @@ import pytest
 from scipy.stats import binomtest
 
 from tests.support import LEARNERS, column, fitted_on_random, probing_rows, random_table
-from whytree import DecisionTreeClassifier, DecisionTreeRegressor, rules
+from whytree import DecisionTreeClassifier, DecisionTreeRegressor, decide, rules
 from whytree._model.conditions import leaf_rules
 
 
@@ -95,6 +95,39 @@ def test_verdicts(n_rows, n_bad, verdict):
 
     model = DecisionTreeClassifier().fit(*rows(100, 90, 900))
     assert rules(model, *rows(n_rows, n_bad, 9000))["verdict"].iloc[0] == verdict
+
+
+@pytest.mark.parametrize(
+    ("trained", "tested", "cost", "expected"),
+    [
+        ((297, 1000), (305, 1000), None, ["as claimed", "right", "holds"]),
+        ((297, 1000), (30_500, 100_000), None, ["as claimed", "right", "holds"]),
+        ((3, 158), (5, 51), None, ["higher than claimed", "right", "does not hold"]),
+        ((3, 158), (12, 51), 9, ["higher than claimed", "wrong", "does not hold"]),
+        ((22, 100), (9, 60), 4, ["as claimed", "probably wrong", "does not hold"]),
+        ((22, 100), (14, 60), 4, ["as claimed", "probably right", "too few rows"]),
+        ((90, 100), (9, 10), 4, ["too few rows", "right", "too few rows"]),
+    ],
+)
+def test_the_rate_and_the_decision_are_judged_apart(trained, tested, cost, expected):
+    def rows(n_bad, n_rows):
+        return column(*[0] * n_rows, *[1] * 50), np.r_[
+            np.arange(n_rows) < n_bad, np.arange(50) < 35
+        ]
+
+    model = DecisionTreeClassifier().fit(*rows(*trained))
+    model = decide(model, positive=True, cost=cost) if cost else model
+    table = rules(model, *rows(*tested), positive=True)
+    assert table.loc[1, ["rate_check", "decision_check", "verdict"]].tolist() == expected
+
+
+def test_class_weights_move_the_rate_at_which_a_decision_breaks_even():
+    X, y = column(*[0] * 500, *[1] * 500), np.r_[np.arange(500) < 150, np.arange(500) < 25]
+    model = DecisionTreeClassifier(class_weight={True: 5}).fit(X, y)
+    assert rules(model, X, y)[["prediction", "decision_check"]].to_numpy().tolist() == [
+        [True, "right"],
+        [False, "right"],
+    ]
 
 
 def test_an_unknown_positive_class_is_named():

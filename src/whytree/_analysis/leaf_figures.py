@@ -1,49 +1,54 @@
-"""Each leaf's real figures, in training and on held-out rows, with a verdict on its rule."""
+"""Each leaf's real figures, in training and on held-out rows, with verdicts on its rule."""
 
 from typing import Any
 
 import numpy as np
 
-from whytree._analysis.verdicts import (
-    Evidence,
-    judge_means,
-    judge_rates,
-    mean_interval,
-    wilson_interval,
-)
+from whytree._analysis import verdicts
+from whytree._analysis.intervals import mean_interval, wilson_interval
+from whytree._analysis.verdicts import Evidence
+from whytree._model.class_weights import class_factors
 from whytree._model.model import TreeModel
 from whytree._model.sample import Sample
 from whytree._model.tree import Tree
 from whytree._runtime.arrays import Array
-from whytree._table.encoding import digest
 from whytree._words import notify
+
+VERDICT_COLUMNS = "verdict", "rate_check", "mean_check", "decision_check"
 
 
 def leaf_figures(model: TreeModel, held_out: Sample | None, positive: Any) -> dict[str, Array]:
-    """Columns with an entry for each leaf. `verdict` holds the codes of `verdicts`."""
-    tested = None if held_out is None else _count_held_out(model, held_out)
+    """Columns with an entry for each leaf. The `VERDICT_COLUMNS` hold codes."""
     leaves = np.flatnonzero(model.tree.is_leaf)
     rated = _rated_classes(model, leaves, positive)
     table, train = _figures(model, model.tree, leaves, rated)
-    if tested is None:
+    if held_out is None:
         return table
-    figures, test = _figures(model, tested, leaves, rated)
-    table |= {f"test_{name}": values for name, values in figures.items()}
-    if rated is None:
-        overall_std = np.sqrt(tested.tally[0, 1])
-        return table | {"verdict": judge_means(train, test, figures["std"], overall_std)}
-    return table | {"verdict": judge_rates(train, test, tested.rows[0])}
-
-
-def _count_held_out(model: TreeModel, sample: Sample) -> Tree:
-    tested = model.count(sample).tree
-    is_same = np.allclose(tested.tally, model.tree.tally, rtol=1e-9, atol=0)
-    if is_same or (model.source and model.source == digest(sample.matrix)):
+    if model.was_grown_on(held_out):
         notify(
             "The tree was grown from these very rows, so the verdicts flatter it. Check the "
             "rules on other rows; `whytree fit --report` does so on those that it holds out."
         )
-    return tested
+    tested = model.count(held_out).tree
+    figures, test = _figures(model, tested, leaves, rated)
+    table |= {f"test_{name}": values for name, values in figures.items()}
+    if rated is not None:
+        claims = verdicts.check_claims(
+            train.level, test, verdicts.rate_gap(train.level, test.level)
+        )
+        sides = _check_decisions(model, tested, leaves)
+        checks = {"rate_check": claims, "decision_check": sides}
+    else:
+        mean, variance = tested.tally[0]
+        with np.errstate(all="ignore"):
+            claims = verdicts.check_claims(
+                train.level, test, (test.level - train.level) / variance**0.5
+            )
+        # A few equal values have no spread, which must not pass for certainty.
+        spreads = np.fmax(figures["std"], variance**0.5)
+        leads = np.sign(train.level - model.tree.tally[0, 0]) * (test.level - mean)
+        sides, checks = verdicts.check_directions(leads, spreads, test.rows), {"mean_check": claims}
+    return table | {"verdict": verdicts.overall(claims, sides, test.rows)} | checks
 
 
 def _rated_classes(model: TreeModel, leaves: Array, positive: Any) -> Array | None:
@@ -52,7 +57,7 @@ def _rated_classes(model: TreeModel, leaves: Array, positive: Any) -> Array | No
             raise ValueError("positive names a class, but this model predicts a number.")
         return None
     if positive is None:
-        return model.node_classes[leaves]
+        return model.target.rated(model.node_classes[leaves])
     return np.full(len(leaves), model.target.index_of(positive))
 
 
@@ -63,7 +68,6 @@ def _figures(
     figures = {"rows": rows, "share": rows / counted.rows[0]}
     if rated is None:
         level, variance = np.where(rows > 0, tally[leaves].T, np.nan)
-        overall = np.full(len(leaves), tally[0, 0])
         figures |= {"mean": level, "std": np.sqrt(variance)}
         low, high = mean_interval(level, figures["std"], rows)
     else:
@@ -74,4 +78,37 @@ def _figures(
             figures |= {"rate": level, "rate_low": low, "rate_high": high, "lift": level / overall}
     if model.tree.spreads_blanks:
         figures["spread_rows"] = counted.spread_rows[leaves]
-    return figures, Evidence(rows, level, low, high, overall)
+    return figures, Evidence(rows, level, low, high)
+
+
+def _check_decisions(model: TreeModel, tested: Tree, leaves: Array) -> Array:
+    """With a cut-off, the positives are set against all other rows. Without, the leaf's class is
+    set against its strongest rival. Class weights move the rate at which they break even."""
+    target, tally, answers = model.target, tested.tally[leaves], model.node_classes[leaves]
+    factors, each = np.ones(target.n_classes), np.arange(len(leaves))
+    if (class_weight := model.learner.class_weight) is not None:
+        factors = class_factors(class_weight, model.training_tally, target)
+    if cut := target.cut_off:
+        others = np.arange(target.n_classes) != cut.positive
+        hits, rows, must_be_above = (
+            tally[:, cut.positive],
+            tested.rows[leaves],
+            answers == cut.positive,
+        )
+        rival = (
+            factors[others]
+            @ model.training_tally[others]
+            / (model.training_tally[others].sum() or 1)
+        )
+        against, in_favour = cut.threshold * rival, (1 - cut.threshold) * factors[cut.positive]
+    else:
+        weighed = tally * factors
+        weighed[each, answers] = -1
+        rivals, hits = weighed.argmax(axis=1), tally[each, answers]
+        rows = hits + tally[each, rivals] * (rivals != answers)
+        against, in_favour, must_be_above = factors[rivals], factors[answers], each >= 0
+    with np.errstate(all="ignore"):
+        test = Evidence(rows, hits / rows, *wilson_interval(hits, rows))
+        return verdicts.check_decisions(
+            test, np.divide(against, against + in_favour), must_be_above
+        )

@@ -1,11 +1,9 @@
-"""Whether a rule holds on rows that the tree has not seen.
+"""What held-out rows say of each rule: is its rate as claimed, and is its decision right?
 
-A rule claims that its rows differ from all rows, in the direction and by the amount that training
-showed. It holds if held-out rows confirm the direction, at a false discovery rate of 5% over all
-the rules tested (Benjamini and Hochberg 1995), and keep at least half of the amount. It does
-not hold if they overshoot by more than half, with intervals that do not meet.
+Both answers can be checked by eye against the held-out interval that is printed beside them.
 """
 
+from enum import IntEnum, auto
 from typing import NamedTuple
 
 import numpy as np
@@ -13,72 +11,84 @@ from scipy import stats
 
 from whytree._runtime.arrays import Array
 
-HOLDS, FAILS, TOO_FEW = range(3)
-
-_Z = 1.959963984540054  # for 95% intervals
-_FALSE_DISCOVERY_RATE = 0.05
 _FEWEST_ROWS = 5  # below this, a rule is not tested at all
+_ROWS_TO_AGREE = 20  # fewer would agree with almost any claim
 _AMPLE_ROWS = 400  # enough to measure a tenth of a standard deviation
+_MATERIAL = 0.1  # in standard deviations; for a rate near a half, 5 points
+_FALSE_DISCOVERY_RATE = 0.05
+
+
+class Verdict(IntEnum):
+    TOO_FEW = auto()
+    AS_CLAIMED = auto()
+    HIGHER = auto()
+    LOWER = auto()
+    RIGHT = auto()
+    PROBABLY_RIGHT = auto()
+    PROBABLY_WRONG = auto()
+    WRONG = auto()
+    HOLDS = auto()
+    FAILS = auto()
 
 
 class Evidence(NamedTuple):
-    """For each rule: its rows, their rate or mean with its 95% interval, and that of all rows."""
+    """For each rule: its held-out rows, and their rate or mean with its 95% interval."""
 
     rows: Array
     level: Array
     low: Array
     high: Array
-    overall: Array
 
 
-def wilson_interval(hits: Array, rows: Array) -> tuple[Array, Array]:
-    """The 95% interval of a rate (Wilson 1927). NaN without rows."""
-    with np.errstate(all="ignore"):
-        centre = (hits + _Z**2 / 2) / (rows + _Z**2)
-        half = _Z * np.sqrt(hits * (rows - hits) / rows + _Z**2 / 4) / (rows + _Z**2)
-    # At the ends, rounding must not push the rate out of its own interval.
-    low, high = np.where(hits == 0, 0 * half, centre - half), centre + half
-    return low, np.where(hits == rows, 1 + 0 * half, high)
+def rate_gap(claimed: Array, found: Array) -> Array:
+    """In standard deviations (Cohen's h), by which 2% to 10% is far, and 30% to 38% much less."""
+    return 2 * (np.arcsin(np.sqrt(found)) - np.arcsin(np.sqrt(claimed.clip(0, 1))))
 
 
-def mean_interval(mean: Array, std: Array, rows: Array) -> tuple[Array, Array]:
-    freedom = np.maximum(rows - 1, 1)
-    half = stats.t.ppf(0.975, freedom) * std / np.sqrt(freedom)
-    return mean - half, mean + half
-
-
-def judge_rates(train: Evidence, test: Evidence, n_test: int) -> Array:
-    """Tests each rule against the other held-out rows, by Fisher's exact test."""
-    hits, all_hits = np.rint(np.nan_to_num(test.level) * test.rows), np.rint(test.overall * n_test)
-    is_lower = train.level < train.overall
-    p_values = stats.hypergeom.sf(
-        np.where(is_lower, test.rows - hits, hits) - 1,
-        n_test,
-        np.where(is_lower, n_test - all_hits, all_hits),
-        test.rows,
+def check_claims(claimed: Array, test: Evidence, gaps: Array) -> Array:
+    """A figure differs if the claim is outside its interval, and by enough to matter."""
+    is_tested = (test.rows >= _FEWEST_ROWS) & ~np.isnan(claimed)
+    return np.select(
+        [
+            is_tested & (test.low > claimed) & (gaps >= _MATERIAL),
+            is_tested & (test.high < claimed) & (gaps <= -_MATERIAL),
+            is_tested & (test.rows >= _ROWS_TO_AGREE),
+        ],
+        [Verdict.HIGHER, Verdict.LOWER, Verdict.AS_CLAIMED],
+        Verdict.TOO_FEW,
     )
-    return _judge(train, test, p_values)
 
 
-def judge_means(train: Evidence, test: Evidence, std: Array, overall_std: float) -> Array:
-    """Tests by Student's t, with the rule's spread or that of all rows, whichever is larger."""
-    freedom = np.maximum(test.rows - 1, 1)
-    direction = np.sign(train.level - train.overall)
+def check_decisions(test: Evidence, break_even: Array, must_be_above: Array) -> Array:
+    """Whether each rate is on the side that its rule needs, and surely so."""
+    is_right = np.where(must_be_above, test.level > break_even, test.level <= break_even)
+    is_sure = (test.low > break_even) | (test.high < break_even)
+    return np.select(
+        [test.rows < _FEWEST_ROWS, is_right & is_sure, is_right, is_sure],
+        [Verdict.TOO_FEW, Verdict.RIGHT, Verdict.PROBABLY_RIGHT, Verdict.WRONG],
+        Verdict.PROBABLY_WRONG,
+    )
+
+
+def check_directions(leads: Array, spreads: Array, rows: Array) -> Array:
+    """A mean decides nothing, but it can be confirmed to be on its side of the overall mean.
+
+    `leads` are how far it is on that side. The test is Student's t, and since some of many rules
+    would pass by luck, it holds down the false discovery rate (Benjamini and Hochberg 1995).
+    """
+    freedom, is_tested = np.maximum(rows - 1, 1), rows >= _FEWEST_ROWS
     with np.errstate(all="ignore"):
-        t = direction * (test.level - test.overall) * np.sqrt(freedom) / np.fmax(std, overall_std)
-    return _judge(train, test, stats.t.sf(t, freedom))
-
-
-def _judge(train: Evidence, test: Evidence, p_values: Array) -> Array:
-    claimed, found = train.level - train.overall, test.level - test.overall
-    is_tested = (test.rows >= _FEWEST_ROWS) & (train.rows > 0)
-    is_confirmed = np.zeros(len(claimed), bool)
+        p_values = np.nan_to_num(stats.t.sf(leads * np.sqrt(freedom) / spreads, freedom), nan=1.0)
     if is_tested.any():
-        tested = np.nan_to_num(p_values[is_tested], nan=1.0).clip(0, 1)
-        is_confirmed[is_tested] = stats.false_discovery_control(tested) <= _FALSE_DISCOVERY_RATE
-    falls_short = np.where(claimed > 0, test.high < train.level, test.low > train.level)
-    is_beyond = np.where(claimed > 0, test.low > train.high, test.high < train.low)
-    overshoots = is_beyond & (abs(found) > 1.5 * abs(claimed))
-    holds = is_confirmed & (claimed != 0) & (abs(found) >= abs(claimed) / 2) & ~overshoots
-    fails = is_tested & (falls_short | overshoots | (test.rows >= _AMPLE_ROWS))
-    return np.select([holds, fails], [HOLDS, FAILS], TOO_FEW)
+        p_values[is_tested] = stats.false_discovery_control(p_values[is_tested])
+    is_confirmed = is_tested & (p_values <= _FALSE_DISCOVERY_RATE)
+    return np.where(is_confirmed, Verdict.RIGHT, Verdict.TOO_FEW)
+
+
+def overall(claims: Array, sides: Array, rows: Array) -> Array:
+    """`sides` are the verdicts on the decisions, or on the directions."""
+    is_as_claimed = claims == Verdict.AS_CLAIMED
+    is_wrong = (sides == Verdict.WRONG) | (is_as_claimed & (sides == Verdict.PROBABLY_WRONG))
+    fails = np.isin(claims, [Verdict.HIGHER, Verdict.LOWER]) | is_wrong
+    holds = is_as_claimed & ((sides == Verdict.RIGHT) | (rows >= _AMPLE_ROWS))
+    return np.select([fails, holds], [Verdict.FAILS, Verdict.HOLDS], Verdict.TOO_FEW)

@@ -1,11 +1,12 @@
 """`whytree export`"""
 
+from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
 from typer import Option
 
-from whytree._cli.flags import Lang, ModelFile
+from whytree._cli.flags import Lang, ModelFile, NoteFlags, first_given
 
 
 def export(
@@ -29,6 +30,7 @@ def export(
         bool,
         Option("--fold-names", help="postgres, snowflake: the table was created without quotes."),
     ] = False,
+    notes: NoteFlags,
 ) -> None:
     """Write a saved tree as SQL or Python that equals `predict`, or as Graphviz DOT."""
     import whytree
@@ -38,15 +40,18 @@ def export(
 
     check_outputs([output], [model_file])
     model = open_model(model_file, None)
-    if form != "dot":
-        with Terminal(lang):
+    with Terminal(lang):
+        if form == "dot":
+            if flag := first_given({name: given or None for name, given in asdict(notes).items()}):
+                raise ValueError(f"{flag} goes with --format sql or python.")
+            code = whytree.export_graphviz(model, lang=lang) or ""
+        elif form == "sql":
+            options: dict[str, Any] = asdict(notes) | {"lang": lang}
+            code = whytree.export_sql(model, table, dialect, proba, fold_names, **options) + "\n"
+        else:
+            code = whytree.export_python(model, lang=lang, **asdict(notes))
+        if form != "dot":
             _warn_of_spellings(model.schema)
-    if form == "sql":
-        code = whytree.export_sql(model, table, dialect, proba, fold_names) + "\n"
-    elif form == "python":
-        code = whytree.export_python(model)
-    else:
-        code = whytree.export_graphviz(model, lang=lang) or ""
     if output is None:
         print_bytes(code)
         return

@@ -1,11 +1,12 @@
 """`whytree fit`"""
 
+from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated
 
 from typer import Option
 
-from whytree._cli.fit_flags import TreeFlags
+from whytree._cli.fit_flags import DecisionFlags, TreeFlags
 from whytree._cli.flags import (
     AsJson,
     ClusterFlags,
@@ -33,6 +34,10 @@ def fit(
     validation: Annotated[
         str | None, Option(metavar="FILE", help="The rows for --prune pre or post.")
     ] = None,
+    save_test: Annotated[
+        Path | None, Option(metavar="FILE", help="Write the held-out rows, for `evaluate`.")
+    ] = None,
+    deciding: DecisionFlags,
     tree: TreeFlags,
     steps: Annotated[bool, Option("--steps", help="Print the working at each node.")] = False,
     as_json: AsJson = False,
@@ -43,14 +48,21 @@ def fit(
     """Grow a tree from a table, print it, and score it on held-out rows."""
     import whytree
     from whytree._cli.fit_results import print_results, results_as_data, write_report
-    from whytree._cli.fit_settings import estimator_from, sizing_from
-    from whytree._cli.inputs import check_outputs, load_dataset, open_table
+    from whytree._cli.fit_settings import aim_of, estimator_from, sizing_from
+    from whytree._cli.inputs import check_outputs, open_table, roles_from
     from whytree._cli.terminal import Terminal, print_json
+    from whytree._files.writing import as_written, output_format, write_table
+    from whytree._workflow.decision import Decision
     from whytree._workflow.notices import review_fit
     from whytree._workflow.training import train_and_score
 
     if test is not None and test_size:
         raise ValueError("Pass --test or --test-size, not both.")
+    if save_test is not None and (test is not None or test_size == 0):
+        raise ValueError(
+            "--save-test writes the rows that are held out of DATA, but none would be."
+        )
+    aim = aim_of(deciding)
     local_flag = first_given(  # of those that take one tree, and its rows in this process
         {"report": report, "steps": steps, "validation": validation}
         | {name: getattr(tree, name) for name in ("scoring", "rule", "max_leaves")}
@@ -60,7 +72,8 @@ def fit(
         raise ValueError(
             f"{flag} needs a single tree, but --algorithm {tree.algorithm} grows many."
         )
-    check_outputs([save, picture, report], [data, test, validation, columns.labels])
+    check_outputs([save, picture, report, save_test], [data, test, validation, columns.labels])
+    test_format = output_format(save_test) if save_test else None
     if picture is not None:
         from whytree._pictures.picture import picture_format
 
@@ -71,6 +84,9 @@ def fit(
             from whytree._cli.folders.fit import fit_folder
 
             refuse_reading_flags(reading)
+            local_flag = local_flag or first_given(
+                {"save_test": save_test, "ordered": columns.ordered} | asdict(deciding)
+            )
             if local_flag or tree.algorithm != "cart":
                 flag = local_flag or f"--algorithm {tree.algorithm}"
                 raise ValueError(
@@ -79,7 +95,8 @@ def fit(
             outcome = fit_folder(data, test, test_size, columns, tree, where, terminal)
         else:
             with terminal.working(terminal.say("Reading")):
-                dataset = load_dataset(data, columns, reading)
+                file = open_table(data, reading, columns.has_codes or save_test is not None)
+                dataset = roles_from(columns, file).read(file)
                 test_file, validation_file = (
                     None if other is None else open_table(other, reading.for_other_file(), True)
                     for other in (test, validation)
@@ -88,9 +105,15 @@ def fit(
                 sizing_from(tree, validation is not None),
                 estimator_from(dataset, tree),
             )
+            decision = Decision.about(dataset, deciding.positive, aim) if aim else None
             with terminal.working(terminal.say("Growing")):
                 others = test_file or test_size, validation_file
-                outcome = train_and_score(dataset, estimator, sizing, *others, lang)
+                outcome = train_and_score(dataset, estimator, sizing, *others, lang, decision)
+            if save_test is not None and test_format is not None:
+                if outcome.held_out is None:
+                    raise ValueError("--save-test needs held-out rows. Pass --test-size 0.25.")
+                rows = as_written(file, test_format).iloc[outcome.held_out[1].index]
+                write_table(rows, save_test)
         model = outcome.trained.model
         review_fit(model, outcome.scores)
         if save is not None:

@@ -1,11 +1,11 @@
-"""The flags of `whytree fit` that choose and set the learner."""
+"""The flags of `whytree fit` that choose and set the learner, and its decision."""
 
 from dataclasses import dataclass
 from typing import Annotated, Any, Literal
 
 from typer import Option
 
-from whytree._cli.flags import ClassWeight, Jobs, Scoring, Seed
+from whytree._cli.flags import ClassWeight, Cost, Jobs, Scoring, Seed
 
 SIZE_FLAGS = (
     "max_depth",
@@ -87,3 +87,23 @@ class TreeFlags:
     @property
     def is_sized(self) -> bool:
         return self.is_ensemble or any(getattr(self, name) is not None for name in SIZE_FLAGS)
+
+
+def _share(purpose: str) -> Any:
+    return Option(metavar="SHARE", help=purpose)
+
+
+@dataclass
+class DecisionFlags:
+    positive: Annotated[
+        str | None,
+        Option(metavar="CLASS", help="The class to flag. One of the next five sets the cut-off."),
+    ] = None
+    cost: Cost = None
+    threshold: Annotated[float | None, _share("Flag above this probability.")] = None
+    flag_share: Annotated[float | None, _share("Flag at most this share of the rows.")] = None
+    min_sensitivity: Annotated[float | None, _share("Catch this share of new positives.")] = None
+    min_specificity: Annotated[float | None, _share("Pass this share of new negatives.")] = None
+    promise_confidence: Annotated[
+        float | None, _share("How sure to be of either of those two.  [default: 0.9]")
+    ] = None

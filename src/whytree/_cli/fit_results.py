@@ -12,14 +12,17 @@ from whytree._cli.steps import print_steps, steps_as_data
 from whytree._cli.terminal import Terminal, print_table
 from whytree._estimators.tuning import TunedTreeCV
 from whytree._estimators.unwrap import estimator_of, tree_model_of
+from whytree._model.conditions import rule_of
 from whytree._model.model import TreeModel
-from whytree._text.formats import figure, rounded
+from whytree._text.decision import class_name
+from whytree._text.formats import figure, percent, rounded
 from whytree._text.scores import confusion_table, score_table
 from whytree._text.tree_text import export_text
+from whytree._text.wording import Wording
 from whytree._words import Translator
 from whytree._workflow.training import Outcome, Trained
 
-_MOST_DECISIONS_SHOWN = 30
+_MOST_DECISIONS_SHOWN, _MOST_FLAGGED_SHOWN = 30, 12
 
 
 def write_report(outcome: Outcome, path: Path, terminal: Terminal) -> None:
@@ -49,6 +52,9 @@ def results_as_data(outcome: Outcome, steps: bool, terminal: Terminal) -> dict[s
         "tree": export_text(model, lang=say.lang) if isinstance(model, TreeModel) else None,
         "importances": dict(zip(schema.names, model.importances(), strict=True)),
         **outcome.scores,
+        "decision": outcome.evaluation._decision
+        if outcome.evaluation and model.target.cut_off
+        else None,
     }
     if steps:
         results["steps"] = steps_as_data(tree_model_of(model), trained.X, trained.y, say)
@@ -60,7 +66,7 @@ def _tuning(search: TunedTreeCV) -> dict[str, Any]:
     allowed = results["n_leaves"] <= (search.max_leaves or np.inf)
     best = int(np.nanargmax(np.where(allowed, results["mean_test_score"], np.nan)))
     return {
-        "scoring": search.scoring,
+        "scoring": str(search.scoring),
         "class_weighted": search._is_class_weighted,
         "rule": search.rule,
         "folds": search.n_splits_,
@@ -100,12 +106,39 @@ def print_results(outcome: Outcome, steps: bool, say: Translator) -> None:
         print(say("Scores on {n:,} held-out {n:row/rows}", n=scores["test_rows"]))
     else:
         print(say("Scores on the training rows, as none were held out. New rows will do worse."))
-    print_table(score_table(scores, model, say), "<>>")
+    decided = outcome.evaluation if model.target.cut_off else None
+    if decided:
+        print_table(decided._section("scores").cells(), "<>>>")
+    else:
+        print_table(score_table(scores, model, say), "<>>")
     if confusion := confusion_table(scores, model, say):
         print(
             "\n" + say("Confusion matrix: a row for each actual class, a column for each predicted")
         )
         print_table(confusion, "<" + ">" * (len(confusion[0]) - 1))
+    if decided:
+        print(f"\n{decided._section('decision')}")
+    if decided and isinstance(model, TreeModel):
+        _print_flagged_rules(model, say)
+
+
+def _print_flagged_rules(model: TreeModel, say: Translator) -> None:
+    """A branch of which every leaf is flagged counts as one rule."""
+    assert model.target.cut_off is not None
+    tree, positive, wording = model.tree, model.target.cut_off.positive, Wording(model, say)
+    is_passed = tree.is_leaf & (model.node_classes != positive)
+    is_flagged = tree.sum_subtrees(is_passed.astype(np.int64)) == 0
+    tops = np.flatnonzero(is_flagged & tree.survivors(is_flagged) & (tree.rows > 0))
+    tops = tops[np.argsort(-tree.tally[tops, positive], kind="stable")].tolist()
+    if tops:
+        print("  " + say("It flags these rows, with their figures in training:"))
+    for node in tops[:_MOST_FLAGGED_SHOWN]:
+        rate = percent(tree.tally[node, positive] / tree.rows[node])
+        figures = say("{n:,} {n:row/rows}", n=tree.rows[node])
+        figures += say(", {share} {label}", share=rate, label=class_name(model.target, positive))
+        print(f"    {wording.rule(rule_of(tree, node))}  [{figures}]")
+    if (n_more := len(tops) - _MOST_FLAGGED_SHOWN) > 0:
+        print("    " + say("and {n:,} more; `whytree evaluate` lists them", n=n_more))
 
 
 def _print_tuning(tuning: dict[str, Any], say: Translator) -> None:

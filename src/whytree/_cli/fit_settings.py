@@ -1,13 +1,15 @@
-"""From `fit`'s flags to an estimator, and to how its size is chosen."""
+"""From `fit`'s flags to an estimator, to how its size is chosen, and to the aim of its decision."""
 
 from contextlib import suppress
 from dataclasses import asdict
-from typing import Any
+from typing import Any, get_args
 
-from whytree._cli.fit_flags import SIZE_FLAGS, TreeFlags
+from whytree._cli.fit_flags import SIZE_FLAGS, DecisionFlags, TreeFlags
 from whytree._cli.flags import first_given, flag_of
 from whytree._cli.inputs import class_weight_from
 from whytree._estimators.algorithms import estimator_for, predicts_numbers
+from whytree._model.target import Aim, AimKind
+from whytree._tuning.cut_offs import aim_from
 from whytree._workflow.dataset import Dataset
 from whytree._workflow.training import Sizing
 
@@ -40,6 +42,16 @@ def sizing_from(flags: TreeFlags, has_validation: bool) -> Sizing:
         flags.seed,
         flags.n_jobs,
     )
+
+
+def aim_of(flags: DecisionFlags) -> Aim | None:
+    if first_given(asdict(flags)) is None:
+        return None
+    confidence = flags.promise_confidence
+    if confidence is not None and flags.min_sensitivity is None and flags.min_specificity is None:
+        raise ValueError("--promise-confidence goes with --min-sensitivity or --min-specificity.")
+    given = {kind: getattr(flags, kind) for kind in get_args(AimKind)}
+    return aim_from(given, 0.9 if confidence is None else confidence, flag_of)
 
 
 def estimator_from(data: Dataset, flags: TreeFlags) -> Any:

@@ -36,6 +36,15 @@ Scoring = Annotated[
 ClassWeight = Annotated[
     str | None, Option(metavar="SPEC", help="`balanced`, or weights such as bad=5,good=1.")
 ]
+TargetOfData = Annotated[
+    str | None, Option(metavar="COL", help="DATA's target column, if it has another name.")
+]
+Cost = Annotated[
+    float | None, Option(metavar="N", help="How many false alarms a missed positive costs.")
+]
+FindingsFile = Annotated[
+    Path | None, Option("--output", "-o", metavar="FILE", help="An .xlsx, .json or .txt file.")
+]
 
 
 def _names(purpose: str) -> Any:
@@ -53,7 +62,29 @@ class ColumnFlags:
     features: Annotated[list[str] | None, _names("Use just these columns.")] = None
     ignore: Annotated[list[str] | None, _names("Leave these columns out.")] = None
     categorical: Annotated[list[str] | None, _names("Columns of codes, or `all`.")] = None
+    ordered: Annotated[
+        list[str] | None,
+        Option(metavar="COL[=A,B,C]", help="Grades, to be cut in this order or in their own."),
+    ] = None
     labels: Labels = None
+
+    @property
+    def has_codes(self) -> bool:
+        """Codes must be seen as they were written: 3.1 and 3.10 may be two of them."""
+        return bool(
+            self.categorical or self.ordered or self.labels or self.task == "classification"
+        )
+
+
+@dataclass
+class NoteFlags:
+    leaf: Annotated[bool, Option("--leaf", help="Add the leaf's id and its real rate.")] = False
+    reasons: Annotated[
+        int, Option(min=0, metavar="N", help="Add the N facts that spoke most for the answer.")
+    ] = 0
+    unfamiliar: Annotated[
+        bool, Option("--unfamiliar", help="Add what a row holds that training never showed.")
+    ] = False
 
 
 @dataclass

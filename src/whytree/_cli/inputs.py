@@ -1,5 +1,6 @@
 """From flags to files, models and the roles of columns."""
 
+import csv
 import json
 import re
 from collections.abc import Collection
@@ -75,9 +76,7 @@ def open_model(path: Path, labels: Path | None) -> Model:
 
 
 def load_dataset(path: str, flags: ColumnFlags, reading: ReadFlags) -> Dataset:
-    # Codes must be seen as they were written: 3.1 and 3.10 may be two of them.
-    has_codes = bool(flags.categorical or flags.labels or flags.task == "classification")
-    file = open_table(path, reading, as_written=has_codes)
+    file = open_table(path, reading, as_written=flags.has_codes)
     return roles_from(flags, file).read(file)
 
 
@@ -87,7 +86,38 @@ def roles_from(flags: ColumnFlags, file: Header) -> Roles:
     features, ignored = _columns(file, flags.features), _columns(file, flags.ignore)
     is_all = flags.categorical == ["all"] and not file.has("all")
     categorical: Any = "all" if is_all else _columns(file, flags.categorical)
-    return Roles.of(file, target, flags.task, features, ignored, categorical, labels)
+    return Roles.of(
+        file,
+        target,
+        flags.task,
+        features,
+        ignored,
+        categorical,
+        labels,
+        _orders(file, flags.ordered),
+    )
+
+
+def _orders(file: Header, given: list[str] | None) -> dict[str, list[str] | None]:
+    orders: dict[str, list[str] | None] = {}
+    for text in given or ():
+        name, values = column_and_value(file, text)
+        if values is None:
+            orders |= dict.fromkeys(_columns(file, [name]))
+        else:  # as a line of CSV, so that a value with a comma can be quoted
+            line = values if "," in values else values.replace("，", ",")
+            listed = next(csv.reader([line], skipinitialspace=True), [])
+            orders[file.find(name)] = [value.strip() for value in listed]
+    return orders
+
+
+def column_and_value(file: Header, text: str) -> tuple[str, str | None]:
+    """The two sides of COL=VALUE, either of which may hold an equals sign too."""
+    if file.has(text) or "=" not in text:
+        return text, None
+    signs = [at for at, character in enumerate(text) if character == "="]
+    at = next((at for at in signs if file.has(text[:at])), signs[0])
+    return text[:at], text[at + 1 :]
 
 
 def _columns(file: Header, given: list[str] | None) -> list[str]:

@@ -12,9 +12,11 @@ import typer
 
 import whytree
 from whytree._cli.compare import compare
+from whytree._cli.evaluate import evaluate
 from whytree._cli.export import export
 from whytree._cli.fit import fit
 from whytree._cli.flags import with_flag_groups
+from whytree._cli.monitor import monitor
 from whytree._cli.playground import playground
 from whytree._cli.predict import predict
 from whytree._cli.rules import rules
@@ -27,7 +29,7 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
-for _command in (fit, predict, show, rules, export, compare, playground):
+for _command in (fit, predict, evaluate, monitor, show, rules, export, compare, playground):
     app.command()(with_flag_groups(_command))
 
 

@@ -5,7 +5,7 @@ from typing import Annotated
 
 from typer import Option
 
-from whytree._cli.flags import ClusterFlags, Data, Labels, Lang, ModelFile, ReadFlags
+from whytree._cli.flags import ClusterFlags, Data, Labels, Lang, ModelFile, NoteFlags, ReadFlags
 
 
 def predict(
@@ -18,6 +18,7 @@ def predict(
     ] = None,
     proba: Annotated[bool, Option("--proba", help="Add each class's probability.")] = False,
     explain: Annotated[bool, Option("--explain", help="Add each row's reason.")] = False,
+    notes: NoteFlags,
     labels: Labels = None,
     lang: Lang = "en",
     where: ClusterFlags,
@@ -26,10 +27,16 @@ def predict(
     """Predict each row. Writes the input's columns, then `prediction`."""
     from whytree._cli.inputs import check_outputs, open_model, open_table
     from whytree._cli.terminal import Terminal, print_bytes
-    from whytree._files.writing import as_text, output_format, with_numbers, write_table
+    from whytree._files.writing import as_text, as_written, output_format, write_table
+    from whytree._text.row_notes import RowNotes
     from whytree._words import notify
     from whytree._workflow.additions import Additions
     from whytree._workflow.model_rows import features_for
+
+    def asked_for(terminal: Terminal) -> Additions:
+        model = open_model(model_file, labels)
+        by_row = RowNotes(model, notes.leaf, notes.reasons, notes.unfamiliar, terminal.say)
+        return Additions(model, proba, explain, by_row)
 
     if where.apply_to(data):
         from whytree._cli.folders.cluster import refuse_reading_flags
@@ -39,7 +46,7 @@ def predict(
         if output is None:
             raise ValueError("A cluster writes a Parquet folder. Name a new one with --output.")
         with Terminal(lang) as terminal, terminal.working(terminal.say("Predicting")):
-            additions = Additions(open_model(model_file, labels), proba, explain, lang)
+            additions = asked_for(terminal)
             predict_folder(data, output, additions, where)
         return
 
@@ -47,17 +54,11 @@ def predict(
     kind = "csv" if output is None else output_format(output)
     with Terminal(lang) as terminal:
         with terminal.working(terminal.say("Predicting")):
-            additions = Additions(open_model(model_file, labels), proba, explain, lang)
+            additions = asked_for(terminal)
             file = open_table(data, reading, as_written=True)
             added = additions.columns(features_for(additions.model, file))
-
-            table, names = file.grid.cells, additions.names_beside(file.names)
-            if kind in ("xlsx", "parquet") and file.grid.delimiter is not None:
-                table = table.apply(with_numbers)
-            table = table.assign(**dict(zip(names, added, strict=True)))
-            header = [cell or name for cell, name in zip(file.grid.header, file.names, strict=True)]
-            header += names
-            table = table.set_axis(header, axis=1) if len(set(header)) == len(header) else table
+            names = additions.names_beside(file.names)
+            table = as_written(file, kind, dict(zip(names, added, strict=True)))
             if output is not None:
                 write_table(table, output)
         if output is None:

@@ -2,9 +2,11 @@
 
 import pandas as pd
 
+from whytree._analysis.leaf_figures import VERDICT_COLUMNS
 from whytree._cli.terminal import print_table
 from whytree._files.writing import is_formula
 from whytree._model.model import TreeModel
+from whytree._text.decision import decision_sentences
 from whytree._text.formats import rounded
 from whytree._text.rules_table import rules_as_text, rules_summary
 from whytree._words import Translator
@@ -33,7 +35,9 @@ def print_rules(
     table: pd.DataFrame, model: TreeModel, positive: str | None, say: Translator
 ) -> None:
     rows = rules_as_text(table, model, positive, say)
-    n_words = 1 + ("verdict" in table)
+    n_words = 1 + len(table.columns.intersection(VERDICT_COLUMNS))
     print_table(rows, "><" + ">" * (len(rows[0]) - 2 - n_words) + "<" * n_words)
-    for line in rules_summary(table, say):
+    for line in filter(
+        None, [" ".join(decision_sentences(model.target, say)), *rules_summary(table, say)]
+    ):
         print("\n" + line)

@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 
 from typer import Argument, Option
 
-from whytree._cli.flags import Labels, Lang, ModelFile, ReadFlags
+from whytree._cli.flags import Labels, Lang, ModelFile, ReadFlags, TargetOfData
 
 
 def rules(
@@ -16,11 +16,12 @@ def rules(
     *,
     positive: Annotated[
         str | None,
-        Option(metavar="CLASS", help="The class whose rate to give.  [default: each leaf's own]"),
+        Option(
+            metavar="CLASS",
+            help="The class whose rate to give.  [default: the decision's, or the leaf's]",
+        ),
     ] = None,
-    target: Annotated[
-        str | None, Option(metavar="COL", help="DATA's target column, if it has another name.")
-    ] = None,
+    target: TargetOfData = None,
     output: Annotated[
         Path | None, Option("--output", "-o", metavar="FILE", help="A .csv, .md or .xlsx file.")
     ] = None,

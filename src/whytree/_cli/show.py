@@ -24,6 +24,7 @@ def show(
     from whytree._cli.inputs import open_model
     from whytree._cli.terminal import Terminal
     from whytree._estimators.unwrap import estimator_of
+    from whytree._text.decision import decision_sentences
 
     with Terminal(lang) as terminal:
         model = open_model(model_file, labels)
@@ -31,5 +32,7 @@ def show(
             whytree.draw(model, picture, max_depth=max_depth or "auto", lang=lang)
         describe.print_task(model, terminal.say)
         print(terminal.say("Learner: {learner}", learner=repr(estimator_of(model))) + "\n")
+        if sentences := decision_sentences(model.target, terminal.say):
+            print(" ".join(sentences) + "\n")
         describe.print_trees(model, max_depth or inf, terminal.say)
         describe.print_importances(model, terminal.say)

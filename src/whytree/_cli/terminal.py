@@ -9,11 +9,10 @@ from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from typing import Any
 
-from rich.cells import cell_len
-
 from whytree._runtime.jit import interpreter
 from whytree._runtime.progress import compiling_announced_by, progress_to
 from whytree._text.formats import printable
+from whytree._text.lining_up import lined_up
 from whytree._words import Notice, Translator
 
 _QUIET_SECONDS = 5.0  # between the progress lines that go to a file or a pipe
@@ -73,22 +72,15 @@ class _ProgressLines:
 
 
 def print_table(rows: Sequence[Sequence[str]], align: str) -> None:
-    """Line up rows, the first of which is the heading. `align` has a < or > per column."""
-    rows = [
-        [printable(cell).replace("\n", "\\n").replace("\t", " ") for cell in row] for row in rows
-    ]
-    widths = [max(map(cell_len, column)) for column in zip(*rows, strict=True)]
-    widths[-1] = widths[-1] if align[-1] == ">" else cell_len(rows[0][-1])
-    for row in [rows[0], ["-" * width for width in widths], *rows[1:]]:
-        cells = []
-        for cell, width, side in zip(row, widths, align, strict=True):
-            padding = " " * (width - cell_len(cell))
-            cells.append(cell + padding if side == "<" else padding + cell)
-        print(("  " + "  ".join(cells)).rstrip())
+    print(lined_up(rows, align))
 
 
 def print_json(results: Any) -> None:
-    print(json.dumps(_strict(results), ensure_ascii=False, indent=2))
+    print(as_json(results))
+
+
+def as_json(results: Any) -> str:
+    return json.dumps(_strict(results), ensure_ascii=False, indent=2)
 
 
 def _strict(value: Any) -> Any:

@@ -7,7 +7,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from whytree._analysis.evaluation import class_results, error_sums, number_results
+from whytree._analysis.outcomes import counted_outcomes
+from whytree._analysis.scores import error_sums, number_results
+from whytree._analysis.summary import summary_of
 from whytree._cluster.tasks import for_each, gather
 from whytree._cluster.training import check_frame
 from whytree._model.counting import class_sums
@@ -46,7 +48,7 @@ def _predict(partition: pd.DataFrame, model: Model, proba: bool) -> pd.Series | 
 
 
 def score_on_cluster(model: TreeModel, frame: Any, target: Hashable) -> tuple[int, dict[str, Any]]:
-    """The number of rows, and a single tree's results on them as `score_rows` gives them."""
+    """The number of rows, and a single tree's results on them as `summary_of` gives them."""
     names = model.schema.names
     check_frame(frame, [*names, target])
     sums = gather(for_each(_sums, frame[[*names, target]].to_delayed(), shared=(model,)), sum)
@@ -54,10 +56,7 @@ def score_on_cluster(model: TreeModel, frame: Any, target: Hashable) -> tuple[in
         return 0, {}
     if not model.target.is_classes:
         return int(sums[0, 0]), number_results(sums)
-    leaves, classes = np.nonzero(sums)
-    return int(sums.sum()), class_results(
-        model, classes - 1, model.tree.value[leaves], sums[leaves, classes]
-    )
+    return int(sums.sum()), summary_of(counted_outcomes(model, sums[np.newaxis]))
 
 
 def _sums(partition: pd.DataFrame, model: TreeModel) -> Array:
@@ -66,6 +65,8 @@ def _sums(partition: pd.DataFrame, model: TreeModel) -> Array:
         return np.zeros((), np.int64)
     sample = model.sample(partition.iloc[:, :-1], partition.iloc[:, -1])
     if not model.target.is_classes:
-        return error_sums(model, sample.y, model.predict(sample.matrix))
+        return error_sums(
+            sample.y - model.predict(sample.matrix), sample.y - model.training_tally[0]
+        )
     leaves, _ = model.router.leaves(sample.matrix)
     return class_sums(leaves, len(model.tree), sample.y + 1, sample.n_classes + 1)

@@ -3,10 +3,11 @@
 import sys
 from contextlib import nullcontext
 from functools import cached_property, partial
-from typing import Any, Self
+from typing import Any, Self, cast
 
 from whytree._estimators.table_estimator import TableClassifier, TableEstimator
 from whytree._estimators.unwrap import estimator_of
+from whytree._growth.fitting import fit_model
 from whytree._model.ensemble import Ensemble
 from whytree._runtime import arguments
 from whytree._runtime.arrays import Array
@@ -20,9 +21,9 @@ class EnsembleEstimator(TableEstimator[Ensemble]):
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         """Grow the trees. X may hold numbers, text, dates and blanks; y may not hold blanks."""
         learner = self._learner()
-        sample = learner.weigh(learner.prepare(X, y, sample_weight))
+        sample = learner.prepare(X, y, sample_weight)
         with progress_to(_tenths(type(self).__name__)) if self.verbose else nullcontext():
-            return self._adopt(learner.grow(sample))
+            return self._adopt(cast(Ensemble, fit_model(learner, sample)))
 
     def predict(self, X: Any) -> Array:
         """Each row's most likely class (the first of a tie), or its predicted number."""

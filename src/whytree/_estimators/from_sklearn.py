@@ -71,7 +71,7 @@ def from_sklearn(tree: Any, X: Any = None, y: Any = None) -> Any:
         sample = model.sample(X, y)
         if np.any(sample.y < 0) and target.is_classes:
             raise ValueError("y holds a class that the tree does not have.")
-        return estimator._adopt(model.count(sample))
+        return estimator._adopt(model.count(sample).profiled(sample))
     tally, is_real = _class_rows(converted) if target.is_classes else _moments(converted, source)
     if not is_real:
         notify(

@@ -11,6 +11,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from whytree._model import saved_form
 from whytree._model.model import Model
+from whytree._model.target import CutOff
 from whytree._model.target_encoding import as_scored
 from whytree._runtime.arrays import Array
 from whytree._table.frames import dense_blocks
@@ -110,6 +111,21 @@ class TableClassifier(ClassifierMixin, TableEstimator[Fitted]):
     @abstractmethod
     def predict_proba(self, X: Any) -> Array:
         """Each row's class shares, in the order of `classes_`."""
+
+    @property
+    def positive_(self) -> Any:
+        """The class that `decide` was given."""
+        return self._fitted().target.decode(self._cut_off().positive)
+
+    @property
+    def threshold_(self) -> float:
+        """The probability above which a row is given `positive_`."""
+        return self._cut_off().threshold
+
+    def _cut_off(self) -> CutOff:
+        if (cut_off := self._fitted().target.cut_off) is None:
+            raise AttributeError("Only a model that was made by decide has a cut-off.")
+        return cut_off
 
     def predict_log_proba(self, X: Any) -> Array:
         with np.errstate(divide="ignore"):

@@ -31,7 +31,7 @@ class TreeEstimator(TableEstimator[TreeModel]):
         return self._adopt(fit_tree(learner, learner.prepare(X, y, sample_weight)))
 
     def predict(self, X: Any, check_input: bool = True) -> Array:
-        """Each row's most likely class (the first of a tie), or the value of its leaf."""
+        """Each row's likeliest class (the first of a tie) or its cut-off's, or its leaf's value."""
         return self._over_rows(X, self._fitted().predict)
 
     def apply(self, X: Any, check_input: bool = True) -> Array:

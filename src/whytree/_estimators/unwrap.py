@@ -27,6 +27,8 @@ def estimator_of(given: Any) -> TableEstimator[Any]:
     hint = ""
     if hasattr(given, "steps"):
         hint = " Pass the pipeline's last step, pipeline[-1]."
+    elif type(given).__name__ in ("FixedThresholdClassifier", "TunedThresholdClassifierCV"):
+        hint = " Set the cut-off with whytree.decide, which every output follows."
     elif hasattr(given, "tree_"):
         hint = " Convert it with whytree.from_sklearn."
     elif isinstance(given, BaseEstimator):

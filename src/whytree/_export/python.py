@@ -6,15 +6,18 @@ Users' text enters the module only through `repr`, and never in a comment.
 import inspect
 from collections import deque
 from itertools import compress
-from math import isfinite
 from typing import Any
 
 from whytree._estimators.unwrap import tree_model_of
-from whytree._model.conditions import Condition, Interval, branches
+from whytree._export.python_notes import note_functions
+from whytree._export.python_tests import known_test, share_passing
+from whytree._model.conditions import branches
 from whytree._model.model import TreeModel
 from whytree._model.target import CLASS_TIE
 from whytree._table import identity
 from whytree._table.schema import Column
+from whytree._text.row_notes import RowNotes
+from whytree._words import Language, Translator
 
 _MAX_NESTING = 40  # Python allows 100 levels, so deeper subtrees get functions of their own
 
@@ -113,9 +116,20 @@ def predict_proba(row):
 '''
 
 
-def export_python(model: Any) -> str:
-    """The source of a module with `predict(row)` and, for classes, `predict_proba(row)`."""
+def export_python(
+    model: Any,
+    *,
+    leaf: bool = False,
+    reasons: int = 0,
+    unfamiliar: bool = False,
+    lang: Language = "en",
+) -> str:
+    """The source of a module with `predict(row)` and, for classes, `predict_proba(row)`.
+
+    `leaf`, `reasons` (how many) and `unfamiliar` each add a function of that name.
+    """
     fitted = tree_model_of(model)
+    notes = RowNotes(fitted, leaf, reasons, unfamiliar, Translator(lang))
     used = list(compress(fitted.schema, fitted.is_used))
     readers = {_READERS.get(column.kind) for column in used}
     readers |= {"_duration"} if "_time" in readers else set()
@@ -137,7 +151,7 @@ def export_python(model: Any) -> str:
     if keys := fitted.schema.keys:
         header += f"\n\nALIASES = {dict(zip(keys, fitted.schema.names, strict=True))!r}"
         read = _READ.replace("    return {key:", f"{_BY_ALIAS}    return {{key:", 1)
-    body += [*_tree_functions(fitted), read, *helpers]
+    body += [*note_functions(notes, fitted), *_tree_functions(fitted), read, *helpers]
     body.append("COLUMNS = {\n" + "".join(f"    {c.name!r}: {_reader(c)},\n" for c in used) + "}")
     return "\n\n\n".join(part.strip("\n") for part in [header, *body]) + "\n"
 
@@ -187,41 +201,16 @@ def _openings(model: TreeModel, node: int, level: int) -> list[tuple[int, str]]:
     children = branches(model.tree, node)
     if model.tree.spreads_blanks:
         return [
-            (
-                child,
-                f"if share_{level + 1} := share_{level} * "
-                f"({condition.blank!r} if {cell} is None else {_test(column, cell, condition)}):",
-            )
+            (child, f"if share_{level + 1} := share_{level} * {share_passing(column, condition)}:")
             for child, condition in children.items()
         ]
     (first, condition), (second, _) = children.items()
-    test = _test(column, cell, condition)
+    test = known_test(column, cell, condition)
     if condition.admits_all:
         test = f"{cell} is not None"
     else:
         test = f"{cell} is None or {test}" if condition.blank else f"{cell} is not None and {test}"
     return [(first, f"if {test}:"), (second, "else:")]
-
-
-def _test(column: Column, cell: str, condition: Condition) -> str:
-    if isinstance(condition, Interval):
-        if condition.low is None:
-            return f"{cell} <= {_threshold(column, condition.high)}"
-        return f"{cell} > {_threshold(column, condition.low)}"
-    values = [repr(column.categories[code]) for code in sorted(condition.codes)]
-    if len(values) == 1:
-        return f"{cell} {'!=' if condition.negated else '=='} {values[0]}"
-    return f"{cell} {'not in' if condition.negated else 'in'} {{{', '.join(values)}}}"
-
-
-def _threshold(column: Column, number: float) -> str:
-    if not isfinite(number):
-        return f"float('{number}')"
-    if column.kind == "number":
-        return repr(number)
-    if column.kind == "date":  # rows are read as datetimes, which do not compare with dates
-        return repr(Column(column.name, "datetime").decode(number))
-    return repr(column.last_below(number))
 
 
 def _leaf(model: TreeModel, node: int) -> str:

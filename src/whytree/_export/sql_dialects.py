@@ -72,6 +72,8 @@ _DIALECTS = [
         },
         has_booleans=False,
         greatest="MAX",
+        concatenation=("", "||"),
+        text_from="SUBSTR({0}, {1})",
         max_bytes=1_000_000_000,
     ),
     Dialect(

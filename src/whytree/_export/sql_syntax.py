@@ -39,6 +39,8 @@ class Dialect:
     unreadable: dict[str, str] = field(default_factory=dict)
     has_booleans: bool = True
     greatest: str = "GREATEST"
+    concatenation: tuple[str, str] = "CONCAT", ","  # a function, and what stands between its texts
+    text_from: str = "SUBSTRING({0}, {1}, 1000000)"
     folds_to: Literal["lower", "upper"] | None = None  # else a name's case does not matter
     max_name_bytes: int = 1 << 16
     not_in_names: str = "\0"  # as in the brackets of a regular expression

@@ -4,6 +4,7 @@ import csv
 import gzip
 import io
 import re
+from collections.abc import Mapping
 from pathlib import Path
 from types import SimpleNamespace
 from typing import IO, Any
@@ -13,8 +14,9 @@ import pandas as pd
 from whytree._files.atomic import check_writable, replacing
 from whytree._files.cell_values import text_of, texts_of
 from whytree._files.numbers import parse_number
+from whytree._files.reading import TableFile
 from whytree._files.records import parquet_module
-from whytree._files.xlsx import EXCEL_DIGITS, write_xlsx
+from whytree._files.xlsx import EXCEL_DIGITS, Sheet, write_xlsx
 from whytree._table.names import some_of
 from whytree._words import notify
 
@@ -45,7 +47,7 @@ def write_table(
         # xlsxwriter builds the file in memory anyway, and would disguise a failure to write it.
         stream: Any = io.BytesIO() if is_packed or kind == "xlsx" else file
         if kind == "xlsx":
-            write_xlsx(table, stream, number_formats or {})
+            write_xlsx([Sheet(None, table, number_formats or {})], stream)
         elif kind == "parquet":
             _write_parquet(table, stream)
         else:
@@ -88,7 +90,17 @@ def _markdown(text: str) -> str:
     return re.sub(r"\r\n|[\r\n]", "<br>", _MARKDOWN_SPECIAL.sub(lambda m: "\\" + m[0], text))
 
 
-def with_numbers(cells: pd.Series) -> pd.Series:
+def as_written(file: TableFile, kind: str, added: Mapping[str, Any] | None = None) -> pd.DataFrame:
+    """A file's own cells and headings, with any added columns, to be written in some format."""
+    table, added = file.grid.cells, added or {}
+    if kind in ("xlsx", "parquet") and file.grid.delimiter is not None:
+        table = table.apply(_with_numbers)
+    header = [cell or name for cell, name in zip(file.grid.header, file.names, strict=True)]
+    table, header = table.assign(**added), [*header, *added]
+    return table.set_axis(header, axis=1) if len(set(header)) == len(header) else table
+
+
+def _with_numbers(cells: pd.Series) -> pd.Series:
     """A text column as numbers, if every cell is just how its number would be written."""
     positions, distinct = cells.array.factorize()
     numbers = []

@@ -1,8 +1,9 @@
 """Writing a table as xlsx, in which text stays text and no cell changes."""
 
+from collections.abc import Iterable
 from datetime import date, datetime, time, timedelta
 from math import isfinite
-from typing import IO, Any
+from typing import IO, Any, NamedTuple
 
 import pandas as pd
 
@@ -11,16 +12,29 @@ from whytree._files.cell_values import text_of, texts_of, values_of
 _EXCEL_ROWS, _EXCEL_COLUMNS, _EXCEL_CHARACTERS, EXCEL_DIGITS = 1_048_576, 16_384, 32_767, 15
 
 
-def write_xlsx(table: pd.DataFrame, stream: IO[bytes], number_formats: dict[str, str]) -> None:
+class Sheet(NamedTuple):
+    name: str | None
+    table: pd.DataFrame
+    number_formats: dict[str, str]
+
+
+def write_xlsx(sheets: Iterable[Sheet], stream: IO[bytes]) -> None:
     import xlsxwriter
 
+    book = xlsxwriter.Workbook(stream, {"in_memory": True})
+    for name, table, number_formats in sheets:
+        _write_sheet(book, book.add_worksheet(name), table, number_formats)
+    book.close()
+
+
+def _write_sheet(
+    book: Any, sheet: Any, table: pd.DataFrame, number_formats: dict[str, str]
+) -> None:
     if len(table) >= _EXCEL_ROWS or table.shape[1] > _EXCEL_COLUMNS:
         raise ValueError(
             f"An Excel sheet holds {_EXCEL_ROWS:,} rows and {_EXCEL_COLUMNS:,} columns. "
             "Write CSV or Parquet instead."
         )
-    book = xlsxwriter.Workbook(stream, {"in_memory": True})
-    sheet = book.add_worksheet()
     heading = book.add_format({"bold": True, "bg_color": "#E8EEF4", "bottom": 1})
     layouts = {
         datetime: "yyyy-mm-dd hh:mm:ss",
@@ -46,7 +60,6 @@ def write_xlsx(table: pd.DataFrame, stream: IO[bytes], number_formats: dict[str,
             _write_cell(sheet, row, at, value, time_styles)
     sheet.freeze_panes(1, 0)
     sheet.autofilter(0, 0, len(table), table.shape[1] - 1)
-    book.close()
 
 
 def _write_cell(sheet: Any, row: int, at: int, value: Any, time_styles: dict[Any, Any]) -> None:

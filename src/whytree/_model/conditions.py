@@ -32,7 +32,8 @@ class Interval:
         return self.low is None and self.high == inf
 
     def admits(self, values: Array) -> Array:
-        return (values <= self.high) & (self.low is None or values > self.low)
+        is_below = values <= np.float64(self.high)  # which float32 values must not round
+        return is_below if self.low is None else is_below & (values > np.float64(self.low))
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,7 +1,7 @@
 """Many fitted trees whose outputs are averaged (a forest) or added up (boosting)."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -58,7 +58,8 @@ class Ensemble(Model):
         return self.trees[0].value.shape[1] if self.start is None else len(self.start)
 
     def members(self) -> list[TreeModel]:
-        target = self.target if self.start is None else Target(self.target.name, "number")
+        target = replace(self.target, cut_off=None)  # which is the whole ensemble's to apply
+        target = target if self.start is None else Target(target.name, "number")
         learner, is_resampled = self.learner.member, self.learner.is_resampled
         return [TreeModel(self.schema, target, learner, tree, is_resampled) for tree in self.trees]
 
@@ -106,10 +107,6 @@ class Ensemble(Model):
 
     def unseen(self, matrix: Array) -> Array:
         return (matrix == UNSEEN) & self.schema.is_kind("category", "ordered") & self.is_used
-
-    @cached_property
-    def is_used(self) -> Array:
-        return np.isin(np.arange(len(self.schema)), self._joined.routes.steps["feature"])
 
     @cached_property
     def _joined(self) -> JoinedTrees:

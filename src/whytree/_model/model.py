@@ -1,7 +1,7 @@
 """All that was fitted, complete in itself. It is what is saved, and every output starts here."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
 from typing import Any, Self
@@ -9,16 +9,17 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 
-from whytree._model.counting import count_rows
+from whytree._model.counting import count_rows, tally_of
 from whytree._model.learner import Learner, TreeLearner
+from whytree._model.profile import Profile, count_by, profiles_of
 from whytree._model.router import Router
 from whytree._model.sample import Sample
-from whytree._model.target import Target
+from whytree._model.target import CutOff, Target
 from whytree._model.target_encoding import as_target, check_weights, encode_target
 from whytree._model.tree import Tree
 from whytree._model.view import TreeView
 from whytree._runtime.arrays import Array
-from whytree._table.encoding import Encoded, encode
+from whytree._table.encoding import Encoded, digest, encode
 from whytree._table.frames import Table, as_table
 from whytree._table.headers import check_columns
 from whytree._table.plain_rows import PlainRows
@@ -34,16 +35,13 @@ class Model(ABC):
     learner: Learner
     # The digest of the table that the command line drew its rows from.
     source: str | None = field(default=None, kw_only=True)
+    # Of the training rows, by column. A model from a cluster or an older file has none.
+    profiles: Mapping[int, Profile] = field(default_factory=dict, kw_only=True)
 
     @property
     @abstractmethod
     def training_tally(self) -> Array:
         """The real training rows by class, or their mean and variance."""
-
-    @property
-    @abstractmethod
-    def is_used(self) -> Array:
-        """By column: whether a split asks about it."""
 
     @property
     @abstractmethod
@@ -59,6 +57,46 @@ class Model(ABC):
     @abstractmethod
     def unseen(self, matrix: Array) -> Array:
         """[row, column]: whether the model met a category there that training did not show it."""
+
+    @cached_property
+    def is_used(self) -> Array:
+        """By column: whether a split asks about it."""
+        features = np.concatenate([tree.feature for tree in self.all_trees])
+        return np.bincount(features + 1, minlength=len(self.schema) + 1)[1:] > 0
+
+    @property
+    def has_profiles(self) -> bool:
+        return self.profiles.keys() >= set(np.flatnonzero(self.is_used).tolist())
+
+    def profiled(self, sample: Sample) -> Self:
+        return replace(self, profiles=profiles_of(sample, self.is_used))
+
+    def with_cut_off(self, cut_off: CutOff | None) -> Self:
+        return replace(self, target=replace(self.target, cut_off=cut_off))
+
+    def was_grown_on(self, sample: Sample, by_leaf: Array | None = None) -> bool:
+        """Whether these are its training rows, or the whole file that those were drawn from.
+
+        `by_leaf` has how many of them end in each node of a single tree, if that is at hand.
+        """
+        if self._has_same_counts(sample, by_leaf):
+            return True
+        # A digest takes a sort, which is spared for a table that is far too small or too large.
+        n_rows = max(int(tree.rows[0]) for tree in self.all_trees)
+        may_be_source = self.source and n_rows <= sample.n_rows <= 20 * n_rows
+        return bool(may_be_source) and self.source == digest(sample.matrix)
+
+    def _has_same_counts(self, sample: Sample, by_leaf: Array | None) -> bool:
+        if not self._has_same_target(sample):
+            return False
+        # Their edges depend on the order of the rows, so those of the model are used.
+        columns = np.flatnonzero(self.is_used) if self.has_profiles else np.empty(0, np.int64)
+        found = count_by(self.profiles, self.schema, sample.matrix, columns.tolist())[0]
+        return all(tuple(found[at][1:]) == self.profiles[at].rows for at in found)
+
+    def _has_same_target(self, sample: Sample) -> bool:
+        has_new_class = sample.n_classes and sample.y.min() < 0
+        return not has_new_class and np.allclose(tally_of(sample), self.training_tally, 1e-9, 0)
 
     def predict_codes(self, matrix: Array) -> Array:
         """Class numbers, or the predicted numbers themselves."""
@@ -128,10 +166,6 @@ class TreeModel(Model):
         return Router(self.tree)
 
     @cached_property
-    def is_used(self) -> Array:
-        return np.bincount(self.tree.feature[~self.tree.is_leaf], minlength=len(self.schema)) > 0
-
-    @cached_property
     def view(self) -> TreeView:
         return TreeView(self.tree, len(self.schema))
 
@@ -167,6 +201,14 @@ class TreeModel(Model):
         """The model with the real figures of these rows in each node. Its estimates stay."""
         return replace(self, tree=count_rows(self.tree, sample))
 
+    def _has_same_counts(self, sample: Sample, by_leaf: Array | None) -> bool:
+        tree = self.tree
+        if sample.n_rows != tree.rows[0]:
+            return False
+        by_leaf = self.count(sample).tree.rows if by_leaf is None else by_leaf
+        is_alike = np.array_equal(by_leaf[tree.is_leaf], tree.rows[tree.is_leaf])
+        return is_alike and self._has_same_target(sample)
+
     def node_prediction(self, node: int) -> Any:
         """What the node predicts, as a plain Python value."""
         return self.target.decode(self.node_classes[node])
@@ -179,7 +221,7 @@ class TreeModel(Model):
         if not self.target.is_classes:
             scale = abs(tally[0]) + np.sqrt(tally[1])
             return bool(abs(tally[0] - self.tree.value[node, 0]) > 1e-9 * scale)
-        return bool(self.node_classes[node] != tally.argmax())
+        return bool(self.node_classes[node] != self.target.choose(tally / self.tree.rows[node]))
 
     def gains(self) -> Array:
         """How much each column's splits lower the impurity of the whole tree."""

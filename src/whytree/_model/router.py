@@ -51,7 +51,7 @@ class Router:
             steps, tree.listed_code.astype(np.float64), tree.listed_branch.astype(np.int32)
         )
 
-    def _stops(self, matrix: Array) -> tuple[Array, Array]:
+    def stops(self, matrix: Array) -> tuple[Array, Array]:
         """Where each row ends or is first spread, and the rows that are."""
         stops = np.empty(len(matrix), np.int64)
         step, scratch = max(1, _BLOCK_CELLS // matrix.shape[1]), routing.scratch_walk(len(matrix))
@@ -62,7 +62,7 @@ class Router:
 
     def leaves(self, matrix: Array) -> tuple[Array, Array]:
         """The `leaves` and the `spread` of `arrive`, which is slower as it blends the outputs."""
-        leaves, spread = self._stops(matrix)
+        leaves, spread = self.stops(matrix)
         if len(spread):
             blanks = np.packbits(np.isnan(matrix[spread]), axis=1)
             as_one = np.ascontiguousarray(blanks).view(f"V{blanks.shape[1]}")[:, 0]
@@ -76,7 +76,7 @@ class Router:
 
     def arrive(self, matrix: Array) -> Arrival:
         tree = self.tree
-        leaves, spread = self._stops(matrix)
+        leaves, spread = self.stops(matrix)
         blended = np.zeros((len(spread), tree.value.shape[1]))
         for at in range(0, len(spread), _SPREAD_BLOCK_ROWS):
             block = slice(at, at + _SPREAD_BLOCK_ROWS)

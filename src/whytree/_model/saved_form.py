@@ -18,17 +18,18 @@ from whytree._model.builder import tree_from_arrays
 from whytree._model.joining import join, separate
 from whytree._model.learner import EnsembleLearner, Learner, TreeLearner
 from whytree._model.model import Model, TreeModel
+from whytree._model.profile import Profile
 from whytree._model.target import CutOff, Target
 from whytree._model.tree import Tree
 from whytree._model.tree_checks import check_trees, require
 from whytree._runtime.arrays import Array
 from whytree._table.identity import Plain
-from whytree._table.schema import PLAINLY, Column, Kind, Profile, Schema, Spelling
+from whytree._table.schema import PLAINLY, Column, Kind, Schema, Spelling
 
 if TYPE_CHECKING:
     from whytree._model.ensemble import Ensemble
 
-VERSION = 3  # each version has only added keys that have defaults, so all are read alike
+VERSION = 4  # each version has only added keys that have defaults, so all are read alike
 
 
 class SavedColumn(msgspec.Struct, omit_defaults=True, forbid_unknown_fields=True):
@@ -108,7 +109,7 @@ def to_pickled(model: Model) -> dict[str, Any]:
 
 
 def _narrowed(array: Array) -> Array:
-    """Whole numbers in the smallest signed type that holds them. None is far below 0."""
+    """Whole numbers in the smallest signed type that holds them. No array has one below -2."""
     if array.dtype.kind != "i":
         return array
     return array.astype(np.min_scalar_type(-1 - int(array.max(initial=0))))
@@ -132,7 +133,7 @@ def pack(model: Model) -> SavedModel:
 def _pack(model: Model, trees: list[SavedTree]) -> SavedModel:
     saved = SavedModel(
         named_columns=model.schema.is_named,
-        columns=[_pack_column(column) for column in model.schema],
+        columns=[_pack_column(c, model.profiles.get(at)) for at, c in enumerate(model.schema)],
         target=_pack_column(model.target),
         class_dtype=model.target.classes.dtype.name if model.target.is_classes else None,
         tree=None,
@@ -162,8 +163,10 @@ def unpack(saved: SavedModel, learner: Learner, trees: list[Tree] | None = None)
     if learner.is_classes != target.is_classes:
         raise ValueError(_UNSUITED)
     require(saved.tree is None or saved.ensemble is None, "it is both one tree and many")
+    profiles = {at: each.profile for at, each in enumerate(saved.columns) if each.profile}
+    shared: dict[str, Any] = {"source": saved.source, "profiles": profiles}
     if saved.ensemble is not None:
-        return _unpack_ensemble(saved.ensemble, schema, target, learner, trees, saved.source)
+        return _unpack_ensemble(saved.ensemble, schema, target, learner, trees, shared)
     if not isinstance(learner, TreeLearner):
         raise ValueError(_UNSUITED)
     try:
@@ -172,7 +175,7 @@ def unpack(saved: SavedModel, learner: Learner, trees: list[Tree] | None = None)
         raise ValueError(_WRONG_LIST) from None
     (tree,) = trees or _unpack_trees([saved.tree] if saved.tree else [], schema, target.n_classes)
     origin = saved.is_resampled, steps, saved.history
-    return TreeModel(schema, target, learner, tree, *origin, source=saved.source)
+    return TreeModel(schema, target, learner, tree, *origin, **shared)
 
 
 def _unpack_target(saved: SavedModel) -> Target:
@@ -189,6 +192,7 @@ def _unpack_target(saved: SavedModel) -> Target:
     require(classes.tolist() == list(column.categories), "a class is not valid")
     if cut := saved.cut_off:
         is_valid = 0 <= cut.positive < len(classes) and 0 <= cut.threshold <= 1
+        is_valid &= (cut.aim is None or cut.aim.value >= 0) and 0 <= (cut.flagged_share or 0) <= 1
         require(is_valid and len(classes) > 1, "its cut-off is not valid")
     as_column = {each.name: getattr(column, each.name) for each in fields(Column)}
     return Target(**as_column, classes=classes, cut_off=cut)
@@ -240,7 +244,7 @@ def _unpack_ensemble(
     target: Target,
     learner: Learner,
     trees: list[Tree] | None,
-    source: str | None,
+    shared: dict[str, Any],
 ) -> "Ensemble":
     from whytree._model.ensemble import Ensemble  # which a single tree never loads
 
@@ -252,18 +256,18 @@ def _unpack_ensemble(
         is_whole = len(start) == (n_classes if n_classes > 2 else 1)
         require(is_whole and len(trees) % len(start) == 0, "a round of trees is not whole")
     require(len(saved.tally) == (n_classes or 2), "the list 'tally' has the wrong length")
-    require(
-        not any(each.spreads_blanks for each in trees[: len(saved.trees)]), "a branch is not valid"
-    )
+    if saved.trees:  # as in a file; a pickle's go unchecked
+        require(not any(each.spreads_blanks for each in trees), "a branch is not valid")
     figures = np.array(saved.tally, np.float64), saved.oob_score, tuple(saved.validation_losses)
-    return Ensemble(schema, target, learner, tuple(trees), start, *figures, source=source)
+    return Ensemble(schema, target, learner, tuple(trees), start, *figures, **shared)
 
 
-_column_fields = attrgetter(*SavedColumn.__struct_fields__)
+_column_fields = attrgetter(*(each.name for each in fields(Column)))
 
 
-def _pack_column(column: Column) -> SavedColumn:
+def _pack_column(column: Column, profile: Profile | None = None) -> SavedColumn:
     saved = SavedColumn(*_column_fields(column))
+    saved.profile = profile
     if saved.spelling == PLAINLY:
         saved.spelling = None
     return saved
@@ -276,10 +280,6 @@ def _unpack_column(saved: SavedColumn) -> Column:
         require(column.is_categorical, f"{column.name!r} has a wrong kind")
         is_distinct = len(set(column.categories)) == len(column.categories)
         require(is_distinct, f"{column.name!r} repeats a category")
-    if profile := column.profile:
-        n_bins = len(column.categories) or max(len(profile.edges) - 1, 0)
-        is_whole = len(profile.rows) == n_bins + 1 and min(profile.rows) >= 0
-        require(
-            is_whole and np.all(np.diff(profile.edges) >= 0), f"{column.name!r} has a wrong profile"
-        )
+    if saved.profile:
+        require(saved.profile.suits(column), f"{column.name!r} has a wrong profile")
     return column

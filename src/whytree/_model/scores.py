@@ -40,10 +40,14 @@ def skill(target: Target, actual: Array, predicted: Array) -> float:
     return (score - baseline) / (1 - baseline)
 
 
-def area_under_roc(scores: Array, negative: Array, positive: Array) -> float:
-    """The chance that a positive outscores a negative, with a tie counting as half."""
+def area_under_roc(scores: Array | None, negative: Array, positive: Array) -> float:
+    """The chance that a positive outscores a negative, with a tie counting as half.
+
+    Without `scores`, the counts are already those of each distinct score, ascending.
+    """
     if not negative.any() or not positive.any():
         return np.nan
-    ranks = np.unique(scores, return_inverse=True)[1]
-    negative, positive = np.bincount(ranks, negative), np.bincount(ranks, positive)
+    if scores is not None:
+        ranks = np.unique(scores, return_inverse=True)[1]
+        negative, positive = np.bincount(ranks, negative), np.bincount(ranks, positive)
     return float(positive @ (np.cumsum(negative) - negative / 2) / negative.sum() / positive.sum())

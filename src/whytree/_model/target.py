@@ -14,10 +14,22 @@ from whytree._table.names import some_of
 from whytree._table.schema import Column
 
 LeafRule: TypeAlias = Literal["mean", "median", "constrained"]
+AimKind: TypeAlias = Literal[
+    "cost", "threshold", "flag_share", "min_sensitivity", "min_specificity"
+]
 
 # Subtracted once per class position before the most likely class is picked. That lets the first
 # class win a tie, up to rounding, in a form that SQL and exported Python can repeat exactly.
 CLASS_TIE = 1e-9
+
+
+@dataclass(frozen=True)
+class Aim:
+    """What a cut-off was set for: one of `decide`'s arguments, and its value."""
+
+    kind: AimKind
+    value: float
+    confidence: float | None = None  # with which a sensitivity or a specificity is promised
 
 
 @dataclass(frozen=True)
@@ -27,6 +39,16 @@ class CutOff:
 
     positive: int
     threshold: float
+    aim: Aim | None = None
+    flagged_share: float | None = None  # of some rows that the model was not grown on
+
+    @property
+    def cost(self) -> float | None:
+        """How many false alarms a missed positive costs, if that was said."""
+        return self.aim.value if self.aim and self.aim.kind == "cost" else None
+
+    def flags(self, probabilities: Any) -> Any:
+        return probabilities > self.threshold + CLASS_TIE
 
 
 @dataclass(frozen=True)
@@ -58,9 +80,13 @@ class Target(Column):
             return outputs[..., 0]
         ranks = outputs - CLASS_TIE * np.arange(self.n_classes)
         if cut := self.cut_off:
-            is_above = outputs[..., cut.positive] > cut.threshold + CLASS_TIE
+            is_above = cut.flags(outputs[..., cut.positive])
             ranks[..., cut.positive] = np.where(is_above, np.inf, -np.inf)
         return ranks.argmax(axis=-1)
+
+    def rated(self, predicted: Any) -> Any:
+        """The class whose rate people are shown beside these answers: the positive, if any."""
+        return predicted if self.cut_off is None else 0 * predicted + self.cut_off.positive
 
     def decode_all(self, encoded: NDArray[Any]) -> NDArray[Any]:
         """Encoded answers as `predict` returns them."""
@@ -82,3 +108,10 @@ class Target(Column):
     def require_classes(self, what: str) -> None:
         if not self.is_classes:
             raise ValueError(f"{what} needs a classifier, but this model predicts a number.")
+
+
+def usual_positive(target: Target, class_rows: NDArray[Any]) -> int | None:
+    """Of two classes: 1 or true if they are 0 and 1, and else the rarer."""
+    if target.n_classes != 2:
+        return None
+    return int(target.categories == (0, 1) or class_rows[1] <= class_rows[0])

@@ -6,6 +6,7 @@ from math import inf, sqrt
 from whytree._model.conditions import WalkedNode, walk
 from whytree._model.model import TreeModel
 from whytree._pictures.palette import MUTED, class_colour, scale_colour
+from whytree._text.decision import class_name
 from whytree._text.formats import percent, printable, rounded, shown
 from whytree._text.wording import Wording
 
@@ -62,7 +63,9 @@ def _card(
         spread = f"± {rounded(std, 3)}"
         lines[0] += f" · {spread}" if is_leaf else f" · {rounded(mean, 4)} {spread}"
     elif rows and is_leaf:
-        lines[0] += f" · {percent(tree.tally[node, model.node_classes[node]] / rows)}"
+        rated = model.target.rated(model.node_classes[node])
+        lines[0] += f" · {percent(tree.tally[node, rated] / rows)}"
+        lines[0] += f" {class_name(model.target, rated)}" if model.target.cut_off else ""
     if is_leaf and rows and (departure := wording.departure(node)):
         lines.append(departure)
 

@@ -76,7 +76,7 @@ def plot_tuning(
 
 
 def score_name(search: Any, say: Translator) -> str:
-    name = search.scoring if isinstance(search.scoring, str) else say("score")
+    name = say("score") if callable(search.scoring) else str(search.scoring)
     if search.scoring is None:
         name = say("accuracy") if hasattr(search, "classes_") else "R²"
     is_weighted = getattr(search, "_is_class_weighted", False)

@@ -17,6 +17,7 @@ from whytree._pictures.dot import FONTS, Style, to_dot
 from whytree._pictures.graphviz import check_fonts, render
 from whytree._runtime import arguments
 from whytree._text.candidates_table import impurity_name
+from whytree._text.decision import cut_off_sentence
 from whytree._text.formats import percent, printable, rounded
 from whytree._text.wording import Wording
 from whytree._words import Language, Translator
@@ -168,6 +169,8 @@ def _graph(wording: Wording, cards: list[Card], style: Style) -> str:
         notes.append(
             say("Bars show the mean ± one standard deviation, from the lowest leaf to the highest.")
         )
+    if model.target.cut_off:
+        notes.append(cut_off_sentence(model.target, say))
     if cards[0].node:
         notes.append(say("Only the rows where {rule}.", rule=cards[0].rule))
     if n_folded := sum(int(model.tree.leaves_below[c.node]) for c in cards if c.is_folded):

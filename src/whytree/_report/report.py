@@ -13,9 +13,9 @@ from sklearn.base import clone
 
 import whytree
 from whytree._analysis import screening
-from whytree._analysis.evaluation import score_rows
 from whytree._analysis.robustness import N_RESAMPLES, permutation_importances, top_split_stability
 from whytree._analysis.searched_node import SearchedNode
+from whytree._analysis.summary import summary_of
 from whytree._estimators.tuning import TunedTreeCV
 from whytree._estimators.unwrap import estimator_of, tree_model_of
 from whytree._export.sql import export_sql
@@ -28,6 +28,7 @@ from whytree._pictures.cards import legend, make_cards
 from whytree._report import charts
 from whytree._report.distributions import distribution
 from whytree._runtime.progress import progress_to, report_progress
+from whytree._text.evaluate import Evaluation, evaluate_sample
 from whytree._text.formats import figure, percent, printable, rounded
 from whytree._text.rules import rules
 from whytree._text.rules_table import rules_as_text, rules_summary
@@ -84,14 +85,16 @@ class Review:
         command: str = "",
     ) -> None:
         model, say = self.model, self.say
-        results = score_rows(model, self.scored)
+        outcomes, evaluation = evaluate_sample(model, self.scored, say, positive)
+        results = summary_of(outcomes)
         is_classes = model.target.is_classes
         chart = charts.roc_chart if is_classes else charts.residual_chart
         page = render_page(
             "report.html",
             say,
             target=printable(model.target.name),
-            summary=self._summary(results),
+            summary=self._summary(results, evaluation),
+            evidence=[each for each in evaluation._sections if not each.table.empty],
             is_held_out=self.is_held_out,
             is_classes=is_classes,
             scores=score_table(results, self.model, say),
@@ -112,7 +115,7 @@ class Review:
         with replacing(path) as stream:
             stream.write(page.encode())
 
-    def _summary(self, results: dict[str, Any]) -> list[str]:
+    def _summary(self, results: dict[str, Any], evaluation: Evaluation) -> list[str]:
         model, say, tree = self.model, self.say, self.model.tree
         lines = [
             say(
@@ -126,6 +129,8 @@ class Review:
         if top := [at for at in np.argsort(-importances)[:3].tolist() if importances[at]]:
             names = say(", ").join(printable(model.schema[at].name) for at in top)
             lines.append(say("It relies most on: {names}.", names=names))
+        if model.target.cut_off:  # which trades accuracy away on purpose
+            return [*lines, *evaluation._section("decision").notes]
         rows = say("the training rows")
         if self.is_held_out:
             rows = say("{n:,} held-out rows", n=len(self.scored.y))

@@ -45,14 +45,6 @@ PLAINLY = Spelling()
 
 
 @dataclass(frozen=True)
-class Profile:
-    """How the training rows were spread over a column, as a summary that holds none of them."""
-
-    edges: tuple[float, ...]  # of an ordered column's bins, from its lowest value to its highest
-    rows: tuple[int, ...]  # in each bin or category, and lastly the blanks
-
-
-@dataclass(frozen=True)
 class Column:
     name: str
     kind: Kind
@@ -61,7 +53,6 @@ class Column:
     labels: dict[str, str] = field(default_factory=dict)  # display names, by str(plain(value))
     spelling: Spelling = PLAINLY
     holds_bytes: bool = False  # its categories are decoded, but a database may keep it binary
-    profile: Profile | None = None
 
     @property
     def is_categorical(self) -> bool:

@@ -7,9 +7,11 @@ import numpy as np
 
 from whytree._analysis.contributions import contributions
 from whytree._model.ensemble import Ensemble
+from whytree._runtime.arrays import Array
 from whytree._table.frames import Table, columns_of
 from whytree._table.identity import UNSEEN, plain
 from whytree._table.schema import Column
+from whytree._text.decision import cut_off_sentence
 from whytree._text.formats import percent, printable, rounded, shown
 from whytree._text.reason import Reason, Step
 from whytree._words import Translator
@@ -38,9 +40,25 @@ def ensemble_reasons(model: Ensemble, table: Table, say: Translator) -> list[Rea
         prediction = model.target.answer(outputs[row])
         how = say("; ").join(parts) or say("no column changes that")
         sentence = _sentence(model, prediction, output, (baseline, sum(amounts)), how, say)
+        if model.target.cut_off:
+            sentence += say(" ") + cut_off_sentence(model.target, say)
         by_name = dict(zip(model.schema.names, amounts, strict=True))
         reasons.append(Reason(prediction, steps, -1, {}, sentence, float(baseline), by_name))
     return reasons
+
+
+def leading_facts(model: Any, table: Table, most: int, say: Translator) -> Array:
+    """[row, reason]: the values that spoke most for each row's answer, or else empty text."""
+    matrix, cells = model.encode(table), [each.array for each in columns_of(table)]
+    added = contributions(model, matrix).added
+    if not model.target.is_classes:
+        added = added * np.where(added.sum(axis=1, keepdims=True) < 0, -1, 1)
+    texts = np.full((len(matrix), most), "", object)
+    for row, columns in enumerate(np.argsort(-added, axis=1, kind="stable")[:, :most].tolist()):
+        for place, at in enumerate(at for at in columns if added[row, at] > 0):
+            step = _step(model.schema[at], matrix[row, at], cells[at], row, 0.0, say)
+            texts[row, place] = step.condition
+    return texts
 
 
 def _sentence(

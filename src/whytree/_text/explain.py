@@ -6,12 +6,14 @@ from functools import cache
 from math import isnan
 from typing import Any, cast
 
+from whytree._analysis.leading_facts import LeadingFacts
 from whytree._analysis.row_routes import Passage, RowRoutes
 from whytree._estimators.unwrap import model_of
 from whytree._model.conditions import Condition, Interval, leaf_rules
 from whytree._model.model import TreeModel
 from whytree._table.frames import Table, columns_of
 from whytree._table.identity import UNSEEN, plain
+from whytree._text.decision import cut_off_sentence
 from whytree._text.formats import percent, printable, shown
 from whytree._text.reason import Reason, Step
 from whytree._text.wording import Wording
@@ -42,6 +44,10 @@ class _Explainer:
         self.evidence = cache(self.wording.evidence)
         self.known = cache(lambda c: self.wording.condition(replace(c, blank=0.0)))
         self.leaf_summary = cache(self._leaf_summary)
+        facts = LeadingFacts(model)
+        self.leading = cache(lambda leaf: facts.at(leaf, int(model.node_classes[leaf])))
+        self.by_cut_off = cache(self.wording.by_cut_off)
+        self.cut_off = cut_off_sentence(model.target, say) if model.target.cut_off else ""
 
     def reasons(self) -> list[Reason]:
         say, spread = self.say, self.routes.spread_rows()
@@ -52,18 +58,33 @@ class _Explainer:
             if row in spread:
                 shares, blended = spread[row]
                 prediction = self.model.target.answer(blended)
-                evidence = self._blend(shares, blended.max())
+                evidence = self._blend(shares, blended[self.model.target.choose(blended)])
             else:
                 shares, prediction = {leaf: 1.0}, self.model.node_prediction(leaf)
                 evidence = say("In training: {evidence}.", evidence=self.evidence(leaf))
-            sentence = say(
-                "Predicted {prediction} because {why}. {evidence}",
-                prediction=self.wording.prediction(prediction),
-                why=say("; ").join([step.text for step in steps]) or say("the tree has no splits"),
-                evidence=evidence,
-            )
+            said = self.wording.prediction(prediction)
+            if self.model.target.cut_off and steps and row not in spread:
+                sentence = self._for_and_against(said, steps, leaf)
+            else:
+                why = say("; ").join([step.text for step in steps]) or say("the tree has no splits")
+                sentence = say("Predicted {prediction} because {why}.", prediction=said, why=why)
+            sentence += say(" ") + evidence
+            if self.model.target.cut_off and (row in spread or not self.by_cut_off(leaf)):
+                sentence += say(" ") + self.cut_off
             reasons.append(Reason(prediction, steps, leaf, shares, sentence))
         return reasons
+
+    def _for_and_against(self, prediction: str, steps: list[Step], leaf: int) -> str:
+        """A decision must not be explained by a fact that spoke against it."""
+        say = self.say
+        texts = {c.column: step.text for c, step in zip(self.rules[leaf], steps, strict=True)}
+        why = say("; ").join([texts.pop(fact.column) for fact in self.leading(leaf)])
+        fields = {"prediction": prediction, "why": why, "others": say("; ").join(texts.values())}
+        if not texts:
+            return say("Predicted {prediction} because {why}.", **fields)
+        if not why:
+            return say("Predicted {prediction} although {others}.", **fields)
+        return say("Predicted {prediction} because {why}, although {others}.", **fields)
 
     def _step(self, row: int, condition: Condition, number: float) -> Step:
         say, index = self.say, condition.column

@@ -41,3 +41,8 @@ def shown(column: Column, value: Any) -> str:
     value = column.label(value)
     text = exact(value) if isinstance(value, float) else printable(str(value))
     return f'"{text}"' if _NEEDS_QUOTES.search(text) else text
+
+
+def fine_percent(share: float) -> str:
+    """Three significant digits, for a cut-off, which may be tiny."""
+    return f"{100 * share:.3g}%" if share < 0.99 else f"{100 * share:.6g}%"

@@ -5,12 +5,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from whytree._analysis.leaf_figures import leaf_figures
-from whytree._analysis.verdicts import (
-    FAILS,
-    HOLDS,
-    TOO_FEW,
-)
+from whytree._analysis.leaf_figures import VERDICT_COLUMNS, leaf_figures
+from whytree._analysis.verdicts import Verdict
 from whytree._estimators.unwrap import tree_model_of
 from whytree._model.conditions import leaf_rules
 from whytree._table.identity import UNSEEN
@@ -23,8 +19,9 @@ def rules(
 ) -> pd.DataFrame:
     """A row per leaf, indexed by node id. Counts and rates are of real rows, never of weights.
 
-    `rate` is that of the `positive` class, or else of the class that the leaf predicts. With
-    held-out X and y, the figures come again as `test_rows` and so on, with a `verdict`.
+    `rate` is that of the `positive` class: by default that of the model's decision, or else the
+    class that the leaf predicts. With held-out X and y, the figures come again as `test_rows` and
+    so on, with a `rate_check`, a `decision_check`, and a `verdict` on the two together.
     """
     fitted, say = tree_model_of(model), Translator(lang)
     if (X is None) != (y is None):
@@ -35,14 +32,33 @@ def rules(
         wording.also_unseen = set(np.flatnonzero((held_out.matrix == UNSEEN).any(axis=0)).tolist())
 
     leaves = np.flatnonzero(fitted.tree.is_leaf).tolist()
+    conditions = [rule for _, rule in leaf_rules(fitted.tree)]
     table: dict[str, Any] = {
-        "rule": [wording.rule(rule) for _, rule in leaf_rules(fitted.tree)],
+        "rule": list(map(wording.rule, conditions)),
         "prediction": [fitted.target.label(fitted.node_prediction(leaf)) for leaf in leaves],
         **leaf_figures(fitted, held_out, positive),
     }
-    if "verdict" in table:
-        words = {HOLDS: say("holds"), FAILS: say("does not hold"), TOO_FEW: say("too few rows")}
-        table["verdict"] = [words[verdict] for verdict in table["verdict"]]
+    words = _verdict_words(say)
+    table |= {
+        name: [words[code] for code in table[name]] for name in VERDICT_COLUMNS if name in table
+    }
+    checks = {name: table.pop(name) for name in VERDICT_COLUMNS[1:] if name in table}
     if any(notes := [wording.departure(leaf) for leaf in leaves]):
         table["note"] = notes
+    table |= checks | {"also_takes": list(map(wording.also_taken, conditions))}
     return pd.DataFrame(table, index=pd.Index(leaves, name="node"))
+
+
+def _verdict_words(say: Translator) -> dict[Verdict, str]:
+    return {
+        Verdict.TOO_FEW: say("too few rows"),
+        Verdict.AS_CLAIMED: say("as claimed"),
+        Verdict.HIGHER: say("higher than claimed"),
+        Verdict.LOWER: say("lower than claimed"),
+        Verdict.RIGHT: say("right"),
+        Verdict.PROBABLY_RIGHT: say("probably right"),
+        Verdict.PROBABLY_WRONG: say("probably wrong"),
+        Verdict.WRONG: say("wrong"),
+        Verdict.HOLDS: say("holds"),
+        Verdict.FAILS: say("does not hold"),
+    }

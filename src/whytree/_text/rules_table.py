@@ -6,6 +6,7 @@ from typing import Any
 import pandas as pd
 
 from whytree._model.model import TreeModel
+from whytree._text.decision import class_name
 from whytree._text.formats import figure, percent, rounded
 from whytree._words import Translator
 
@@ -13,8 +14,17 @@ from whytree._words import Translator
 def rules_as_text(
     table: pd.DataFrame, model: TreeModel, positive: str | None, say: Translator
 ) -> list[list[str]]:
-    """Under a row of headings: node, prediction, the figures, any verdict, and the rule."""
+    """Under a row of headings: node, prediction, the figures, any verdicts, and the rule."""
     is_checked = "verdict" in table
+    checks = {
+        "rate_check": say("its rate is"),
+        "mean_check": say("its mean is"),
+        "decision_check": say("its decision is"),
+        "verdict": say("verdict"),
+    }
+    checks = {name: heading for name, heading in checks.items() if name in table}
+    if positive is None and model.target.cut_off:
+        positive = class_name(model.target, model.target.cut_off.positive)
     if not model.target.is_classes:
         headings = [say("rows"), say("mean ± spread")]
     else:
@@ -22,15 +32,15 @@ def rules_as_text(
         headings = [say("rows"), say("{rate} (95% interval)", rate=rate), say("lift")]
     if is_checked:
         headings += [say("test {heading}", heading=heading) for heading in headings[:2]]
-    rows = [
-        [say("node"), say("prediction"), *headings, *[say("verdict")] * is_checked, say("rule")]
-    ]
+    rows = [[say("node"), say("prediction"), *headings, *checks.values(), say("rule")]]
     for node, rule in zip(table.index, table.to_dict("records"), strict=True):
         prediction = rule["prediction"]
         cells = [str(node), str(prediction) if model.target.is_classes else rounded(prediction)]
         cells += _evidence(rule, "") + ([figure(rule["lift"], 2)] if "lift" in rule else [])
-        cells += [*_evidence(rule, "test_"), rule["verdict"]] if is_checked else []
-        rows.append([*cells, rule["rule"] + (f"  [{rule['note']}]" if rule.get("note") else "")])
+        cells += [*_evidence(rule, "test_"), *map(rule.get, checks)] if is_checked else []
+        also = rule["also_takes"] and say("also takes {values}", values=rule["also_takes"])
+        remarks = say("; ").join(filter(None, [rule.get("note"), also]))
+        rows.append([*cells, rule["rule"] + (f"  [{remarks}]" if remarks else "")])
     return rows
 
 

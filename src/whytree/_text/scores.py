@@ -10,7 +10,7 @@ MOST_CLASSES_SHOWN = 25
 
 
 def score_table(results: dict[str, Any], model: Model, say: Translator) -> list[list[str]]:
-    """The results of `score_rows` as text, under a row of headings."""
+    """The results of `summary_of` as text, under a row of headings."""
     names = {
         "accuracy": say("accuracy"),
         "precision": say("precision (class mean)"),

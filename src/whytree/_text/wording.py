@@ -8,7 +8,7 @@ from typing import Any
 from whytree._model.conditions import Choice, Condition, Interval, WalkedNode
 from whytree._model.model import TreeModel
 from whytree._table.schema import Column
-from whytree._text.formats import exact, percent, printable, rounded, shown
+from whytree._text.formats import exact, fine_percent, percent, printable, rounded, shown
 from whytree._words import Translator
 
 _LONG_LIST = 20  # of values; past this, the values left out are named if they are fewer
@@ -129,9 +129,9 @@ class Wording:
             return say("only parts of rows with blanks")
         text = say("{n:,} {n:row/rows}", n=rows)
         if model.target.is_classes:
-            share = tally[model.node_classes[node]] / rows
-            label = self.prediction(model.node_prediction(node))
-            text += say(", {share} {label}", share=percent(share), label=label)
+            rated = model.target.rated(model.node_classes[node])
+            label = self.prediction(model.target.decode(rated))
+            text += say(", {share} {label}", share=percent(tally[rated] / rows), label=label)
         if departure := self.departure(node):
             mean = None if model.target.is_classes else self.prediction(float(tally[0]))
             if mean and model.is_resampled:
@@ -145,7 +145,7 @@ class Wording:
     def departure(self, node: int) -> str:
         """Why the node predicts other than its real rows would, if it does."""
         if not self.model.departs_from_rows(node):
-            return ""
+            return self.by_cut_off(node)
         if self.model.is_resampled:
             if self.model.target.leaf_rule == "constrained":
                 return self.say("constrained, or some drawn more than once")
@@ -155,6 +155,36 @@ class Wording:
         if self.model.tree.spreads_blanks and any(c.has_blanks for c in self.model.schema):
             return self.say("decided by spread rows or by weights")
         return self.say("decided by weights")
+
+    def by_cut_off(self, node: int) -> str:
+        """Words for a node that the cut-off keeps from predicting its commonest class."""
+        model, cut = self.model, self.model.target.cut_off
+        if cut is None or not model.tree.rows[node]:
+            return ""
+        answer, tally = model.node_classes[node], model.tree.tally[node]
+        if tally[answer] == tally.max():
+            return ""
+        if answer == cut.positive:
+            return self.say("above the cut-off of {share}", share=fine_percent(cut.threshold))
+        return self.say("not above the cut-off of {share}", share=fine_percent(cut.threshold))
+
+    def also_taken(self, conditions: Iterable[Condition]) -> str:
+        """The blanks and unseen values that a rule takes, and that its own words leave out."""
+        say, blanks, unseen = self.say, [], []
+        for condition in conditions:
+            at, name = condition.column, printable(self.model.schema[condition.column].name)
+            is_named = self.model.schema[at].has_blanks or at in self.also_blank
+            if condition.blank and not is_named and not condition.admits_none:
+                blanks.append(
+                    name if condition.blank == 1 else f"{name} ({percent(condition.blank)})"
+                )
+            if isinstance(condition, Choice) and condition.negated and at not in self.also_unseen:
+                unseen.append(name)
+        parts = [
+            blanks and say("missing {names}", names=say(", ").join(blanks)),
+            unseen and say("unseen {names}", names=say(", ").join(unseen)),
+        ]
+        return say("; ").join(part for part in parts if isinstance(part, str))
 
     def _known(self, condition: Condition) -> str:
         column = self.model.schema[condition.column]

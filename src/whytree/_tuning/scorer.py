@@ -13,6 +13,7 @@ from whytree._runtime import arguments
 from whytree._runtime.arrays import Array
 from whytree._table.encoding import Encoded
 from whytree._table.frames import Table, take_rows
+from whytree._tuning.cost_score import CostScore
 from whytree._tuning.cuts import Cuts
 from whytree._tuning.quick_score import QuickScore, quick_scores
 from whytree._tuning.sklearn_scorers import scored_class, scorer_for, takes_weights
@@ -30,13 +31,14 @@ class Scorer:
         is_weighted: bool,
         as_estimator: Callable[[Tree], Any],
     ) -> None:
-        if not (scoring is None or isinstance(scoring, str) or callable(scoring)):
+        if not (scoring is None or isinstance(scoring, str | CostScore) or callable(scoring)):
             arguments.refuse("scoring", scoring, "one score: a name, a callable or None")
         self.table, self.sample, self.as_estimator = table, sample, as_estimator
         self.y = sample.target.decode_all(sample.y)
         self.scoring = quick_scores(sample.n_classes)[0] if scoring is None else scoring
         self.scored_class = scored_class(scoring, self.y) if sample.n_classes else None
-        self.scorer = scorer_for(None, self.scoring, self.scored_class)
+        named = "accuracy" if isinstance(scoring, CostScore) else self.scoring
+        self.scorer = scorer_for(None, named, self.scored_class)
         # All candidates are scored at the same costs, even where the grid tries other weights.
         self.weights = weigh_classes(sample, learner.class_weight).weights
         self.is_class_weighted = learner.class_weight is not None and takes_weights(self.scorer)
@@ -45,9 +47,15 @@ class Scorer:
 
     def of_cuts(self, cuts: Cuts, rows: Array) -> Array:
         matrix, weights = self.sample.matrix[rows], self.weights[rows]
+        target, codes = self.sample.target, self.sample.y[rows]
+        if isinstance(self.scoring, CostScore):
+            costs = weights * self.scoring.of_errors(target, codes)
+            right = QuickScore(
+                "accuracy", self.scoring.deciding(target).choose, matrix, codes, costs
+            )
+            return (right.of_cuts(cuts) - 1) * (costs.sum() / weights.sum())
         if self.scoring in quick_scores(self.sample.n_classes):
-            choose, y = self.sample.target.choose, self.sample.y[rows]
-            return QuickScore(self.scoring, choose, matrix, y, weights).of_cuts(cuts)
+            return QuickScore(self.scoring, target.choose, matrix, codes, weights).of_cuts(cuts)
         # A user's own scorer may look at X. Scikit-learn's named ones only pass it on.
         X = Encoded(matrix) if isinstance(self.scoring, str) else take_rows(self.table, rows)
         y, weighting = self.y[rows], {"sample_weight": weights} if self.is_weighted else {}

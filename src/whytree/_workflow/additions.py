@@ -6,15 +6,16 @@ from typing import Any
 
 from whytree._model.model import Model
 from whytree._text.explain import explain
-from whytree._words import Language, notify
+from whytree._text.row_notes import RowNotes
+from whytree._words import notify
 
 
 @dataclass(frozen=True)
 class Additions:
     model: Model
     proba: bool
-    reasons: bool
-    lang: Language
+    explained: bool
+    notes: RowNotes
 
     def __post_init__(self) -> None:
         if self.proba:
@@ -26,7 +27,8 @@ class Additions:
             "prediction",
             *["prediction_label"] * bool(target.labels),
             *(f"proba_{label}" for label in target.categories * self.proba),
-            *["reason"] * self.reasons,
+            *["reason"] * self.explained,
+            *self.notes.names,
         ]:
             name = wanted
             while name in taken or name in names:
@@ -46,6 +48,6 @@ class Additions:
             columns.append([str(target.label(each)) for each in columns[0]])
         if self.proba:
             columns.extend(model.outputs(matrix).T)
-        if self.reasons:
-            columns.append([str(reason) for reason in explain(model, X, lang=self.lang)])
-        return columns
+        if self.explained:
+            columns.append([str(reason) for reason in explain(model, X, lang=self.notes.say.lang)])
+        return columns + self.notes.columns(X, matrix)

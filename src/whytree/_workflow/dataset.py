@@ -1,6 +1,8 @@
 """From a file and the roles of its columns to a table that is ready to learn from."""
 
-from dataclasses import dataclass, replace
+import warnings
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
 import numpy as np
@@ -9,6 +11,7 @@ import pandas as pd
 from whytree._analysis.screening import is_identifier
 from whytree._estimators.unwrap import model_of
 from whytree._files.reading import Header, TableFile
+from whytree._files.text import likeness
 from whytree._model.labels import labelled
 from whytree._model.model import Model
 from whytree._model.target_encoding import looks_like_classes
@@ -16,6 +19,7 @@ from whytree._table.categories import looks_like_identifier
 from whytree._table.encoding import digest
 from whytree._table.identity import plain
 from whytree._table.names import some_of
+from whytree._table.ordering import in_natural_order
 from whytree._table.schema import Spelling
 from whytree._table.values import factorize, kind_of
 from whytree._words import notify
@@ -31,6 +35,7 @@ class Dataset:
     left_out: list[str]  # as identifiers
     labels: dict[str, dict[str, str]]
     spellings: dict[str, Spelling]
+    ignored: pd.DataFrame = field(default_factory=pd.DataFrame)  # to look for their stand-ins
 
     def annotate(self, estimator: Any) -> Model:
         """The estimator's model with the labels, and with how the file wrote each column."""
@@ -54,6 +59,8 @@ class Roles:
     suspects: list[str]  # the features that may be left out as identifiers
     labels: dict[str, dict[str, str]]
     task: str
+    ignored: list[str]
+    orders: dict[str, list[str] | None]  # of the values of a column, or None for the natural one
 
     @classmethod
     def of(
@@ -65,6 +72,7 @@ class Roles:
         ignored: list[str],
         categorical: list[str] | Literal["all"],
         labels: dict[str, dict[str, str]],
+        orders: dict[str, list[str] | None],
     ) -> "Roles":
         """Names are the file's own. With no `features`, all other columns are."""
         if target in features:
@@ -75,17 +83,27 @@ class Roles:
                 f"{file.label} has no column to learn from besides the target {target!r}. "
                 "If it has more columns, pass --delimiter."
             )
-        named = {*labels, *([] if categorical == "all" else categorical)}
+        if unused := [name for name in orders if name not in names]:
+            raise ValueError(f"--ordered names {some_of(unused)}, which is not among the features.")
+        named = {*labels, *orders, *([] if categorical == "all" else categorical)}
         codes = named | set(names if categorical == "all" else ())
         codes |= {target} if task == "classification" else set()
         suspects = [] if features else [name for name in names if name not in named]
-        return cls(target, names, codes, suspects, labels, task)
+        return cls(target, names, codes, suspects, labels, task, ignored, orders)
 
     def read(self, file: TableFile) -> Dataset:
         X, spellings = file.infer([*self.features, self.target], self.codes)
         y = X.pop(self.target)
         identifiers = [name for name in self.suspects if is_identifier(X[name])]
-        return self.dataset(*without_blank_targets(X, y, file), identifiers, spellings)
+        for name, order in self.orders.items():
+            X[name] = _ordered(X[name], order, self.labels.get(name, {}))
+        data = self.dataset(*without_blank_targets(X, y, file), identifiers, spellings)
+        data.ignored = pd.DataFrame(index=X.index)
+        for name in self.ignored:
+            # That a column is a mess may be just why it is ignored.
+            with suppress(ValueError), warnings.catch_warnings(action="ignore"):
+                data.ignored[name] = file.infer([name])[0][name]
+        return data
 
     def dataset(
         self, X: pd.DataFrame, y: pd.Series, identifiers: list[str], spellings: dict[str, Spelling]
@@ -105,6 +123,37 @@ class Roles:
         labels = {name: each for name, each in self.labels.items() if name in [*X, self.target]}
         categorical = [name for name in X if name in self.codes]
         return Dataset(X, y, is_classes, categorical, left_out, labels, spellings)
+
+
+def _ordered(column: pd.Series, given: list[str] | None, labels: dict[str, str]) -> pd.Series:
+    """The user may name a value by its label, and may list values that these rows lack."""
+    positions, distinct = factorize(column)
+    values = list(map(plain, distinct))
+    if given is None:
+        order = in_natural_order(values)
+        shown = order if len(order) <= 12 else [*order[:6], "...", *order[-3:]]
+        notify(
+            "Column {name} is cut in the order {values}. For another, pass --ordered COL=A,B,C.",
+            name=repr(column.name),
+            values=", ".join(map(str, shown)),
+        )
+    else:
+        by_text = {likeness(labels.get(str(value), "")): value for value in values if labels}
+        by_text |= {likeness(str(value)): value for value in values}
+        by_text |= {str(value): value for value in values}
+        is_text = all(isinstance(value, str) for value in values)
+        order = [by_text.get(text, by_text.get(likeness(text), text)) for text in given]
+        order = [value for value in order if is_text or value in values]
+        if len(set(order)) < len(order):
+            raise ValueError(f"--ordered lists a value of {column.name!r} twice.")
+        if lacking := [value for value in values if value not in order]:
+            raise ValueError(
+                f"Column {column.name!r} also holds {some_of(lacking)}. Give each value its place "
+                "in --ordered, or make it a blank with --missing."
+            )
+    place = {value: at for at, value in enumerate(order)}
+    codes = np.array([*map(place.__getitem__, values), -1])[positions]
+    return pd.Series(pd.Categorical.from_codes(codes, order, ordered=True), column.index)
 
 
 def _checked_target(y: pd.Series, is_classes: bool, is_chosen: bool) -> pd.Series:

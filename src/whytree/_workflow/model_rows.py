@@ -6,10 +6,12 @@ from typing import Any
 import pandas as pd
 
 from whytree._files.reading import TableFile
+from whytree._files.text import likeness
 from whytree._model.model import Model
 from whytree._table.encoding import has_unknown_type
+from whytree._table.identity import plain
 from whytree._table.names import some_of
-from whytree._table.values import whole_if_possible
+from whytree._table.values import factorize, whole_if_possible
 from whytree._words import notify
 
 
@@ -51,6 +53,35 @@ def rows_for(model: Model, file: TableFile, target: str | None = None) -> tuple[
     X = features_for(model, file)
     y = file.read_as([column], None if target is None else [file.find(target)]).iloc[:, 0]
     return without_blank_targets(X, y, file)
+
+
+def other_column(model: Model, file: TableFile, name: str) -> pd.Series:
+    """Any of the file's columns, read as the model does if it knows that one."""
+    name = file.find(name)
+    own = [
+        c for c in (*model.schema, model.target) if file.has(c.name) and file.find(c.name) == name
+    ]
+    if own:
+        return file.read_as(own[:1]).iloc[:, 0]
+    try:
+        return file.infer([name])[0][name]
+    except ValueError:  # such as codes that mix numbers and words
+        return file.infer([name], [name])[0][name]
+
+
+def existing_decision(file: TableFile, name: str, flag: str | None) -> pd.Series:
+    """The column as it is or, given the value that is a `flag`, as true and false."""
+    name = file.find(name)
+    column = file.infer([name], [name])[0][name]
+    if flag is None:
+        return column
+    positions, values = factorize(column)
+    texts = [likeness(str(plain(value))) for value in values]
+    if likeness(flag) not in texts:
+        raise ValueError(
+            f"Column {name!r} never holds {flag!r}. It holds {some_of(list(map(plain, values)))}."
+        )
+    return pd.Series(positions == texts.index(likeness(flag)), dtype="boolean").mask(positions < 0)
 
 
 def report_blank_targets(name: str, n_blanks: int, n_rows: int, label: str) -> None:

@@ -1,11 +1,15 @@
 """What `whytree fit` says of a model that may not be what its user wanted."""
 
+import shlex
+from itertools import compress
 from typing import Any
 
 import numpy as np
 
 from whytree._model.model import Model, TreeModel
 from whytree._table.names import some_of
+from whytree._table.ordering import in_natural_order, looks_ordered
+from whytree._table.schema import Column
 from whytree._words import notify
 
 
@@ -14,18 +18,50 @@ def review_fit(model: Model, scores: dict[str, Any]) -> None:
         _warn_of_trivial_tree(model)
     if directions := model.learner.arguments.get("monotonic_cst"):
         _report_directions(model, directions)
-    _warn_of_poor_scores(scores, model.learner.class_weight is not None)
+    if not model.target.cut_off:  # which trades accuracy away on purpose
+        _warn_of_poor_scores(scores, model.learner.class_weight is not None)
+    for column in compress(model.schema, model.is_used):
+        if (
+            column.kind == "category"
+            and len(column.categories) > 2
+            and not model.all_trees[0].spreads_blanks
+        ):
+            _suggest_order(column)
+
+
+def _suggest_order(column: Column) -> None:
+    if looks_ordered(column.categories):
+        notify(
+            "Column {name} looks like grades, but is split as if its values had no order. To cut "
+            "it only in the order {values}, pass --ordered {flag}.",
+            name=repr(column.name),
+            values=some_of(in_natural_order(column.categories), 6),
+            flag=shlex.quote(column.name),
+        )
 
 
 def _warn_of_trivial_tree(model: TreeModel) -> None:
     tree = model.tree
     if len(tree) == 1:
         notify("The tree is a single leaf: no split was worth making or keeping.")
-    if model.target.is_classes and len(set(model.node_classes[tree.is_leaf])) == 1:
+    if not model.target.is_classes or len(set(model.node_classes[tree.is_leaf])) > 1:
+        return
+    if model.target.cut_off:
         notify(
-            "The tree always predicts the same class (`whytree rules` gives each leaf's rate). "
-            "--class-weight balanced makes the tree predict rare classes too."
+            "Every leaf is on the same side of the cut-off, so the tree always predicts the same "
+            "class. `whytree evaluate` shows what other cut-offs would do."
         )
+        return
+    tally = np.where(model.training_tally > 0, model.training_tally, np.inf)
+    rarest = int(tally.argmin())
+    notify(
+        "The tree always predicts the same class. To flag the riskiest rows, pass --positive "
+        "{label} with --cost {cost}, if a miss costs as much as that many false alarms, or with "
+        "--flag-share or --min-sensitivity. Unlike --class-weight balanced, these keep the "
+        "probabilities true.",
+        label=shlex.quote(str(model.target.categories[rarest])),
+        cost=max(2, round(tree.rows[0] / tally[rarest]) - 1),
+    )
 
 
 def _warn_of_poor_scores(results: dict[str, Any], has_class_weights: bool) -> None:

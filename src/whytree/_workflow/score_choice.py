@@ -31,8 +31,8 @@ def choose_score(given: str | None, y: pd.Series, is_classes: bool, has_class_we
     chosen = "roc_auc" if can_rank else "balanced_accuracy"
     notify(
         "The class {label} is rare ({share:.1%} of the rows), so trees are judged by {score} "
-        "and not by accuracy. --scoring picks another score; --class-weight balanced makes "
-        "the tree predict rare classes more often.",
+        "and not by accuracy. --scoring picks another score. To catch more of that class, "
+        "set a cut-off with --cost or --min-sensitivity.",
         label=repr(plain(shares.idxmin())),
         share=shares.min(),
         score=chosen,

@@ -1,21 +1,24 @@
 """From a dataset to a scored model: which rows grow it, and how its size is chosen."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
 
-from whytree._analysis.evaluation import score_rows
 from whytree._analysis.screening import warn_of_blanks, warn_of_giveaways, warn_of_repeats
+from whytree._analysis.stand_ins import warn_of_stand_ins
+from whytree._analysis.summary import summary_of
 from whytree._estimators.tuning import TunedTreeCV
 from whytree._estimators.unwrap import model_of
 from whytree._files.reading import TableFile
 from whytree._model.folds import FEWEST_TO_SPLIT, HELD_OUT_SHARE, hold_out, make_folds
 from whytree._model.model import Model
+from whytree._text.evaluate import Evaluation, evaluate_sample
 from whytree._text.prune import prune
-from whytree._words import Language, notify
+from whytree._words import Language, Translator, notify
 from whytree._workflow.dataset import Dataset
+from whytree._workflow.decision import Decision
 from whytree._workflow.model_rows import rows_for
 from whytree._workflow.score_choice import choose_score
 
@@ -53,6 +56,7 @@ class Outcome:
     left_out: list[str]
     scores: dict[str, Any]
     held_out: tuple[Any, Any] | None = None
+    evaluation: Evaluation | None = None
 
 
 def rows_scored(n_train: int, n_test: int, n_repeated: int | None) -> dict[str, Any]:
@@ -81,18 +85,38 @@ def train_and_score(
     test: TableFile | float | None,
     validation: TableFile | None,
     lang: Language,
+    decision: Decision | None = None,
 ) -> Outcome:
     """`test` is a file, or the share of the rows to hold out."""
     n_rows, n_blanks = len(data.y), data.X.isna().sum()
     warn_of_blanks(n_blanks / n_rows)
     share = held_out_share(0.0 if isinstance(test, TableFile) else test, n_rows)
     held = hold_out(data.y, share, data.is_classes, sizing.seed)
-    trained = _train(data, ~held, estimator, sizing, validation, lang)
+    trained = _train(data, ~held, estimator, sizing, validation, lang, decision)
     warn_of_giveaways(trained.X, trained.y, data.is_classes, data.categorical)
     held_out = (data.X[held], data.y[held]) if held.any() else None
     held_out = rows_for(trained.model, test) if isinstance(test, TableFile) else held_out
-    scores = _score(trained, held_out)
-    return Outcome(trained, n_rows, n_blanks.tolist(), data.left_out, scores, held_out)
+
+    model = trained.model
+    train = scored = model.sample(trained.X, trained.y)
+    for _, column in data.ignored.loc[trained.X.index].items():
+        warn_of_stand_ins(model, train.matrix, column)
+    counts = rows_scored(len(train.y), 0, 0)
+    if held_out is not None:
+        scored = model.sample(*held_out)
+        counts = rows_scored(len(train.y), len(scored.y), warn_of_repeats(train, scored))
+        trained.model = model = _with_flagged_share(model, scored.matrix)
+    outcomes, evaluation = evaluate_sample(model, scored, Translator(lang))
+    scores = counts | summary_of(outcomes)
+    return Outcome(trained, n_rows, n_blanks.tolist(), data.left_out, scores, held_out, evaluation)
+
+
+def _with_flagged_share(model: Model, held_out: np.ndarray) -> Model:
+    """An ensemble has no leaves from which monitoring could tell that share."""
+    if (cut := model.target.cut_off) is None or cut.flagged_share is not None:
+        return model
+    share = float(np.mean(model.predict_codes(held_out) == cut.positive))
+    return model.with_cut_off(replace(cut, flagged_share=share))
 
 
 def _train(
@@ -102,27 +126,46 @@ def _train(
     sizing: Sizing,
     validation: TableFile | None,
     lang: Language,
+    decision: Decision | None,
 ) -> Trained:
     X, y, method = data.X[rows], data.y[rows], sizing.method
     if method in ("none", "pre", "post") and "pruned" in estimator.get_params():
         estimator.set_params(pruned=False)
+    if method == "pre" or method == "post":
+        return _prune(data, X, y, estimator, sizing, validation, lang, decision)
+    search = None
     if method == "cv" or (method == "auto" and len(y) >= FEWEST_TO_TUNE):
-        classes = pd.factorize(y)[0]
-        folds = make_folds(min(sizing.folds, len(y)), X, classes, data.is_classes, seed=sizing.seed)
-        has_weights = getattr(estimator, "class_weight", None) is not None
-        scoring = choose_score(sizing.scoring, y, data.is_classes, has_weights)
-        search = TunedTreeCV(
-            estimator,
-            folds,
-            scoring,
-            sizing.rule,
-            max_leaves=sizing.max_leaves,
-            n_jobs=sizing.n_jobs,
-        )
-        return Trained(data.annotate(search.fit(X, y)), X, y, "cv", search)
-    if method != "pre" and method != "post":
-        return Trained(data.annotate(estimator.fit(X, y)), X, y, "none")
+        estimator = search = _search(data, X, y, estimator, sizing, decision)
+    model = data.annotate(estimator.fit(X, y))
+    model = decision.apply(model, X, y) if decision else model
+    return Trained(model, X, y, "cv" if search else "none", search)
 
+
+def _search(
+    data: Dataset, X: Any, y: Any, estimator: Any, sizing: Sizing, decision: Decision | None
+) -> TunedTreeCV:
+    classes = pd.factorize(y)[0]
+    folds = make_folds(min(sizing.folds, len(y)), X, classes, data.is_classes, seed=sizing.seed)
+    has_weights = getattr(estimator, "class_weight", None) is not None
+    scoring: Any = decision.score if decision and sizing.scoring is None else None
+    if decision and decision.needs_rows and sizing.scoring is None and classes.max() == 1:
+        scoring = "roc_auc"  # as such a cut-off depends only on the order of the risks
+    scoring = scoring or choose_score(sizing.scoring, y, data.is_classes, has_weights)
+    return TunedTreeCV(
+        estimator, folds, scoring, sizing.rule, max_leaves=sizing.max_leaves, n_jobs=sizing.n_jobs
+    )
+
+
+def _prune(
+    data: Dataset,
+    X: Any,
+    y: Any,
+    estimator: Any,
+    sizing: Sizing,
+    validation: TableFile | None,
+    lang: Language,
+    decision: Decision | None,
+) -> Trained:
     if validation is None:
         held = hold_out(y, HELD_OUT_SHARE, data.is_classes, sizing.seed)
         if not held.any():
@@ -131,14 +174,8 @@ def _train(
     model = data.annotate(estimator.fit(X, y))
     if validation is not None:
         X_val, y_val = rows_for(model, validation)
-    return Trained(model_of(prune(model, X_val, y_val, method, lang=lang)), X, y, method)
-
-
-def _score(trained: Trained, held_out: tuple[Any, Any] | None) -> dict[str, Any]:
-    model = trained.model
-    train = model.sample(trained.X, trained.y)
-    if held_out is None:
-        return rows_scored(len(trained.y), 0, 0) | score_rows(model, train)
-    test = model.sample(*held_out)
-    counts = rows_scored(len(trained.y), len(test.y), warn_of_repeats(train, test))
-    return counts | score_rows(model, test)
+    if decision and not decision.needs_rows:  # so that pruning counts the errors of the decision
+        model = decision.apply(model)
+    method: Literal["pre", "post"] = "pre" if sizing.method == "pre" else "post"
+    model = model_of(prune(model, X_val, y_val, method, lang=lang))
+    return Trained(decision.apply(model, X_val, y_val) if decision else model, X, y, method)

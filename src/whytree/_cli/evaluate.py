@@ -1,0 +1,65 @@
+"""`whytree evaluate`"""
+
+from typing import Annotated
+
+from typer import Option
+
+from whytree._cli.flags import (
+    AsJson,
+    Cost,
+    Data,
+    FindingsFile,
+    Labels,
+    Lang,
+    ModelFile,
+    ReadFlags,
+    TargetOfData,
+)
+
+
+def evaluate(
+    model_file: ModelFile,
+    data: Data,
+    *,
+    by: Annotated[
+        str | None, Option(metavar="COL", help="Compare the groups of this column.")
+    ] = None,
+    against: Annotated[
+        str | None,
+        Option(metavar="COL[=VALUE]", help="An existing decision, and its value for a flag."),
+    ] = None,
+    positive: Annotated[
+        str | None,
+        Option(
+            metavar="CLASS", help="The class to catch.  [default: the decision's, or the rarer]"
+        ),
+    ] = None,
+    cost: Cost = None,
+    target: TargetOfData = None,
+    output: FindingsFile = None,
+    as_json: AsJson = False,
+    labels: Labels = None,
+    lang: Lang = "en",
+    reading: ReadFlags,
+) -> None:
+    """Score a saved model on rows whose truth is known: intervals, gains, calibration, groups."""
+    import whytree
+    from whytree._cli import findings
+    from whytree._cli.inputs import check_outputs, column_and_value, open_model, open_table
+    from whytree._cli.terminal import Terminal
+    from whytree._workflow.model_rows import existing_decision, other_column, rows_for
+
+    check_outputs([output], [model_file, data, labels])
+    findings.check_format(output, as_json)
+    with Terminal(lang) as terminal:
+        with terminal.working(terminal.say("Checking")):
+            model, file = open_model(model_file, labels), open_table(data, reading, as_written=True)
+            X, y = rows_for(model, file, target)
+            groups = None if by is None else other_column(model, file, by).loc[y.index]
+            existing = None
+            if against is not None:
+                existing = existing_decision(file, *column_and_value(file, against)).loc[y.index]
+            result = whytree.evaluate(
+                model, X, y, positive=positive, by=groups, against=existing, cost=cost, lang=lang
+            )
+        findings.give(result, output, as_json, terminal)

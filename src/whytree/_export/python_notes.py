@@ -1,0 +1,80 @@
+"""The exported functions that give a row's leaf, its reasons, and what is unfamiliar in it."""
+
+from collections.abc import Iterator
+from math import isnan
+
+from whytree._export.python_tests import share_passing
+from whytree._model.conditions import Condition, leaf_rules
+from whytree._model.model import TreeModel
+from whytree._model.routing import SHARE_TIE
+from whytree._text.row_notes import Fact, Phrase, RowNotes, TreeReasons
+
+_LEAF = f'''
+def leaf(row):
+    """The id of the row's leaf, and its real rate or mean in training.
+
+    A row that blanks spread gets its heaviest leaf.
+    """
+    shares = _leaf_shares(_read(row))
+    least = max(shares.values()) * (1 - {SHARE_TIE})
+    node = next(node for node, share in shares.items() if share >= least)
+    return node, LEAF_RATES[node]
+'''
+
+
+def note_functions(notes: RowNotes, model: TreeModel) -> Iterator[str]:
+    writer = _Writer(model)
+    if notes.leaf:
+        rules, rates = dict(leaf_rules(model.tree)), notes.leaf_rates().tolist()
+        operator = " * " if model.tree.spreads_blanks else " and "
+        shares = [
+            f"        {leaf}: {writer.joined(rule, operator)}," for leaf, rule in rules.items()
+        ]
+        yield _LEAF
+        yield "\n".join(["def _leaf_shares(x):", "    return {", *shares, "    }"])
+        known = {leaf: None if isnan(rates[leaf]) else rates[leaf] for leaf in rules}
+        yield f"LEAF_RATES = {known!r}"
+    if notes.n_reasons:
+        yield writer.reasons(TreeReasons(model, notes.n_reasons, notes.say))
+    if notes.unfamiliar:
+        lines = [
+            "def unfamiliar(row):",
+            '    """What the row holds that the tree has no evidence for."""',
+            "    x, found = _read(row), []",
+        ]
+        for phrase in notes.doubts():
+            lines += [f"    if {writer.test(phrase)}:", f"        found.append({phrase.text!r})"]
+        yield "\n".join([*lines, "    return found"])
+
+
+class _Writer:
+    def __init__(self, model: TreeModel) -> None:
+        self.model = model
+
+    def joined(self, conditions: list[Condition], operator: str) -> str:
+        tests = (share_passing(self.model.schema[each.column], each) for each in conditions)
+        return operator.join(tests) or "True"
+
+    def test(self, phrase: Phrase) -> str:
+        return self.joined(phrase.conditions, " or ")
+
+    def reasons(self, reasons: TreeReasons) -> str:
+        lines = [
+            "def reasons(row):",
+            '    """The facts that spoke for the prediction, the weightiest first."""',
+            "    x = _read(row)",
+        ]
+        for node, rule in reasons.leading.stops():
+            lists = [
+                f"[{', '.join(map(self._fact, reasons.at(node, answer)))}]"
+                for answer in reasons.answers_at(node)
+            ]
+            chosen = lists[0]
+            if len(set(lists)) > 1:
+                chosen = f"[{', '.join(lists)}][CLASSES.index(predict(row))]"
+            lines += [f"    if {self.joined(rule, ' and ')}:", f"        return {chosen}"]
+        return "\n".join(lines)
+
+    def _fact(self, fact: Fact) -> str:
+        exceptions = (f"{each.text!r} if {self.test(each)} else " for each in fact.exceptions)
+        return "".join(exceptions) + repr(fact.text)

@@ -1,0 +1,149 @@
+"""How some rows are spread over a column: a small summary, which holds none of their values.
+
+A model keeps one for each column that it uses, to tell later whether new rows are like its own.
+"""
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from operator import sub
+
+import numpy as np
+
+from whytree._model.column_counts import count_columns
+from whytree._model.sample import Sample
+from whytree._runtime.arrays import Array
+from whytree._runtime.jit import helper, kernel
+from whytree._table.schema import Column, Schema
+
+_N_BINS = 10
+_MOST_SORTED = 200  # rows that place the edges; all rows are then counted
+LARGEST = 1e300  # stands for infinity, which JSON lacks
+
+
+@dataclass(frozen=True, slots=True)
+class Profile:
+    edges: tuple[float, ...]  # of an ordered column's bins, from below its values to above them
+    rows: tuple[int, ...]  # in each bin or category, and lastly the blanks
+    # Where the lowest value is 0, which often stands for "not measured": just below the next one.
+    above_zero: float | None = None
+
+    def suits(self, column: Column) -> bool:
+        n_bins = len(column.categories) if column.is_categorical else len(self.edges) - 1
+        return (
+            (not self.edges if column.is_categorical else n_bins > 0)
+            and len(self.rows) == n_bins + 1
+            and min(self.rows) >= 0 < sum(self.rows) < 2**53
+            and list(self.edges) == sorted(self.edges)
+        )
+
+
+def profiles_of(sample: Sample, is_wanted: Array) -> dict[int, Profile]:
+    """By column. Bins hold about a tenth of the rows each, unless values repeat."""
+    columns, present = is_wanted.nonzero()[0], sample.weights.nonzero()[0]
+    some = sample.matrix[present[:: -(-len(present) // _MOST_SORTED)]].T[columns]
+    n_categories, bounds = sample.schema.n_categories[columns], np.empty((len(columns), _N_BINS))
+    _place_edges(np.sort(np.ascontiguousarray(some, np.float64)), bounds)
+    counts = count_columns(sample.matrix, present, columns, n_categories, bounds, True)
+    _round_extremes(counts.extremes, bounds)
+
+    profiles, by_code, start = {}, counts.by_code.tolist(), 1
+    for column, n_codes, (*inner, _), at_most, (low, high, above_zero) in zip(
+        *(
+            each.tolist()
+            for each in (columns, n_categories, bounds, counts.at_most, counts.extremes)
+        ),
+        strict=True,
+    ):
+        if n_codes:
+            profiles[column] = Profile((), tuple(by_code[start : start + n_codes + 1]))
+            start += n_codes + 2
+        else:
+            rows = tuple(map(sub, (*at_most, len(present)), (0, *at_most)))
+            profiles[column] = Profile((low, *inner, high), rows, above_zero or None)
+    return profiles
+
+
+def count_by(
+    profiles: Mapping[int, Profile],
+    schema: Schema,
+    matrix: Array,
+    columns: list[int],
+    more_bounds: Mapping[int, Sequence[float]] | None = None,
+) -> tuple[dict[int, Array], dict[int, dict[float, int]]]:
+    """By column: the `rows` of another matrix, after those of categories that training lacked; and
+    how many of its values do not exceed each of `more_bounds`."""
+    inner = [profiles[at].edges[1:-1] for at in columns]
+    wanted = [
+        [*own, *(more_bounds or {}).get(at, ())] for at, own in zip(columns, inner, strict=True)
+    ]
+    bounds = np.full((len(columns), 1 + max(map(len, wanted), default=0)), np.inf)
+    for row, ends in zip(bounds, wanted, strict=True):
+        row[: len(ends)] = ends
+    chosen, n_rows = np.array(columns, np.int64), len(matrix)
+    counts = count_columns(matrix, np.arange(n_rows), chosen, schema.n_categories[chosen], bounds)
+    rows, below, start = {}, {}, 0
+    for at, own, ends, at_most in zip(columns, inner, bounds, counts.at_most, strict=True):
+        if n_codes := schema.n_categories[at]:
+            rows[at], start = counts.by_code[start : start + n_codes + 2], start + n_codes + 2
+        else:
+            rows[at] = np.diff([0, 0, *at_most[: len(own)], at_most[-1], n_rows])
+        below[at] = dict(zip(ends.tolist(), at_most.tolist(), strict=True))
+    return rows, below
+
+
+@kernel
+def _place_edges(some: Array, bounds: Array) -> None:
+    """Each lies in a gap between sorted values, so that rounding moves no row across it."""
+    for column in range(len(some)):
+        values, n_known = some[column], some.shape[1]
+        while n_known and math.isnan(values[n_known - 1]):
+            n_known -= 1
+        above, edge = 0, 0.0
+        for place in range(_N_BINS - 1):
+            tenth = max((place + 1) * n_known // _N_BINS, 1)
+            if n_known and tenth > above:
+                above = tenth
+                while above < n_known and values[above] == values[above - 1]:
+                    above += 1
+                edge = _in_gap(values, above, n_known)
+            bounds[column, place] = edge
+        bounds[column, _N_BINS - 1] = math.inf
+
+
+@helper
+def _in_gap(values: Array, above: int, n_known: int) -> float:
+    """A round number below `values[above]` or, past their end, below the highest."""
+    while above > 1 and (above == n_known or values[above] == values[above - 1]):
+        above -= 1
+    low, high = _finite(values[above - 1]), _finite(values[min(above, n_known - 1)])
+    return _rounded((low + high) / 2, (high - low) / 2, 0.5) if low < high else low
+
+
+@kernel
+def _round_extremes(extremes: Array, bounds: Array) -> None:
+    """Outwards, as the highest income in a table is somebody's own."""
+    for column in range(len(extremes)):
+        own = extremes[column]
+        low = _finite(min(own[0], bounds[column, 0]))
+        high = _finite(max(own[1], bounds[column, _N_BINS - 2]))
+        above_zero, slack = _finite(own[2]) if own[0] == 0 < own[1] else 0.0, (high - low) / 20
+        own[0] = min(low, _rounded(low, min(slack, abs(low) / 5), 0.0))
+        own[1] = max(high, -_rounded(-high, min(slack, abs(high) / 5), 0.0))
+        own[2] = min(above_zero, _rounded(above_zero, min(slack, above_zero / 5), 0.0))
+
+
+@helper
+def _rounded(value: float, slack: float, offset: float) -> float:
+    """To a power of ten of at most `slack`: down, or with an `offset` of 0.5 to the nearest."""
+    if slack < 1e-290 or abs(value) > 1e15 * slack:
+        return value
+    power = np.floor(math.log10(slack))
+    if power < 0:  # dividing gives the nearest float to the decimal, and multiplying would not
+        return np.floor(value * 10.0**-power + offset) / 10.0**-power
+    return np.floor(value / 10.0**power + offset) * 10.0**power
+
+
+@helper
+def _finite(value: float) -> float:
+    return max(-LARGEST, min(value, LARGEST))
