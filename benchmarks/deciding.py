@@ -22,7 +22,7 @@ def _promise(table: Table, seed: int) -> tuple[float, float]:
     spellings = dict.fromkeys([*table.X, table.y.name], PLAINLY)
     data = Dataset(table.X, table.y, True, [], [], {}, spellings, pd.DataFrame(index=table.X.index))
     decision = Decision(table.y.value_counts().idxmin(), Aim("min_sensitivity", _PROMISED, 0.9))
-    sizing = Sizing("auto", None, "one_se", None, 5, seed, None)
+    sizing = Sizing("best", None, "one_se", None, 5, seed, None)
     try:
         outcome = train_and_score(
             data, whytree.DecisionTreeClassifier(), sizing, None, None, "en", decision

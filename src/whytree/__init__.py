@@ -7,6 +7,7 @@ if typing.TYPE_CHECKING:
     from whytree._estimators.boosting import BoostedTreesClassifier, BoostedTreesRegressor
     from whytree._estimators.cart import DecisionTreeClassifier, DecisionTreeRegressor
     from whytree._estimators.decide import decide
+    from whytree._estimators.distilled import DistilledTreeClassifier, DistilledTreeRegressor
     from whytree._estimators.forest import RandomForestClassifier, RandomForestRegressor
     from whytree._estimators.from_sklearn import from_sklearn
     from whytree._estimators.labels import with_labels
@@ -19,6 +20,7 @@ if typing.TYPE_CHECKING:
     from whytree._files.reading import read_table
     from whytree._pictures.boundary import plot_boundary
     from whytree._pictures.charts import plot_importances, plot_tuning
+    from whytree._pictures.comparison import plot_comparison
     from whytree._pictures.picture import draw, export_graphviz
     from whytree._pictures.plot_tree import plot_tree
     from whytree._report.report import report
@@ -41,6 +43,8 @@ __all__ = [
     "C45Classifier",
     "DecisionTreeClassifier",
     "DecisionTreeRegressor",
+    "DistilledTreeClassifier",
+    "DistilledTreeRegressor",
     "ID3Classifier",
     "LookaheadTreeClassifier",
     "LookaheadTreeRegressor",
@@ -62,6 +66,7 @@ __all__ = [
     "load",
     "monitor",
     "plot_boundary",
+    "plot_comparison",
     "plot_importances",
     "plot_tree",
     "plot_tuning",
@@ -81,6 +86,8 @@ _HOMES = {
     "C45Classifier": "_estimators.multiway",
     "DecisionTreeClassifier": "_estimators.cart",
     "DecisionTreeRegressor": "_estimators.cart",
+    "DistilledTreeClassifier": "_estimators.distilled",
+    "DistilledTreeRegressor": "_estimators.distilled",
     "ID3Classifier": "_estimators.multiway",
     "LookaheadTreeClassifier": "_estimators.lookahead",
     "LookaheadTreeRegressor": "_estimators.lookahead",
@@ -102,6 +109,7 @@ _HOMES = {
     "load": "_estimators.model_file",
     "monitor": "_text.monitor",
     "plot_boundary": "_pictures.boundary",
+    "plot_comparison": "_pictures.comparison",
     "plot_importances": "_pictures.charts",
     "plot_tree": "_pictures.plot_tree",
     "plot_tuning": "_pictures.charts",

@@ -22,6 +22,8 @@ def leaf_figures(model: TreeModel, held_out: Sample | None, positive: Any) -> di
     leaves = np.flatnonzero(model.tree.is_leaf)
     rated = _rated_classes(model, leaves, positive)
     table, train = _figures(model, model.tree, leaves, rated)
+    if model.learner.estimates_by and rated is not None:
+        table["estimate"] = model.tree.value[leaves, rated]
     if held_out is None:
         return table
     if model.was_grown_on(held_out):

@@ -67,7 +67,10 @@ def print_trees(model: Model, max_depth: float | None, say: Translator) -> None:
     tree = model.tree
     max_depth = max_depth or tree.readable_depth(_MOST_LEAVES_SHOWN)
     print(say("Tree: {n:,} {n:leaf/leaves}, depth {depth}", n=tree.n_leaves, depth=tree.depth))
-    print(tree_text(Wording(model, say, mean_digits=6), max_depth), end="")
+    wording = Wording(model, say, mean_digits=6)
+    print(tree_text(wording, max_depth), end="")
+    if note := wording.estimates_note():
+        print(note)
     if max_depth < tree.depth:
         print(
             say("Shown to depth {depth}. `whytree show MODEL` prints all of it.", depth=max_depth)

@@ -75,7 +75,7 @@ def fit(
     check_outputs([save, picture, report, save_test], [data, test, validation, columns.labels])
     test_format = output_format(save_test) if save_test else None
     if picture is not None:
-        from whytree._pictures.picture import picture_format
+        from whytree._pictures.saving import picture_format
 
         picture_format(picture)
     with Terminal(lang) as terminal:
@@ -87,7 +87,7 @@ def fit(
             local_flag = local_flag or first_given(
                 {"save_test": save_test, "ordered": columns.ordered} | asdict(deciding)
             )
-            if local_flag or tree.algorithm != "cart":
+            if local_flag or tree.learner != "cart":
                 flag = local_flag or f"--algorithm {tree.algorithm}"
                 raise ValueError(
                     f"A cluster does not support {flag}. It grows one binned CART tree."
@@ -102,7 +102,7 @@ def fit(
                     for other in (test, validation)
                 )
             sizing, estimator = (
-                sizing_from(tree, validation is not None),
+                sizing_from(tree, validation is not None, steps),
                 estimator_from(dataset, tree),
             )
             decision = Decision.about(dataset, deciding.positive, aim) if aim else None

@@ -27,9 +27,9 @@ def _number(purpose: str, low: float = 0) -> Any:
 @dataclass
 class TreeFlags:
     algorithm: Annotated[
-        Literal["cart", "id3", "c45", "lookahead", "forest", "boosting"],
-        Option(help="The learner."),
-    ] = "cart"
+        Literal["cart", "id3", "c45", "lookahead", "distilled", "forest", "boosting"] | None,
+        Option(help="The learner.  [default: the best small tree; with any setting below, cart]"),
+    ] = None
     criterion: Annotated[
         str | None,
         Option(
@@ -43,6 +43,7 @@ class TreeFlags:
     min_samples_leaf: Annotated[float | None, _number("The fewest rows in a leaf.")] = None
     min_impurity_decrease: Annotated[float | None, _number("cart: the least gain.")] = None
     ccp_alpha: Annotated[float | None, _number("The price of a leaf in pruning.")] = None
+    shrinkage: Annotated[float | None, _number("cart: pulls estimates to those above.")] = None
     min_gain: Annotated[float | None, _number("id3: the gain that a split must pass.")] = None
     confidence: Annotated[float | None, _number("c45: lower prunes more; J48 uses 0.25.")] = None
     min_cases: Annotated[int | None, _number("c45: the fewest cases in two branches.", 1)] = None
@@ -76,9 +77,17 @@ class TreeFlags:
         Option(help="cv: the smallest tree within a standard error of the best, or the best."),
     ] = None
     max_leaves: Annotated[int | None, _number("cv: the most leaves.", 1)] = None
-    folds: Annotated[int, _number("cv: the number of folds.", 2)] = 5
+    folds: Annotated[int | None, _number("cv: the number of folds.  [default: 5]", 2)] = None
     seed: Seed = 0
     n_jobs: Jobs = None
+
+    @property
+    def learner(self) -> str:
+        return self.algorithm or "cart"
+
+    @property
+    def are_unset(self) -> bool:
+        return self == TreeFlags(seed=self.seed, n_jobs=self.n_jobs)
 
     @property
     def is_ensemble(self) -> bool:
@@ -86,7 +95,8 @@ class TreeFlags:
 
     @property
     def is_sized(self) -> bool:
-        return self.is_ensemble or any(getattr(self, name) is not None for name in SIZE_FLAGS)
+        has_own_size = self.is_ensemble or self.algorithm == "distilled"
+        return has_own_size or any(getattr(self, name) is not None for name in SIZE_FLAGS)
 
 
 def _share(purpose: str) -> Any:

@@ -8,21 +8,21 @@ from typing import Any
 import numpy as np
 
 from whytree._cli import describe
+from whytree._cli.fit_choice import choice_as_data, print_choice, print_teaching
 from whytree._cli.steps import print_steps, steps_as_data
 from whytree._cli.terminal import Terminal, print_table
-from whytree._estimators.tuning import TunedTreeCV
-from whytree._estimators.unwrap import estimator_of, tree_model_of
+from whytree._estimators.unwrap import tree_model_of
 from whytree._model.conditions import rule_of
 from whytree._model.model import TreeModel
 from whytree._text.decision import class_name
-from whytree._text.formats import figure, percent, rounded
+from whytree._text.formats import percent
 from whytree._text.scores import confusion_table, score_table
 from whytree._text.tree_text import export_text
 from whytree._text.wording import Wording
 from whytree._words import Translator
-from whytree._workflow.training import Outcome, Trained
+from whytree._workflow.training import Outcome
 
-_MOST_DECISIONS_SHOWN, _MOST_FLAGGED_SHOWN = 30, 12
+_MOST_FLAGGED_SHOWN = 12
 
 
 def write_report(outcome: Outcome, path: Path, terminal: Terminal) -> None:
@@ -37,7 +37,7 @@ def write_report(outcome: Outcome, path: Path, terminal: Terminal) -> None:
 
 def results_as_data(outcome: Outcome, steps: bool, terminal: Terminal) -> dict[str, Any]:
     trained = outcome.trained
-    model, search, say = trained.model, trained.search, terminal.say
+    model, say = trained.model, terminal.say
     schema = model.schema
     results = {
         "task": "classification" if model.target.is_classes else "regression",
@@ -46,8 +46,7 @@ def results_as_data(outcome: Outcome, steps: bool, terminal: Terminal) -> dict[s
         "parameters": model.learner.arguments,
         "columns": {column.name: column.kind for column in schema},
         "left_out": outcome.left_out,
-        "pruning": trained.pruning,
-        "tuning": search and _tuning(search),
+        **choice_as_data(outcome),
         **describe.size_of(model),
         "tree": export_text(model, lang=say.lang) if isinstance(model, TreeModel) else None,
         "importances": dict(zip(schema.names, model.importances(), strict=True)),
@@ -59,24 +58,6 @@ def results_as_data(outcome: Outcome, steps: bool, terminal: Terminal) -> dict[s
     if steps:
         results["steps"] = steps_as_data(tree_model_of(model), trained.X, trained.y, say)
     return results | {"notices": terminal.notices}
-
-
-def _tuning(search: TunedTreeCV) -> dict[str, Any]:
-    results = search.cv_results_
-    allowed = results["n_leaves"] <= (search.max_leaves or np.inf)
-    best = int(np.nanargmax(np.where(allowed, results["mean_test_score"], np.nan)))
-    return {
-        "scoring": str(search.scoring),
-        "class_weighted": search._is_class_weighted,
-        "rule": search.rule,
-        "folds": search.n_splits_,
-        "candidates": len(results["params"]),
-        "chosen": search.best_params_,
-        "score": search.best_score_,
-        "best_score": results["mean_test_score"][best],
-        "best_standard_error": results["se_test_score"][best],
-        "best_leaves": results["n_leaves"][best],
-    }
 
 
 def print_results(outcome: Outcome, steps: bool, say: Translator) -> None:
@@ -93,10 +74,7 @@ def print_results(outcome: Outcome, steps: bool, say: Translator) -> None:
     print()
     describe.print_columns(model, outcome.n_blanks, say)
     print()
-    if trained.search is not None:
-        _print_tuning(_tuning(trained.search), say)
-    elif trained.pruning != "none":
-        _print_pruning(trained, say)
+    print_choice(trained, say)
     if steps:
         print_steps(tree_model_of(model), trained.X, trained.y, say)
     describe.print_trees(model, None, say)
@@ -116,6 +94,7 @@ def print_results(outcome: Outcome, steps: bool, say: Translator) -> None:
             "\n" + say("Confusion matrix: a row for each actual class, a column for each predicted")
         )
         print_table(confusion, "<" + ">" * (len(confusion[0]) - 1))
+    print_teaching(outcome, say)
     if decided:
         print(f"\n{decided._section('decision')}")
     if decided and isinstance(model, TreeModel):
@@ -139,62 +118,3 @@ def _print_flagged_rules(model: TreeModel, say: Translator) -> None:
         print(f"    {wording.rule(rule_of(tree, node))}  [{figures}]")
     if (n_more := len(tops) - _MOST_FLAGGED_SHOWN) > 0:
         print("    " + say("and {n:,} more; `whytree evaluate` lists them", n=n_more))
-
-
-def _print_tuning(tuning: dict[str, Any], say: Translator) -> None:
-    print(
-        say(
-            "Size: tuned by {folds}-fold cross-validation on the training rows, over "
-            "{candidates:,} candidates",
-            folds=tuning["folds"],
-            candidates=tuning["candidates"],
-        )
-    )
-    chosen = ", ".join(f"{name}={value}" for name, value in tuning["chosen"].items())
-    score, name = rounded(tuning["score"], 4), tuning["scoring"]
-    if tuning["class_weighted"]:
-        name = say("class-weighted {score}", score=name)
-    print(
-        "  "
-        + say(
-            "Chose {chosen}, with {name} {score}.",
-            chosen=chosen,
-            name=name,
-            score=score,
-        )
-    )
-    if tuning["rule"] == "best":
-        print("  " + say("No other candidate scored higher.") + "\n")
-        return
-    why = say(
-        "It is the smallest tree within one standard error ({error}) of the best, {best} with "
-        "{n:,} {n:leaf/leaves}.",
-        error=rounded(tuning["best_standard_error"], 2),
-        best=rounded(tuning["best_score"], 4),
-        n=tuning["best_leaves"],
-    )
-    print(f"  {why}\n")
-
-
-def _print_pruning(trained: Trained, say: Translator) -> None:
-    decisions = estimator_of(trained.model).pruning_steps_
-    if trained.pruning == "pre":
-        print(say("Size: pre-pruning, top down, on validation rows"))
-    else:
-        print(say("Size: post-pruning, bottom up, on validation rows"))
-    words = {
-        "keep": say("keep"),
-        "prune": say("prune"),
-        "split": say("split it"),
-        "stop": say("stop"),
-    }
-    rows = [
-        [figure(step.score_before), figure(step.score_after), words[step.decision], step.rule]
-        for step in decisions.head(_MOST_DECISIONS_SHOWN).itertuples()
-    ]
-    print_table(
-        [[say("score before"), say("score after"), say("decision"), say("node")], *rows], ">><<"
-    )
-    if len(decisions) > len(rows):
-        print("  " + say("and {n:,} more decisions", n=len(decisions) - len(rows)))
-    print()

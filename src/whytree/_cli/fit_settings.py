@@ -17,6 +17,7 @@ _OTHER_FLAGS = (
     "criterion",
     "variant",
     "class_weight",
+    "shrinkage",
     "effort",
     "time_limit",
     "max_bins",
@@ -26,19 +27,22 @@ _OTHER_FLAGS = (
 )
 
 
-def sizing_from(flags: TreeFlags, has_validation: bool) -> Sizing:
+def sizing_from(flags: TreeFlags, has_validation: bool, shows_steps: bool) -> Sizing:
+    """Steps are asked for to check the working of a textbook's learner, so they rule out others."""
     tuning = first_given({name: getattr(flags, name) for name in ("max_leaves", "scoring", "rule")})
     method = flags.prune or ("post" if has_validation else None)
     if has_validation and method not in ("pre", "post"):
         raise ValueError("--validation goes with --prune pre or --prune post.")
     if tuning and method not in (None, "cv"):
         raise ValueError(f"{tuning} goes with --prune cv.")
+    is_free = flags.are_unset and not shows_steps
     return Sizing(
-        method or ("cv" if tuning else "given" if flags.is_sized else "auto"),
+        method
+        or ("cv" if tuning else "given" if flags.is_sized else "best" if is_free else "auto"),
         flags.scoring,
         flags.rule or "one_se",
         flags.max_leaves,
-        flags.folds,
+        flags.folds or 5,
         flags.seed,
         flags.n_jobs,
     )
@@ -55,12 +59,12 @@ def aim_of(flags: DecisionFlags) -> Aim | None:
 
 
 def estimator_from(data: Dataset, flags: TreeFlags) -> Any:
-    if not data.is_classes and not predicts_numbers(flags.algorithm):
+    if not data.is_classes and not predicts_numbers(flags.learner):
         raise ValueError(
-            f"--algorithm {flags.algorithm} predicts classes, but the target {data.y.name!r} is a "
+            f"--algorithm {flags.learner} predicts classes, but the target {data.y.name!r} is a "
             "quantity. Use --algorithm cart, or --task classification."
         )
-    estimator = estimator_for(flags.algorithm, data.is_classes)()
+    estimator = estimator_for(flags.learner, data.is_classes)()
     offered = estimator.get_params()
     settings: dict[str, Any] = {"categorical_features": data.categorical or "from_dtype"}
     given = asdict(flags)
@@ -68,7 +72,7 @@ def estimator_from(data: Dataset, flags: TreeFlags) -> Any:
         if (value := given[name]) is None:
             continue
         if name not in offered:
-            kind = "regression" if name == "class_weight" else flags.algorithm
+            kind = "regression" if name == "class_weight" else flags.learner
             raise ValueError(f"{flag_of(name)} does not apply to {kind}.")
         is_count = name.startswith("min_samples") and value >= 1 and value.is_integer()
         settings[name] = int(value) if is_count else value
@@ -79,11 +83,11 @@ def estimator_from(data: Dataset, flags: TreeFlags) -> Any:
         settings["class_weight"] = class_weight_from(flags.class_weight, data)
     if flags.monotonic is not None:
         if "monotonic_cst" not in offered:
-            raise ValueError(f"--monotonic does not apply to {flags.algorithm}.")
+            raise ValueError(f"--monotonic does not apply to {flags.learner}.")
         settings["monotonic_cst"] = _directions(flags.monotonic)
     if "n_jobs" in offered:
         settings["n_jobs"] = flags.n_jobs
-    if flags.is_ensemble:
+    if flags.is_ensemble or flags.algorithm == "distilled":
         settings["random_state"] = flags.seed
     return estimator.set_params(**settings)
 

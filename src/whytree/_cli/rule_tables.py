@@ -9,9 +9,10 @@ from whytree._model.model import TreeModel
 from whytree._text.decision import decision_sentences
 from whytree._text.formats import rounded
 from whytree._text.rules_table import rules_as_text, rules_summary
+from whytree._text.wording import Wording
 from whytree._words import Translator
 
-_EXCEL_FORMATS = dict.fromkeys(["share", "rate", "rate_low", "rate_high"], "0.0%")
+_EXCEL_FORMATS = dict.fromkeys(["share", "rate", "rate_low", "rate_high", "estimate"], "0.0%")
 _EXCEL_FORMATS |= {"rows": "#,##0", "spread_rows": "#,##0", "lift": "0.00"}
 
 
@@ -37,7 +38,8 @@ def print_rules(
     rows = rules_as_text(table, model, positive, say)
     n_words = 1 + len(table.columns.intersection(VERDICT_COLUMNS))
     print_table(rows, "><" + ">" * (len(rows[0]) - 2 - n_words) + "<" * n_words)
+    decision = " ".join(decision_sentences(model.target, say))
     for line in filter(
-        None, [" ".join(decision_sentences(model.target, say)), *rules_summary(table, say)]
+        None, [Wording(model, say).estimates_note(), decision, *rules_summary(table, say)]
     ):
         print("\n" + line)

@@ -21,6 +21,7 @@ from whytree._model.sample import Outline, check_row_count
 from whytree._model.target import Target
 from whytree._model.target_encoding import learn_classes
 from whytree._pruning.cost_complexity import prune_at
+from whytree._pruning.shrinkage import shrunk
 from whytree._runtime import arguments
 from whytree._runtime.progress import progress_within
 from whytree._table.encoding import categorical_mask
@@ -87,7 +88,8 @@ def fit_on_cluster(
     rows = ClusterRows(binned, parts.Setup(reach.bins, n_classes, units, settings))
     with progress_within(0.6, 1):
         tree = BinnedGrower(rows, reach.bins, schema, n_classes, options, units, settings).grow(map)
-    return TreeModel(schema, agreed.target, learner, prune_at(tree, learner.ccp_alpha)), found
+    tree = shrunk(prune_at(tree, learner.ccp_alpha), learner.shrinkage)
+    return TreeModel(schema, agreed.target, learner, tree), found
 
 
 def _request(

@@ -9,6 +9,7 @@ _ALGORITHMS = {
     "id3": ("multiway", "ID3Classifier"),
     "c45": ("multiway", "C45Classifier"),
     "lookahead": ("lookahead", "LookaheadTreeClassifier", "LookaheadTreeRegressor"),
+    "distilled": ("distilled", "DistilledTreeClassifier", "DistilledTreeRegressor"),
     "forest": ("forest", "RandomForestClassifier", "RandomForestRegressor"),
     "boosting": ("boosting", "BoostedTreesClassifier", "BoostedTreesRegressor"),
 }

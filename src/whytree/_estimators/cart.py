@@ -60,6 +60,9 @@ class DecisionTreeClassifier(TreeClassifier, _Cart):
     max_bins : int or None
         Cut each ordered column only between so many quantile bins, which is quicker on large
         tables. None tries every cut.
+    shrinkage : float
+        Pulls each estimate towards those above it: the step from a node to its child is divided
+        by 1 + shrinkage / the node's rows. It changes no split.
 
     Examples
     --------
@@ -89,6 +92,7 @@ class DecisionTreeClassifier(TreeClassifier, _Cart):
         categorical_features: Any = "from_dtype",
         n_jobs: int | None = None,
         max_bins: int | None = None,
+        shrinkage: float = 0.0,
     ) -> None:
         self._keep(locals())
 
@@ -121,6 +125,7 @@ class DecisionTreeRegressor(RegressorMixin, _Cart):
         categorical_features: Any = "from_dtype",
         n_jobs: int | None = None,
         max_bins: int | None = None,
+        shrinkage: float = 0.0,
     ) -> None:
         self._keep(locals())
 

@@ -1,5 +1,6 @@
 """`decide`: from a model's probabilities to a decision."""
 
+from dataclasses import replace
 from typing import Any
 
 from whytree._estimators.unwrap import model_of, with_model
@@ -60,7 +61,7 @@ def decided(model: Model, positive: Any, aim: Aim, X: Any, y: Any) -> Model:
         raise ValueError("A decision needs two classes or more, but the model has only one.")
     if X is None and y is not None:
         raise ValueError("y was given without X.")
-    sample = None if y is None else model.sample(X, y)
+    sample = None if y is None else replace(model.sample(X, y), table=model.table(X))
     matrix = sample.matrix if sample else None if X is None else model.encode(X)
     if aim.kind == "cost" and model.learner.class_weight is not None:
         notify(

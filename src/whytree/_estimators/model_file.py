@@ -96,6 +96,8 @@ def _to_json(value: Any) -> Any:
         value = value.item()
     if value is None or isinstance(value, str | int | float):
         return value
+    if hasattr(value, "predict"):  # a teacher, of which the file keeps only what it taught
+        return None
     if callable(value):  # a metric for `oob_score`: the file keeps its result, and holds no code
         return True
     if isinstance(value, date):  # a column's name

@@ -21,6 +21,7 @@ Fitted = TypeVar("Fitted", bound=Model)
 
 class TableEstimator(BaseEstimator, ABC, Generic[Fitted]):
     _learner_class: ClassVar[type[Any]]
+    _not_pickled: ClassVar[tuple[str, ...]] = ("estimators_",)  # nor kept by the next fit
     _model: Fitted
 
     @property
@@ -47,7 +48,7 @@ class TableEstimator(BaseEstimator, ABC, Generic[Fitted]):
 
     def _adopt(self, model: Fitted) -> Self:
         """Become the fitted estimator of `model`."""
-        for outdated in ("feature_names_in_", "estimators_"):
+        for outdated in ("feature_names_in_", *self._not_pickled):
             self.__dict__.pop(outdated, None)
         self._model = model
         self.n_features_in_, self.n_outputs_ = len(model.schema), 1
@@ -82,7 +83,7 @@ class TableEstimator(BaseEstimator, ABC, Generic[Fitted]):
 
     def __getstate__(self) -> dict[str, Any]:
         """The fitted part is pickled as versioned plain data, so it survives upgrades too."""
-        state = {name: value for name, value in vars(self).items() if name != "estimators_"}
+        state = {name: value for name, value in vars(self).items() if name not in self._not_pickled}
         if "_model" in state:
             grown_with = {"grown_with": self._changed_since_fit()}
             state["_model"] = saved_form.to_pickled(self._model) | grown_with

@@ -20,7 +20,7 @@ from whytree._model.tree import Tree
 from whytree._runtime import arguments
 from whytree._runtime.arrays import Array
 from whytree._table.frames import as_table
-from whytree._tuning.grid import choose
+from whytree._tuning.grid import choose, is_auto
 from whytree._tuning.scorer import Scorer
 from whytree._tuning.search import Search
 from whytree._tuning.sklearn_scorers import scorer_for
@@ -49,7 +49,8 @@ class TunedTreeCV(MetaEstimatorMixin, BaseEstimator):
     max_leaves : int or None
         A cap on the leaves of the chosen tree.
     param_grid : dict or None
-        The values to try for each argument, in place of the automatic ones.
+        The values to try for each argument, in place of the automatic ones. "auto" stands for
+        those, and for a range of `shrinkage`, which like depth and alpha takes no new growth.
     n_jobs : int or None
         Threads. The result is the same for every value.
 
@@ -74,7 +75,7 @@ class TunedTreeCV(MetaEstimatorMixin, BaseEstimator):
         rule: Literal["one_se", "best"] = "one_se",
         *,
         max_leaves: int | None = None,
-        param_grid: Mapping[str, Sequence[Any]] | None = None,
+        param_grid: Mapping[str, Sequence[Any] | str] | None = None,
         n_jobs: int | None = None,
     ) -> None:
         self.estimator = estimator
@@ -100,6 +101,7 @@ class TunedTreeCV(MetaEstimatorMixin, BaseEstimator):
         learner, n_threads = base._learner(), arguments.thread_count(self.n_jobs)
         sample = learner.prepare(table, y, sample_weight).for_many_fits()
         for name, values in (self.param_grid or {}).items():
+            values = [getattr(base, name, None)] if is_auto(values) else values
             for setting in ParameterGrid({name: values}):
                 clone(base).set_params(**setting)._learner().check()
 

@@ -18,6 +18,7 @@ from whytree._model.prefix import OPEN, Prefix
 from whytree._model.sample import Outline, Sample
 from whytree._model.target import LeafRule
 from whytree._model.tree import Tree
+from whytree._pruning.shrinkage import shrunk
 from whytree._runtime import arguments
 from whytree._runtime.arrays import Array
 
@@ -49,6 +50,7 @@ class Cart(TreeLearner):
 
     def check(self) -> None:
         super().check()
+        arguments.number("shrinkage", self.shrinkage)
         arguments.column_count(self.max_features, 1)
         arguments.one_of("splitter", self.splitter, ("best", "random"))
         arguments.check_seed(self.random_state)
@@ -91,6 +93,9 @@ class Cart(TreeLearner):
         return super().weigh(sample)
 
     def grow(self, sample: Sample, prefix: Prefix = OPEN) -> Tree:
+        return shrunk(self._grow_raw(sample, prefix), self.shrinkage)
+
+    def _grow_raw(self, sample: Sample, prefix: Prefix) -> Tree:
         options = self.seeded_options(sample.outline)
         if self.max_bins is None or prefix is not OPEN:  # whose cuts need not lie between bins
             return grow_exact(sample, options, prefix)

@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
-from typing import Any, ClassVar, Self
+from typing import Any, ClassVar, Literal, Self
 
 from whytree._model.class_weights import weigh_classes
 from whytree._model.limits import Limits
@@ -29,6 +29,7 @@ class Learner(ABC):
     max_leaf_nodes: int | None = None
     class_weight: Any = None
     ccp_alpha = 0.0
+    shrinkage = 0.0
     n_jobs: int | None = None
 
     max_depth: int | None
@@ -77,7 +78,7 @@ class Learner(ABC):
         target, encoded = (learn_classes if self.is_classes else learn_numbers)(y)
         weights = check_weights(sample_weight, len(table))
         schema, matrix = learn_schema(table, self.categorical_features)
-        return Sample(schema, target, matrix, encoded, weights)
+        return Sample(schema, target, matrix, encoded, weights, table=table)
 
     def weigh(self, sample: Sample) -> Sample:
         """The sample with the weights that growth uses."""
@@ -119,6 +120,11 @@ class TreeLearner(Learner):
     @property
     def leaf_rule(self) -> LeafRule:
         return "mean"
+
+    @property
+    def estimates_by(self) -> Literal["shrinkage", "teacher"] | None:
+        """What keeps a node's estimate from being the plain figure of its rows."""
+        return "shrinkage" if self.shrinkage else None
 
     def priced(self, tree: Tree) -> Tree:
         """The tree with the loss that `ccp_alpha` is measured in as its impurity."""

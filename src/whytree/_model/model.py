@@ -136,7 +136,7 @@ class Model(ABC):
             raise ValueError("y holds a class that the model was not trained on.")
         if np.any(sample.matrix[:, self.schema.is_kind("category", "ordered")] < 0):
             raise ValueError("X holds a category that the model was not trained on.")
-        return self.learner.weigh(sample)
+        return self.learner.weigh(replace(sample, table=self.table(X)))
 
     def __getstate__(self) -> dict[str, Any]:
         """A cluster's workers get the model without what it has cached."""
@@ -150,6 +150,7 @@ class TreeModel(Model):
     is_resampled: bool = False  # whether its weights only count how often a forest drew each row
     pruning_steps: pd.DataFrame | None = None
     history: tuple[dict[str, Any], ...] = ()  # the edits that were made by hand, in order
+    fidelity: float | None = None  # of a distilled tree to its teacher
 
     def __post_init__(self) -> None:
         if self.target.leaf_rule != self.learner.leaf_rule:
@@ -214,7 +215,7 @@ class TreeModel(Model):
         return self.target.decode(self.node_classes[node])
 
     def departs_from_rows(self, node: int) -> bool:
-        """Whether weights or constraints made the node predict other than its real rows would."""
+        """Whether the node predicts other than its real rows would."""
         tally = self.tree.tally[node]
         if self.target.leaf_rule == "median" or not self.tree.rows[node]:  # the tally cannot tell
             return False

@@ -21,6 +21,7 @@ class Departure(Enum):
     NOT_WORTH_A_LEAF = auto()
     FEWER_ERRORS = auto()
     FOR_LATER_SPLITS = auto()
+    TAUGHT = auto()
 
 
 @dataclass(frozen=True)

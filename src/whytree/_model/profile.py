@@ -78,8 +78,8 @@ def count_by(
         [*own, *(more_bounds or {}).get(at, ())] for at, own in zip(columns, inner, strict=True)
     ]
     bounds = np.full((len(columns), 1 + max(map(len, wanted), default=0)), np.inf)
-    for row, ends in zip(bounds, wanted, strict=True):
-        row[: len(ends)] = ends
+    for place, listed in enumerate(wanted):
+        bounds[place, : len(listed)] = listed
     chosen, n_rows = np.array(columns, np.int64), len(matrix)
     counts = count_columns(matrix, np.arange(n_rows), chosen, schema.n_categories[chosen], bounds)
     rows, below, start = {}, {}, 0

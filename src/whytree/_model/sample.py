@@ -51,6 +51,7 @@ class Sample:
     y: Array  # class numbers (int32), or floats
     weights: Array  # a row of weight 0 is absent
     store: Store | None = None
+    table: Any = None  # the same rows as the user gave them, for an estimator that is not ours
 
     @property
     def n_rows(self) -> int:

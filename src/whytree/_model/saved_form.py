@@ -82,6 +82,7 @@ class SavedModel(msgspec.Struct, omit_defaults=True, forbid_unknown_fields=True)
     is_resampled: bool = False
     cut_off: CutOff | None = None
     history: tuple[dict[str, Any], ...] = ()
+    fidelity: float | None = None
 
 
 _WRONG_LIST = "it is damaged: a list has the wrong length or values"
@@ -150,6 +151,7 @@ def _pack(model: Model, trees: list[SavedTree]) -> SavedModel:
         pruning_steps=None if model.pruning_steps is None else model.pruning_steps.to_dict("list"),
         is_resampled=model.is_resampled,
         history=model.history,
+        fidelity=model.fidelity,
     )
 
 
@@ -174,7 +176,7 @@ def unpack(saved: SavedModel, learner: Learner, trees: list[Tree] | None = None)
     except (ValueError, OverflowError):
         raise ValueError(_WRONG_LIST) from None
     (tree,) = trees or _unpack_trees([saved.tree] if saved.tree else [], schema, target.n_classes)
-    origin = saved.is_resampled, steps, saved.history
+    origin = saved.is_resampled, steps, saved.history, saved.fidelity
     return TreeModel(schema, target, learner, tree, *origin, **shared)
 
 

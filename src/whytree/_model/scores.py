@@ -40,6 +40,19 @@ def skill(target: Target, actual: Array, predicted: Array) -> float:
     return (score - baseline) / (1 - baseline)
 
 
+def squared_error_skill(
+    actual: Array, outputs: Array, usual: Array, n_classes: int, weights: Array | None = None
+) -> float:
+    """1 minus the outputs' squared error over that of the `usual` ones: for classes, Brier's."""
+    truths = actual[:, np.newaxis]
+    truths = truths == np.arange(n_classes) if n_classes else truths
+    error, spread = (
+        np.average(np.sum((each - truths) ** 2, axis=1), weights=weights)
+        for each in (outputs, usual)
+    )
+    return float(r2(error, spread, 2))
+
+
 def area_under_roc(scores: Array | None, negative: Array, positive: Array) -> float:
     """The chance that a positive outscores a negative, with a tie counting as half.
 

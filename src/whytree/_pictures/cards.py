@@ -61,13 +61,14 @@ def _card(
     if not model.target.is_classes:
         mean, std = tree.tally[node, 0], sqrt(tree.tally[node, 1])
         spread = f"± {rounded(std, 3)}"
-        lines[0] += f" · {spread}" if is_leaf else f" · {rounded(mean, 4)} {spread}"
+        is_in_title = is_leaf and not model.departs_from_rows(node)
+        lines[0] += f" · {spread}" if is_in_title else f" · {rounded(mean, 4)} {spread}"
     elif rows and is_leaf:
         rated = model.target.rated(model.node_classes[node])
         lines[0] += f" · {percent(tree.tally[node, rated] / rows)}"
         lines[0] += f" {class_name(model.target, rated)}" if model.target.cut_off else ""
-    if is_leaf and rows and (departure := wording.departure(node)):
-        lines.append(departure)
+    if is_leaf and rows:
+        lines += filter(None, [wording.estimate(node), wording.departure(node)])
 
     tag = ""
     if is_leaf:

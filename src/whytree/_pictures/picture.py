@@ -10,11 +10,12 @@ from typing import IO, Any, Literal
 import numpy as np
 
 from whytree._estimators.unwrap import tree_model_of
-from whytree._files.atomic import check_writable, replacing
+from whytree._files.atomic import replacing
 from whytree._model.labels import renamed
 from whytree._pictures.cards import Card, legend, make_cards
 from whytree._pictures.dot import FONTS, Style, to_dot
 from whytree._pictures.graphviz import check_fonts, render
+from whytree._pictures.saving import picture_format
 from whytree._runtime import arguments
 from whytree._text.candidates_table import impurity_name
 from whytree._text.decision import cut_off_sentence
@@ -38,13 +39,6 @@ class Picture:
 
     def __repr__(self) -> str:
         return "<picture of a tree; pass a path to draw() to save it>"
-
-
-def picture_format(path: Path) -> str:
-    check_writable(path)
-    if (form := path.suffix.lower()[1:]) not in ("svg", "png", "pdf"):
-        raise ValueError(f"Cannot draw {path}. Its name must end in .svg, .png or .pdf.")
-    return form
 
 
 def draw(

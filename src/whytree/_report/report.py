@@ -204,7 +204,9 @@ class Review:
         if search is None and len(self.y) >= _FEWEST_TO_TUNE:  # to show where this tree stands
             limits = "max_depth", "min_samples_leaf", "min_samples_split", "ccp_alpha"
             defaults = type(self.estimator)().get_params()
-            unlimited = clone(self.estimator).set_params(**{key: defaults[key] for key in limits})
+            unlimited = clone(self.estimator).set_params(
+                **{key: defaults[key] for key in limits if key in defaults}
+            )
             folds = make_folds(5, self.table, self.train.y, self.train.n_classes > 0, seed=0)
             with warnings.catch_warnings(action="ignore"):
                 search = TunedTreeCV(unlimited, folds).fit(self.table, self.y)

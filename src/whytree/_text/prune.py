@@ -48,4 +48,4 @@ def prune(
         [(node, rules[node], old, new, verbs[is_made]) for node, old, new, is_made in steps],
         columns=["node", "rule", "score_before", "score_after", "decision"],
     )
-    return with_model(model, replace(fitted, tree=tree, pruning_steps=table))
+    return with_model(model, replace(fitted, tree=tree, pruning_steps=table, fidelity=None))

@@ -20,8 +20,9 @@ def rules(
     """A row per leaf, indexed by node id. Counts and rates are of real rows, never of weights.
 
     `rate` is that of the `positive` class: by default that of the model's decision, or else the
-    class that the leaf predicts. With held-out X and y, the figures come again as `test_rows` and
-    so on, with a `rate_check`, a `decision_check`, and a `verdict` on the two together.
+    class that the leaf predicts. A shrunk or distilled tree has its own `estimate` of that rate.
+    With held-out X and y, the figures come again as `test_rows` and so on, with a `rate_check`, a
+    `decision_check`, and a `verdict` on the two together.
     """
     fitted, say = tree_model_of(model), Translator(lang)
     if (X is None) != (y is None):

@@ -30,6 +30,7 @@ def rules_as_text(
     else:
         rate = say("rate") if positive is None else say("{label} rate", label=positive)
         headings = [say("rows"), say("{rate} (95% interval)", rate=rate), say("lift")]
+    headings += [say("estimate")] if "estimate" in table else []
     if is_checked:
         headings += [say("test {heading}", heading=heading) for heading in headings[:2]]
     rows = [[say("node"), say("prediction"), *headings, *checks.values(), say("rule")]]
@@ -37,6 +38,7 @@ def rules_as_text(
         prediction = rule["prediction"]
         cells = [str(node), str(prediction) if model.target.is_classes else rounded(prediction)]
         cells += _evidence(rule, "") + ([figure(rule["lift"], 2)] if "lift" in rule else [])
+        cells += [percent(rule["estimate"])] if "estimate" in rule else []
         cells += [*_evidence(rule, "test_"), *map(rule.get, checks)] if is_checked else []
         also = rule["also_takes"] and say("also takes {values}", values=rule["also_takes"])
         remarks = say("; ").join(filter(None, [rule.get("note"), also]))

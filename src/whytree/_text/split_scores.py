@@ -141,4 +141,5 @@ def _departure(departure: Departure, say: Translator) -> str:
         Departure.NOT_WORTH_A_LEAF: say("the search found no split worth another leaf"),
         Departure.FEWER_ERRORS: say("it makes fewer errors"),
         Departure.FOR_LATER_SPLITS: say("it was chosen for the splits that follow it"),
+        Departure.TAUGHT: say("it was chosen on the teacher's outputs, not on these rows"),
     }[departure]

@@ -132,19 +132,45 @@ class Wording:
             rated = model.target.rated(model.node_classes[node])
             label = self.prediction(model.target.decode(rated))
             text += say(", {share} {label}", share=percent(tally[rated] / rows), label=label)
-        if departure := self.departure(node):
-            mean = None if model.target.is_classes else self.prediction(float(tally[0]))
-            if mean and model.is_resampled:
+        is_estimated, departure = bool(model.learner.estimates_by), self.departure(node)
+        if estimate := self.estimate(node):
+            text += say(", ") + estimate
+        if not model.target.is_classes and model.departs_from_rows(node):
+            mean = self.prediction(float(tally[0]))
+            if model.is_resampled or is_estimated:
                 text += say(", mean {mean}", mean=mean)
-            elif mean:
+            else:
                 text += say(", unweighted mean {mean}", mean=mean)
-            if not mean or model.target.leaf_rule == "constrained" or model.is_resampled:
-                text += say("; ") + departure
-        return text
+                departure = departure if model.target.leaf_rule == "constrained" else ""
+        return text + say("; ") + departure if departure else text
+
+    def estimate(self, node: int) -> str:
+        """The model's own probability, where shrinkage or a teacher sets it apart from the rate."""
+        model = self.model
+        if not model.learner.estimates_by or not model.target.is_classes:
+            return ""
+        share = model.tree.value[node, model.target.rated(model.node_classes[node])]
+        return self.say("estimate {share}", share=percent(share))
+
+    def estimates_note(self) -> str:
+        """Why the estimates are not the plain figures of the rows, if they are not."""
+        return {
+            None: "",
+            "shrinkage": self.say(
+                "Counts, rates and means are of real rows. Each estimate is shrunk towards those "
+                "above it, the more so the fewer its rows."
+            ),
+            "teacher": self.say(
+                "Counts, rates and means are of real rows. The splits and estimates were learnt "
+                "from a teacher model."
+            ),
+        }[self.model.learner.estimates_by]
 
     def departure(self, node: int) -> str:
         """Why the node predicts other than its real rows would, if it does."""
-        if not self.model.departs_from_rows(node):
+        learner = self.model.learner
+        is_plain_estimate = learner.estimates_by and learner.class_weight is None
+        if is_plain_estimate or not self.model.departs_from_rows(node):
             return self.by_cut_off(node)
         if self.model.is_resampled:
             if self.model.target.leaf_rule == "constrained":

@@ -1,6 +1,7 @@
 """The many smaller trees that one grown tree holds."""
 
 from collections.abc import Callable, Sequence
+from copy import copy
 
 import numpy as np
 
@@ -11,6 +12,7 @@ from whytree._pruning.cost_complexity import (
     node_alphas,
     surviving_alphas,
 )
+from whytree._pruning.shrinkage import shrunk
 from whytree._runtime.arrays import Array
 
 
@@ -24,6 +26,12 @@ class Cuts:
             too_deep = tree.layout.depth >= depth
             self._node_alphas.append(np.where(too_deep, -np.inf, node_alphas(tree, too_deep)))
         self._lifetimes = [surviving_alphas(by_node, alphas) for by_node in self._node_alphas]
+
+    def shrunk(self, shrinkage: float) -> "Cuts":
+        """The same cuts with other estimates, since pruning goes by impurity alone."""
+        twin = copy(self)
+        twin.tree = shrunk(self.tree, shrinkage)
+        return twin
 
     def sum_over_splits(self, by_node: Array) -> Array:
         """[depth, alpha]: the sum over the splits that the cut keeps."""

@@ -1,5 +1,6 @@
 """Which candidates tuning tries when it is not told, and which of them it picks."""
 
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -13,6 +14,7 @@ from whytree._runtime.arrays import Array
 from whytree._tuning.cuts import Cuts
 
 _DEPTHS = (2, 3, 4, 6, 8, 12)
+_SHRINKAGES = (0.0, 3.0, 10.0, 30.0, 100.0, 300.0)
 _SIZE_STEP = 2**0.5  # between the leaf counts that the alphas aim at
 
 
@@ -31,6 +33,22 @@ def default_grid(base: TreeLearner, sample: Sample, needs_alphas: bool) -> dict[
     if not base.prunes_itself or needs_alphas:
         grid["ccp_alpha"] = []
     return grid
+
+
+def with_automatic_values(
+    given: Mapping[str, Any], automatic: dict[str, list[Any]]
+) -> dict[str, Any]:
+    """The user's grid, in which "auto" stands for the values that tuning would pick."""
+    automatic = {"ccp_alpha": [], "shrinkage": list(_SHRINKAGES), **automatic}
+    if lacking := [
+        name for name, values in given.items() if is_auto(values) and name not in automatic
+    ]:
+        raise ValueError(f"param_grid has no automatic values for {lacking[0]}. List them.")
+    return {name: automatic[name] if is_auto(values) else values for name, values in given.items()}
+
+
+def is_auto(values: Any) -> bool:
+    return isinstance(values, str) and values == "auto"
 
 
 def default_alphas(tree: Tree, least: float, max_leaves: int | None) -> Array:

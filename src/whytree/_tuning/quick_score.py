@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from whytree._model.counting import class_sums
-from whytree._model.router import Router
+from whytree._model.router import Arrival, Router
 from whytree._model.scores import area_under_roc, r2, spread_of
 from whytree._model.tree import Tree
 from whytree._runtime.arrays import Array
@@ -18,9 +18,9 @@ _NUMBER_SCORES = ("r2", "neg_mean_squared_error", "neg_root_mean_squared_error")
 
 def quick_scores(n_classes: int) -> tuple[str, ...]:
     """The scores that `QuickScore` computes. The first is the default."""
-    if n_classes == 2:
-        return (*_CLASS_SCORES, "roc_auc")
-    return _CLASS_SCORES if n_classes else _NUMBER_SCORES
+    if not n_classes:
+        return _NUMBER_SCORES
+    return (*_CLASS_SCORES, "neg_brier_score", *["roc_auc"] * (n_classes == 2))
 
 
 @dataclass
@@ -43,9 +43,12 @@ class QuickScore:
             self.weights = self.weights / np.where(class_weights > 0, class_weights, 1)
         self.weights = self.weights / self.weights.sum()
 
-    def of_cuts(self, cuts: Cuts) -> Array:
+    def of_cuts(self, alike: list[Cuts]) -> Array:
+        arrival = Router(alike[0].tree).arrive(self.matrix)
+        return np.array([self._of_one_tree(cuts, arrival) for cuts in alike])
+
+    def _of_one_tree(self, cuts: Cuts, arrival: Arrival) -> Array:
         tree = cuts.tree
-        arrival = Router(tree).arrive(self.matrix)
         if len(arrival.spread):  # a spread row belongs to no one leaf
             return cuts.map_distinct(lambda collapsed: self._by_rows(tree.cut(collapsed)))
         if self.name == "roc_auc":
@@ -65,6 +68,8 @@ class QuickScore:
         if self.name == "roc_auc":
             positive = self.weights * self.target
             return area_under_roc(shares[:, 1], self.weights - positive, positive)
+        if self.name == "neg_brier_score":
+            return -float(self.weights @ _brier(shares)[np.arange(len(shares)), self.target])
         return float(self.weights @ (self.choose(shares) == self.target))
 
     def _by_class(self, tree: Tree, leaves: Array) -> Array:
@@ -77,6 +82,8 @@ class QuickScore:
         """What each node would add to the sum as a leaf: its hits, or its squared error."""
         if self.name in _CLASS_SCORES:
             return self._by_class(tree, leaves)[np.arange(len(tree)), self.choose(tree.value)]
+        if self.name == "neg_brier_score":
+            return np.sum(self._by_class(tree, leaves) * _brier(tree.value), axis=1)
         target, value = self.target - tree.value[0, 0], tree.value[:, 0] - tree.value[0, 0]
         weight, first, second = (
             tree.sum_subtrees(np.bincount(leaves, self.weights * target**power, len(tree)))
@@ -89,5 +96,11 @@ class QuickScore:
             return total
         error = np.maximum(total, 0)
         if self.name != "r2":
-            return -error if self.name == "neg_mean_squared_error" else -np.sqrt(error)
+            return -np.sqrt(error) if self.name == "neg_root_mean_squared_error" else -error
         return r2(error, spread_of(self.target, self.weights), len(self.target))
+
+
+def _brier(shares: Array) -> Array:
+    """[row, class]: the score if that class is the truth. As is usual, it is halved for two."""
+    errors = np.sum(shares**2, axis=1, keepdims=True) - 2 * shares + 1
+    return errors / 2 if shares.shape[1] == 2 else errors

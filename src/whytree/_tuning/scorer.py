@@ -1,6 +1,7 @@
 """Scoring the cuts of a tree on some rows, by whichever score was asked for."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -45,7 +46,8 @@ class Scorer:
         self.is_weighted = is_weighted or self.is_class_weighted
         self.error = "every score is NaN, as when a class has too few rows."  # the last one met
 
-    def of_cuts(self, cuts: Cuts, rows: Array) -> Array:
+    def of_cuts(self, alike: list[Cuts], rows: Array) -> Array:
+        """[tree, depth, alpha], for trees that differ only in their estimates."""
         matrix, weights = self.sample.matrix[rows], self.weights[rows]
         target, codes = self.sample.target, self.sample.y[rows]
         if isinstance(self.scoring, CostScore):
@@ -53,18 +55,18 @@ class Scorer:
             right = QuickScore(
                 "accuracy", self.scoring.deciding(target).choose, matrix, codes, costs
             )
-            return (right.of_cuts(cuts) - 1) * (costs.sum() / weights.sum())
+            return (right.of_cuts(alike) - 1) * (costs.sum() / weights.sum())
         if self.scoring in quick_scores(self.sample.n_classes):
-            return QuickScore(self.scoring, target.choose, matrix, codes, weights).of_cuts(cuts)
+            return QuickScore(self.scoring, target.choose, matrix, codes, weights).of_cuts(alike)
         # A user's own scorer may look at X. Scikit-learn's named ones only pass it on.
         X = Encoded(matrix) if isinstance(self.scoring, str) else take_rows(self.table, rows)
         y, weighting = self.y[rows], {"sample_weight": weights} if self.is_weighted else {}
 
-        def score(collapsed: Array) -> float:
+        def score(tree: Tree, collapsed: Array) -> float:
             try:
-                return self.scorer(self.as_estimator(cuts.tree.cut(collapsed)), X, y, **weighting)
+                return self.scorer(self.as_estimator(tree.cut(collapsed)), X, y, **weighting)
             except ValueError as error:  # such as a class that this fold lacks
                 self.error = str(error)
                 return np.nan
 
-        return cuts.map_distinct(score)
+        return np.array([cuts.map_distinct(partial(score, cuts.tree)) for cuts in alike])

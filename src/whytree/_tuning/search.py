@@ -17,13 +17,13 @@ from whytree._runtime.arrays import Array
 from whytree._runtime.progress import progress_to, report_progress
 from whytree._runtime.threads import thread_map
 from whytree._tuning.cuts import Cuts
-from whytree._tuning.grid import default_alphas, default_grid
+from whytree._tuning.grid import default_alphas, default_grid, with_automatic_values
 from whytree._tuning.scorer import Scorer
 from whytree._words import notify
 
 
 class Search:
-    """Candidates are numbered by learner, then depth, then alpha."""
+    """Candidates are numbered by learner, then shrinkage, then depth, then alpha."""
 
     def __init__(
         self, base: TreeLearner, scorer: Scorer, param_grid: Any, max_leaves: int | None
@@ -34,14 +34,15 @@ class Search:
             scorer.sample,
             max_leaves,
         )
-        if param_grid is None:
-            param_grid = default_grid(base, self.sample, needs_alphas=max_leaves is not None)
-        grid = dict(param_grid)
+        grid = default_grid(base, self.sample, needs_alphas=max_leaves is not None)
+        if param_grid is not None:
+            grid = with_automatic_values(param_grid, grid)
         self.tuned = list(grid)
         alphas = grid.pop("ccp_alpha", [base.ccp_alpha])
         self.alphas = np.unique(np.array(alphas, np.float64)) if len(alphas) else None
         self.depths: list[Any] = [None]
-        growth: dict[str, Any] = {"ccp_alpha": 0.0}
+        self.shrinkages = list(grid.pop("shrinkage", [base.shrinkage]))
+        growth: dict[str, Any] = {"ccp_alpha": 0.0, "shrinkage": 0.0}
         if "random_state" in base.arguments:  # the folds must score the draws that are kept
             growth["random_state"] = arguments.seed(base.arguments["random_state"])
         if base.depth_is_a_cut:
@@ -67,7 +68,7 @@ class Search:
             trees = list(each(lambda learner: _grow(learner, self.sample), self.learners))
             if self.alphas is None:
                 self.alphas = self._default_alphas(trees[0])
-            self.whole = [self._cuts(tree) for tree in trees]
+            self.whole = [cuts for tree in trees for cuts in self._cuts(tree)]
             scores = []
             for fold_scores in each(self._score_fold, product(folds, self.learners)):
                 scores.append(fold_scores)
@@ -76,13 +77,14 @@ class Search:
 
     def model_at(self, index: int, learner: TreeLearner) -> TreeModel:
         """A candidate on all the rows. `learner` has its arguments."""
-        shape = len(self.learners), len(self.depths), len(self.whole[0].alphas)
+        shape = len(self.whole), len(self.depths), len(self.whole[0].alphas)
         grown, depth, alpha = map(int, np.unravel_index(index, shape))
         return finished(self.whole[grown].take(depth, alpha), learner, learner.weigh(self.sample))
 
-    def _cuts(self, tree: Tree) -> Cuts:
+    def _cuts(self, tree: Tree) -> list[Cuts]:
         assert self.alphas is not None
-        return Cuts(tree, [arguments.limit("max_depth", d) for d in self.depths], self.alphas)
+        cuts = Cuts(tree, [arguments.limit("max_depth", d) for d in self.depths], self.alphas)
+        return list(map(cuts.shrunk, self.shrinkages))
 
     def _score_fold(self, job: tuple[tuple[Array, Array], TreeLearner]) -> Array:
         (train, test), learner = job
@@ -98,7 +100,7 @@ class Search:
         return self.scorer.of_cuts(self._cuts(tree), test)
 
     def _unscored(self) -> Array:
-        return np.full(self.whole[0].n_leaves().shape, np.nan)
+        return np.full((len(self.shrinkages), *self.whole[0].n_leaves().shape), np.nan)
 
     def _results(self, scores: Array) -> dict[str, Any]:
         usable = scores[~np.isnan(scores).all(axis=1)]
@@ -113,11 +115,14 @@ class Search:
             )
         params = []
         alphas = self.whole[0].alphas.tolist()
-        for setting, depth, alpha in product(self.settings, self.depths, alphas):
-            values = {"max_depth": depth, "ccp_alpha": alpha, **setting}
+        for setting, *by_cut in product(self.settings, self.shrinkages, self.depths, alphas):
+            values = (
+                dict(zip(("shrinkage", "max_depth", "ccp_alpha"), by_cut, strict=True)) | setting
+            )
             params.append({name: values[name] for name in self.tuned})
         mean, std = usable.mean(axis=0), usable.std(axis=0)
-        losses = np.nan_to_num(-mean, nan=np.inf)
+        losses, step = np.nan_to_num(-mean, nan=np.inf), len(self.shrinkages)
+        by_learner = [self.whole[at : at + step] for at in range(0, len(self.whole), step)]
         return {
             "params": params,
             **{f"param_{n}": np.array([p[n] for p in params], object) for n in self.tuned},
@@ -127,7 +132,7 @@ class Search:
             "se_test_score": std / np.sqrt(max(len(usable) - 1, 1)),
             "rank_test_score": 1 + np.searchsorted(np.sort(losses), losses),
             "train_score": np.ravel(
-                [self.scorer.of_cuts(cuts, np.arange(len(self.sample.y))) for cuts in self.whole]
+                [self.scorer.of_cuts(each, np.arange(len(self.sample.y))) for each in by_learner]
             ),
             "n_leaves": np.ravel([cuts.n_leaves() for cuts in self.whole]),
         }

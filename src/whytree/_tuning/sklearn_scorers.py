@@ -32,9 +32,12 @@ def scored_class(scoring: Any, y: Array) -> Plain | None:
     if len(classes) != 2 or 1 in classes.tolist():
         return None
     rarer = plain(classes[int(counts[1] <= counts[0])])
-    notify(
-        "The score {score} is that of {label}, the rarer class.", score=scoring, label=repr(rarer)
-    )
+    if "brier" not in scoring:  # which is the same for either class
+        notify(
+            "The score {score} is that of {label}, the rarer class.",
+            score=scoring,
+            label=repr(rarer),
+        )
     return rarer
 
 

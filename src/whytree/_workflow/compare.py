@@ -15,12 +15,15 @@ from whytree._estimators.algorithms import estimator_for
 from whytree._estimators.multiway import C45Classifier, ID3Classifier
 from whytree._estimators.tuning import TunedTreeCV
 from whytree._model.folds import make_folds
+from whytree._model.sample import Sample
+from whytree._model.scores import squared_error_skill
 from whytree._model.target_encoding import as_target, looks_like_classes
 from whytree._runtime import arguments
 from whytree._runtime.progress import progress_to, report_progress
 from whytree._table.frames import as_table, take_rows
 from whytree._tuning.sklearn_scorers import scored_class, scorer_for, takes_weights
 from whytree._words import Language, Notice, Translator
+from whytree._workflow.small_tree import most_leaves, shrunk_cart
 
 _INNER_FOLDS = 5
 
@@ -28,6 +31,7 @@ _INNER_FOLDS = 5
 class _Rows(NamedTuple):
     table: Any
     y: Any
+    sample: Sample  # with the weights of the classes
     groups: Any
     weights: Any  # of the classes, where the score takes them
 
@@ -52,10 +56,11 @@ def compare(
     """Cross-validate the trivial baseline and each learner.
 
     The result has a row per model: its mean training and validation score with their spread over
-    the folds, mean leaves and depth, and the median seconds of a fit. ID3 and CART are pruned by
-    `TunedTreeCV` inside each training fold, and C4.5 by its own method. The forest and boosting
-    have their default settings, and show what a readable tree costs; all their leaves are counted.
-    A `class_weight` counts in the scores too.
+    the folds, mean leaves and depth, the median seconds of a fit, and its `skill` in validation,
+    which is 1 minus its squared error over the baseline's. ID3 and CART are pruned by `TunedTreeCV`
+    inside each training fold, and C4.5 by its own method. The forest and boosting have their
+    default settings, and show what a readable tree costs; all their leaves are counted. A
+    `class_weight` counts in the scores too.
     """
     arguments.one_of("task", task, ("auto", "classification", "regression"))
     table = as_table(X)
@@ -73,12 +78,13 @@ def compare(
     # The rarer class is that of the whole table, whichever it is in one fold.
     if is_classes and (label := scored_class(scoring, y)) is not None:
         scoring = scorer_for(checker, scoring, label)
-    weights = learner.weigh(sample).weights
+    sample = learner.weigh(sample)
+    weights: Any = sample.weights
     if class_weight is None or not takes_weights(check_scoring(checker, scoring)):
         weights = None
 
-    learners = dict(_learners(is_classes, shared, scoring, n_jobs, random_state, Translator(lang)))
-    rows = _Rows(table, y, groups, weights)
+    learners = dict(_learners(sample, shared, scoring, n_jobs, random_state, Translator(lang)))
+    rows = _Rows(table, y, sample, groups, weights)
     results: list[dict[str, float]] = []
     for learner in learners.values():
         runs = []
@@ -92,7 +98,7 @@ def compare(
 
 
 def _learners(
-    is_classes: bool,
+    sample: Sample,
     shared: dict[str, Any],
     scoring: Any,
     n_jobs: int | None,
@@ -104,6 +110,7 @@ def _learners(
         tuned = TunedTreeCV(unpruned, scoring=scoring, n_jobs=n_jobs)
         yield say("{name} pruned", name=name), pruned or tuned
 
+    is_classes, seeded = sample.n_classes > 0, {"random_state": seed, "n_jobs": n_jobs, **shared}
     yield say("baseline"), DummyClassifier() if is_classes else DummyRegressor()
     if is_classes:
         yield from both("ID3", ID3Classifier(**shared))
@@ -111,7 +118,10 @@ def _learners(
     yield from both("CART", estimator_for("cart", is_classes)(**shared))
     lookahead = estimator_for("lookahead", is_classes)(**shared)
     yield say("lookahead, depth {depth}", depth=lookahead.max_depth), lookahead
-    seeded = {"random_state": seed, "n_jobs": n_jobs, **shared}
+    budget = most_leaves(is_classes, sample.n_rows)
+    shrunk = shrunk_cart(is_classes, budget, n_jobs=n_jobs, **shared).set_params(rule="best")
+    yield say("CART shrunk"), shrunk
+    yield say("distilled"), estimator_for("distilled", is_classes)(budget, **seeded)
     yield say("random forest"), estimator_for("forest", is_classes)(**seeded)
     yield say("boosting"), estimator_for("boosting", is_classes)(**seeded)
 
@@ -119,7 +129,7 @@ def _learners(
 def _run(
     learner: Any, rows: _Rows, train: Any, test: Any, scoring: Any, seed: int
 ) -> dict[str, float]:
-    table, y, groups, _ = rows
+    table, y, _, groups, _ = rows
     model, X_train = clone(learner), take_rows(table, train)
     if isinstance(model, TunedTreeCV):
         inner_groups = None if groups is None else np.asarray(groups)[train]
@@ -139,7 +149,20 @@ def _run(
         "leaves": sum(tree.get_n_leaves() for tree in trees) or 1,
         "depth": max((tree.get_depth() for tree in trees), default=0),
         "seconds": seconds,
+        "skill": _skill(model, rows, train, test),
     }
+
+
+def _skill(model: Any, rows: _Rows, train: Any, test: Any) -> float:
+    sample, X_test = rows.sample, take_rows(rows.table, test)
+    n_classes, y, weights = sample.n_classes, sample.y, sample.weights
+    if n_classes:
+        outputs = np.zeros((len(X_test), n_classes))  # as the fold may lack a class
+        outputs[:, np.unique(y[train])] = model.predict_proba(X_test)
+        usual = np.bincount(y[train], weights[train], n_classes) / weights[train].sum()
+    else:
+        outputs, usual = model.predict(X_test)[:, np.newaxis], y[train].mean(keepdims=True)
+    return squared_error_skill(y[test], outputs, usual, n_classes, weights[test])
 
 
 def _summary(runs: pd.DataFrame) -> dict[str, float]:
@@ -151,4 +174,5 @@ def _summary(runs: pd.DataFrame) -> dict[str, float]:
         "leaves": runs["leaves"].mean(),
         "depth": runs["depth"].mean(),
         "seconds": runs["seconds"].median(),  # the first fit may include compiling
+        "skill": runs["skill"].mean(),
     }

@@ -46,7 +46,9 @@ def _warn_of_trivial_tree(model: TreeModel) -> None:
         notify("The tree is a single leaf: no split was worth making or keeping.")
     if not model.target.is_classes or len(set(model.node_classes[tree.is_leaf])) > 1:
         return
-    if model.target.cut_off:
+    if cut := model.target.cut_off:
+        if cut.aim and cut.aim.kind == "min_sensitivity":  # of which `decide` has told
+            return
         notify(
             "Every leaf is on the same side of the cut-off, so the tree always predicts the same "
             "class. `whytree evaluate` shows what other cut-offs would do."

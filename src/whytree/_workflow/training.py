@@ -21,6 +21,7 @@ from whytree._workflow.dataset import Dataset
 from whytree._workflow.decision import Decision
 from whytree._workflow.model_rows import rows_for
 from whytree._workflow.score_choice import choose_score
+from whytree._workflow.small_tree import SmallTree, small_tree
 
 FEWEST_TO_TUNE = 100
 
@@ -28,9 +29,9 @@ FEWEST_TO_TUNE = 100
 @dataclass(frozen=True)
 class Sizing:
     """With the method "given", the estimator's arguments stand. "none" also turns C4.5's own
-    pruning off, and "auto" tunes unless the rows are few."""
+    pruning off, and "auto" tunes unless the rows are few. "best" may pick another learner too."""
 
-    method: Literal["auto", "given", "none", "cv", "pre", "post"]
+    method: Literal["best", "auto", "given", "none", "cv", "pre", "post"]
     scoring: str | None
     rule: Literal["one_se", "best"]
     max_leaves: int | None
@@ -45,7 +46,9 @@ class Trained:
     X: pd.DataFrame  # the rows that it was grown on
     y: pd.Series
     pruning: str  # none, cv, pre or post
-    search: TunedTreeCV | None = None
+    search: TunedTreeCV | None = None  # that picked its size
+    choice: SmallTree | None = None
+    estimator: Any = None  # as it was fitted, before any labels or decision
 
 
 @dataclass
@@ -57,6 +60,7 @@ class Outcome:
     scores: dict[str, Any]
     held_out: tuple[Any, Any] | None = None
     evaluation: Evaluation | None = None
+    teaching: pd.Series | None = None  # a distilled tree beside its teacher, on held-out rows
 
 
 def rows_scored(n_train: int, n_test: int, n_repeated: int | None) -> dict[str, Any]:
@@ -108,7 +112,12 @@ def train_and_score(
         trained.model = model = _with_flagged_share(model, scored.matrix)
     outcomes, evaluation = evaluate_sample(model, scored, Translator(lang))
     scores = counts | summary_of(outcomes)
-    return Outcome(trained, n_rows, n_blanks.tolist(), data.left_out, scores, held_out, evaluation)
+    outcome = Outcome(
+        trained, n_rows, n_blanks.tolist(), data.left_out, scores, held_out, evaluation
+    )
+    if held_out is not None and hasattr(trained.estimator, "compare_with_teacher"):
+        outcome.teaching = trained.estimator.compare_with_teacher(*held_out)
+    return outcome
 
 
 def _with_flagged_share(model: Model, held_out: np.ndarray) -> Model:
@@ -133,22 +142,41 @@ def _train(
         estimator.set_params(pruned=False)
     if method == "pre" or method == "post":
         return _prune(data, X, y, estimator, sizing, validation, lang, decision)
-    search = None
-    if method == "cv" or (method == "auto" and len(y) >= FEWEST_TO_TUNE):
-        estimator = search = _search(data, X, y, estimator, sizing, decision)
-    model = data.annotate(estimator.fit(X, y))
+    search = choice = None
+    if method == "best" and _is_free_to_choose(data, y, decision):
+        shared = {name: getattr(estimator, name) for name in ("categorical_features", "n_jobs")}
+        choice = small_tree(
+            X, y, data.is_classes, _folds(data, X, y, sizing), sizing.seed, **shared
+        )
+        estimator, search = choice.estimator, None if choice.reason == "taught" else choice.search
+    elif method == "cv" or (method in ("best", "auto") and len(y) >= FEWEST_TO_TUNE):
+        search = _search(data, X, y, estimator, sizing, decision).fit(X, y)
+        estimator = search
+    else:
+        estimator.fit(X, y)
+    model = data.annotate(estimator)
     model = decision.apply(model, X, y) if decision else model
-    return Trained(model, X, y, "cv" if search else "none", search)
+    return Trained(model, X, y, "cv" if search or choice else "none", search, choice, estimator)
+
+
+def _is_free_to_choose(data: Dataset, y: pd.Series, decision: Decision | None) -> bool:
+    """Many classes need more leaves than a small tree has, and a cost is a score of its own."""
+    has_cost = decision is not None and decision.score is not None
+    return len(y) >= FEWEST_TO_TUNE and not has_cost and (not data.is_classes or y.nunique() == 2)
+
+
+def _folds(data: Dataset, X: Any, y: Any, sizing: Sizing) -> Any:
+    n_folds = min(sizing.folds, len(y))
+    return make_folds(n_folds, X, pd.factorize(y)[0], data.is_classes, seed=sizing.seed)
 
 
 def _search(
     data: Dataset, X: Any, y: Any, estimator: Any, sizing: Sizing, decision: Decision | None
 ) -> TunedTreeCV:
-    classes = pd.factorize(y)[0]
-    folds = make_folds(min(sizing.folds, len(y)), X, classes, data.is_classes, seed=sizing.seed)
+    folds = _folds(data, X, y, sizing)
     has_weights = getattr(estimator, "class_weight", None) is not None
     scoring: Any = decision.score if decision and sizing.scoring is None else None
-    if decision and decision.needs_rows and sizing.scoring is None and classes.max() == 1:
+    if decision and decision.needs_rows and sizing.scoring is None and y.nunique() == 2:
         scoring = "roc_auc"  # as such a cut-off depends only on the order of the risks
     scoring = scoring or choose_score(sizing.scoring, y, data.is_classes, has_weights)
     return TunedTreeCV(

@@ -1,0 +1,152 @@
+"""Small trees that are taught by an ensemble, or by any other model."""
+
+from dataclasses import replace
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+import pandas as pd
+from sklearn.base import RegressorMixin
+
+from whytree._estimators.tree_estimator import TreeClassifier, TreeEstimator
+from whytree._growth.cart import Cart
+from whytree._growth.distilled.learner import Distilled
+from whytree._growth.distilled.teachers import Teacher
+from whytree._growth.fitting import fit_tree
+from whytree._model.model import TreeModel
+from whytree._model.sample import Sample
+from whytree._model.scores import r2, squared_error_skill
+from whytree._runtime.arrays import Array
+
+
+class _Rivals(NamedTuple):
+    teacher: Teacher
+    plain: TreeModel  # CART with as many leaves
+
+
+class _Distilled(TreeEstimator):
+    _learner_class = Distilled
+    _not_pickled = (*TreeEstimator._not_pickled, "_rivals")
+
+    def fit(self, X: Any, y: Any, sample_weight: Any = None, check_input: bool = True) -> Self:
+        """Fit the teacher unless it is fitted, and then the tree."""
+        learner = self._learner()
+        return self._fit_sample(learner, learner.prepare(X, y, sample_weight).for_many_fits())
+
+    def _fit_sample(self, learner: Distilled, sample: Sample) -> Self:
+        model, lesson = fit_tree(learner, sample), learner.lesson(learner.weigh(sample))
+        real, taught = lesson.real, lesson.outputs[: len(lesson.real.y)]
+        self._adopt(replace(model, fidelity=_fidelity(model.outputs(real.matrix), taught)))
+        limits = {
+            "max_depth": None,
+            "min_samples_leaf": 1,
+            "max_leaf_nodes": max(2, model.tree.n_leaves),
+        }
+        criterion = "gini" if real.n_classes else "squared_error"
+        plain = fit_tree(Cart(learner.name, {"criterion": criterion, **limits}), real)
+        self._rivals = _Rivals(lesson.teacher, plain)
+        return self
+
+    @property
+    def fidelity_(self) -> float:
+        """The share of the variance in the teacher's outputs that the tree keeps, in training."""
+        if (fidelity := self._fitted().fidelity) is None:
+            raise AttributeError("A tree that was pruned or tuned afterwards has no fidelity_.")
+        return fidelity
+
+    def compare_with_teacher(self, X: Any, y: Any) -> pd.Series:
+        """On held-out rows: the `fidelity`; the skill of the `tree`, its `teacher` and a plain
+        `cart` of its size; and `lead_kept`, the tree's share of the teacher's lead over CART.
+
+        Skill is 1 minus the squared error over that of the training mean.
+        """
+        model = self._fitted()
+        if not hasattr(self, "_rivals"):
+            raise ValueError("The teacher is not saved or pickled with the tree. Fit it again.")
+        sample, (teacher, plain) = model.sample(X, y), self._rivals
+        outputs = {
+            "tree": model.outputs(sample.matrix),
+            "teacher": teacher.outputs(sample.matrix, model.table(X)),
+            "cart": plain.outputs(sample.matrix),
+        }
+        skills = {
+            name: squared_error_skill(sample.y, each, plain.tree.value[0], sample.n_classes)
+            for name, each in outputs.items()
+        }
+        lead = skills["teacher"] - skills["cart"]
+        kept = (skills["tree"] - skills["cart"]) / lead if lead > 0 else np.nan
+        fidelity = _fidelity(outputs["tree"], outputs["teacher"])
+        return pd.Series({"fidelity": fidelity, **skills, "lead_kept": kept})
+
+
+def _fidelity(outputs: Array, taught: Array) -> float:
+    scale = abs(taught).max() or 1.0
+    error, spread = (
+        np.sum((each / scale) ** 2).round(20)
+        for each in (outputs - taught, taught - taught.mean(axis=0))
+    )
+    return float(r2(error, spread, 2))
+
+
+class DistilledTreeClassifier(TreeClassifier, _Distilled):
+    """An ordinary small tree that is grown on a teacher's probabilities, and so overfits less.
+
+    The teacher labels the real rows and many that are made up from them. Every count that people
+    read is of real rows, with the tree's estimate beside it.
+
+    Parameters
+    ----------
+    max_leaf_nodes : int or None
+    teacher : an estimator, or None
+        By default, the mean of two forests and boosting. Anything with `predict_proba` or `predict`
+        will do. One that is fitted is used as it is, so the tree explains it; any other is cloned
+        and fitted first.
+    random_state : int, RandomState or None
+        Seeds our own teacher and the made-up rows.
+    min_samples_leaf : int or float
+        The fewest real rows in a leaf.
+
+    The other arguments are those of `DecisionTreeClassifier`.
+
+    Examples
+    --------
+    >>> rows = [{"sky": "sun"}, {"sky": "rain"}] * 50
+    >>> DistilledTreeClassifier().fit(rows, ["go", "stay"] * 50).predict({"sky": "sun"}).tolist()
+    ['go']
+    """
+
+    __module__ = "whytree"
+
+    def __init__(
+        self,
+        max_leaf_nodes: int | None = 16,
+        teacher: Any = None,
+        random_state: Any = 0,
+        *,
+        max_depth: int | None = None,
+        min_samples_leaf: float = 1,
+        ccp_alpha: float = 0.0,
+        class_weight: Any = None,
+        categorical_features: Any = "from_dtype",
+        n_jobs: int | None = None,
+    ) -> None:
+        self._keep(locals())
+
+
+class DistilledTreeRegressor(RegressorMixin, _Distilled):
+    """`DistilledTreeClassifier` for numbers."""
+
+    __module__ = "whytree"
+
+    def __init__(
+        self,
+        max_leaf_nodes: int | None = 16,
+        teacher: Any = None,
+        random_state: Any = 0,
+        *,
+        max_depth: int | None = None,
+        min_samples_leaf: float = 1,
+        ccp_alpha: float = 0.0,
+        categorical_features: Any = "from_dtype",
+        n_jobs: int | None = None,
+    ) -> None:
+        self._keep(locals())

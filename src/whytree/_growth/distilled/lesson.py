@@ -1,0 +1,90 @@
+"""Real and made-up rows, with what a teacher says of each."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from whytree._growth.distilled.synthetic import draw_sources
+from whytree._growth.distilled.teachers import GivenTeacher, OwnTeacher, Teacher
+from whytree._model.sample import Sample
+from whytree._runtime.arrays import Array
+from whytree._runtime.progress import progress_within
+from whytree._table.frames import Table, columns_of, take_rows
+
+_MOST_REAL_ROWS = 200_000
+_MOST_MADE_ROWS, _MOST_MADE_FROM_ONE, _MOST_MADE_CELLS = 15_000, 100, 4_000_000
+_LEAST_REAL_SHARE = 0.4  # of the weight, as made-up rows stray a little from where new ones fall
+_MOST_COPIES = 4  # of a row, each under another class
+
+
+@dataclass(frozen=True, eq=False)
+class Lesson:
+    teacher: Teacher
+    real: Sample  # the first of the rows below
+    matrix: Array
+    outputs: Array
+    weights: Array
+
+    @classmethod
+    def of(cls, sample: Sample, given: Any, seed: int, n_jobs: int | None) -> "Lesson":
+        """`given` is the user's teacher, or None for our own."""
+        rng, rows = np.random.default_rng(seed), np.flatnonzero(sample.weights)
+        if len(rows) > _MOST_REAL_ROWS:
+            rows = np.sort(rng.choice(rows, _MOST_REAL_ROWS, replace=False))
+        real = sample.take(rows)
+        real = replace(real, weights=real.weights / real.weights.mean())
+        if given is not None:
+            real = replace(real, table=take_rows(sample.table, rows))
+        with progress_within(0, 0.7):
+            teacher = OwnTeacher(real, seed, n_jobs) if given is None else GivenTeacher(given, real)
+
+        n_columns = len(sample.schema)
+        n_made = min(
+            _MOST_MADE_ROWS, _MOST_MADE_FROM_ONE * len(rows), _MOST_MADE_CELLS // n_columns
+        )
+        unchanged = np.repeat(np.arange(len(rows))[:, np.newaxis], n_columns, axis=1)
+        sources = np.vstack([unchanged, draw_sources(real, n_made, rng)])
+        matrix = np.take_along_axis(real.matrix, sources, axis=0)
+        table = None if given is None else _gathered(real.table, sources)
+        of_made = min(1.0, (1 / _LEAST_REAL_SHARE - 1) * len(rows) / n_made)
+        weights = np.append(real.weights, np.full(n_made, of_made))
+        return cls(teacher, real, matrix, teacher.outputs(matrix, table), weights)
+
+    @cached_property
+    def as_sample(self) -> Sample:
+        """For CART. A row comes once for each class, weighed by its probability; or, if there are
+        many, for the classes at a few even steps along their cumulative probability."""
+        n_rows, n_classes = len(self.matrix), self.real.n_classes
+        if not n_classes:
+            y, weights = self.outputs[:, 0].copy(), self.weights
+        elif n_classes <= _MOST_COPIES:
+            y = np.tile(np.arange(n_classes, dtype=np.int32), n_rows)
+            weights = (self.outputs.clip(0) * self.weights[:, np.newaxis]).ravel()
+        else:
+            starts, ends = (
+                np.arange(n_rows) * (5**0.5 - 1) / 2 % 1,
+                self.outputs.cumsum(axis=1)[:, :-1],
+            )
+            steps = ((starts[:, np.newaxis] + copy) / _MOST_COPIES for copy in range(_MOST_COPIES))
+            y = (
+                np.column_stack([(ends <= each).sum(axis=1) for each in steps])
+                .ravel()
+                .astype(np.int32)
+            )
+            weights = np.repeat(self.weights / _MOST_COPIES, _MOST_COPIES)
+        matrix = np.repeat(self.matrix, len(y) // n_rows, axis=0)
+        return Sample(self.real.schema, self.real.target, matrix, y, weights).for_many_fits()
+
+
+def _gathered(table: Table, sources: Array) -> Table:
+    """The made-up rows with the table's own names and types."""
+    if not isinstance(table, pd.DataFrame):
+        return np.take_along_axis(table, sources, axis=0)
+    columns = (
+        each.iloc[rows].reset_index(drop=True)
+        for each, rows in zip(columns_of(table), sources.T, strict=True)
+    )
+    return pd.concat(columns, axis=1).set_axis(table.columns, axis=1)

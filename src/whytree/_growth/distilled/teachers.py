@@ -1,0 +1,142 @@
+"""The models that a distilled tree learns from: our own ensembles, or the user's estimator."""
+
+from abc import ABC, abstractmethod
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from sklearn.base import clone
+from sklearn.exceptions import NotFittedError
+from sklearn.utils.validation import check_is_fitted, has_fit_parameter
+
+from whytree._growth.ensembles.boosting import Boosting
+from whytree._growth.ensembles.forest import Forest
+from whytree._model.sample import Sample
+from whytree._runtime.arrays import Array
+from whytree._runtime.progress import progress_within
+from whytree._table.frames import Table
+from whytree._table.identity import UNSEEN, plain
+from whytree._table.names import some_of
+
+_FOREST = {
+    "max_depth": None,
+    "bootstrap": True,
+    "oob_score": False,
+    "max_bins": None,
+    "categorical_features": None,
+}
+_BOOSTING = {
+    "max_leaf_nodes": 6,
+    "max_depth": None,
+    "min_samples_leaf": 8,
+    "l2_regularization": 5.0,
+    "subsample": 1.0,
+    "max_features": 0.5,
+    "max_bins": 255,
+    "early_stopping": False,
+    "validation_fraction": 0.1,
+    "n_iter_no_change": 10,
+}
+_FEWEST_TREES, _MOST_TREES = 40, 100  # in a forest; a small table needs more, and can afford them
+_MOST_DRAWN_ROWS = 5000  # for a tree of a forest: a student of a few leaves could use no more
+_ROUNDS, _ALL_STEPS = 150, 9.0  # the steps are the rounds times the learning rate
+_MOST_BOOSTED_CLASSES = 10  # as each has a tree in every round
+
+
+class Teacher(ABC):
+    @abstractmethod
+    def outputs(self, matrix: Array, table: Table) -> Array:
+        """Of some rows, which our own teacher takes encoded, and a user's as a table."""
+
+
+class OwnTeacher(Teacher):
+    """The mean of a forest, extremely randomised trees and boosting, which err differently."""
+
+    def __init__(self, sample: Sample, seed: int, n_jobs: int | None) -> None:
+        kind, shared = (
+            "Classifier" if sample.n_classes else "Regressor",
+            {"random_state": seed, "n_jobs": n_jobs},
+        )
+        criterion = "gini" if sample.n_classes else "squared_error"
+        n_trees = min(max(_FEWEST_TREES, 100_000 // sample.n_rows), _MOST_TREES, 10 + sample.n_rows)
+        forest = Forest(
+            f"RandomForest{kind}",
+            _FOREST
+            | shared
+            | {"criterion": criterion, "n_estimators": n_trees, "max_samples": _MOST_DRAWN_ROWS},
+        )
+        learners: list[Any] = [
+            forest.with_arguments(min_samples_leaf=4, max_features=1 / 3),
+            forest.with_arguments(min_samples_leaf=2, max_features=0.6, splitter="random"),
+        ]
+        if (
+            sample.n_classes != 1
+            and sample.n_classes <= _MOST_BOOSTED_CLASSES
+            and sample.n_rows >= 40
+        ):
+            steps = {"n_estimators": _ROUNDS, "learning_rate": _ALL_STEPS / _ROUNDS}
+            learners.append(Boosting(f"BoostedTrees{kind}", _BOOSTING | shared | steps))
+        sample, self.members = sample.for_many_fits(), []
+        for done, learner in enumerate(learners):
+            with progress_within(done / len(learners), (done + 1) / len(learners)):
+                self.members.append(learner.grow(sample))
+
+    def outputs(self, matrix: Array, table: Table) -> Array:
+        matrix = np.ascontiguousarray(matrix)
+        return np.mean([member.outputs(matrix) for member in self.members], axis=0)
+
+
+class GivenTeacher(Teacher):
+    """It gets rows in the form that the user gave them. One that is fitted is used as it is."""
+
+    def __init__(self, estimator: Any, sample: Sample) -> None:
+        self.estimator, self.target = estimator, sample.target
+        if is_fitted(estimator):
+            return
+        weighting = {"sample_weight": sample.weights} if np.ptp(sample.weights) else {}
+        if weighting and not has_fit_parameter(estimator, "sample_weight"):
+            raise ValueError(
+                f"The teacher, a {type(estimator).__name__}, takes no sample_weight. Fit it "
+                "yourself, and pass the fitted one."
+            )
+        self.estimator = clone(estimator)
+        self.estimator.fit(sample.table, sample.target.decode_all(sample.y), **weighting)
+
+    def outputs(self, matrix: Array, table: Table) -> Array:
+        estimator, n_classes = self.estimator, self.target.n_classes
+        if not n_classes:
+            outputs = np.asarray(estimator.predict(table), np.float64).reshape(len(matrix), -1)
+        elif hasattr(estimator, "predict_proba"):
+            shares = np.asarray(estimator.predict_proba(table), np.float64)
+            codes = self._codes(getattr(estimator, "classes_", self.target.classes))
+            outputs = (
+                shares @ np.eye(n_classes)[codes] if shares.shape[1:] == codes.shape else shares[:0]
+            )
+        else:
+            positions, labels = pd.factorize(np.ravel(estimator.predict(table)))
+            outputs = np.eye(n_classes)[self._codes(labels)[positions]]
+        if outputs.shape != (len(matrix), n_classes or 1) or not np.isfinite(outputs).all():
+            raise ValueError(
+                "The teacher must predict one finite number, or one share for each class."
+            )
+        return outputs
+
+    def _codes(self, labels: Any) -> Array:
+        codes = [self.target.known.find(label) for label in labels]
+        if UNSEEN in codes or None in codes:
+            raise ValueError(
+                f"The teacher predicts {some_of(list(map(plain, labels)), 4)}, but the classes of "
+                f"y are {some_of(self.target.categories, 4)}."
+            )
+        return np.array(codes)
+
+
+def is_fitted(estimator: Any) -> bool:
+    """A black box with nothing but `predict` counts as fitted."""
+    try:
+        check_is_fitted(estimator)
+    except NotFittedError:
+        return False
+    except (TypeError, AttributeError):  # it is not a scikit-learn estimator
+        pass
+    return True

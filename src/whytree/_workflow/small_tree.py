@@ -1,0 +1,78 @@
+"""The tree that `fit` grows when it is given no settings: the best that is small enough to read.
+
+On most tables that is a distilled tree. Cross-validated CART is grown first, and stands wherever
+there is plain evidence for it. Simply taking the better score picks worse trees: both are noisy.
+"""
+
+import math
+from dataclasses import dataclass
+from typing import Any, Literal
+
+import numpy as np
+
+from whytree._estimators.algorithms import estimator_for
+from whytree._estimators.tuning import TunedTreeCV
+from whytree._estimators.unwrap import model_of
+from whytree._runtime.progress import progress_within
+
+_MOST_LEAVES, _MOST_LEAVES_IF_RICH, _RICH_ROWS = 16, 32, 10_000
+_MOST_TAUGHT_ROWS, _MOST_TAUGHT_CELLS = 100_000, 5_000_000
+# These are falls in the summed squared error, in units of one row's, as in Mallows' Cp.
+_PRICE_OF_A_LEAF = 1.5  # less than Cp's 2, since a teacher has smoothed much of the noise away
+_LUCK_OF_A_LEAF = 5.0  # what one more leaf seems to gain on pure noise, or somewhat less
+_LUCK_OF_A_SEARCH = 8.0  # what the best of all candidates seems to gain there
+
+Reason = Literal["taught", "no_signal", "as_good", "many_rows"]
+
+
+@dataclass(frozen=True)
+class SmallTree:
+    reason: Reason  # CART stands for all but the first
+    search: TunedTreeCV
+    estimator: Any  # the one that was chosen, fitted
+
+
+def most_leaves(is_classes: bool, n_rows: int) -> int:
+    """A number, or a great many rows, can fill more leaves with something to say."""
+    return _MOST_LEAVES if is_classes and n_rows < _RICH_ROWS else _MOST_LEAVES_IF_RICH
+
+
+def small_tree(X: Any, y: Any, is_classes: bool, folds: Any, seed: int, **shared: Any) -> SmallTree:
+    """For two classes, or a number. `shared` are arguments of both learners."""
+    n_rows, budget = len(y), most_leaves(is_classes, len(y))
+    with progress_within(0, 0.3):
+        search = shrunk_cart(is_classes, budget, **shared).set_params(cv=folds).fit(X, y)
+    errors, n_leaves = -search.cv_results_["mean_test_score"], search.cv_results_["n_leaves"]
+    least, unsplit = np.nanmin(errors), np.nanmin(errors[n_leaves == 1])
+    if search.get_n_leaves() == 1 and n_rows * (unsplit - least) <= _LUCK_OF_A_SEARCH * unsplit:
+        return SmallTree("no_signal", search, search)
+    if n_rows > _MOST_TAUGHT_ROWS or X.size > _MOST_TAUGHT_CELLS:
+        return SmallTree("many_rows", search, search)
+
+    unit = 1 / (2 * math.log(2)) if is_classes else least  # classes are split by entropy, in bits
+    alpha = float(f"{_PRICE_OF_A_LEAF * unit / n_rows:.2g}")
+    taught = estimator_for("distilled", is_classes)(budget, None, seed, ccp_alpha=alpha, **shared)
+    with progress_within(0.3, 1):
+        taught.fit(X, y)
+    own, plain = _training_error(taught, X, y), _training_error(search, X, y)
+    n_more = taught.get_n_leaves() - search.get_n_leaves()
+    is_far_simpler = n_more >= 2 * search.get_n_leaves()
+    if least <= own or (is_far_simpler and n_rows * (plain - own) < _LUCK_OF_A_LEAF * n_more * own):
+        return SmallTree("as_good", search, search)
+    return SmallTree("taught", search, taught)
+
+
+def shrunk_cart(is_classes: bool, budget: int, **shared: Any) -> TunedTreeCV:
+    """CART of at most so many leaves, tuned by a proper score, and not yet fitted."""
+    return TunedTreeCV(
+        estimator_for("cart", is_classes)(max_leaf_nodes=budget, **shared),
+        scoring="neg_brier_score" if is_classes else "neg_mean_squared_error",
+        param_grid=dict.fromkeys(["min_samples_leaf", "ccp_alpha", "shrinkage"], "auto"),
+        n_jobs=shared.get("n_jobs"),
+    )
+
+
+def _training_error(estimator: Any, X: Any, y: Any) -> float:
+    model = model_of(estimator)
+    sample = model.sample(X, y)
+    return float(np.mean((model.outputs(sample.matrix)[:, -1] - sample.y) ** 2))
