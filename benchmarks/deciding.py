@@ -3,30 +3,21 @@
 from functools import partial
 
 import numpy as np
-import pandas as pd
 
 import whytree
-from benchmarks.everyday import Table, tables
+from benchmarks.everyday import Table, fit_as_the_command_does, tables
 from benchmarks.measure import ROOT, classes, heading, row, seconds
 from whytree._model.target import Aim
-from whytree._table.schema import PLAINLY
-from whytree._workflow.dataset import Dataset
 from whytree._workflow.decision import Decision
-from whytree._workflow.training import Sizing, train_and_score
 
 _PROMISED, _N_SPLITS = 0.9, 20
 
 
 def _promise(table: Table, seed: int) -> tuple[float, float]:
     """The held-out sensitivity and specificity of `whytree fit --min-sensitivity 0.9 --seed N`."""
-    spellings = dict.fromkeys([*table.X, table.y.name], PLAINLY)
-    data = Dataset(table.X, table.y, True, [], [], {}, spellings, pd.DataFrame(index=table.X.index))
     decision = Decision(table.y.value_counts().idxmin(), Aim("min_sensitivity", _PROMISED, 0.9))
-    sizing = Sizing("best", None, "one_se", None, 5, seed, None)
     try:
-        outcome = train_and_score(
-            data, whytree.DecisionTreeClassifier(), sizing, None, None, "en", decision
-        )
+        outcome = fit_as_the_command_does(table, None, seed, decision)
     except ValueError:
         return np.nan, np.nan
     return tuple(outcome.evaluation.scores.loc[["sensitivity", "specificity"], "value"])

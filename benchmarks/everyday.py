@@ -27,6 +27,10 @@ from benchmarks.measure import (
     shared_facts,
     shared_table,
 )
+from whytree._table.schema import PLAINLY
+from whytree._workflow.dataset import Dataset
+from whytree._workflow.decision import Decision
+from whytree._workflow.training import Outcome, Sizing, train_and_score
 
 _FOREST = {"n_estimators": 20, "n_jobs": 1, "random_state": 0}
 _BOOSTING = {"n_estimators": 40, "n_jobs": 1, "random_state": 0}
@@ -50,6 +54,18 @@ def tables() -> Iterator[Table]:
     X, y = classes(500, 1000)
     wide = pd.DataFrame(X.astype(np.float64).round(2)).add_prefix("x")
     yield Table("wide, synthetic", wide, pd.Series(y), "Classifier")
+
+
+def fit_as_the_command_does(
+    table: Table, test: float | None = None, seed: int = 0, decision: Decision | None = None
+) -> Outcome:
+    """`whytree fit` with no settings, but for reading the file and printing."""
+    X, y, is_classes = table.X, table.y, table.kind == "Classifier"
+    spellings = dict.fromkeys([*X, y.name], PLAINLY)
+    data = Dataset(X, y, is_classes, [], [], {}, spellings, pd.DataFrame(index=X.index))
+    cart = getattr(whytree, f"DecisionTree{table.kind}")()
+    sizing = Sizing("best", None, "one_se", None, 5, seed, None)
+    return train_and_score(data, cart, sizing, test, None, "en", decision)
 
 
 def _with_categories(X: pd.DataFrame) -> pd.DataFrame:

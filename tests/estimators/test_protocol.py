@@ -30,14 +30,20 @@ ESTIMATORS += [
     whytree.BoostedTreesRegressor(20, min_samples_leaf=1),
     whytree.BoostedTreesClassifier(),
     whytree.BoostedTreesRegressor(),
+    DecisionTreeClassifier(shrinkage=5),
+    whytree.DistilledTreeClassifier(),
+    whytree.DistilledTreeRegressor(),
 ]
 
 
 def expected_failures(estimator):
-    if not getattr(estimator, "bootstrap", False):
+    counts_rows = getattr(estimator, "bootstrap", 0) or getattr(estimator, "shrinkage", 0)
+    if not counts_rows and not hasattr(estimator, "teacher"):
         return {}
     checks = [f"check_sample_weight_equivalence_on_{kind}_data" for kind in ("dense", "sparse")]
-    return dict.fromkeys(checks, "a row of weight 2 is drawn as one, and two copies apart")
+    return dict.fromkeys(
+        checks, "a row of weight 2 is drawn or counted as one, and two copies apart"
+    )
 
 
 @parametrize_with_checks(ESTIMATORS, expected_failed_checks=expected_failures)

@@ -2,15 +2,14 @@
 
 from typing import Any
 
-import numpy as np
 import pandas as pd
 from matplotlib.ticker import FuncFormatter, NullFormatter
 
 from whytree._pictures.charts import axes_or_current, finish
-from whytree._pictures.palette import ACCENT, INK, LINE, MUTED
+from whytree._pictures.palette import LINE, class_colour
 from whytree._words import Language, Translator
 
-_LINE_OF_TEXT = 0.055  # as a share of the chart's height
+_MARKERS = "osD^vPX"
 
 
 def plot_comparison(results: pd.DataFrame, *, ax: Any = None, lang: Language = "en") -> Any:
@@ -25,26 +24,13 @@ def plot_comparison(results: pd.DataFrame, *, ax: Any = None, lang: Language = "
         ["leaves", "skill"], ascending=[True, False]
     )
     is_best = points["skill"] >= points["skill"].cummax()
-    ax.plot(points["leaves"][is_best], points["skill"][is_best], color=ACCENT, linewidth=1)
-    ax.scatter(points["leaves"], points["skill"], c=np.where(is_best, ACCENT, MUTED), zorder=3)
+    ax.plot(points["leaves"][is_best], points["skill"][is_best], color=LINE, zorder=1)
+    ranked = points.sort_values("skill", ascending=False)[["leaves", "skill"]]
+    for rank, (name, leaves, skill) in enumerate(ranked.itertuples()):
+        marker = _MARKERS[rank % len(_MARKERS)]
+        ax.plot(leaves, skill, marker, color=class_colour(rank), label=f"{name}  {skill:.3f}")
+    ax.legend(frameon=False, loc="upper left", bbox_to_anchor=(1, 1))
     ax.set_xscale("log")
     ax.xaxis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:,.0f}"))
     ax.xaxis.set_minor_formatter(NullFormatter())
-
-    # Learners crowd together, so their names stand in a column at the side, in their order.
-    low, high = ax.get_ylim()
-    height = 1.0 + _LINE_OF_TEXT
-    ranked = points.sort_values("skill", ascending=False)
-    for rank, (name, leaves, skill) in enumerate(ranked[["leaves", "skill"]].itertuples()):
-        floor = (len(ranked) - 1 - rank) * _LINE_OF_TEXT
-        height = max(floor, min(height - _LINE_OF_TEXT, (skill - low) / (high - low)))
-        ax.annotate(
-            str(name),
-            (leaves, skill),
-            (1.06, height),
-            textcoords="axes fraction",
-            color=INK,
-            va="center",
-            arrowprops={"arrowstyle": "-", "color": LINE, "linewidth": 0.6, "relpos": (0, 0.5)},
-        )
     return finish(ax, say("leaves"), say("skill in validation"))

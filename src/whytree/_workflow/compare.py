@@ -141,6 +141,7 @@ def _run(
     is_baseline = isinstance(model, DummyClassifier)  # which has no `class_weight`
     model.fit(X_train, y[train], **rows.weighting(train) if is_baseline else {})
     seconds = time.perf_counter() - start
+    model = getattr(model, "best_estimator_", model)  # as a search has a score of its own
     scorer = check_scoring(model, scoring)
     trees = [model] if hasattr(model, "get_depth") else getattr(model, "estimators_", [])
     return {

@@ -19,7 +19,7 @@ _MOST_LEAVES, _MOST_LEAVES_IF_RICH, _RICH_ROWS = 16, 32, 10_000
 _MOST_TAUGHT_ROWS, _MOST_TAUGHT_CELLS = 100_000, 5_000_000
 # These are falls in the summed squared error, in units of one row's, as in Mallows' Cp.
 _PRICE_OF_A_LEAF = 1.5  # less than Cp's 2, since a teacher has smoothed much of the noise away
-_LUCK_OF_A_LEAF = 5.0  # what one more leaf seems to gain on pure noise, or somewhat less
+_LUCK_OF_A_LEAF = 5.0  # on pure noise it is about 8, but real leaves often gain no more
 _LUCK_OF_A_SEARCH = 8.0  # what the best of all candidates seems to gain there
 
 Reason = Literal["taught", "no_signal", "as_good", "many_rows"]
