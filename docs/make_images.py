@@ -21,18 +21,19 @@ def split(name: str) -> tuple:
 def photograph(page_file: Path, image: Path) -> None:
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
-        page = browser.new_page(viewport={"width": 1200, "height": 1000})
+        page = browser.new_page(viewport={"width": 1200, "height": 1080})
         page.goto(page_file.as_uri())
         page.screenshot(path=image)
 
 
 if __name__ == "__main__":
     X, y = split("credit_synthetic.csv")
-    search = whytree.TunedTreeCV(whytree.DecisionTreeClassifier(max_depth=3)).fit(X, y)
-    whytree.draw(search, IMAGES / "tree.png")
+    tree = whytree.DecisionTreeClassifier(max_depth=3).fit(X, y)
+    model = whytree.decide(tree, positive="bad", cost=2)
+    whytree.draw(model, IMAGES / "tree.png")
     with tempfile.TemporaryDirectory() as folder:
         review = Path(folder) / "review.html"
-        whytree.report(search, X, y, review, *split("credit_synthetic_new.csv"), positive="bad")
+        whytree.report(model, X, y, review, *split("credit_synthetic_new.csv"))
         photograph(review, IMAGES / "report.png")
 
     loan = whytree.ID3Classifier(categorical_features="all").fit(*split("loan_train.csv"))

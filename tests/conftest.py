@@ -9,7 +9,7 @@ from whytree._cli.main import main
 from whytree._runtime.jit import interpreter
 from whytree._words import Notice
 
-pytest.register_assert_rewrite("tests.support")
+pytest.register_assert_rewrite("tests.support", "tests.browsing")
 interpreter.seconds_left = 0  # or the order of the tests would decide which of them run compiled
 
 
@@ -58,11 +58,16 @@ def browser():
 @pytest.fixture
 def page(browser):
     """A page that must end with no error, no dialog, and no request that leaves the machine."""
-    page, problems = browser.new_page(viewport={"width": 1400, "height": 900}), []
-    page.on("console", lambda message: message.type == "error" and problems.append(message.text))
+    page, problems = browser.new_page(viewport={"width": 1280, "height": 720}), []
+
+    def note(message):  # a request that failed is for the page to explain
+        if message.type == "error" and "Failed to load resource" not in message.text:
+            problems.append(message.text)
+
+    page.on("console", note)
     page.on("pageerror", problems.append)
     page.on("dialog", lambda dialog: (problems.append(dialog.message), dialog.dismiss()))
-    local = "file:", "data:", "http://127.0.0.1:"
+    local = "file:", "data:", "blob:", "http://127.0.0.1:"
     page.on(
         "request", lambda request: request.url.startswith(local) or problems.append(request.url)
     )

@@ -21,8 +21,8 @@ if typing.TYPE_CHECKING:
     from whytree._pictures.boundary import plot_boundary
     from whytree._pictures.charts import plot_importances, plot_tuning
     from whytree._pictures.comparison import plot_comparison
-    from whytree._pictures.picture import draw, export_graphviz
-    from whytree._pictures.plot_tree import plot_tree
+    from whytree._pictures.like_sklearn import export_graphviz, plot_tree
+    from whytree._pictures.picture import draw
     from whytree._report.report import report
     from whytree._text.evaluate import evaluate
     from whytree._text.explain import explain
@@ -101,7 +101,7 @@ _HOMES = {
     "evaluate": "_text.evaluate",
     "explain": "_text.explain",
     "export_dict": "_text.nested_dict",
-    "export_graphviz": "_pictures.picture",
+    "export_graphviz": "_pictures.like_sklearn",
     "export_python": "_export.python",
     "export_sql": "_export.sql",
     "export_text": "_text.tree_text",
@@ -111,7 +111,7 @@ _HOMES = {
     "plot_boundary": "_pictures.boundary",
     "plot_comparison": "_pictures.comparison",
     "plot_importances": "_pictures.charts",
-    "plot_tree": "_pictures.plot_tree",
+    "plot_tree": "_pictures.like_sklearn",
     "plot_tuning": "_pictures.charts",
     "prune": "_text.prune",
     "read_table": "_files.reading",

@@ -90,7 +90,7 @@ def test_the_split_is_seeded_and_tuning_sees_only_the_training_part(cli):
     assert first == again != other
     assert (first["train_rows"], first["test_rows"]) == (3000, 1000)
     assert whytree.load("m.json").tree_.n_node_samples[0] == 3000
-    assert "smallest tree within one standard error" in cli("fit", CREDIT).out
+    assert "smallest tree within one standard error" in cli("fit", CREDIT, "--prune", "cv").out
 
 
 def test_a_small_table_is_used_whole(cli):
@@ -145,6 +145,9 @@ def test_a_rare_class_does_not_quietly_give_one_leaf(cli):
     fraud = rng.random(4000) < np.where(x > 0.9, 0.2, 0.005)
     pd.DataFrame({"x": x, "fraud": fraud}).to_csv("rare.csv", index=False)
     results = fit(cli, "rare.csv")
+    assert results["leaves"] > 1
+    assert "--positive True with --cost" in " ".join(results["notices"])
+    results = fit(cli, "rare.csv", "--algorithm", "cart")
     assert (results["tuning"]["scoring"], results["leaves"] > 1) == ("roc_auc", True)
     assert all(flag in " ".join(results["notices"]) for flag in ("--class-weight", "--scoring"))
     assert "single leaf" in cli("fit", "rare.csv", "--scoring", "accuracy").err
@@ -186,8 +189,10 @@ def test_overrides(cli):
 
 
 def test_compare(cli):
-    assert len(json.loads(cli("compare", WEATHER, "--json").out)["models"]) == 10
+    assert len(json.loads(cli("compare", WEATHER, "--json").out)["models"]) == 12
     assert re.search(r"CART unpruned +1.000 ± 0.000", cli("compare", NEW, "--folds", 2).out)
+    cli("compare", WEATHER, "--picture", "chart.svg")
+    assert "distilled" in Path("chart.svg").read_text("utf-8")
 
 
 @pytest.mark.parametrize(
@@ -247,7 +252,8 @@ def test_a_score_of_one_class_is_that_of_the_rarer(cli, tmp_path, scoring):
     table.assign(outcome=(table["outcome"] == "bad") * 1).to_csv(tmp_path / "bits.csv", index=False)
     flags = "--scoring", scoring, "--test-size", 0, "--json"
     words, bits = (json.loads(cli("fit", name, *flags).out) for name in ("words.csv", "bits.csv"))
-    assert f"The score {scoring} is that of 'bad', the rarer class." in words["notices"]
+    notice = f"The score {scoring} is that of 'bad', the rarer class."
+    assert (notice in words["notices"]) == (scoring != "neg_brier_score")  # which has no class
     assert words["tuning"]["best_score"] == pytest.approx(bits["tuning"]["best_score"], abs=0.05)
 
 

@@ -1,16 +1,14 @@
-import json
 import os
+import re
 import shutil
 import subprocess
-import sys
+import warnings
 from itertools import combinations
 from pathlib import Path
 from xml.etree import ElementTree
 
-import matplotlib
 import numpy as np
 import pandas as pd
-import pygraphviz
 import pytest
 from matplotlib.figure import Figure
 from sklearn.model_selection import GridSearchCV
@@ -27,8 +25,8 @@ from tests.support import (
     random_table,
 )
 from whytree import DecisionTreeClassifier, DecisionTreeRegressor, ID3Classifier, draw
-from whytree._pictures.graphviz import render
 from whytree._pictures.regions import Axis, regions
+from whytree._pictures.shapes import Rect, Words
 
 HARD_TEXT = [*AWKWARD, "<script>", "\\N\\G", "&amp;", "a]b>", "_x", "]]>", "", " "]
 
@@ -48,11 +46,90 @@ def test_questions_answers_and_leaves():
         column(1, 2, 8, 8, None), list("aaaba")
     )
     shown = texts(draw(model))
-    for expected in "x?", "≤ 5 or missing", "> 5", "2 rows · 50%", "decided by weights", "rule 2":
+    for expected in (
+        "x?",
+        "≤ 5 or missing",
+        "> 5",
+        "2 rows",
+        "50% b",
+        "decided by weights",
+        "rule 2",
+    ):
         assert expected in shown
-    graph = pygraphviz.AGraph(string=whytree.export_graphviz(model))
-    left, right = (float(edge.attr["penwidth"]) for edge in graph.edges())
+    left, right = map(float, re.findall(r"-> .*penwidth=([\d.]+)", whytree.export_graphviz(model)))
     assert left > right
+
+
+def test_every_node_shows_the_rate_of_one_class():
+    model = DecisionTreeClassifier(max_depth=1).fit(column(*range(10)), list("aabaaaabbb"))
+    for positive, rates in (
+        (None, ["40% b", "14.3% b", "100% b"]),
+        ("a", ["60% a", "85.7% a", "0% a"]),
+    ):
+        assert [text for text in texts(draw(model, positive=positive)) if "%" in text] == rates
+    coded = DecisionTreeClassifier().fit(column(1, 2), [0, 1])
+    assert "100% class 1" in texts(draw(coded))
+    assert "(1 row, 100% class 0)" in whytree.export_text(coded)
+
+
+def leaf_colours(picture):
+    shapes = picture._drawing.shapes
+    return [each.fill for each in shapes if isinstance(each, Rect) and each.opacity < 1]
+
+
+@pytest.mark.parametrize("n_classes", [2, 4])
+def test_leaves_are_coloured_by_the_decision(n_classes):
+    X, y = random_table(0, 400, n_classes)
+    model = whytree.decide(DecisionTreeClassifier(max_depth=4).fit(X, y), positive="no", cost=9)
+    is_flagged = whytree.rules(model)["prediction"] == "no"
+    assert len(set(zip(is_flagged, leaf_colours(draw(model)), strict=True))) == 2
+    assert len(set(leaf_colours(draw(model)))) == 2
+
+
+@pytest.mark.parametrize("learner", ["cart", "id3"])
+def test_merged_leaves_are_the_largest_branches_that_decide_alike(learner):
+    model, _, _ = fitted_on_random(learner, 0, 400, max_depth=4, min_samples_leaf=12)
+    fitted, shown = model._model, texts(draw(model, merge_leaves=True, title="Who to see"))
+    tree = fitted.tree
+
+    def answers(node):
+        if tree.is_leaf[node]:
+            return {fitted.node_classes[node]}
+        return set().union(*map(answers, tree.children(node)))
+
+    n_splits = sum(len(answers(node)) > 1 for node in range(len(tree)))
+    assert sum(text.endswith("?") for text in shown) == n_splits < np.sum(~tree.is_leaf)
+    assert shown[0] == "Who to see" and any(text.startswith("rules ") for text in shown)
+    with pytest.raises(ValueError, match="merge_leaves needs a classifier"):
+        draw(fitted_on_random("regressor", 0)[0], merge_leaves=True)
+
+
+def test_a_distribution_has_each_class_on_its_side_of_the_cut():
+    X, y = column(*range(100), None), ["a"] * 30 + ["b"] * 71
+    shapes = draw(DecisionTreeClassifier().fit(X, y), X=X, y=y)._drawing.shapes
+    (cut,) = (each for each in shapes if getattr(each, "is_dashed", False))
+    bars = [each for each in shapes if isinstance(each, Rect) and each.size[0] < 6]
+    left, right = ([b for b in bars if (b.at[0] < cut.at[0]) == side] for side in (True, False))
+    assert len({bar.fill for bar in left}) == len({bar.fill for bar in right}) == 1
+    heights = [sum(bar.size[1] for bar in side) for side in (left, right)]
+    assert heights[0] / sum(heights) == pytest.approx(0.3, abs=0.01)
+    assert "Not shown: 1 blank row." in [each.text for each in shapes if isinstance(each, Words)]
+
+
+def test_the_command_takes_the_pictures_options(cli):
+    cli("fit", EXAMPLES / "credit_synthetic_new.csv", "--max-depth", 3, "--save", "m.json")
+    flags = (
+        "--title",
+        "Refer?",
+        "--merge-leaves",
+        "--distributions",
+        EXAMPLES / "credit_synthetic.csv",
+    )
+    cli("show", "m.json", "--picture", "t.svg", "--positive", "good", *flags)
+    assert all(
+        part in Path("t.svg").read_text("utf-8") for part in ("Refer?", "4,000 rows", "% good")
+    )
+    assert "--title goes with --picture" in cli("show", "m.json", *flags, code=2).err
 
 
 @pytest.mark.parametrize("text", HARD_TEXT)
@@ -71,12 +148,10 @@ def test_users_text_stays_text(text):
 @pytest.mark.parametrize("learner", LEARNERS)
 def test_no_two_nodes_overlap(learner, left_to_right):
     picture = draw(fitted_on_random(learner, 1)[0], left_to_right=left_to_right, impurity=True)
-    boxes = [
-        (
-            np.array(node["pos"].split(","), float),
-            36 * np.array([node["width"], node["height"]], float),
-        )
-        for node in json.loads(render(picture._dot, "json"))["objects"]
+    boxes = [  # the backings of the nodes and of their labels
+        (np.add(each.at, np.divide(each.size, 2)), np.divide(each.size, 2))
+        for each in picture._drawing.shapes
+        if isinstance(each, Rect) and each.fill == "#FFFFFF"
     ]
     assert len(boxes) >= 5
     assert all(
@@ -89,16 +164,17 @@ def test_a_long_name_stays_inside_its_card_in_a_browser(page, tmp_path, name):
     font = shutil.which("fc-match") and subprocess.check_output(["fc-match", "Arial"], text=True)
     need(font and ("Arial" in font or "Liberation" in font), "Arial or Liberation Sans")
     model = DecisionTreeClassifier().fit(pd.DataFrame({name: [1, 2]}), [name, "no"])
-    draw(model, tmp_path / "tree.svg")
+    shapes = draw(model, tmp_path / "tree.svg")._drawing.shapes
     page.goto((tmp_path / "tree.svg").as_uri())
-    gaps = page.eval_on_selector_all(
-        ".node text",
-        """texts => texts.map(text => {
-            const card = text.parentNode.querySelector("path").getBBox(), line = text.getBBox();
-            return Math.min(line.x - card.x, card.x + card.width - line.x - line.width);
-        })""",
-    )
-    assert min(gaps) >= 3
+    widths = page.eval_on_selector_all("text", "texts => texts.map(text => text.getBBox().width)")
+    room, gaps, measured = None, [], iter(widths)
+    for each in shapes:
+        if isinstance(each, Words):
+            width = next(measured)
+            gaps += [room - width] if room and each.is_bold else []
+        elif isinstance(each, Rect) and each.radius:
+            room = each.size[0]
+    assert len(gaps) >= 3 and min(gaps) >= 6
 
 
 def test_a_large_tree_is_folded_unless_scikit_learns_function_is_used():
@@ -112,7 +188,7 @@ def test_a_large_tree_is_folded_unless_scikit_learns_function_is_used():
 
 def test_a_long_list_of_categories_is_shortened():
     model = DecisionTreeClassifier().fit(column(*"abcdefghijkl"), [0] * 10 + [1] * 2)
-    assert "a, b, c, d, e and 5 more" in texts(draw(model))
+    assert "a, b, c, d, e and 5 more" in " ".join(texts(draw(model)))
 
 
 def test_the_teaching_figures_are_the_textbooks():
@@ -139,25 +215,14 @@ def test_files_in_each_format_with_chinese_that_can_be_found_again(cli):
     assert cli("export", "m.json", "--format", "dot").out.startswith("digraph")
 
 
-@pytest.mark.skipif(sys.platform != "linux", reason="hides fonts through fontconfig")
-def test_without_a_chinese_font_there_is_a_warning_that_names_one(tmp_path):
-    latin_only = Path(matplotlib.get_data_path()) / "fonts" / "ttf"
-    configuration = tmp_path / "fonts.conf"
-    configuration.write_text(
-        f"<fontconfig><dir>{latin_only}</dir><cachedir>{tmp_path}</cachedir></fontconfig>"
-    )
-    code = f"""
-import whytree
-for name in "âge", "年龄":
-    whytree.draw(whytree.ID3Classifier().fit({{name: ["a", "b"]}}, [0, 1]), r"{tmp_path}/t.png")
-    print(name, file=__import__("sys").stderr)
-"""
-    environment = os.environ | {"FONTCONFIG_FILE": str(configuration), "PYTHONUTF8": "1"}
-    done = subprocess.run(
-        [sys.executable, "-c", code], env=environment, capture_output=True, check=True
-    )
-    before, _, after = done.stderr.decode().partition("âge")
-    assert ("fonts-noto-cjk" in before, "fonts-noto-cjk" in after) == (False, True)
+def test_without_a_chinese_font_there_is_a_warning_that_names_one(monkeypatch, tmp_path, recwarn):
+    monkeypatch.setattr("matplotlib.font_manager.findSystemFonts", list)
+    warnings.simplefilter("always")
+    for name, file, warns in ("âge", "t.png", 0), ("鹅卵", "t.svg", 0), ("鹅卵", "t.png", 1):
+        draw(ID3Classifier().fit({name: ["a", "b"]}, [0, 1]), tmp_path / file)
+        assert (
+            sum("fonts-noto-cjk" in str(each.message) for each in recwarn) == len(recwarn) == warns
+        )
 
 
 @pytest.mark.filterwarnings("error")

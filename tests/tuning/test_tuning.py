@@ -124,7 +124,7 @@ def test_a_class_rarer_than_the_folds(y, scoring):
     assert np.isfinite(search.best_score_)
 
 
-OTHER_LEARNERS = ["lookahead, depth 3", "random forest", "boosting"]
+OTHER_LEARNERS = ["lookahead, depth 3", "CART shrunk", "distilled", "random forest", "boosting"]
 
 
 def test_compare_puts_every_learner_on_the_same_folds():
@@ -143,6 +143,13 @@ def test_compare_puts_every_learner_on_the_same_folds():
         [np.mean(scores), np.std(scores)]
     )
     assert table.loc["CART unpruned", "train_score"] == 1
+    assert 0.5 < table.loc["CART shrunk", "validation_score"] < 1  # though it is tuned by Brier
+    skills = []
+    for train, test in KFold(3).split(X):
+        shares = C45Classifier().fit(X.iloc[train], y[train]).predict_proba(X.iloc[test])[:, 1]
+        truth, rate = y[test] == "no", np.mean(y[train] == "no")
+        skills.append(1 - np.mean((shares - truth) ** 2) / np.mean((rate - truth) ** 2))
+    assert (row["skill"], table.loc["baseline", "skill"]) == pytest.approx((np.mean(skills), 0))
     assert table.loc["CART pruned", "leaves"] < table.loc["CART unpruned", "leaves"]
 
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from whytree._model.model import TreeModel
+from whytree._model.prefix import LEAF, OPEN, Prefix
 from whytree._model.router import shares_reaching
 from whytree._model.sample import Sample
 from whytree._model.scores import plain_score
@@ -46,22 +47,41 @@ def top_split_stability(model: TreeModel, sample: Sample) -> list[Stability]:
     """Search the top nodes again on bootstrap resamples, keeping the splits above each."""
     tree, rng = model.tree, np.random.default_rng(0)
     n_rows, found = len(sample.y), []
+    search = _search_under_path if model.target.leaf_rule == "constrained" else _search_alone
     for node in tree.splits_by_depth()[:_N_TOP_SPLITS].tolist():
-        column, depth = int(tree.feature[node]), int(tree.layout.depth[node])
         shares = shares_reaching(tree, node, sample.matrix)
         found.append(stability := Stability(node, Counter(), []))
         for _ in range(N_RESAMPLES):
             weights = sample.weights * np.bincount(
                 rng.integers(0, n_rows, n_rows), minlength=n_rows
             )
-            if not np.any(weights * shares):
-                stability.winners[-1] += 1
-                continue
-            scores = model.learner.search_node(
-                replace(sample, weights=weights), shares, depth, column
-            )
-            stability.winners[int(scores.winner)] += 1
-            split = scores.columns[column].split
-            if scores.winner == column and split and np.isfinite(split.threshold):
-                stability.thresholds.append(float(split.threshold))
+            winner, threshold = -1, np.nan
+            if np.any(weights * shares):
+                winner, threshold = search(model, replace(sample, weights=weights), node, shares)
+            stability.winners[winner] += 1
+            if winner == tree.feature[node] and np.isfinite(threshold):
+                stability.thresholds.append(float(threshold))
     return found
+
+
+def _search_alone(model: TreeModel, sample: Sample, node: int, shares: Array) -> tuple[int, float]:
+    """The winning column, and the threshold of the node's own."""
+    column, depth = int(model.tree.feature[node]), int(model.tree.layout.depth[node])
+    scores = model.learner.search_node(sample, shares, depth, column)
+    split = scores.columns[column].split
+    return int(scores.winner), split.threshold if split else np.nan
+
+
+def _search_under_path(model: TreeModel, sample: Sample, node: int, _: Array) -> tuple[int, float]:
+    """Growing through the splits above hands down the bounds that monotonic constraints set."""
+    tree, path = model.tree, model.tree.path_to(node)
+    prefix, branches = OPEN, tree.layout.branch[path[1:]].tolist()
+    for above, branch in zip(path[-2::-1], branches[::-1], strict=True):
+        prefix = Prefix.under(tree.split(above), [LEAF, prefix] if branch else [prefix, LEAF])
+    learner = model.learner.with_arguments(max_depth=len(path), max_leaf_nodes=None)
+    grown, at = learner.grow(sample, prefix), 0
+    for above, branch in zip(path, branches, strict=False):
+        if grown.feature[at] != tree.feature[above]:  # as it did not divide these rows
+            return -1, np.nan
+        at = grown.children(at)[branch]
+    return int(grown.feature[at]), float(grown.threshold[at])

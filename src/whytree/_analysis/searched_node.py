@@ -27,6 +27,7 @@ _CLASS_FIGURES = [
     "gini_index",
     "gini_gain",
 ]
+_ROUNDING = 1e-14  # what is left of a gain of 0
 GINI_CRITERIA = "gini", "errors"  # those whose working is shown by Gini impurity
 
 
@@ -93,6 +94,8 @@ class SearchedNode:
         sums = self._sums(np.unique(branches[is_placed], return_inverse=True)[1], is_placed)
         figures = split_figures(sums[np.newaxis], self.weights.sum(), self.sample.n_classes)
         row |= {name: float(figure[0]) for name, figure in figures.items()}
+        for gain in {"gain", "gini_gain"} & row.keys() if self.sample.n_classes else ():
+            row[gain] *= abs(row[gain]) > _ROUNDING
         row["threshold"] = score.split.threshold
         if self.sample.n_classes:
             row["gain"] -= score.mdl_cost

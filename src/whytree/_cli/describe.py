@@ -5,6 +5,7 @@ import numpy as np
 from whytree._cli.terminal import print_table
 from whytree._model.model import Model, TreeModel
 from whytree._table.schema import Column
+from whytree._text.column_kinds import kind_name
 from whytree._text.formats import figure, printable, shown
 from whytree._text.tree_text import tree_text
 from whytree._text.wording import Wording
@@ -25,19 +26,9 @@ def print_task(model: Model, say: Translator) -> None:
 
 
 def print_columns(model: Model, n_blanks: list[int], say: Translator) -> None:
-    kinds = {
-        "number": say("number"),
-        "category": say("category"),
-        "ordered": say("ordered category"),
-        "date": say("date"),
-        "datetime": say("date and time"),
-        "utc_datetime": say("date and time"),
-        "time": say("time of day"),
-        "duration": say("duration"),
-    }
     rows = [[say("column"), say("read as"), say("blanks"), say("values")]]
     for column, count in zip(model.schema.columns[:_MOST_COLUMNS_SHOWN], n_blanks, strict=False):
-        rows.append([column.name, kinds[column.kind], f"{count:,}", _examples(column, 4)])
+        rows.append([column.name, kind_name(column, say), f"{count:,}", _examples(column, 4)])
     print_table(rows, "<<><")
     if len(model.schema) > _MOST_COLUMNS_SHOWN:
         print(

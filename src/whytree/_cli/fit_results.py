@@ -1,21 +1,15 @@
 """What `whytree fit` reports, for people and as JSON."""
 
-import shlex
-import sys
 from pathlib import Path
 from typing import Any
-
-import numpy as np
 
 from whytree._cli import describe
 from whytree._cli.fit_choice import choice_as_data, print_choice, print_teaching
 from whytree._cli.steps import print_steps, steps_as_data
-from whytree._cli.terminal import Terminal, print_table
+from whytree._cli.terminal import Terminal, command_line, print_table
 from whytree._estimators.unwrap import tree_model_of
-from whytree._model.conditions import rule_of
 from whytree._model.model import TreeModel
-from whytree._text.decision import class_name
-from whytree._text.formats import percent
+from whytree._text.flagged_rules import flagged_rules
 from whytree._text.scores import confusion_table, score_table
 from whytree._text.tree_text import export_text
 from whytree._text.wording import Wording
@@ -26,13 +20,15 @@ _MOST_FLAGGED_SHOWN = 12
 
 
 def write_report(outcome: Outcome, path: Path, terminal: Terminal) -> None:
-    from whytree._report.report import Review
+    from whytree._report import case, report
 
     trained, (X_test, y_test) = outcome.trained, outcome.held_out or (None, None)
     with terminal.working(terminal.say("Writing the report")):
-        review = Review(trained.model, trained.X, trained.y, X_test, y_test, terminal.say)
-        review.search = trained.search
-        review.write(path, None, terminal.notices, shlex.join(["whytree", *sys.argv[1:]]))
+        reviewed = case.Case(
+            trained.model, trained.X, trained.y, X_test, y_test, None, terminal.say
+        )
+        reviewed.search = trained.search
+        report.write_report(reviewed, path, terminal.notices, command_line())
 
 
 def results_as_data(outcome: Outcome, steps: bool, terminal: Terminal) -> dict[str, Any]:
@@ -102,19 +98,11 @@ def print_results(outcome: Outcome, steps: bool, say: Translator) -> None:
 
 
 def _print_flagged_rules(model: TreeModel, say: Translator) -> None:
-    """A branch of which every leaf is flagged counts as one rule."""
     assert model.target.cut_off is not None
-    tree, positive, wording = model.tree, model.target.cut_off.positive, Wording(model, say)
-    is_passed = tree.is_leaf & (model.node_classes != positive)
-    is_flagged = tree.sum_subtrees(is_passed.astype(np.int64)) == 0
-    tops = np.flatnonzero(is_flagged & tree.survivors(is_flagged) & (tree.rows > 0))
-    tops = tops[np.argsort(-tree.tally[tops, positive], kind="stable")].tolist()
+    tops = flagged_rules(Wording(model, say), model.target.cut_off.positive)
     if tops:
         print("  " + say("It flags these rows, with their figures in training:"))
-    for node in tops[:_MOST_FLAGGED_SHOWN]:
-        rate = percent(tree.tally[node, positive] / tree.rows[node])
-        figures = say("{n:,} {n:row/rows}", n=tree.rows[node])
-        figures += say(", {share} {label}", share=rate, label=class_name(model.target, positive))
-        print(f"    {wording.rule(rule_of(tree, node))}  [{figures}]")
+    for _, rule, figures in tops[:_MOST_FLAGGED_SHOWN]:
+        print(f"    {rule}  [{figures}]")
     if (n_more := len(tops) - _MOST_FLAGGED_SHOWN) > 0:
         print("    " + say("and {n:,} more; `whytree evaluate` lists them", n=n_more))

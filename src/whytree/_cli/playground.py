@@ -22,14 +22,13 @@ def playground(
     reading: ReadFlags,
 ) -> None:
     """Try the learners on a local page: move sliders, add points, and watch the tree grow."""
-    import threading
-    import webbrowser
+    from dataclasses import replace
 
     from whytree._cli.inputs import load_dataset
-    from whytree._cli.terminal import Terminal
-    from whytree._playground import server
-    from whytree._playground.answer import Question, answer
+    from whytree._cli.terminal import Terminal, command_line
+    from whytree._pages import server
     from whytree._playground.scenes import built_in_scenes, scene_of
+    from whytree._playground.site import playground_site
 
     with Terminal(lang) as terminal, server.listen(port) as listener:
         say = terminal.say
@@ -37,16 +36,13 @@ def playground(
         with terminal.working(say("Reading")):
             if data is not None:
                 own = scene_of(load_dataset(data, columns, reading), data)
+                own = replace(own, notes=tuple(terminal.notices))
                 scenes = {"table": (Path(data).name, lambda _: own), **scenes}
-            key, (_, make) = next(iter(scenes.items()))
-            answer(Question(key), make(0.3), say)  # so that the page does not wait for compiling
-
-        port = listener.getsockname()[1]
-        address = f"http://{server.HOST}:{port}/"
+            again = command_line(*[] if port else ["--port", str(listener.getsockname()[1])])
+            site = playground_site(scenes, again, say)
+        address = server.address_of(listener)
         print(
             say("The playground is at {address} until you press Ctrl-C.", address=address),
             flush=True,
         )
-        if browser:  # on a thread, as a browser in the terminal would block
-            threading.Thread(target=webbrowser.open, args=[address], daemon=True).start()
-        server.serve(server.create_app(scenes, port, say), listener)
+        server.serve(site, listener, browser)

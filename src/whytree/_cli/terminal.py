@@ -2,6 +2,7 @@
 
 import json
 import math
+import shlex
 import sys
 import time
 import warnings
@@ -98,3 +99,8 @@ def print_bytes(text: str) -> None:
     sys.stdout.flush()
     sys.stdout.buffer.write(text.encode())
     sys.stdout.buffer.flush()
+
+
+def command_line(*more: str) -> str:
+    """The command that is running, as it would be typed again."""
+    return shlex.join(["whytree", *sys.argv[1:], *more])

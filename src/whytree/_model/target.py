@@ -105,6 +105,13 @@ class Target(Column):
             return code
         raise ValueError(f"There is no class {wanted!r}. There are: {some_of(self.categories)}.")
 
+    def positive_code(self, given: Any) -> int | None:
+        """Of the class that a user named as `positive`, if they did."""
+        if given is None:
+            return None
+        self.require_classes("positive")
+        return self.index_of(given)
+
     def require_classes(self, what: str) -> None:
         if not self.is_classes:
             raise ValueError(f"{what} needs a classifier, but this model predicts a number.")

@@ -1,26 +1,32 @@
-"""What the report and the playground share: templates, and data for their scripts."""
+"""The pages' templates, scripts and style sheet."""
 
 from functools import cache
 from typing import Any
 
 import jinja2
+import msgspec
 from markupsafe import Markup
 
-from whytree._analysis.searched_node import SearchedNode
-from whytree._text.candidates_table import candidates_table
-from whytree._text.split_scores import outcome, scores_table
+from whytree._pictures.fonts import FONTS
+from whytree._pictures.palette import THEMED
 from whytree._words import Translator
 
 
 @cache
 def _environment() -> jinja2.Environment:
-    return jinja2.Environment(
+    environment = jinja2.Environment(
         loader=jinja2.PackageLoader("whytree._pages", "assets"),
         autoescape=True,
         undefined=jinja2.StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
     )
+    environment.policies["json.dumps_function"] = lambda data, **_: as_json(data).decode()
+    return environment
+
+
+def as_json(data: Any) -> bytes:
+    return msgspec.json.encode(data, enc_hook=lambda number: number.item())  # one of NumPy's
 
 
 def asset(name: str) -> str:
@@ -30,16 +36,5 @@ def asset(name: str) -> str:
 
 
 def render_page(name: str, say: Translator, **fields: Any) -> str:
-    environment = _environment()
-    environment.policies["json.dumps_kwargs"] = {"ensure_ascii": False, "separators": (",", ":")}
-    return environment.get_template(name).render(
-        say=say, inline=lambda n: Markup(asset(n)), **fields
-    )
-
-
-def working_as_data(searched: SearchedNode, say: Translator) -> dict[str, Any]:
-    """A node's candidate splits as rows of text, or else why it is a leaf."""
-    table = []
-    if searched.chosen >= 0:
-        table = candidates_table(searched.model.learner, scores_table(searched, say), say)
-    return {"table": table, "outcome": outcome(searched, say)}
+    shared = {"say": say, "inline": lambda n: Markup(asset(n)), "themed": THEMED, "fonts": FONTS}
+    return _environment().get_template(name).render(**shared, **fields)

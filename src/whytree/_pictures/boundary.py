@@ -5,18 +5,18 @@ from typing import Any
 
 import numpy as np
 from matplotlib.collections import PatchCollection
+from matplotlib.legend_handler import HandlerTuple
 from matplotlib.patches import Patch, Rectangle
 
 from whytree._estimators.unwrap import tree_model_of
 from whytree._model.model import TreeModel
-from whytree._pictures.cards import legend, node_colour, point_colour
 from whytree._pictures.charts import axes_or_current, finish
+from whytree._pictures.colouring import Colouring
 from whytree._pictures.palette import ACCENT, LINE, MUTED, PAPER, tint
-from whytree._pictures.regions import Axis, Region, regions
+from whytree._pictures.regions import Axis, Region, regions, typical_row
 from whytree._runtime import arguments
 from whytree._runtime.arrays import Array
 from whytree._text.formats import printable
-from whytree._text.wording import Wording
 from whytree._words import Language, Translator
 
 _MOST_POINTS = 3000
@@ -40,7 +40,7 @@ def plot_boundary(
     sample = None if y is None else fitted.sample(X, y)
     matrix = fitted.encode(X) if sample is None else sample.matrix
     axes = {at: Axis.over(fitted.schema[at], matrix[:, at]) for at in _chosen(fitted, columns)}
-    found = list(regions(fitted, axes, _typical_row(fitted, matrix)))
+    found = list(regions(fitted, axes, typical_row(fitted.schema, matrix)))
     rows = np.random.default_rng(0).permutation(len(matrix))[:_MOST_POINTS]
     places = [axis.spread(matrix[rows, at]) for at, axis in axes.items()]
     target = None if sample is None else sample.y[rows]
@@ -70,18 +70,6 @@ def _chosen(model: TreeModel, columns: Sequence[str | int] | str | None) -> list
     return chosen
 
 
-def _typical_row(model: TreeModel, matrix: Array) -> Array:
-    row = np.zeros(len(model.schema))
-    for at, column in enumerate(model.schema):
-        known = matrix[~np.isnan(matrix[:, at]), at]
-        if len(known) and column.kind == "category":
-            codes, counts = np.unique(known, return_counts=True)
-            row[at] = codes[counts.argmax()]
-        elif len(known):
-            row[at] = np.quantile(known, 0.5, method="lower")
-    return row
-
-
 def _draw_steps(
     ax: Any, model: TreeModel, found: list[Region], x: Array, target: Array | None
 ) -> None:
@@ -100,10 +88,10 @@ def _draw_regions(
     target: Array | None,
     say: Translator,
 ) -> None:
-    boxes = []
+    boxes, colouring = [], Colouring(model)
     for leaf, spans in found:
         (left, right), (bottom, top) = (*spans, (0.0, 1.0))[:2]
-        colour = tint(node_colour(model, leaf), 0.25)
+        colour = tint(colouring.of_node(leaf), 0.25)
         boxes.append(Rectangle((left, bottom), right - left, top - bottom, fc=colour, ec=PAPER))
     ax.add_collection(PatchCollection(boxes, match_original=True))
     if len(places) == 1:  # one column's classes: a band, with the rows scattered over its height
@@ -111,12 +99,13 @@ def _draw_regions(
         ax.set(ylim=(0, 1), yticks=[])
     colours: Any = MUTED
     if target is not None:
-        colours = [point_colour(model, value) for value in target.tolist()]
+        colours = list(map(colouring.of_value, target.tolist()))
     ax.scatter(*places, s=20, c=colours, edgecolors=PAPER, linewidths=0.5)
-    colours, meanings = zip(*legend(Wording(model, say)), strict=True)
+    keys = colouring.legend(say)
     ax.legend(
-        [Patch(color=colour) for colour in colours],
-        meanings,
+        [tuple(Patch(color=colour) for colour in key.colours) for key in keys],
+        [" → ".join(filter(None, [key.before, key.after])) for key in keys],
+        handler_map={tuple: HandlerTuple(ndivide=None, pad=0)},
         title=printable(model.target.name),
         frameon=True,
         edgecolor="none",

@@ -76,9 +76,17 @@ def plot_tuning(
 
 
 def score_name(search: Any, say: Translator) -> str:
-    name = say("score") if callable(search.scoring) else str(search.scoring)
-    if search.scoring is None:
-        name = say("accuracy") if hasattr(search, "classes_") else "R²"
+    usual = "accuracy" if hasattr(search, "classes_") else "r2"
+    name = say("score") if callable(search.scoring) else str(search.scoring or usual)
+    name = {
+        "accuracy": say("accuracy"),
+        "balanced_accuracy": say("balanced accuracy"),
+        "neg_brier_score": say("minus the Brier score"),
+        "neg_cost": say("minus the cost per row"),
+        "neg_mean_squared_error": say("minus the squared error"),
+        "r2": "R²",
+        "roc_auc": "AUC",
+    }.get(name, name)
     is_weighted = getattr(search, "_is_class_weighted", False)
     return say("class-weighted {score}", score=name) if is_weighted else name
 

@@ -1,7 +1,9 @@
 """One palette for every picture: Okabe and Ito's, which colour-blind readers can tell apart."""
 
-INK, MUTED, LINE, PAPER = "#1F2933", "#66717E", "#C3CAD3", "#FFFFFF"
+INK, MUTED, LINE, FAINT, PAPER = "#1F2933", "#56616E", "#C3CAD3", "#E4E8EC", "#FFFFFF"
 ACCENT = "#0072B2"
+# A page shows each of these through its style sheet's variable of that name, and so can be dark.
+THEMED = {"ink": INK, "muted": MUTED, "line": LINE, "faint": FAINT, "paper": PAPER}
 _COLOURS = ("#0072B2", "#E69F00", "#009E73", "#CC79A7", "#56B4E9", "#D55E00", "#C9BD1F", "#555555")
 
 

@@ -13,7 +13,7 @@ import numpy as np
 from whytree._model.conditions import Condition, Interval, leaf_rules
 from whytree._model.model import TreeModel
 from whytree._runtime.arrays import Array
-from whytree._table.schema import DAY, SECOND, Column
+from whytree._table.schema import DAY, SECOND, Column, Schema
 from whytree._text.formats import shown
 
 MOST_CATEGORIES = 50
@@ -56,7 +56,7 @@ class Axis:
         if column.is_categorical:
             return [(code, shown(column, value)) for code, value in enumerate(column.categories)]
         if column.kind == "number":
-            places = np.array(MaxNLocator(6).tick_values(self.low, self.high))
+            places = np.array(MaxNLocator(6, steps=[1, 2, 5, 10]).tick_values(self.low, self.high))
             return [
                 (at, f"{at + 0.0:.10g}") for at in places.tolist() if self.low <= at <= self.high
             ]
@@ -90,3 +90,16 @@ def regions(
             by_column = {each.column: each for each in rule}
             for spans in product(*(axis.spans(by_column.get(at)) for at, axis in axes.items())):
                 yield Region(leaf, spans)
+
+
+def typical_row(schema: Schema, matrix: Array) -> Array:
+    """Each column's median, or its commonest category."""
+    row = np.zeros(len(schema))
+    for at, column in enumerate(schema):
+        known = matrix[~np.isnan(matrix[:, at]), at]
+        if len(known) and column.kind == "category":
+            codes, counts = np.unique(known, return_counts=True)
+            row[at] = codes[counts.argmax()]
+        elif len(known):
+            row[at] = np.quantile(known, 0.5, method="lower")
+    return row

@@ -1,6 +1,7 @@
 """From a matplotlib figure to the bytes of an SVG, PNG or PDF file, in which text stays text."""
 
 import io
+import re
 import threading
 import warnings
 from pathlib import Path
@@ -10,9 +11,16 @@ import matplotlib
 from matplotlib.figure import Figure
 
 from whytree._files.atomic import check_writable, replacing
+from whytree._pictures.fonts import FONTS
 
 _MOST_PIXELS, _LONGEST_SIDE, _USUAL_DPI = 60e6, 30_000, 144
-_SETTINGS: Any = {"svg.fonttype": "none", "svg.hashsalt": "whytree", "pdf.fonttype": 42}
+_SETTINGS: Any = {
+    "svg.fonttype": "none",
+    "svg.hashsalt": "whytree",
+    "pdf.fonttype": 3,  # as type 42 cannot hold the outlines of most Chinese fonts
+    "savefig.bbox": None,
+    "text.hinting": "no_hinting",  # which keeps text as wide as it was measured
+}
 _UNDATED: dict[str, dict[str, Any]] = {  # so that the same picture is the same file
     "svg": dict.fromkeys(["Creator", "Date", "Format", "Type"]),
     "pdf": {"CreationDate": None},
@@ -37,7 +45,11 @@ def rendered(figure: Figure, form: str) -> bytes:
     with _lock, warnings.catch_warnings(), matplotlib.rc_context(_SETTINGS):
         warnings.filterwarnings("ignore", "Glyph .* missing")  # which `fonts` has said better
         figure.savefig(content, format=form, dpi=dpi, metadata=_UNDATED[form])
-    return content.getvalue()
+    if form != "svg":
+        return content.getvalue()
+    # Matplotlib names this machine's fonts, which the reader's may lack.
+    fonts = f"; font-family: {FONTS}; white-space: pre".encode()
+    return re.sub(rb'(<text [^>]*?style="[^"]*)', rb"\1" + fonts, content.getvalue())
 
 
 def inline_svg(figure: Figure) -> str:

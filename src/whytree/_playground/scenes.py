@@ -1,7 +1,8 @@
 """The playground's data sets."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property, lru_cache
 from typing import Any
 
 import numpy as np
@@ -9,8 +10,12 @@ import pandas as pd
 from sklearn import datasets
 
 from whytree._estimators.algorithms import estimator_for
+from whytree._growth.fitting import fit_tree
+from whytree._model.folds import FEWEST_TO_SPLIT, HELD_OUT_SHARE, hold_out
+from whytree._model.sample import Sample
 from whytree._pictures.regions import MOST_CATEGORIES
-from whytree._table.values import kind_of
+from whytree._runtime.arrays import Array
+from whytree._table.names import some_of
 from whytree._words import Translator, notify
 from whytree._workflow.dataset import Dataset
 
@@ -26,9 +31,26 @@ class Scene:
     y: pd.Series
     is_classes: bool = True
     has_noise: bool = False
-    columns: tuple[int, int] = (0, 1)  # shown at first
+    columns: tuple[int, int] = (0, 1)  # plotted at first
     categorical: tuple[str, ...] = ()
     labels: Any = None
+    notes: tuple[str, ...] = ()  # on the rows and columns of its file that it lacks
+
+    @cached_property
+    def sample(self) -> Sample:
+        cart = estimator_for("cart", self.is_classes)(categorical_features=list(self.categorical))
+        return cart._learner().prepare(self.X, self.y)
+
+    @cached_property
+    def is_held(self) -> Array:
+        share = HELD_OUT_SHARE * (len(self.y) >= FEWEST_TO_SPLIT)
+        return hold_out(self.y, share, self.is_classes, 0)
+
+    @cached_property
+    def plottable(self) -> list[int]:
+        sample = self.sample
+        has_values = np.isfinite(sample.matrix).any(axis=0)
+        return np.flatnonzero(has_values & (sample.schema.n_categories <= MOST_CATEGORIES)).tolist()
 
 
 Maker = Callable[[float], Scene]  # from the noise, between 0 and 1
@@ -76,11 +98,12 @@ def built_in_scenes(say: Translator) -> dict[str, tuple[str, Maker]]:
 
     def iris(_: float) -> Scene:
         data = datasets.load_iris(as_frame=True)
-        return Scene(
-            data.data, pd.Series(data.target_names[data.target], name="species"), columns=(2, 3)
-        )
+        names = [say("sepal length"), say("sepal width"), say("petal length"), say("petal width")]
+        species = np.array([say("setosa"), say("versicolor"), say("virginica")])[data.target]
+        X = data.data.set_axis(names, axis=1)
+        return Scene(X, pd.Series(species, name=say("species")), columns=(2, 3))
 
-    return {
+    makers = {
         "moons": (say("moons"), moons),
         "circles": (say("circles"), circles),
         "xor": (say("XOR"), pattern(lambda a, b: a * b > 0)),
@@ -89,6 +112,7 @@ def built_in_scenes(say: Translator) -> dict[str, tuple[str, Maker]]:
         "weather": (say("weather"), weather),
         "iris": (say("iris"), iris),
     }
+    return {key: (title, lru_cache(4)(make)) for key, (title, make) in makers.items()}
 
 
 def _plane(points: Any, is_second: Any) -> Scene:
@@ -100,16 +124,21 @@ def scene_of(dataset: Dataset, label: str) -> Scene:
     """A sample of the table's rows, opening on the two columns that a small tree finds best."""
     X, y = dataset.X, dataset.y
     if len(y) > _MOST_ROWS:
-        notify("The playground uses a random {n:,} of the rows.", n=_MOST_ROWS)
+        notify("This is a random {n:,} of the table's {total:,} rows.", n=_MOST_ROWS, total=len(y))
         rows = np.sort(np.random.default_rng(0).permutation(len(y))[:_MOST_ROWS])
         X, y = X.iloc[rows], y.iloc[rows]
-    is_text = {name: name in dataset.categorical or kind_of(X[name]) == "category" for name in X}
-    X = X[[n for n in X if 1 < X[n].nunique() <= (MOST_CATEGORIES if is_text[n] else len(X))]]
-    if X.empty:
-        raise ValueError(f"{label} has no column of numbers, dates or a few categories to plot.")
-    learner = estimator_for("cart", dataset.is_classes)
-    ranked = np.argsort(-learner(max_depth=4).fit(X, y).feature_importances_, kind="stable")
-    first, second = np.resize(ranked, 2).tolist()
-    return Scene(
-        X, y, dataset.is_classes, False, (first, second), tuple(dataset.categorical), dataset.labels
+    scene = Scene(
+        X, y, dataset.is_classes, False, (0, 1), tuple(dataset.categorical), dataset.labels
     )
+    if not (plottable := scene.plottable):
+        raise ValueError(f"{label} has no column of numbers, dates or a few categories to plot.")
+    if others := [name for at, name in enumerate(X) if at not in plottable]:
+        notify(
+            "The tree may use {names}, but a column of over {n} values, or none, is not plotted.",
+            names=some_of(others),
+            n=MOST_CATEGORIES,
+        )
+    learner = estimator_for("cart", dataset.is_classes)(max_depth=4)._learner()
+    importances = fit_tree(learner, scene.sample).importances()
+    ranked = sorted(plottable, key=lambda at: -importances[at])
+    return replace(scene, columns=(ranked[0], ranked[1 % len(ranked)]))

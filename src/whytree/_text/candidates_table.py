@@ -4,7 +4,7 @@ import pandas as pd
 
 from whytree._analysis.searched_node import GINI_CRITERIA
 from whytree._model.learner import Learner
-from whytree._text.formats import figure
+from whytree._text.formats import fine_figure
 from whytree._words import Translator
 
 
@@ -16,7 +16,7 @@ def candidates_table(learner: Learner, table: pd.DataFrame, say: Translator) -> 
     rows = [["", say("column"), *figures.values(), say("split")]]
     for name, row in table.iterrows():
         remark = f"{row['split']} ({row['note']})" if row["note"] else row["split"]
-        numbers = [figure(row[key], 4) for key in figures]
+        numbers = [fine_figure(row[key], 4) for key in figures]
         rows.append(["*" if row["chosen"] else "", str(name), *numbers, remark.strip()])
     return rows
 

@@ -1,5 +1,6 @@
 """A model's decision, and what it does to some rows, in words."""
 
+import re
 from typing import TYPE_CHECKING
 
 from whytree._model.target import CutOff, Target
@@ -9,9 +10,17 @@ from whytree._words import Translator
 if TYPE_CHECKING:
     from whytree._analysis.scores import Flags
 
+_NUMBER = re.compile(r"-?[\d.]+")
+
 
 def class_name(target: Target, code: int) -> str:
     return shown(target, target.categories[code])
+
+
+def class_after_share(target: Target, code: int, say: Translator) -> str:
+    """A class that is a number needs a word before it, or "100% 0" would be read as a figure."""
+    name = class_name(target, code)
+    return say("class {label}", label=name) if _NUMBER.fullmatch(name) else name
 
 
 def cut_off_sentence(target: Target, say: Translator) -> str:

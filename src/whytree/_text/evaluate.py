@@ -122,8 +122,7 @@ def evaluate_sample(
 def _positive_class(model: Model, given: Any) -> int | None:
     target = model.target
     if given is not None:
-        target.require_classes("positive")
-        return target.index_of(given)
+        return target.positive_code(given)
     if target.cut_off:
         return target.cut_off.positive
     return usual_positive(target, model.training_tally)

@@ -40,14 +40,14 @@ class Section:
     table: pd.DataFrame = field(default_factory=pd.DataFrame)
     shown: Mapping[str, tuple[str, Form]] = field(default_factory=dict)
 
-    def cells(self) -> list[list[str]]:
+    def cells(self, most_rows: int = _MOST_ROWS_SHOWN) -> list[list[str]]:
         """The table as text under a row of headings, or nothing. A long one is cut short."""
         if self.table.empty:
             return []
         rows = [[heading for heading, _ in self._columns.values()]]
-        for record in self.table.head(_MOST_ROWS_SHOWN).reset_index().to_dict("records"):
+        for record in self.table.head(most_rows).reset_index().to_dict("records"):
             rows.append([_cell(record, name, form) for name, (_, form) in self._columns.items()])
-        if (n_more := len(self.table) - _MOST_ROWS_SHOWN) > 0:
+        if (n_more := len(self.table) - most_rows) > 0:
             rows.append([f"+{n_more:,}", *["…"] * (len(rows[0]) - 1)])
         return rows
 

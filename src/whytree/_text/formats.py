@@ -29,6 +29,11 @@ def figure(number: float | None, places: int = 3) -> str:
     return "-" if number is None or isnan(number) else f"{number:,.{places}f}"
 
 
+def fine_figure(number: float, places: int = 3) -> str:
+    """As `figure`, but one that would lose nearly all its digits keeps three of them."""
+    return rounded(number, 3) if 0 < abs(number) < 0.001 else figure(number, places)
+
+
 def percent(share: float) -> str:
     """One decimal, except that only none is 0% and only all is 100%."""
     if 0 < share < 0.0005 or 0.9995 <= share < 1 - 1e-12:

@@ -1,4 +1,4 @@
-"""The result of `rules` as text, for the terminal and the report."""
+"""The result of `rules` as text, for the terminal."""
 
 from math import isnan
 from typing import Any
@@ -66,9 +66,13 @@ def rules_summary(table: pd.DataFrame, say: Translator) -> list[str]:
 
 
 def _evidence(rule: dict[str, Any], prefix: str) -> list[str]:
-    rows = f"{rule[f'{prefix}rows']:,}"
+    return [f"{rule[f'{prefix}rows']:,}", level_with_spread(rule, prefix)]
+
+
+def level_with_spread(rule: dict[str, Any], prefix: str) -> str:
+    """A mean with its standard deviation, or a rate with its interval in brackets."""
     if "mean" in rule:
         mean, std = rule[f"{prefix}mean"], rule[f"{prefix}std"]
-        return [rows, "-" if isnan(mean) else f"{rounded(mean)} ± {rounded(std, 3)}"]
+        return "-" if isnan(mean) else f"{rounded(mean)} ± {rounded(std, 3)}"
     rate, low, high = (rule[f"{prefix}rate{end}"] for end in ("", "_low", "_high"))
-    return [rows, "-" if isnan(rate) else f"{percent(rate)} ({100 * low:.1f}-{100 * high:.1f})"]
+    return "-" if isnan(rate) else f"{percent(rate)} ({100 * low:.1f}-{100 * high:.1f})"

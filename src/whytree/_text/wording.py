@@ -8,6 +8,7 @@ from typing import Any
 from whytree._model.conditions import Choice, Condition, Interval, WalkedNode
 from whytree._model.model import TreeModel
 from whytree._table.schema import Column
+from whytree._text.decision import class_after_share
 from whytree._text.formats import exact, fine_percent, percent, printable, rounded, shown
 from whytree._words import Translator
 
@@ -119,8 +120,8 @@ class Wording:
             return rounded(value, self.mean_digits)
         return f"{value:.{self.decimals}f}"
 
-    def evidence(self, node: int) -> str:
-        """The node's real training rows and, for classes, how many agree with it."""
+    def evidence(self, node: int, rated: int | None = None) -> str:
+        """The node's real training rows, and how many agree with it or are of the class `rated`."""
         model, say = self.model, self.say
         rows, tally = int(model.tree.rows[node]), model.tree.tally[node]
         if not rows:
@@ -129,11 +130,11 @@ class Wording:
             return say("only parts of rows with blanks")
         text = say("{n:,} {n:row/rows}", n=rows)
         if model.target.is_classes:
-            rated = model.target.rated(model.node_classes[node])
-            label = self.prediction(model.target.decode(rated))
+            rated = model.target.rated(model.node_classes[node]) if rated is None else rated
+            label = class_after_share(model.target, rated, say)
             text += say(", {share} {label}", share=percent(tally[rated] / rows), label=label)
         is_estimated, departure = bool(model.learner.estimates_by), self.departure(node)
-        if estimate := self.estimate(node):
+        if estimate := self.estimate(node, rated):
             text += say(", ") + estimate
         if not model.target.is_classes and model.departs_from_rows(node):
             mean = self.prediction(float(tally[0]))
@@ -144,13 +145,13 @@ class Wording:
                 departure = departure if model.target.leaf_rule == "constrained" else ""
         return text + say("; ") + departure if departure else text
 
-    def estimate(self, node: int) -> str:
+    def estimate(self, node: int, rated: int | None = None) -> str:
         """The model's own probability, where shrinkage or a teacher sets it apart from the rate."""
         model = self.model
         if not model.learner.estimates_by or not model.target.is_classes:
             return ""
-        share = model.tree.value[node, model.target.rated(model.node_classes[node])]
-        return self.say("estimate {share}", share=percent(share))
+        rated = model.target.rated(model.node_classes[node]) if rated is None else rated
+        return self.say("estimate {share}", share=percent(model.tree.value[node, rated]))
 
     def estimates_note(self) -> str:
         """Why the estimates are not the plain figures of the rows, if they are not."""

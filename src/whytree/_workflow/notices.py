@@ -18,8 +18,8 @@ def review_fit(model: Model, scores: dict[str, Any]) -> None:
         _warn_of_trivial_tree(model)
     if directions := model.learner.arguments.get("monotonic_cst"):
         _report_directions(model, directions)
-    if not model.target.cut_off:  # which trades accuracy away on purpose
-        _warn_of_poor_scores(scores, model.learner.class_weight is not None)
+    if scores["test_rows"] and not model.target.cut_off:  # which trades accuracy away on purpose
+        warn_of_poor_scores(scores, model.learner.class_weight is not None)
     for column in compress(model.schema, model.is_used):
         if (
             column.kind == "category"
@@ -66,9 +66,8 @@ def _warn_of_trivial_tree(model: TreeModel) -> None:
     )
 
 
-def _warn_of_poor_scores(results: dict[str, Any], has_class_weights: bool) -> None:
-    if not results["test_rows"]:
-        return
+def warn_of_poor_scores(results: dict[str, Any], has_class_weights: bool) -> None:
+    """Of held-out rows."""
     name = "accuracy" if "classes" in results else "rmse"
     score, baseline = results["scores"][name], results["baseline"][name]
     if name == "rmse" and score > baseline * (1 + 1e-9):

@@ -1,144 +1,167 @@
-// The page only shows what the server's learner answers.
+// The address holds the state, the controls show it, and the server's learner answers it.
 "use strict";
 
-const byId = (id) => document.getElementById(id);
 const controls = byId("controls").elements;
-const [LEFT, TOP, WIDTH, HEIGHT] = [78, 6, 436, 430];
-const view = new TreeView(byId("tree"), { onHover: (node) => link(node?.node ?? null) });
-let added = [];
-let step = null; // the number of splits shown, or null for all
-let answer = null;
-let isAsking = false;
-let isOutdated = false;
+const SLIDERS = ["noise", "max_depth", "min_samples_leaf", "pruning"];
+const DEFAULTS = {
+  scene: controls.scene.value,
+  algorithm: "cart",
+  only_plotted: false,
+  added: [],
+  ...Object.fromEntries(SLIDERS.map((name) => [name, Number(controls[name].defaultValue)])),
+  ...Object.fromEntries(["across", "up", "criterion", "step", "node"].map((name) => [name, null])),
+};
+const WORDS = ["scene", "algorithm", "criterion"];
 
-// One request at a time, and always the latest: a dragged slider never builds up a queue.
-async function update() {
-  isOutdated = true;
-  if (isAsking) return;
-  isAsking = true;
-  byId("results").ariaBusy = true;
-  while (isOutdated) {
-    isOutdated = false;
+let state = null;
+let answer = null;
+let removed = []; // the points that the last "Remove" took, for Undo
+
+const view = new TreeView({
+  onPick: (node) => change({ node }, false),
+  onHover: (node) => plot.link(node === null ? null : (leaf) => node <= leaf && leaf < node + answer.sizes[node]),
+});
+const plot = new Plot({ onAdd: addPoint, onHover: (leaf) => view.markLinked(leaf) });
+const detail = new DetailPanel(() => {
+  change({ node: null }, false);
+  view.moveTo(view.current);
+});
+
+function readAddress() {
+  state = { ...DEFAULTS };
+  for (const [name, text] of new URLSearchParams(location.hash.slice(1))) {
     try {
-      const headers = { "Content-Type": "application/json" };
-      const response = await fetch("/tree", { method: "POST", headers, body: JSON.stringify(question()) });
-      if (response.status >= 500) throw new Error("The server failed. Its terminal shows why.");
-      const result = await response.json();
-      if (result.error) throw new Error(result.error);
-      byId("error").hidden = true;
-      if (!isOutdated || result.scene === answer?.scene) show(result);
-    } catch (error) {
-      Object.assign(byId("error"), { hidden: false, textContent: error.message });
+      if (name in state) state[name] = WORDS.includes(name) ? text : JSON.parse(text);
+    } catch {
+      state[name] = text; // which the server will name as not valid
     }
   }
-  isAsking = false;
-  byId("results").ariaBusy = false;
+  refresh();
 }
 
-function question() {
-  const text = (name) => [name, controls[name].value];
-  const number = (name) => [name, controls[name].value === "" ? null : Number(controls[name].value)];
-  return Object.fromEntries([
-    ...["scene", "algorithm", "criterion"].map(text),
-    ...["across", "up", "noise", "max_depth", "min_samples_leaf", "pruning"].map(number),
-    ["added", added],
-    ["step", step],
-  ]);
+// `isStep` makes it a step of the browser's Back.
+function change(changes, isStep = true) {
+  Object.assign(state, changes);
+  const text = (name) => (WORDS.includes(name) ? state[name] : JSON.stringify(state[name]));
+  const given = Object.keys(state).filter((name) => name === "scene" || JSON.stringify(state[name]) !== JSON.stringify(DEFAULTS[name]));
+  history[isStep ? "pushState" : "replaceState"](null, "", `#${new URLSearchParams(given.map((name) => [name, text(name)]))}`);
+  refresh();
 }
 
-function fill(select, names, chosen) {
-  if (select.dataset.names === JSON.stringify(names)) return;
-  select.dataset.names = JSON.stringify(names);
-  select.replaceChildren(...names.map((name, at) => new Option(name, at, false, at === chosen)));
+// A changed tree has other nodes.
+function regrow(changes, isStep = true) {
+  change({ step: null, node: null, ...changes }, isStep);
 }
 
-function show(result) {
+function refresh() {
+  for (const name of ["scene", "algorithm", ...SLIDERS]) controls[name].value = state[name];
+  controls.only_plotted.checked = state.only_plotted;
+  setUsable(byId("clear"), state.added.length > 0);
+  setUsable(byId("undo"), state.added.length + removed.length > 0);
+  update();
+}
+
+const update = latestOnly(async (isWanted) => {
+  const scene = state.scene;
+  const result = await post("/tree", state);
+  showTrouble(null);
+  if (scene === state.scene) show(result, isWanted());
+});
+
+function fill(select, options, chosen) {
+  if (select.dataset.options !== JSON.stringify(options)) select.replaceChildren(...options.map(([value, name]) => new Option(name, value)));
+  select.dataset.options = JSON.stringify(options);
+  if (chosen !== undefined) select.value = chosen;
+}
+
+function showControls(result) {
+  fill(controls.across, result.columns, result.plotted[0]);
+  fill(controls.up, result.columns, result.plotted[1]);
+  fill(controls.label, result.classes);
+  controls.criterion.value = result.criterion;
+  controls.value.defaultValue = result.usual_value ?? "";
+  for (const [name, applies] of Object.entries(result.applies)) controls[name].closest("label").hidden = !applies;
+}
+
+// While a slider is dragged, answers that are already outdated are shown too, to keep it moving.
+function show(result, isLatest) {
+  const wasPicked = answer?.is_picked && answer.node;
   answer = result;
-  fill(controls.across, result.columns, result.chosen[0]);
-  fill(controls.up, result.columns, result.chosen[1]);
-  fill(controls.label, result.classes, 0);
-  for (const [name, isShown] of Object.entries(result.controls)) controls[name].parentNode.hidden = !isShown;
-  for (const output of document.querySelectorAll("output")) {
-    const slider = output.nextElementSibling;
-    output.value = slider.name === "pruning" ? result.ccp_alpha : slider.value;
-  }
-  byId("figures").replaceChildren(
-    ...result.figures.map(([id, name, value]) => element("div", { className: "muted" }, name, element("b", { id, style: "color: var(--ink)" }, value))),
-  );
-  byId("legend").replaceChildren(
-    ...result.legend.map(([colour, meaning]) => element("span", {}, element("i", { style: `background: ${colour}` }), meaning)),
-  );
-  byId("step").textContent = result.step_text;
-  byId("gains").replaceChildren(result.gains.length ? candidatesTable(result.gains) : "");
-  byId("back").disabled = byId("restart").disabled = result.step === 0;
-  byId("forward").disabled = byId("finish").disabled = result.step === result.n_splits;
-  byId("clear").disabled = added.length === 0;
-  drawPlot(result);
-  view.show(result.cards);
+  if (isLatest) showControls(result);
+  for (const name of SLIDERS) controls[name].previousElementSibling.value = name === "pruning" ? result.ccp_alpha : state[name];
+  byId("figures").replaceChildren(...result.figures.map(([id, name, value]) => element("div", { className: "muted" }, name, element("b", { id }, value))));
+  byId("caption").textContent = result.caption;
+  byId("rows").textContent = [...result.rows.slice(0, 1), ...result.plot.notes, ...result.rows.slice(1)].join(" ");
+  for (const id of ["restart", "back"]) setUsable(byId(id), result.step > 0);
+  for (const id of ["forward", "finish"]) setUsable(byId(id), result.step < result.n_splits);
+  showLegend(byId("legend"), result.legend);
+  plot.show(result.plot);
+  view.show(result.tree);
+  view.markPicked(result.node);
+  view.moveTo(result.node, false);
+  detail.show(result.detail, result.is_picked);
+  if (result.is_picked && wasPicked !== result.node) byId("detail-title").scrollIntoView({ block: "nearest" });
 }
 
-// Places come as shares of the plot's width and height.
-function drawPlot({ regions, points, axes }) {
-  const [x, y] = [(share) => LEFT + share * WIDTH, (share) => TOP + (1 - share) * HEIGHT];
-  const parts = [];
-  for (const { path, colour, across, up, level } of regions) {
-    const size = { width: (across[1] - across[0]) * WIDTH, height: (up[1] - up[0]) * HEIGHT };
-    const region = shape("rect", { class: "region", x: x(across[0]), y: y(up[1]), ...size, fill: colour, "data-path": path.join(" ") });
-    region.onmouseenter = () => link(path.findLast((node) => view.nodes.has(node)));
-    region.onmouseleave = () => link(null);
-    parts.push(region);
-    if (level !== null) parts.push(shape("path", { d: `M${x(across[0])} ${y(level)} H${x(across[1])}`, stroke: "#1f2933", "stroke-width": 2.5 }));
+function addPoint([x, y]) {
+  const [across, up = null] = answer.plotted;
+  if (!answer.can_add) return;
+  if (answer.applies.value && !controls.value.checkValidity()) {
+    byId("settings").open = true;
+    return controls.value.reportValidity();
   }
-  for (const [across, up, colour, isHeldOut] of points) {
-    const look = isHeldOut ? { r: 3, fill: "#fff", stroke: colour, "stroke-width": 1.4 } : { r: 3.6, fill: colour, stroke: "#fff", "stroke-width": 0.6 };
-    parts.push(shape("circle", { cx: x(across), cy: y(up), ...look }));
-  }
-  const middle = { "text-anchor": "middle" };
-  parts.push(
-    ...axes[0].ticks.map(([at, text]) => shape("text", { x: x(at), y: y(0) + 16, ...middle }, text)),
-    ...axes[1].ticks.map(([at, text]) => shape("text", { x: LEFT - 6, y: y(at) + 4, "text-anchor": "end" }, text)),
-    shape("text", { x: x(0.5), y: y(0) + 36, "font-weight": 600, ...middle }, axes[0].name),
-    shape("text", { transform: `translate(11 ${y(0.5)}) rotate(-90)`, "font-weight": 600, ...middle }, axes[1].name),
-  );
-  byId("plot").replaceChildren(...parts);
+  const target = up === null ? y : Number(controls[answer.applies.value ? "value" : "label"].value);
+  removed = [];
+  regrow({ added: [...state.added, [across, x, up, y, target]] });
 }
 
-// Marks a node together with the regions of all the leaves below it.
-function link(node) {
-  view.mark(node);
-  for (const region of document.querySelectorAll(".region")) {
-    region.classList.toggle("marked", region.dataset.path.split(" ").includes(String(node)));
-  }
+// Each data set keeps its own points, for as long as the tab is open.
+function switchScene(scene) {
+  sessionStorage.setItem(state.scene, JSON.stringify(state.added));
+  removed = [];
+  regrow({ scene, across: null, up: null, added: JSON.parse(sessionStorage.getItem(scene) ?? "[]") });
 }
 
-byId("plot").onclick = (event) => {
-  const place = new DOMPoint(event.clientX, event.clientY).matrixTransform(byId("plot").getScreenCTM().inverse());
-  const [across, up] = [(place.x - LEFT) / WIDTH, 1 - (place.y - TOP) / HEIGHT];
-  if (!answer?.can_add || Math.min(across, up) < 0 || Math.max(across, up) > 1) return;
-  added.push([across, up, Number(controls.label.value)]);
-  update();
-};
+// The other axis's column swaps the two. The tree stays, unless it is grown on these columns.
+function chooseColumn(name, column) {
+  const now = { across: state.across ?? answer.plotted[0], up: state.up ?? answer.plotted[1] };
+  const other = name === "up" ? "across" : "up";
+  const chosen = { [name]: column, [other]: column === now[other] ? now[name] : now[other] };
+  (state.only_plotted ? regrow : change)(chosen);
+}
 
-byId("controls").oninput = ({ target }) => {
-  if (target.name === "label") return;
-  if (["scene", "across", "up"].includes(target.name)) added = [];
-  if (target.name === "scene") for (const name of ["across", "up"]) fill(controls[name], []);
-  step = null;
-  update();
-};
+let dragged = null; // one drag of a slider is one step of Back
+byId("controls").addEventListener("input", ({ target }) => {
+  const { name, value } = target;
+  if (name === "scene") switchScene(value);
+  else if (name === "across" || name === "up") chooseColumn(name, Number(value));
+  else if (name === "algorithm") regrow({ algorithm: value, criterion: null });
+  else if (name === "criterion") regrow({ criterion: value });
+  else if (name === "only_plotted") regrow({ only_plotted: target.checked });
+  else if (SLIDERS.includes(name)) regrow({ [name]: Number(value) }, dragged !== target);
+  dragged = target;
+});
+byId("controls").addEventListener("change", () => (dragged = null));
+byId("controls").addEventListener("submit", (event) => event.preventDefault());
 
+const stepBy = (count) => Math.min(Math.max((state.step ?? answer.n_splits) + count, 0), answer.n_splits);
 const actions = {
-  clear: () => (added = []),
-  restart: () => (step = 0),
-  back: () => (step = Math.max((step ?? answer.n_splits) - 1, 0)),
-  forward: () => (step = Math.min((step ?? answer.n_splits) + 1, answer.n_splits)),
-  finish: () => (step = null),
+  restart: () => regrow({ step: 0 }, false),
+  back: () => regrow({ step: stepBy(-1) }, false),
+  forward: () => regrow({ step: stepBy(1) }, false),
+  finish: () => regrow({}, false),
+  retry: update,
+  clear: () => {
+    removed = state.added;
+    regrow({ added: [] });
+  },
+  undo: () => regrow({ added: removed.length ? removed.splice(0) : state.added.slice(0, -1) }),
 };
-for (const [id, action] of Object.entries(actions)) {
-  byId(id).onclick = () => {
-    action();
-    update();
-  };
-}
-addEventListener("resize", () => answer && view.setZoom(null));
-update();
+for (const [id, action] of Object.entries(actions)) onPress(byId(id), action);
+
+const narrow = matchMedia("(max-width: 900px)");
+const foldSettings = () => (byId("settings").open = !narrow.matches);
+narrow.addEventListener("change", foldSettings);
+addEventListener("popstate", readAddress);
+foldSettings();
+readAddress();

@@ -1,0 +1,24 @@
+"""The playground's page, and the one question that it asks its server."""
+
+from typing import Any
+
+from whytree._pages.server import Action, Site
+from whytree._pages.templates import render_page
+from whytree._playground.answer import answer
+from whytree._playground.question import MAX_DEPTH, Question
+from whytree._playground.scenes import Maker
+from whytree._words import Translator
+
+
+def playground_site(scenes: dict[str, tuple[str, Maker]], command: str, say: Translator) -> Site:
+    """`command` starts it again."""
+
+    def respond(question: Question) -> dict[str, Any]:
+        if question.scene not in scenes:
+            raise ValueError(say("There is no data set {name}.", name=repr(question.scene)))
+        return answer(question, scenes[question.scene][1](question.noise), say)
+
+    respond(Question(next(iter(scenes))))  # so that the page does not wait for compiling
+    titles = [(key, title) for key, (title, _) in scenes.items()]
+    page = render_page("playground.html", say, scenes=titles, max_depth=MAX_DEPTH, command=command)
+    return Site(page, ("plot.js", "playground.js"), {"/tree": Action(Question, respond)}, say)

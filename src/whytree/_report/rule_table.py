@@ -1,0 +1,129 @@
+"""The report's table of rules, which can be sorted and explains its verdicts."""
+
+from math import isnan
+from typing import Any, NamedTuple
+
+from whytree._report.case import Case
+from whytree._text.decision import class_name
+from whytree._text.formats import figure, percent, rounded
+from whytree._text.rules_table import level_with_spread, rules_summary
+
+_FEWEST_TO_RANK = 20  # rows; a rate of fewer would top the list by luck
+
+
+class Cell(NamedTuple):
+    text: str
+    order: float | None = None  # by which it sorts, if not by its text
+    note: str = ""
+    look: str = ""  # a class of the style sheet
+
+
+class RuleTable:
+    worded = "prediction", "verdict", "rule"
+
+    def __init__(self, case: Case, most_rules: int) -> None:
+        self.case, self.say, table = case, case.say, case.rules
+        self.level = "rate" if case.model.target.is_classes else "mean"
+        self.sorted_by = self.level if self.level == "mean" or case.positive is not None else "rows"
+        listed = table.nlargest(most_rules, "rows").reset_index().to_dict("records")
+        self.rows = sorted(map(self._cells, listed), key=self._rank)
+        self.headings = {name: self._headings()[name] for name in self.rows[0]}
+        self.notes = self._notes(len(table) - len(listed))
+
+    def _rank(self, row: dict[str, Cell]) -> tuple[bool, float]:
+        return row[self.sorted_by].look == "few", -(row[self.sorted_by].order or 0)
+
+    def _headings(self) -> dict[str, str]:
+        say, positive, level = self.say, self.case.positive, self.say("mean ± spread")
+        if positive is not None:
+            level = say("{label} rate", label=class_name(self.case.model.target, positive))
+        elif self.level == "rate":
+            level = say("share predicted rightly")
+        return {
+            "node": say("no."),
+            "rule": say("rule"),
+            "prediction": say("prediction"),
+            "rows": say("rows"),
+            self.level: level,
+            "estimate": say("estimate"),
+            "lift": say("lift"),
+            "test_rows": say("test {heading}", heading=say("rows")),
+            f"test_{self.level}": say("test {heading}", heading=level),
+            "verdict": say("verdict"),
+        }
+
+    def _cells(self, rule: dict[Any, Any]) -> dict[str, Cell]:
+        say, prediction, node = self.say, rule["prediction"], rule["node"]
+        also = rule["also_takes"] and say("also takes {values}", values=rule["also_takes"])
+        fallback = say("fallback") if self.case.model.tree.is_other[node] else ""
+        remarks = say("; ").join(filter(None, [fallback, also]))
+        cells = {
+            "node": Cell(str(node), node),
+            "rule": Cell(rule["rule"], note=remarks),
+            "prediction": Cell(str(prediction), note=rule.get("note", ""))
+            if self.level == "rate"
+            else Cell(rounded(prediction, 4), prediction, rule.get("note", "")),
+            **self._evidence(rule, ""),
+        }
+        look = cells[self.level].look
+        if "estimate" in rule:
+            cells["estimate"] = Cell(percent(rule["estimate"]), rule["estimate"], look=look)
+        if "lift" in rule:
+            cells["lift"] = Cell(figure(rule["lift"], 2), _order(rule["lift"]), look=look)
+        if "verdict" in rule:
+            cells |= self._evidence(rule, "test_") | {"verdict": self._verdict(rule)}
+        return cells
+
+    def _evidence(self, rule: dict[str, Any], prefix: str) -> dict[str, Cell]:
+        rows, name = rule[f"{prefix}rows"], prefix + self.level
+        text, _, interval = level_with_spread(rule, prefix).partition(" (")
+        look = "few" if rows < _FEWEST_TO_RANK else ""
+        level = Cell(text, _order(rule[name]), interval.removesuffix(")"), look)
+        return {f"{prefix}rows": Cell(f"{rows:,}", rows), name: level}
+
+    def _verdict(self, rule: dict[str, Any]) -> Cell:
+        say, claim, too_few = self.say, rule[f"{self.level}_check"], self.say("too few rows")
+        if claim == too_few:
+            why = say("The test rows are too few to check its figure.")
+        elif self.level == "rate":
+            why = say("In the test, its rate is {check}.", check=claim)
+        else:
+            why = say("In the test, its mean is {check}.", check=claim)
+        if rule.get("decision_check", too_few) != too_few:
+            why += say(" ") + say("Its decision is {check}.", check=rule["decision_check"])
+        elif rule["verdict"] == too_few != claim:
+            why += say(" ") + say("It may not differ from the overall mean.")
+        if rule["verdict"] == too_few != claim:
+            why += say(" ") + say("It takes more rows to be sure.")
+        look = {say("holds"): "holds", say("does not hold"): "fails"}.get(rule["verdict"], "")
+        return Cell(rule["verdict"], note=why, look=look)
+
+    def _notes(self, n_left_out: int) -> list[str]:
+        say = self.say
+        first = [say("One for each leaf. All counts and rates are of real rows.")]
+        if self.level == "rate":
+            first.append(say("Under each rate is its 95% interval."))
+        if any(cell.look == "few" for row in self.rows for cell in row.values()):
+            first.append(
+                say("A figure of under {n} rows is in italics, and sorts last.", n=_FEWEST_TO_RANK)
+            )
+        notes = [say(" ").join(first)]
+        if self.case.is_held_out:
+            notes.append(
+                say(
+                    "The held-out rows answer two questions: is a rule's figure as training "
+                    "claimed, and is its decision still right? It holds if both are."
+                )
+            )
+        if n_left_out:
+            notes.append(
+                say(
+                    "The {n:,} smallest rules are left out; `whytree rules` lists them all.",
+                    n=n_left_out,
+                )
+            )
+        return notes + rules_summary(self.case.rules, say)
+
+
+def _order(number: float) -> float:
+    return 0.0 if isnan(number) else number

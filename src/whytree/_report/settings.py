@@ -1,0 +1,70 @@
+"""How the tree was grown, in words, and as the call that grows it again."""
+
+from typing import Any
+
+import whytree
+from whytree._pictures.charts import score_name
+from whytree._report.case import Case
+from whytree._text.candidates_table import impurity_name
+from whytree._text.column_kinds import kind_name
+from whytree._text.formats import printable
+from whytree._words import Translator
+
+
+def settings_of(case: Case) -> list[tuple[str, str]]:
+    say, learner, names = case.say, case.model.learner, _argument_names(case.say)
+    defaults = type(case.estimator)().get_params(deep=False)
+    changed = {
+        name: value
+        for name, value in learner.arguments.items()
+        if repr(value) != repr(defaults[name])
+    }
+    rows = [(say("Learner"), _learner_name(learner.name, say))]
+    rows.append((say("Criterion"), impurity_name(learner, say)))
+    rows += [(names[name], _value(value, say)) for name, value in changed.items() if name in names]
+    if (search := case.search) is not None:
+        how = say(
+            "{n}-fold cross-validation, by {score}",
+            n=search.n_splits_,
+            score=score_name(search, say),
+        )
+        if search.rule == "one_se":
+            how += say("; ") + say("the smallest tree within one standard error of the best")
+        rows.append((say("Size chosen by"), how))
+    columns = (f"{printable(c.name)} ({kind_name(c, say)})" for c in case.model.schema)
+    call = ", ".join(f"{name}={value!r}" for name, value in changed.items())
+    return [
+        *rows,
+        (say("Columns"), say(", ").join(columns)),
+        (say("In Python"), f"whytree.{learner.name}({call})"),
+        (say("Version"), f"whytree {whytree.__version__}"),
+    ]
+
+
+def _value(value: Any, say: Translator) -> str:
+    return {"None": say("no limit"), "balanced": say("balanced")}.get(str(value), str(value))
+
+
+def _learner_name(name: str, say: Translator) -> str:
+    family = name.removesuffix("Classifier").removesuffix("Regressor")
+    names = {"DecisionTree": "CART", "C45": "C4.5", "DistilledTree": say("distilled")}
+    return (names | {"LookaheadTree": say("lookahead")}).get(family, family)
+
+
+def _argument_names(say: Translator) -> dict[str, str]:
+    """Of those that a reviewer would ask about. The call has them all."""
+    return {
+        "max_depth": say("Maximum depth"),
+        "max_leaf_nodes": say("Maximum leaves"),
+        "min_samples_leaf": say("Minimum rows in a leaf"),
+        "min_samples_split": say("Minimum rows to split"),
+        "min_cases": say("Minimum cases in two branches"),
+        "min_impurity_decrease": say("Minimum gain"),
+        "min_gain": say("Minimum gain"),
+        "ccp_alpha": say("Price of a leaf"),
+        "confidence": say("Confidence in pruning"),
+        "shrinkage": say("Shrinkage"),
+        "class_weight": say("Class weights"),
+        "monotonic_cst": say("Monotonic constraints"),
+        "random_state": say("Seed"),
+    }

@@ -1,0 +1,165 @@
+"""How the report opens: who is flagged, what is caught and missed, and the worst warning."""
+
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from whytree._analysis import screening
+from whytree._report.case import Case
+from whytree._table.names import some_of
+from whytree._text.decision import class_name
+from whytree._text.flagged_rules import Flagged, flagged_rules
+from whytree._text.formats import percent, printable, rounded
+from whytree._words import Notice
+from whytree._workflow.notices import warn_of_poor_scores
+
+_MOST_FLAGGED = 5
+
+
+class Summary(NamedTuple):
+    scored_on: str
+    lead: list[str]
+    flagged: list[Flagged]
+    n_more: int
+    rest: list[str]
+
+
+def summary_of_case(case: Case) -> Summary:
+    say, rest = case.say, _about_the_tree(case)
+    if case.positive is None:
+        return Summary("", [_against_baseline(case)], [], 0, rest)
+    scored = say("On {rows}:", rows=_scored_rows(case))
+    rule, effects = case.decision_in_words
+    flagged = flagged_rules(case.wording, case.positive)
+    if not case.model.target.cut_off:  # which trades accuracy away on purpose
+        rest.append(_against_baseline(case))
+    n_more = max(0, len(flagged) - _MOST_FLAGGED)
+    return Summary(scored, effects, flagged[:_MOST_FLAGGED], n_more, [*rule, *rest])
+
+
+def _about_the_tree(case: Case) -> list[str]:
+    model, say, tree = case.model, case.say, case.model.tree
+    lines = [
+        say(
+            "This tree predicts {target} with {n:,} {n:rule/rules}, learnt from {rows:,} rows.",
+            target=printable(model.target.name),
+            n=tree.n_leaves,
+            rows=tree.rows[0],
+        )
+    ]
+    if n_spare := np.count_nonzero(tree.is_other):
+        lines.append(
+            say(
+                "It also has {n:,} {n:fallback/fallbacks}, for values that a split did not meet in "
+                "training.",
+                n=n_spare,
+            )
+        )
+    importances = model.importances()
+    if top := [at for at in np.argsort(-importances)[:3].tolist() if importances[at]]:
+        names = say(", ").join(printable(model.schema[at].name) for at in top)
+        lines.append(say("It relies most on: {names}.", names=names))
+    return lines
+
+
+def _scored_rows(case: Case) -> str:
+    if case.is_held_out:
+        return case.say("{n:,} held-out rows", n=len(case.scored.y))
+    return case.say("the training rows")
+
+
+def _against_baseline(case: Case) -> str:
+    scores, baseline = case.results["scores"], case.results["baseline"]
+    if not case.model.target.is_classes:
+        return case.say(
+            "On {rows} its error (RMSE) is {score}, against {baseline} for always predicting "
+            "the mean.",
+            rows=_scored_rows(case),
+            score=rounded(scores["rmse"], 4),
+            baseline=rounded(baseline["rmse"], 4),
+        )
+    return case.say(
+        "On {rows} it is right {score} of the time, against {baseline} for always "
+        "predicting the commonest class.",
+        rows=_scored_rows(case),
+        score=percent(scores["accuracy"]),
+        baseline=percent(baseline["accuracy"]),
+    )
+
+
+def warnings_of(case: Case) -> tuple[list[str], list[str]]:
+    """Those that put the whole model in doubt, the worst first; and the lesser ones."""
+    model, say = case.model, case.say
+    X = pd.DataFrame(case.table).set_axis(model.schema.names, axis=1)
+    grave: list[str] = []
+    with _heard(case, grave):
+        codes = [column.name for column in model.schema if column.is_categorical]
+        screening.warn_of_giveaways(X, case.y, model.target.is_classes, codes)
+    grave += _never_predicted(case)
+    with _heard(case, grave):
+        if case.is_held_out and not model.target.cut_off:
+            warn_of_poor_scores(case.results, model.learner.class_weight is not None)
+    if not case.is_held_out:
+        grave.append(
+            say("Scores on the training rows, as none were held out. New rows will do worse.")
+        )
+    elif model.was_grown_on(case.scored):
+        grave.append(say("The model was grown from these very rows, so the figures flatter it."))
+    grave += _mostly_missed(case)
+
+    lesser = []
+    if n_failed := int(np.sum(case.rules.get("verdict") == say("does not hold"))):
+        lesser.append(
+            say("{n:,} {n:rule does/rules do} not hold on the held-out rows.", n=n_failed)
+        )
+    with _heard(case, lesser):
+        screening.warn_of_identifiers(X)
+        if case.is_held_out:
+            screening.warn_of_repeats(case.train, case.scored)
+        screening.warn_of_blanks(X.isna().mean())
+    return grave, lesser
+
+
+def _never_predicted(case: Case) -> list[str]:
+    model, target = case.model, case.model.target
+    if not target.is_classes:
+        return []
+    given = set(model.node_classes[model.tree.is_leaf].tolist())
+    lacking = [c for c in np.flatnonzero(model.training_tally).tolist() if c not in given]
+    if not lacking:
+        return []
+    return [
+        case.say(
+            "The tree never predicts {labels}, so it gets every such row wrong: {share} of the "
+            "training rows.",
+            labels=some_of([class_name(target, code) for code in lacking]),
+            share=percent(model.training_tally[lacking].sum() / model.tree.rows[0]),
+        )
+    ]
+
+
+def _mostly_missed(case: Case) -> list[str]:
+    """With a cut-off, that was somebody's choice."""
+    counts, target = case.evaluation._decision, case.model.target
+    if not counts or case.positive is None or target.cut_off:
+        return []
+    if not 0 < counts["caught"] < counts["missed"]:
+        return []
+    return [
+        case.say(
+            "The tree misses most of the rows that are {label}. If a miss costs more than a false "
+            "alarm, set a cut-off.",
+            label=class_name(target, case.positive),
+        )
+    ]
+
+
+@contextmanager
+def _heard(case: Case, into: list[str]) -> Iterator[None]:
+    with warnings.catch_warnings(record=True, action="always") as caught:
+        yield
+    into += [w.message.in_words(case.say) for w in caught or () if isinstance(w.message, Notice)]
