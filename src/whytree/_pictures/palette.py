@@ -1,5 +1,7 @@
 """One palette for every picture: Okabe and Ito's, which colour-blind readers can tell apart."""
 
+from functools import cache
+
 INK, MUTED, LINE, FAINT, PAPER = "#1F2933", "#56616E", "#C3CAD3", "#E4E8EC", "#FFFFFF"
 ACCENT = "#0072B2"
 # A page shows each of these through its style sheet's variable of that name, and so can be dark.
@@ -17,6 +19,7 @@ def tint(colour: str, strength: float) -> str:
     return mix(PAPER, colour, strength)
 
 
+@cache
 def class_colour(index: int) -> str:
     """Past eight classes, the colours come again darker, and then lighter."""
     turn, position = divmod(index, len(_COLOURS))

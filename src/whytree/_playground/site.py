@@ -1,5 +1,6 @@
 """The playground's page, and the one question that it asks its server."""
 
+from itertools import product
 from typing import Any
 
 from whytree._pages.server import Action, Site
@@ -7,6 +8,7 @@ from whytree._pages.templates import render_page
 from whytree._playground.answer import answer
 from whytree._playground.question import MAX_DEPTH, Question
 from whytree._playground.scenes import Maker
+from whytree._runtime.jit import interpreter
 from whytree._words import Translator
 
 
@@ -18,7 +20,12 @@ def playground_site(scenes: dict[str, tuple[str, Maker]], command: str, say: Tra
             raise ValueError(say("There is no data set {name}.", name=repr(question.scene)))
         return answer(question, scenes[question.scene][1](question.noise), say)
 
-    respond(Question(next(iter(scenes))))  # so that the page does not wait for compiling
+    def try_each_learner() -> None:
+        for scene, algorithm in product(["moons", "weather", "curve"], ("cart", "id3", "c45")):
+            respond(Question(scene, algorithm=algorithm, pruning=0.1))
+
+    respond(Question(next(iter(scenes))))  # so that a large table compiles before the page opens
+    interpreter.compile_meanwhile(try_each_learner)
     titles = [(key, title) for key, (title, _) in scenes.items()]
     page = render_page("playground.html", say, scenes=titles, max_depth=MAX_DEPTH, command=command)
     return Site(page, ("plot.js", "playground.js"), {"/tree": Action(Question, respond)}, say)

@@ -30,7 +30,24 @@ class _Interpreter:
         if self.seconds_left > 0:
             self.most_elements, self.seconds_left = 4096, 3.0
 
+    def compile_meanwhile(self, work: Callable[[], Any]) -> None:
+        """For a server, which goes on with tiny input as plain Python until `work` has run
+        compiled on another thread."""
+
+        def run() -> None:
+            self.thread.is_compiling = True
+            try:
+                work()
+            finally:
+                self.seconds_left = 0.0
+
+        if self.seconds_left > 0:
+            self.seconds_left = np.inf
+        threading.Thread(target=run, daemon=True).start()
+
     def takes(self, arguments: tuple[Any, ...]) -> bool:
+        if hasattr(self.thread, "is_compiling"):
+            return False
         if self.seconds_left > 0 and _largest(arguments) > self.most_elements:
             self.seconds_left = 0.0
         return self.seconds_left > 0

@@ -219,7 +219,9 @@ class TreeView {
     this.frame.style.minHeight = zoom ? `${this.frame.offsetHeight}px` : ""; // so that the page holds still
     this.zoom = zoom && Math.min(Math.max(zoom, this.fittingScale()), 2.5);
     this.keeping(anchor, () => this.resize());
-    if (this.cards.has(anchor)) this.moveTo(anchor, this.svg.contains(document.activeElement));
+    if (!this.cards.has(anchor)) return;
+    this.moveTo(anchor, this.svg.contains(document.activeElement));
+    if (this.cards.get(anchor).getBoundingClientRect().top > innerHeight - 40) this.frame.scrollIntoView({ block: "nearest" });
   }
 
   // The card nearest to a point. With none, the current one if it is in the frame, or the middle one.
