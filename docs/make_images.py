@@ -2,6 +2,7 @@
 
 import json
 import shutil
+import subprocess
 import tempfile
 from pathlib import Path
 
@@ -18,11 +19,14 @@ def split(name: str) -> tuple:
     return table.iloc[:, :-1], table.iloc[:, -1]
 
 
-def photograph(page_file: Path, image: Path) -> None:
+def photograph(address: str, image: Path, height: int, *clicks: str) -> None:
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
-        page = browser.new_page(viewport={"width": 1200, "height": 1080})
-        page.goto(page_file.as_uri())
+        page = browser.new_page(viewport={"width": 1280, "height": height})
+        page.goto(address)
+        for selector in clicks:
+            page.click(selector)
+            page.wait_for_selector("#results[aria-busy=false]")
         page.screenshot(path=image)
 
 
@@ -34,7 +38,23 @@ if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as folder:
         review = Path(folder) / "review.html"
         whytree.report(model, X, y, review, *split("credit_synthetic_new.csv"))
-        photograph(review, IMAGES / "report.png")
+        photograph(review.as_uri(), IMAGES / "report.png", 1250)
+
+        saved = Path(folder) / "model.json"
+        credit = EXAMPLES / "credit_synthetic.csv"
+        fit = ["whytree", "fit", credit, "--max-depth", "3", "--cost", "2", "--save", saved]
+        subprocess.run(fit, check=True, capture_output=True)
+        command = ["whytree", "edit", saved, credit, "--no-browser"]
+        with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
+            address = server.stdout.readline().split()[4]
+            clicks = (
+                "#rounding button",
+                ".card[data-node='12']",
+                "#collapse",
+                ".card[data-node='2']",
+            )
+            photograph(address, IMAGES / "workbench.png", 720, *clicks)
+            server.terminate()
 
     loan = whytree.ID3Classifier(categorical_features="all").fit(*split("loan_train.csv"))
     labels = json.loads((EXAMPLES / "loan_labels.json").read_text(encoding="utf-8"))

@@ -4,6 +4,7 @@ import importlib
 import typing
 
 if typing.TYPE_CHECKING:
+    from whytree._editing.editor import edit
     from whytree._estimators.boosting import BoostedTreesClassifier, BoostedTreesRegressor
     from whytree._estimators.cart import DecisionTreeClassifier, DecisionTreeRegressor
     from whytree._estimators.decide import decide
@@ -55,6 +56,7 @@ __all__ = [
     "compare",
     "decide",
     "draw",
+    "edit",
     "evaluate",
     "explain",
     "export_dict",
@@ -98,6 +100,7 @@ _HOMES = {
     "compare": "_workflow.compare",
     "decide": "_estimators.decide",
     "draw": "_pictures.picture",
+    "edit": "_editing.editor",
     "evaluate": "_text.evaluate",
     "explain": "_text.explain",
     "export_dict": "_text.nested_dict",

@@ -12,8 +12,8 @@ from whytree import (
     DecisionTreeRegressor,
     ID3Classifier,
     LookaheadTreeClassifier,
+    edit,
 )
-from whytree._growth.fitting import refit
 from whytree._model.prefix import LEAF, OPEN, Prefix
 from whytree._model.split import Split
 from whytree._model.tree import Tree
@@ -54,13 +54,13 @@ def test_growing_below_any_top_of_a_tree_gives_that_tree(kind, seed):
 def test_a_refit_on_the_training_rows_changes_nothing(learner, seed):
     estimator, X, y = fitted_on_random(learner, seed)
     model = estimator._model
-    assert_same_tree(refit(model, model.sample(X, y)).tree, model.tree)
+    assert_same_tree(edit(estimator, X, y)._model.tree, model.tree)
 
 
 def test_counting_leaves_the_estimates_alone_and_a_refit_works_them_out_again():
     model = DecisionTreeRegressor(criterion="absolute_error").fit(column(1, 3), [0, 10])._model
-    sample = model.sample(column(0, 1, 2, 5), [1, 2, 9, 4])
-    counted, refitted = model.count(sample).tree, refit(model, sample).tree
+    rows = column(0, 1, 2, 5), [1, 2, 9, 4]
+    counted, refitted = model.count(model.sample(*rows)).tree, edit(model, *rows)._model.tree
     for tree in (counted, refitted):
         assert tree.threshold[0] == 2
         assert (tree.rows.tolist(), tree.tally[:, 0].tolist()) == ([4, 3, 1], [4, 4, 4])

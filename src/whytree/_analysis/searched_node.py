@@ -50,7 +50,7 @@ class SearchedNode:
         self.scores = scores = learner.search_node(sample, shares, int(tree.layout.depth[node]))
         self.rows, self.weights = scores.rows, scores.weights
         self.is_best = scores.winner == self.chosen
-        if self.departure and self.chosen >= 0:
+        if (self.departure or node in tree.marks) and self.chosen >= 0:
             # The node's own split takes the place of its column's best, which it need not be.
             own, best, values = (
                 tree.split(node),

@@ -48,7 +48,9 @@ def size_of(model: Model) -> dict[str, int]:
     return {"trees": len(trees), "leaves": leaves, "depth": depth}
 
 
-def print_trees(model: Model, max_depth: float | None, say: Translator) -> None:
+def print_trees(
+    model: Model, max_depth: float | None, say: Translator, shows_nodes: bool = False
+) -> None:
     """A single tree to `max_depth`, or as deep as is readable. Of an ensemble, only its size."""
     if not isinstance(model, TreeModel):
         print(
@@ -59,7 +61,7 @@ def print_trees(model: Model, max_depth: float | None, say: Translator) -> None:
     max_depth = max_depth or tree.readable_depth(_MOST_LEAVES_SHOWN)
     print(say("Tree: {n:,} {n:leaf/leaves}, depth {depth}", n=tree.n_leaves, depth=tree.depth))
     wording = Wording(model, say, mean_digits=6)
-    print(tree_text(wording, max_depth), end="")
+    print(tree_text(wording, max_depth, shows_nodes=shows_nodes), end="")
     if note := wording.estimates_note():
         print(note)
     if max_depth < tree.depth:

@@ -6,7 +6,7 @@ from typing import Annotated
 
 from typer import Option
 
-from whytree._cli.fit_flags import DecisionFlags, TreeFlags
+from whytree._cli.fit_flags import DecisionFlags, HandFlags, TreeFlags
 from whytree._cli.flags import (
     AsJson,
     ClusterFlags,
@@ -15,6 +15,8 @@ from whytree._cli.flags import (
     Lang,
     PictureFile,
     ReadFlags,
+    ReportFile,
+    TestFile,
     first_given,
 )
 
@@ -25,8 +27,8 @@ def fit(
     columns: ColumnFlags,
     save: Annotated[Path | None, Option(metavar="MODEL", help="Save the model as JSON.")] = None,
     picture: PictureFile = None,
-    report: Annotated[Path | None, Option(metavar="FILE", help="Write a review as HTML.")] = None,
-    test: Annotated[str | None, Option(metavar="FILE", help="Score on these rows.")] = None,
+    report: ReportFile = None,
+    test: TestFile = None,
     test_size: Annotated[
         float | None,
         Option(metavar="SHARE", help="The share of rows to hold out; 0 for none.  [default: 0.25]"),
@@ -39,6 +41,7 @@ def fit(
     ] = None,
     deciding: DecisionFlags,
     tree: TreeFlags,
+    by_hand: HandFlags,
     steps: Annotated[bool, Option("--steps", help="Print the working at each node.")] = False,
     as_json: AsJson = False,
     lang: Lang = "en",
@@ -48,7 +51,7 @@ def fit(
     """Grow a tree from a table, print it, and score it on held-out rows."""
     import whytree
     from whytree._cli.fit_results import print_results, results_as_data, write_report
-    from whytree._cli.fit_settings import aim_of, estimator_from, sizing_from
+    from whytree._cli.fit_settings import aim_of, estimator_from, hand_of, sizing_from
     from whytree._cli.inputs import check_outputs, open_table, roles_from
     from whytree._cli.terminal import Terminal, print_json
     from whytree._files.writing import as_written, output_format, write_table
@@ -62,9 +65,10 @@ def fit(
         raise ValueError(
             "--save-test writes the rows that are held out of DATA, but none would be."
         )
-    aim = aim_of(deciding)
+    aim, hand = aim_of(deciding), hand_of(by_hand)
     local_flag = first_given(  # of those that take one tree, and its rows in this process
         {"report": report, "steps": steps, "validation": validation}
+        | asdict(by_hand)
         | {name: getattr(tree, name) for name in ("scoring", "rule", "max_leaves")}
         | {"prune": tree.prune not in (None, "none")}
     )
@@ -108,7 +112,7 @@ def fit(
             decision = Decision.about(dataset, deciding.positive, aim) if aim else None
             with terminal.working(terminal.say("Growing")):
                 others = test_file or test_size, validation_file
-                outcome = train_and_score(dataset, estimator, sizing, *others, lang, decision)
+                outcome = train_and_score(dataset, estimator, sizing, *others, lang, decision, hand)
             if save_test is not None and test_format is not None:
                 if outcome.held_out is None:
                     raise ValueError("--save-test needs held-out rows. Pass --test-size 0.25.")

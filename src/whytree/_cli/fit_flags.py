@@ -117,3 +117,14 @@ class DecisionFlags:
     promise_confidence: Annotated[
         float | None, _share("How sure to be of either of those two.  [default: 0.9]")
     ] = None
+
+
+@dataclass
+class HandFlags:
+    first_split: Annotated[
+        list[str] | None,
+        Option(metavar="RULE", help="Begin with this rule, such as 'late_payments > 0'."),
+    ] = None
+    round: Annotated[
+        str | None, Option(metavar="auto|COL=STEP,...", help="Round the thresholds.")
+    ] = None

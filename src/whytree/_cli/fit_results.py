@@ -7,9 +7,11 @@ from whytree._cli import describe
 from whytree._cli.fit_choice import choice_as_data, print_choice, print_teaching
 from whytree._cli.steps import print_steps, steps_as_data
 from whytree._cli.terminal import Terminal, command_line, print_table
+from whytree._editing.history import words_of
 from whytree._estimators.unwrap import tree_model_of
 from whytree._model.model import TreeModel
 from whytree._text.flagged_rules import flagged_rules
+from whytree._text.formats import printable
 from whytree._text.scores import confusion_table, score_table
 from whytree._text.tree_text import export_text
 from whytree._text.wording import Wording
@@ -71,6 +73,8 @@ def print_results(outcome: Outcome, steps: bool, say: Translator) -> None:
     describe.print_columns(model, outcome.n_blanks, say)
     print()
     print_choice(trained, say)
+    if edits := getattr(model, "history", ()):
+        print("".join(f"{printable(words_of(entry, say))}\n" for entry in edits))
     if steps:
         print_steps(tree_model_of(model), trained.X, trained.y, say)
     describe.print_trees(model, None, say)

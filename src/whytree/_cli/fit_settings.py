@@ -4,12 +4,13 @@ from contextlib import suppress
 from dataclasses import asdict
 from typing import Any, get_args
 
-from whytree._cli.fit_flags import SIZE_FLAGS, DecisionFlags, TreeFlags
+from whytree._cli.fit_flags import SIZE_FLAGS, DecisionFlags, HandFlags, TreeFlags
 from whytree._cli.flags import first_given, flag_of
 from whytree._cli.inputs import class_weight_from
 from whytree._estimators.algorithms import estimator_for, predicts_numbers
 from whytree._model.target import Aim, AimKind
 from whytree._tuning.cut_offs import aim_from
+from whytree._workflow.by_hand import ByHand
 from whytree._workflow.dataset import Dataset
 from whytree._workflow.training import Sizing
 
@@ -56,6 +57,17 @@ def aim_of(flags: DecisionFlags) -> Aim | None:
         raise ValueError("--promise-confidence goes with --min-sensitivity or --min-specificity.")
     given = {kind: getattr(flags, kind) for kind in get_args(AimKind)}
     return aim_from(given, 0.9 if confidence is None else confidence, flag_of)
+
+
+def hand_of(flags: HandFlags) -> ByHand:
+    first = flags.first_split[0] if flags.first_split else None
+    if len(flags.first_split or ()) > 1:
+        raise ValueError("--first-split takes one rule. Force further splits with `whytree edit`.")
+    if flags.round is None:
+        return ByHand(first)
+    from whytree._editing.replaying import from_flag
+
+    return ByHand(first, from_flag("--round", flags.round))
 
 
 def estimator_from(data: Dataset, flags: TreeFlags) -> Any:

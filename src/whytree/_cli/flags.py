@@ -27,6 +27,8 @@ Labels = Annotated[
 PictureFile = Annotated[
     Path | None, Option(metavar="FILE", help="Draw the tree: .svg, .png or .pdf.")
 ]
+ReportFile = Annotated[Path | None, Option(metavar="FILE", help="Write a review as HTML.")]
+TestFile = Annotated[str | None, Option(metavar="FILE", help="Score on these rows.")]
 AsJson = Annotated[bool, Option("--json", help="Print the results as JSON.")]
 Seed = Annotated[int, Option(min=0, max=2**32 - 1, metavar="N", help="Seeds splits and folds.")]
 Jobs = Annotated[int | None, Option(metavar="N", help="Threads, or -1 for one per core.")]
@@ -118,6 +120,14 @@ class ReadFlags:
     def for_other_file(self) -> "ReadFlags":
         """For --test and --validation. Row numbers belong to the main file alone."""
         return dataclasses.replace(self, skip_rows=None, keep_rows=None)
+
+
+@dataclass
+class PageFlags:
+    port: Annotated[
+        int, Option(min=0, max=65535, metavar="N", help="The page's port; 0 picks a free one.")
+    ] = 0
+    browser: Annotated[bool, Option(help="Open the page in a browser.")] = True
 
 
 @dataclass

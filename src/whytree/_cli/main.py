@@ -12,6 +12,7 @@ import typer
 
 import whytree
 from whytree._cli.compare import compare
+from whytree._cli.edit import edit
 from whytree._cli.evaluate import evaluate
 from whytree._cli.export import export
 from whytree._cli.fit import fit
@@ -29,7 +30,7 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
-for _command in (fit, predict, evaluate, monitor, show, rules, export, compare, playground):
+for _command in (fit, edit, predict, evaluate, monitor, show, rules, export, compare, playground):
     app.command()(with_flag_groups(_command))
 
 

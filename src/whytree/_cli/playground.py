@@ -3,9 +3,9 @@
 from pathlib import Path
 from typing import Annotated
 
-from typer import Argument, Option
+from typer import Argument
 
-from whytree._cli.flags import ColumnFlags, Lang, ReadFlags
+from whytree._cli.flags import ColumnFlags, Lang, PageFlags, ReadFlags
 
 
 def playground(
@@ -13,10 +13,7 @@ def playground(
         str | None, Argument(metavar="[DATA]", help="A table to offer beside the built-in ones.")
     ] = None,
     *,
-    port: Annotated[
-        int, Option(min=0, max=65535, metavar="N", help="The port; 0 picks a free one.")
-    ] = 0,
-    browser: Annotated[bool, Option(help="Open the page in a browser.")] = True,
+    page: PageFlags,
     columns: ColumnFlags,
     lang: Lang = "en",
     reading: ReadFlags,
@@ -30,7 +27,7 @@ def playground(
     from whytree._playground.scenes import built_in_scenes, scene_of
     from whytree._playground.site import playground_site
 
-    with Terminal(lang) as terminal, server.listen(port) as listener:
+    with Terminal(lang) as terminal, server.listen(page.port) as listener:
         say = terminal.say
         scenes = built_in_scenes(say)
         with terminal.working(say("Reading")):
@@ -38,11 +35,11 @@ def playground(
                 own = scene_of(load_dataset(data, columns, reading), data)
                 own = replace(own, notes=tuple(terminal.notices))
                 scenes = {"table": (Path(data).name, lambda _: own), **scenes}
-            again = command_line(*[] if port else ["--port", str(listener.getsockname()[1])])
+            again = command_line(*[] if page.port else ["--port", str(listener.getsockname()[1])])
             site = playground_site(scenes, again, say)
         address = server.address_of(listener)
         print(
             say("The playground is at {address} until you press Ctrl-C.", address=address),
             flush=True,
         )
-        server.serve(site, listener, browser)
+        server.serve(site, listener, page.browser)

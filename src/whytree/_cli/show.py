@@ -14,6 +14,9 @@ def show(
     max_depth: Annotated[
         int | None, Option(min=1, metavar="N", help="Show only this many levels.")
     ] = None,
+    nodes: Annotated[
+        bool, Option("--nodes", help="Number the nodes, as `whytree edit` takes them.")
+    ] = False,
     picture: PictureFile = None,
     title: Annotated[str | None, Option(metavar="TEXT", help="The picture's title.")] = None,
     positive: Annotated[
@@ -52,5 +55,5 @@ def show(
         print(terminal.say("Learner: {learner}", learner=repr(estimator_of(model))) + "\n")
         if sentences := decision_sentences(model.target, terminal.say):
             print(" ".join(sentences) + "\n")
-        describe.print_trees(model, max_depth or inf, terminal.say)
+        describe.print_trees(model, max_depth or inf, terminal.say, nodes)
         describe.print_importances(model, terminal.say)

@@ -11,6 +11,7 @@ import whytree
 from whytree._estimators.table_estimator import TableClassifier, TableEstimator
 from whytree._growth.fitting import fit_tree
 from whytree._model.model import TreeModel
+from whytree._model.prefix import OPEN, Prefix
 from whytree._model.view import TreeView
 from whytree._pruning.cost_complexity import pruning_path
 from whytree._runtime.arrays import Array
@@ -21,6 +22,22 @@ class TreeEstimator(TableEstimator[TreeModel]):
     # Scikit-learn reads these, and does not offer to route `check_input` through a pipeline.
     __metadata_request__fit: ClassVar = {"check_input": UNUSED}
     __metadata_request__predict: ClassVar = {"check_input": UNUSED}
+
+    _top = OPEN  # only the command line sets this, through `_under`
+
+    def _under(self, top: Prefix) -> Self:
+        """Have every fit begin with these splits."""
+        if top is not OPEN:
+            self._top = top
+        return self
+
+    def _learner(self) -> Any:
+        learner = super()._learner()
+        learner.top = self._top
+        return learner
+
+    def __sklearn_clone__(self) -> Self:
+        return super().__sklearn_clone__()._under(self._top)
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None, check_input: bool = True) -> Self:
         """Grow the tree. X may hold numbers, text, dates and blanks; y may not hold blanks.

@@ -11,7 +11,7 @@ from typing import Any
 from whytree._estimators.unwrap import tree_model_of
 from whytree._export.python_notes import note_functions
 from whytree._export.python_tests import known_test, share_passing
-from whytree._model.conditions import branches
+from whytree._model.conditions import branches, rule_of
 from whytree._model.model import TreeModel
 from whytree._model.target import CLASS_TIE
 from whytree._table import identity
@@ -147,6 +147,10 @@ def export_python(
     if cut := fitted.target.cut_off:
         header += f"\nPOSITIVE, THRESHOLD = {cut.positive}, {cut.threshold!r}"
         body[0] = _PREDICT_BY_CUT_OFF
+    if fitted.tree.decided and fitted.target.is_classes:
+        body[0] = body[0].replace(
+            "    shares = list(", f"{_set_by_hand(fitted)}    shares = list(", 1
+        )
     read = _READ
     if keys := fitted.schema.keys:
         header += f"\n\nALIASES = {dict(zip(keys, fitted.schema.names, strict=True))!r}"
@@ -154,6 +158,16 @@ def export_python(
     body += [*note_functions(notes, fitted), *_tree_functions(fitted), read, *helpers]
     body.append("COLUMNS = {\n" + "".join(f"    {c.name!r}: {_reader(c)},\n" for c in used) + "}")
     return "\n\n\n".join(part.strip("\n") for part in [header, *body]) + "\n"
+
+
+def _set_by_hand(model: TreeModel) -> str:
+    """Lines of `predict`, for the leaves whose class does not follow from their probabilities."""
+    lines = ["x = _read(row)"]
+    for leaf, answer in model.tree.decided.items():
+        shares = [share_passing(model.schema[c.column], c) for c in rule_of(model.tree, leaf)]
+        lines.append(f"if min([{', '.join([*shares, '1'])}]) == 1:  # node {leaf}, set by hand")
+        lines.append(f"    return CLASSES[{int(answer)}]")
+    return "".join(f"    {line}\n" for line in lines)
 
 
 def _identity_source() -> tuple[str, str]:

@@ -50,7 +50,7 @@ def _not_like(pattern: str) -> str:
     return f"{_MYSQL_TEXT} NOT REGEXP '^ *{pattern} *$'"
 
 
-_DIALECTS = [
+DIALECTS = [
     Sqlite(
         "sqlite",
         as_text="CAST({0} AS TEXT)",
@@ -208,8 +208,8 @@ _ALIASES = {"postgresql": "postgres", "mariadb": "mysql", "sqlserver": "tsql", "
 
 def find_dialect(name: str) -> Dialect:
     wanted = str(name).lower().replace(" ", "")
-    for dialect in _DIALECTS:
+    for dialect in DIALECTS:
         if dialect.name == _ALIASES.get(wanted, wanted):
             return dialect
-    known = ", ".join(dialect.name for dialect in _DIALECTS)
+    known = ", ".join(dialect.name for dialect in DIALECTS)
     raise ValueError(f"There is no SQL dialect {name!r}. There are: {known}.")

@@ -62,6 +62,11 @@ class TreeWriter:
             share, bar = self._sum(model.tree.value[:, cut.positive]), cut.threshold + CLASS_TIE
             is_above = f"{share} > {self.number(bar)}"
             choice = f"CASE WHEN {is_above} THEN {labels[cut.positive]} ELSE {choice} END"
+        if whens := "".join(
+            f"\n    WHEN {self.leaves[leaf] or 1} = 1 THEN {labels[int(answer)]}"
+            for leaf, answer in model.tree.decided.items()
+        ):
+            choice = f"CASE{whens}\n    ELSE {choice}\n  END"
         return self.unless_refused(choice)
 
     def _likeliest(self, labels: dict[int, str]) -> str:

@@ -86,6 +86,13 @@ def is_formula(text: str) -> bool:
     return text[:1] in ("=", "+", "-", "@") and len(text) > 1 and parse_number(text) is None
 
 
+def safe_for_spreadsheets(table: pd.DataFrame) -> pd.DataFrame:
+    """A leading apostrophe makes a spreadsheet take a cell of a CSV as text."""
+    return table.map(
+        lambda cell: f"'{cell}" if isinstance(cell, str) and is_formula(cell) else cell
+    )
+
+
 def _markdown(text: str) -> str:
     return re.sub(r"\r\n|[\r\n]", "<br>", _MARKDOWN_SPECIAL.sub(lambda m: "\\" + m[0], text))
 

@@ -1,19 +1,31 @@
 """From a learner and rows to a model."""
 
-from dataclasses import replace
 from typing import Any
+
+import numpy as np
 
 from whytree._model.learner import TreeLearner
 from whytree._model.model import Model, TreeModel
-from whytree._model.prefix import Prefix
+from whytree._model.prefix import OPEN
 from whytree._model.sample import Sample
-from whytree._model.tree import Tree
+from whytree._model.tree import Mark, Tree
 from whytree._pruning.cost_complexity import prune_at
+
+
+def grow_tree(learner: TreeLearner, sample: Sample) -> Tree:
+    """Before `ccp_alpha`, from a weighed sample. The learner's top is marked, so that it stays."""
+    tree = learner.grow(sample, learner.top)
+    if learner.top is OPEN:
+        return tree
+    forced = np.flatnonzero(learner.top.splits_in(tree)).tolist()
+    return tree.marked(dict.fromkeys(forced, Mark("split")))
 
 
 def fit_tree(learner: TreeLearner, sample: Sample) -> TreeModel:
     sample = learner.weigh(sample)
-    tree = prune_at(learner.grow(sample), learner.ccp_alpha if learner.alpha_is_a_cut else 0.0)
+    tree = prune_at(
+        grow_tree(learner, sample), learner.ccp_alpha if learner.alpha_is_a_cut else 0.0
+    )
     return finished(tree, learner, sample)
 
 
@@ -23,13 +35,6 @@ def fit_model(learner: Any, sample: Sample) -> Model:
         return fit_tree(learner, sample)
     sample = learner.weigh(sample)
     return learner.grow(sample).profiled(sample)
-
-
-def refit(model: TreeModel, sample: Sample) -> TreeModel:
-    """The model's splits, with the estimates and counts that its learner finds on these rows."""
-    learner, sample = model.learner, model.learner.weigh(sample)
-    again = finished(learner.grow(sample, Prefix.of(model.tree)), learner, sample)
-    return replace(model, tree=again.tree, profiles=again.profiles)
 
 
 def finished(tree: Tree, learner: TreeLearner, sample: Sample) -> TreeModel:

@@ -31,6 +31,7 @@ class Learner(ABC):
     ccp_alpha = 0.0
     shrinkage = 0.0
     n_jobs: int | None = None
+    top = OPEN  # the splits with which a single tree must begin
 
     max_depth: int | None
     min_samples_leaf: float
@@ -50,7 +51,9 @@ class Learner(ABC):
         return arguments.thread_count(self.n_jobs)
 
     def with_arguments(self, **changes: Any) -> Self:
-        return type(self)(self.name, {**self.arguments, **changes})
+        twin = type(self)(self.name, {**self.arguments, **changes})
+        twin.top = self.top
+        return twin
 
     @abstractmethod
     def check(self) -> None:
@@ -88,6 +91,7 @@ class Learner(ABC):
 class TreeLearner(Learner):
     # The leaf sizes and other growth settings that tuning tries, besides depth and alpha.
     tuning_grid: ClassVar[dict[str, list[Any]]] = {"min_samples_leaf": [1, 5, 20, 50]}
+    spreads_blanks: ClassVar[bool] = False
     prunes_itself: ClassVar[bool] = False  # so that tuning leaves depth and alpha alone
     alpha_is_a_cut: ClassVar[bool] = True  # else `grow` itself charges `ccp_alpha` for each leaf
 

@@ -12,7 +12,7 @@ import pandas as pd
 from whytree._model.counting import count_rows, tally_of
 from whytree._model.learner import Learner, TreeLearner
 from whytree._model.profile import Profile, count_by, profiles_of
-from whytree._model.router import Router
+from whytree._model.router import Arrival, Router
 from whytree._model.sample import Sample
 from whytree._model.target import CutOff, Target
 from whytree._model.target_encoding import as_target, check_weights, encode_target
@@ -35,6 +35,8 @@ class Model(ABC):
     learner: Learner
     # The digest of the table that the command line drew its rows from.
     source: str | None = field(default=None, kw_only=True)
+    # The share of that table that it held out, and the seed that picked those rows.
+    held_out: tuple[float, int] | None = field(default=None, kw_only=True)
     # Of the training rows, by column. A model from a cluster or an older file has none.
     profiles: Mapping[int, Profile] = field(default_factory=dict, kw_only=True)
 
@@ -79,14 +81,14 @@ class Model(ABC):
 
         `by_leaf` has how many of them end in each node of a single tree, if that is at hand.
         """
-        if self._has_same_counts(sample, by_leaf):
+        if self.has_counts_of(sample, by_leaf):
             return True
         # A digest takes a sort, which is spared for a table that is far too small or too large.
         n_rows = max(int(tree.rows[0]) for tree in self.all_trees)
         may_be_source = self.source and n_rows <= sample.n_rows <= 20 * n_rows
         return bool(may_be_source) and self.source == digest(sample.matrix)
 
-    def _has_same_counts(self, sample: Sample, by_leaf: Array | None) -> bool:
+    def has_counts_of(self, sample: Sample, by_leaf: Array | None = None) -> bool:
         if not self._has_same_target(sample):
             return False
         # Their edges depend on the order of the rows, so those of the model are used.
@@ -173,7 +175,10 @@ class TreeModel(Model):
     @cached_property
     def node_classes(self) -> Array:
         """Each node's encoded answer."""
-        return self.target.choose(self.tree.value)
+        answers = self.target.choose(self.tree.value)
+        if self.tree.decided and self.target.is_classes:  # a number is set in the tree itself
+            answers[list(self.tree.decided)] = list(self.tree.decided.values())
+        return answers
 
     @cached_property
     def value_range(self) -> tuple[float, float]:
@@ -192,7 +197,10 @@ class TreeModel(Model):
         return self.router.unseen(matrix)
 
     def predict_codes(self, matrix: Array) -> Array:
-        arrival = self.router.arrive(matrix)
+        return self.answers_at(self.router.arrive(matrix))
+
+    def answers_at(self, arrival: Arrival) -> Array:
+        """A row that is spread is in no one leaf, so its blended outputs decide."""
         predicted = self.node_classes[arrival.leaves]
         if len(arrival.spread):
             predicted[arrival.spread] = self.target.choose(arrival.blended)
@@ -202,7 +210,7 @@ class TreeModel(Model):
         """The model with the real figures of these rows in each node. Its estimates stay."""
         return replace(self, tree=count_rows(self.tree, sample))
 
-    def _has_same_counts(self, sample: Sample, by_leaf: Array | None) -> bool:
+    def has_counts_of(self, sample: Sample, by_leaf: Array | None = None) -> bool:
         tree = self.tree
         if sample.n_rows != tree.rows[0]:
             return False

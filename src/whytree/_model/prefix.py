@@ -42,5 +42,15 @@ class Prefix:
                 built[node] = cls.under(tree.split(sources[node]), below)
         return built[0]
 
+    def splits_in(self, tree: Tree) -> Array:
+        """Which nodes of a tree that was grown below this prefix are the prefix's own splits."""
+        is_given, pending = np.zeros(len(tree), bool), [(self, 0)]
+        while pending:
+            prefix, node = pending.pop()
+            if prefix.split is not None and prefix.split.column == tree.feature[node]:
+                is_given[node] = True
+                pending += zip(prefix.children, tree.children(node), strict=False)
+        return is_given
+
 
 LEAF, OPEN = Prefix(None, (), False), Prefix(None, (), True)

@@ -20,8 +20,8 @@ from whytree._model.learner import EnsembleLearner, Learner, TreeLearner
 from whytree._model.model import Model, TreeModel
 from whytree._model.profile import Profile
 from whytree._model.target import CutOff, Target
-from whytree._model.tree import Tree
-from whytree._model.tree_checks import check_trees, require
+from whytree._model.tree import Mark, Tree
+from whytree._model.tree_checks import check_marks, check_trees, require
 from whytree._runtime.arrays import Array
 from whytree._table.identity import Plain
 from whytree._table.schema import PLAINLY, Column, Kind, Schema, Spelling
@@ -83,6 +83,8 @@ class SavedModel(msgspec.Struct, omit_defaults=True, forbid_unknown_fields=True)
     cut_off: CutOff | None = None
     history: tuple[dict[str, Any], ...] = ()
     fidelity: float | None = None
+    marks: dict[int, Mark] = msgspec.field(default_factory=dict)
+    held_out: tuple[float, int] | None = None
 
 
 _WRONG_LIST = "it is damaged: a list has the wrong length or values"
@@ -142,6 +144,7 @@ def _pack(model: Model, trees: list[SavedTree]) -> SavedModel:
         pruning_steps=None,
         column_keys=model.schema.keys,
         cut_off=model.target.cut_off,
+        held_out=model.held_out,
     )
     if not isinstance(model, TreeModel):
         return replace(saved, ensemble=_pack_ensemble(cast("Ensemble", model), trees))
@@ -152,6 +155,7 @@ def _pack(model: Model, trees: list[SavedTree]) -> SavedModel:
         is_resampled=model.is_resampled,
         history=model.history,
         fidelity=model.fidelity,
+        marks=dict(model.tree.marks),
     )
 
 
@@ -166,7 +170,9 @@ def unpack(saved: SavedModel, learner: Learner, trees: list[Tree] | None = None)
         raise ValueError(_UNSUITED)
     require(saved.tree is None or saved.ensemble is None, "it is both one tree and many")
     profiles = {at: each.profile for at, each in enumerate(saved.columns) if each.profile}
-    shared: dict[str, Any] = {"source": saved.source, "profiles": profiles}
+    share, seed = saved.held_out or (0, 0)
+    require(0 <= share < 1 and seed >= 0, "its held-out share is not valid")
+    shared = {"source": saved.source, "held_out": saved.held_out, "profiles": profiles}
     if saved.ensemble is not None:
         return _unpack_ensemble(saved.ensemble, schema, target, learner, trees, shared)
     if not isinstance(learner, TreeLearner):
@@ -176,8 +182,11 @@ def unpack(saved: SavedModel, learner: Learner, trees: list[Tree] | None = None)
     except (ValueError, OverflowError):
         raise ValueError(_WRONG_LIST) from None
     (tree,) = trees or _unpack_trees([saved.tree] if saved.tree else [], schema, target.n_classes)
+    if saved.marks:
+        check_marks(saved.marks, tree, target.n_classes)
+        tree = tree.marked(saved.marks)
     origin = saved.is_resampled, steps, saved.history, saved.fidelity
-    return TreeModel(schema, target, learner, tree, *origin, **shared)
+    return TreeModel(schema, target, learner, tree, *origin, **cast(Any, shared))
 
 
 def _unpack_target(saved: SavedModel) -> Target:

@@ -1,14 +1,27 @@
 """One tree structure for every learner."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, fields, replace
 from functools import cached_property
-from typing import Self
+from typing import Literal
 
 import numpy as np
 
 from whytree._model.layout import Layout, lay_out
 from whytree._model.split import SPREAD, Split
 from whytree._runtime.arrays import Array
+
+
+@dataclass(frozen=True)
+class Mark:
+    """What was done to a node by hand. The first two are of splits, and the others of leaves."""
+
+    how: Literal["split", "rounded", "collapsed", "decided"]
+    answer: float | None = None  # of a decided leaf, encoded
+
+    @property
+    def is_of_leaf(self) -> bool:
+        return self.how in ("collapsed", "decided")
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,6 +50,30 @@ class Tree:
 
     def __len__(self) -> int:
         return len(self.parent)
+
+    @property
+    def marks(self) -> Mapping[int, Mark]:
+        return {}
+
+    def marked(self, marks: Mapping[int, Mark]) -> "Tree":
+        """The tree with these marks in place of its own, where they suit their nodes."""
+        arrays = [getattr(self, name) for name in (*NODE_FIELDS, *LISTED_FIELDS)]
+        marks = {
+            node: mark for node, mark in marks.items() if mark.is_of_leaf == self.is_leaf[node]
+        }
+        return _MarkedTree(*arrays, marks) if marks else Tree(*arrays)  # type: ignore[call-arg]
+
+    @cached_property
+    def decided(self) -> dict[int, float]:
+        """The answers that were given to leaves by hand."""
+        return {node: mark.answer for node, mark in self.marks.items() if mark.answer is not None}
+
+    @cached_property
+    def is_held(self) -> Array:
+        """The splits that no pruning may undo, as that would undo a split or an answer by hand."""
+        by_hand = np.zeros(len(self), np.int64)
+        by_hand[[node for node, mark in self.marks.items() if mark.how in ("split", "decided")]] = 1
+        return (self.sum_subtrees(by_hand) > 0) & ~self.is_leaf
 
     @cached_property
     def layout(self) -> Layout:
@@ -136,7 +173,7 @@ class Tree:
         hidden_until = np.maximum.accumulate(ends)
         return np.append(True, hidden_until[:-1] <= np.arange(1, len(self)))
 
-    def cut(self, collapsed: Array) -> Self:
+    def cut(self, collapsed: Array) -> "Tree":
         """A new tree in which the nodes in the mask `collapsed` are leaves."""
         if not np.any(collapsed & ~self.is_leaf):
             return self
@@ -147,7 +184,7 @@ class Tree:
         )
         return stumped._take(np.flatnonzero(self.survivors(collapsed)))
 
-    def _take(self, nodes: Array) -> Self:
+    def _take(self, nodes: Array) -> "Tree":
         new_id = np.full(len(self) + 1, -1, np.int64)  # the last is for a root's parent
         new_id[nodes] = np.arange(len(nodes))
         arrays = {name: getattr(self, name).take(nodes, axis=0) for name in NODE_FIELDS}
@@ -155,12 +192,25 @@ class Tree:
 
         owner = new_id[self.listed_node]
         kept = ((owner >= 0) & (self.feature[self.listed_node] >= 0)).nonzero()[0]
-        return type(self)(
+        tree = Tree(
             **arrays,
             listed_node=owner[kept],
             listed_code=self.listed_code[kept],
             listed_branch=self.listed_branch[kept],
         )
+        marks = {int(new_id[node]): mark for node, mark in self.marks.items() if new_id[node] >= 0}
+        return tree.marked(marks) if marks else tree
+
+
+@dataclass(frozen=True, eq=False)
+class _MarkedTree(Tree):
+    """A class of its own, so that the many trees of an ensemble remain nothing but arrays."""
+
+    _marks: Mapping[int, Mark]
+
+    @property
+    def marks(self) -> Mapping[int, Mark]:
+        return self._marks
 
 
 NODE_FIELDS = [field.name for field in fields(Tree) if not field.name.startswith("listed_")]

@@ -7,7 +7,7 @@ import numpy as np
 
 from whytree._model.joining import join
 from whytree._model.split import SPREAD
-from whytree._model.tree import Tree
+from whytree._model.tree import Mark, Tree
 from whytree._table.schema import Schema
 
 
@@ -18,6 +18,14 @@ def check_trees(trees: list[Tree], schema: Schema, n_classes: int) -> None:
     require(joined.layout.preorder == np.arange(len(joined)), "the nodes are out of order")
     _check_splits(joined, schema, n_classes > 0)
     _check_figures(joined, n_classes > 0)
+
+
+def check_marks(marks: dict[int, Mark], tree: Tree, n_classes: int) -> None:
+    for node, mark in marks.items():
+        is_valid = 0 <= node < len(tree) and (mark.how == "decided") == (mark.answer is not None)
+        if is_valid and mark.answer is not None:
+            is_valid = mark.answer in (range(n_classes) if n_classes else [tree.value[node, 0]])
+        require(is_valid, "a mark of an edit is not valid")
 
 
 def require(holds: Any, problem: str) -> None:

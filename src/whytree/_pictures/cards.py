@@ -121,7 +121,7 @@ class Deck:
             lines[0] += f" · {percent(tally[model.node_classes[node]] / rows)}"
         if model.tree.is_leaf[node]:
             lines += filter(None, [wording.estimate(node, rated), wording.departure(node)])
-        return lines
+        return [*lines, *filter(None, [wording.by_hand(node)])]
 
     def _impurity(self, node: int, is_leaf: bool) -> list[str]:
         """The gain is that of the tree as it stands: this node's impurity less its children's."""

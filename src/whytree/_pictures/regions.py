@@ -38,6 +38,15 @@ class Axis:
         margin = 0.06 * (high - low) or max(1.0, 1e-6 * abs(high))
         return cls(column, float(low - margin), float(high + margin))
 
+    @property
+    def step(self) -> float:
+        """Between the values that a pointer can pick: no more digits than the eye can aim at."""
+        column, step = self.column, float(10.0 ** (np.floor(np.log10(self.high - self.low)) - 2))
+        if column.kind == "number":
+            return step
+        unit = 1 if column.is_categorical else DAY if column.kind == "date" else SECOND
+        return float(unit * max(1, step // unit))
+
     def spread(self, values: Array) -> Array:
         """Rows of one category are scattered within its band, always in the same way."""
         if not self.column.is_categorical:

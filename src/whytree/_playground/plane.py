@@ -11,7 +11,6 @@ from whytree._pictures.regions import Axis, regions, typical_row
 from whytree._playground.question import Added, Question
 from whytree._playground.scenes import Scene
 from whytree._runtime.arrays import Array
-from whytree._table.schema import DAY, SECOND
 from whytree._text.formats import printable, shown
 from whytree._words import Translator
 
@@ -134,16 +133,12 @@ def _fits(value: float, n_categories: int) -> bool:
 
 
 def _axis_as_data(axis: Axis) -> dict[str, Any]:
-    """A click is rounded to `step`, which leaves no more digits than the eye can aim at."""
-    column, step = axis.column, 10.0 ** (np.floor(np.log10(axis.high - axis.low)) - 2)
-    if column.kind != "number":
-        unit = 1 if column.is_categorical else DAY if column.kind == "date" else SECOND
-        step = unit * max(1, step // unit)
+    column = axis.column
     return {
         "name": printable(column.name),
         "low": axis.low,
         "high": axis.high,
-        "step": float(step),
+        "step": axis.step,
         "isCategorical": column.is_categorical,
         "ticks": [(float(axis.share(at)), text) for at, text in axis.ticks()],
     }

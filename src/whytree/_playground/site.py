@@ -21,7 +21,8 @@ def playground_site(scenes: dict[str, tuple[str, Maker]], command: str, say: Tra
         return answer(question, scenes[question.scene][1](question.noise), say)
 
     def try_each_learner() -> None:
-        for scene, algorithm in product(["moons", "weather", "curve"], ("cart", "id3", "c45")):
+        algorithms: Any = "cart", "id3", "c45"
+        for scene, algorithm in product(["moons", "weather", "curve"], algorithms):
             respond(Question(scene, algorithm=algorithm, pruning=0.1))
 
     respond(Question(next(iter(scenes))))  # so that a large table compiles before the page opens

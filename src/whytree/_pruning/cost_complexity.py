@@ -7,12 +7,18 @@ from whytree._pruning.weakest_link import collapse_alphas
 from whytree._runtime.arrays import Array
 
 _SAME_ALPHA = 1 + 1e-9
+_PRICELESS = 1e300  # a gain that can still be added up
 
 
-def node_alphas(tree: Tree, collapsed: Array | None = None) -> Array:
-    """The least alpha that makes each node a leaf, once the `collapsed` nodes already are."""
+def node_alphas(tree: Tree, collapsed: Array | None = None, held: Array | None = None) -> Array:
+    """The least alpha that makes each node a leaf, once the `collapsed` nodes already are.
+
+    None does that to the `held` splits, which are by default those that hand edits need.
+    """
     added = leaves_added(tree) if collapsed is None else leaves_added(tree) * ~collapsed
-    return collapse_alphas(tree.parent, tree.gain, added)
+    held = tree.is_held if held is None else held
+    alphas = collapse_alphas(tree.parent, np.where(held, _PRICELESS, tree.gain), added)
+    return np.where(held, np.inf, alphas)
 
 
 def collapsed_at(alphas: Array, ccp_alpha: float) -> Array:
@@ -29,13 +35,13 @@ def _reach(ccp_alpha: Array | float) -> Array:
     return np.where(ccp_alpha > 0, ccp_alpha * _SAME_ALPHA, -1.0)
 
 
-def prune_at(tree: Tree, ccp_alpha: float) -> Tree:
-    return tree.cut(collapsed_at(node_alphas(tree), ccp_alpha)) if ccp_alpha else tree
+def prune_at(tree: Tree, ccp_alpha: float, held: Array | None = None) -> Tree:
+    return tree.cut(collapsed_at(node_alphas(tree, None, held), ccp_alpha)) if ccp_alpha else tree
 
 
 def pruning_path(tree: Tree) -> tuple[Array, Array]:
     """Each distinct alpha, from 0, and the impurity of the tree that it leaves."""
-    splits = np.flatnonzero(~tree.is_leaf)
+    splits = np.flatnonzero(~tree.is_leaf & ~tree.is_held)
     alphas = node_alphas(tree)[splits]
     order = np.argsort(alphas, kind="stable")
     leaf_cost = np.dot(tree.impurity[tree.is_leaf], tree.weight[tree.is_leaf] / tree.weight[0])

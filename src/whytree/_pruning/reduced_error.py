@@ -40,7 +40,9 @@ def _top_down(model: TreeModel, sample: Sample) -> list[PruningStep]:
     for node in tree.splits_by_depth().tolist():
         if is_reached[node]:
             split = trial.from_children(node, trial.as_leaf)
-            steps.append(trial.swap(node, trial.as_leaf(node), split, on_tie=False))
+            steps.append(
+                trial.swap(node, trial.as_leaf(node), split, False, tree.is_held[node] or None)
+            )
             is_reached[tree.children(node)] = steps[-1].is_made
     return steps
 
@@ -56,7 +58,8 @@ def _bottom_up(model: TreeModel, sample: Sample, on_tie: bool) -> list[PruningSt
 
     for node in model.tree.splits_by_depth(deepest_first=True).tolist():
         subtree = trial.from_children(node, contribution)
-        steps.append(trial.swap(node, subtree, trial.as_leaf(node), on_tie))
+        verdict = False if model.tree.is_held[node] else None
+        steps.append(trial.swap(node, subtree, trial.as_leaf(node), on_tie, verdict))
         if not steps[-1].is_made:
             kept[node] = subtree
     return steps
@@ -87,13 +90,16 @@ class _Trial:
             total[np.searchsorted(rows, self._rows(child))] += contribution(child)
         return total
 
-    def swap(self, node: int, old: Array, new: Array, on_tie: bool) -> PruningStep:
-        """Replace the node's `old` contribution by `new` if the score gains by it."""
+    def swap(
+        self, node: int, old: Array, new: Array, on_tie: bool, verdict: bool | None
+    ) -> PruningStep:
+        """Put `new` for the node's `old` contribution if the score gains, or as `verdict` says."""
         rows = self._rows(node)
         changed = self.outputs[rows] - old + new
         before, after = self._points(rows, self.outputs[rows]), self._points(rows, changed)
         rounding = 1e-12 * max(abs(before), abs(after))
         is_made = after >= before - rounding if on_tie else after > before + rounding
+        is_made = is_made if verdict is None else verdict
         points = self.points + (after - before)
         step = PruningStep(
             node, self.points / self.total_weight, points / self.total_weight, bool(is_made)

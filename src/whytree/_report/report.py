@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from whytree._analysis.robustness import permutation_importances
+from whytree._editing.history import words_of
 from whytree._export.sql import export_sql
 from whytree._files.atomic import check_writable, replacing
 from whytree._pages.node_detail import NodeDetails
@@ -75,6 +76,7 @@ def report_page(case: Case, notes: Sequence[str] = (), command: str = "") -> str
         summary=summary_of_case(case),
         scores=case.evaluation._section("scores"),
         **_tree(case),
+        edits=[words_of(entry, say) for entry in model.history],
         rules=RuleTable(case, _MOST_LEAVES),
         most_listed=_MOST_LEAVES,
         most_printed=_MOST_PRINTED_ROWS,

@@ -59,6 +59,8 @@ def _about_the_tree(case: Case) -> list[str]:
                 n=n_spare,
             )
         )
+    if model.history:
+        lines.append(say("It was edited by hand {n:,} {n:time/times}.", n=len(model.history)))
     importances = model.importances()
     if top := [at for at in np.argsort(-importances)[:3].tolist() if importances[at]]:
         names = say(", ").join(printable(model.schema[at].name) for at in top)

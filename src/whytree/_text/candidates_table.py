@@ -10,7 +10,7 @@ from whytree._words import Translator
 
 def candidates_table(learner: Learner, table: pd.DataFrame, say: Translator) -> list[list[str]]:
     """`table` under a row of headings, with a star by the chosen column."""
-    figures = _figures_of(learner, say)
+    figures = figure_names(learner, say)
     if (table["known_share"] < 1).any():
         figures = {"known_share": say("known share"), **figures}
     rows = [["", say("column"), *figures.values(), say("split")]]
@@ -32,8 +32,8 @@ def impurity_name(learner: Learner, say: Translator) -> str:
     }.get(learner.criterion, say("entropy"))
 
 
-def _figures_of(learner: Learner, say: Translator) -> dict[str, str]:
-    """The figures by which this learner chooses."""
+def figure_names(learner: Learner, say: Translator) -> dict[str, str]:
+    """The figures that this learner works out. It chooses by the last."""
     criterion = learner.criterion
     if not learner.is_classes:
         return {"gain": say("gain")}

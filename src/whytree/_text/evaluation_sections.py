@@ -53,17 +53,6 @@ class EvaluationSections:
         effects = effect_sentences(flags, self.label, self.cost, say)
         return Section("decision", say("Decision"), rule + effects)
 
-    def _score_names(self) -> dict[str, str]:
-        say = self.say
-        return {
-            "accuracy": say("accuracy"),
-            "sensitivity": say("sensitivity"),
-            "specificity": say("specificity"),
-            **{name: name.upper() for name in ("ppv", "npv", "auc", "ks", "rmse", "mae")},
-            "brier": "Brier",
-            "r2": "R²",
-        }
-
     def _scores(self, table: pd.DataFrame) -> Section:
         say, form = self.say, SCORE if self.target.is_classes else AMOUNT
         if not self.target.is_classes:
@@ -76,7 +65,7 @@ class EvaluationSections:
                 "many rows at random."
             )
         shown = {
-            "score": ("", WORDS._replace(text=self._score_names().__getitem__)),
+            "score": ("", WORDS._replace(text=score_names(self.say).__getitem__)),
             "value": (say("value"), form),
             "low": (say("95% interval"), form),
             "baseline": (say("baseline"), form),
@@ -133,7 +122,7 @@ class EvaluationSections:
         return Section("calibration", say("Calibration"), notes, table, self._by_risk())
 
     def _groups(self, table: pd.DataFrame, name: str) -> Section:
-        say, names = self.say, self._score_names()
+        say, names = self.say, score_names(self.say)
         shown: Shown = {
             "group": (name, WORDS),
             "rows": (say("rows"), COUNT),
@@ -190,3 +179,15 @@ class EvaluationSections:
                 say("Their costs per row are {ours} and {theirs}.", ours=ours, theirs=theirs)
             )
         return Section("swaps", say("Swap sets against the existing decision"), notes, table, shown)
+
+
+def score_names(say: Translator) -> dict[str, str]:
+    return {
+        "accuracy": say("accuracy"),
+        "sensitivity": say("sensitivity"),
+        "specificity": say("specificity"),
+        **{name: name.upper() for name in ("ppv", "npv", "auc", "ks", "rmse", "mae")},
+        "brier": "Brier",
+        "r2": "R²",
+        "cost": say("cost"),
+    }

@@ -63,13 +63,19 @@ class _Explainer:
                 shares, prediction = {leaf: 1.0}, self.model.node_prediction(leaf)
                 evidence = say("In training: {evidence}.", evidence=self.evidence(leaf))
             said = self.wording.prediction(prediction)
-            if self.model.target.cut_off and steps and row not in spread:
+            if (
+                self.model.target.cut_off
+                and steps
+                and row not in spread
+                and leaf not in self.model.tree.decided
+            ):
                 sentence = self._for_and_against(said, steps, leaf)
             else:
                 why = say("; ").join([step.text for step in steps]) or say("the tree has no splits")
                 sentence = say("Predicted {prediction} because {why}.", prediction=said, why=why)
             sentence += say(" ") + evidence
-            if self.model.target.cut_off and (row in spread or not self.by_cut_off(leaf)):
+            is_settled = self.by_cut_off(leaf) or leaf in self.model.tree.decided
+            if self.model.target.cut_off and (row in spread or not is_settled):
                 sentence += say(" ") + self.cut_off
             reasons.append(Reason(prediction, steps, leaf, shares, sentence))
         return reasons

@@ -51,3 +51,11 @@ def shown(column: Column, value: Any) -> str:
 def fine_percent(share: float) -> str:
     """Three significant digits, for a cut-off, which may be tiny."""
     return f"{100 * share:.3g}%" if share < 0.99 else f"{100 * share:.6g}%"
+
+
+def score(name: str, value: float, is_change: bool = False) -> str:
+    """Errors are in the target's units, and all other scores are near 1."""
+    text = (
+        rounded(value, 4) if name in ("rmse", "mae") else figure(value).replace("-0.000", "0.000")
+    )
+    return f"+{text}" if is_change and text[0] != "-" and text.strip("0.") else text

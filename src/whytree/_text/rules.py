@@ -44,7 +44,7 @@ def rules(
         name: [words[code] for code in table[name]] for name in VERDICT_COLUMNS if name in table
     }
     checks = {name: table.pop(name) for name in VERDICT_COLUMNS[1:] if name in table}
-    if any(notes := [wording.departure(leaf) for leaf in leaves]):
+    if any(notes := [wording.departure(leaf) or wording.by_hand(leaf) for leaf in leaves]):
         table["note"] = notes
     table |= checks | {"also_takes": list(map(wording.also_taken, conditions))}
     return pd.DataFrame(table, index=pd.Index(leaves, name="node"))

@@ -64,6 +64,8 @@ def outcome(searched: SearchedNode, say: Translator) -> str:
     scores = searched.scores
     if scores is None:
         return say("leaf: no rows come here")
+    if searched.node in searched.model.tree.marks:
+        return Wording(searched.model, say).by_hand(searched.node) or say("set by hand")
     if searched.chosen >= 0:
         if searched.is_best:
             return ""

@@ -36,16 +36,21 @@ def export_text(
 
 
 def tree_text(
-    wording: Wording, max_depth: float = inf, spacing: int = 3, show_weights: bool = False
+    wording: Wording,
+    max_depth: float = inf,
+    spacing: int = 3,
+    show_weights: bool = False,
+    shows_nodes: bool = False,
 ) -> str:
     tree = wording.model.tree
     indent, twig = "|" + " " * spacing, "|" + "-" * spacing + " "
-    lines = []
+    lines = ["[0]"] if shows_nodes else []
     for walked in walk(tree, max_depth):
         if walked.condition is not None:
             if wording.is_only_for_unseen(walked):
                 continue
-            lines.append(indent * (walked.depth - 1) + twig + wording.step(walked))
+            number = f"[{walked.node}] " if shows_nodes else ""
+            lines.append(indent * (walked.depth - 1) + twig + number + wording.step(walked))
         if tree.is_leaf[walked.node]:
             lines.append(indent * walked.depth + twig + _leaf(wording, walked.node, show_weights))
         elif walked.depth >= max_depth:

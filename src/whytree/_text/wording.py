@@ -133,7 +133,8 @@ class Wording:
             rated = model.target.rated(model.node_classes[node]) if rated is None else rated
             label = class_after_share(model.target, rated, say)
             text += say(", {share} {label}", share=percent(tally[rated] / rows), label=label)
-        is_estimated, departure = bool(model.learner.estimates_by), self.departure(node)
+        is_estimated = model.learner.estimates_by or node in model.tree.decided
+        departure = self.departure(node)
         if estimate := self.estimate(node, rated):
             text += say(", ") + estimate
         if not model.target.is_classes and model.departs_from_rows(node):
@@ -144,6 +145,16 @@ class Wording:
                 text += say(", unweighted mean {mean}", mean=mean)
                 departure = departure if model.target.leaf_rule == "constrained" else ""
         return text + say("; ") + departure if departure else text
+
+    def by_hand(self, node: int) -> str:
+        """What was done to the node by hand, other than setting its answer."""
+        mark, say = self.model.tree.marks.get(node), self.say
+        words = {
+            "split": say("split by hand"),
+            "rounded": say("rounded"),
+            "collapsed": say("collapsed by hand"),
+        }
+        return words.get(mark.how, "") if mark else ""
 
     def estimate(self, node: int, rated: int | None = None) -> str:
         """The model's own probability, where shrinkage or a teacher sets it apart from the rate."""
@@ -169,6 +180,8 @@ class Wording:
 
     def departure(self, node: int) -> str:
         """Why the node predicts other than its real rows would, if it does."""
+        if node in self.model.tree.decided:
+            return self.say("set by hand")
         learner = self.model.learner
         is_plain_estimate = learner.estimates_by and learner.class_weight is None
         if is_plain_estimate or not self.model.departs_from_rows(node):
@@ -186,7 +199,7 @@ class Wording:
     def by_cut_off(self, node: int) -> str:
         """Words for a node that the cut-off keeps from predicting its commonest class."""
         model, cut = self.model, self.model.target.cut_off
-        if cut is None or not model.tree.rows[node]:
+        if cut is None or not model.tree.rows[node] or node in model.tree.decided:
             return ""
         answer, tally = model.node_classes[node], model.tree.tally[node]
         if tally[answer] == tally.max():

@@ -107,10 +107,10 @@ def _leaf_risks(model: Model, positive: int) -> _Risks:
 
 
 def _out_of_fold(model: Model, sample: Sample) -> Array:
-    if isinstance(model, TreeModel) and model.pruning_steps is not None:
+    if isinstance(model, TreeModel) and (model.pruning_steps is not None or model.history):
         raise ValueError(
-            "These rows grew the tree, and its pruning cannot be repeated without them. Choose the "
-            "cut-off on other rows."
+            f"These rows grew the tree, and its {'editing' if model.history else 'pruning'} cannot "
+            "be repeated without them. Choose the cut-off on other rows."
         )
     return out_of_fold(model.learner, sample)
 
@@ -160,14 +160,14 @@ def _for_promise(
 
 
 def _just_above(level: float, levels: Array) -> float:
-    return _roundest_between(level, levels[levels > level + _APART].min(initial=1.0))
+    return roundest_between(level, levels[levels > level + _APART].min(initial=1.0))
 
 
 def _just_below(level: float, levels: Array) -> float:
-    return _roundest_between(levels[levels < level - _APART].max(initial=0.0), level)
+    return roundest_between(levels[levels < level - _APART].max(initial=0.0), level)
 
 
-def _roundest_between(low: float, high: float) -> float:
+def roundest_between(low: float, high: float) -> float:
     """A short number well inside the gap, which can be quoted, and is safe from rounding."""
     middle = float(low + high) / 2
     shorter = (round(middle, places) for places in range(1, 12))

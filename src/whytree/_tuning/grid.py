@@ -66,6 +66,7 @@ def default_alphas(tree: Tree, least: float, max_leaves: int | None) -> Array:
     sizes = np.rint(_SIZE_STEP ** np.arange(np.log(tree.n_leaves) / np.log(_SIZE_STEP)))
     alphas = [least]
     for index in np.searchsorted(-n_leaves, -np.append(sizes, max_leaves or 1)):
+        index = min(index, len(middles) - 1)  # as a split that was made by hand stays
         short = float(f"{middles[index]:.3g}")  # easier to read, and to type again
         alphas.append(
             max(least, short if path[index + 1] < short < upper[index] else middles[index])

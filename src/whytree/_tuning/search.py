@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from sklearn.model_selection import ParameterGrid
 
-from whytree._growth.fitting import finished
+from whytree._growth.fitting import finished, grow_tree
 from whytree._model.learner import TreeLearner
 from whytree._model.model import TreeModel
 from whytree._model.sample import Sample
@@ -140,4 +140,4 @@ class Search:
 
 def _grow(learner: TreeLearner, sample: Sample) -> Tree:
     with progress_to(None):
-        return learner.grow(learner.weigh(sample))
+        return grow_tree(learner, learner.weigh(sample))

@@ -13,6 +13,7 @@ import numpy as np
 from whytree._estimators.algorithms import estimator_for
 from whytree._estimators.tuning import TunedTreeCV
 from whytree._estimators.unwrap import model_of
+from whytree._model.prefix import Prefix
 from whytree._runtime.progress import progress_within
 
 _MOST_LEAVES, _MOST_LEAVES_IF_RICH, _RICH_ROWS = 16, 32, 10_000
@@ -37,14 +38,19 @@ def most_leaves(is_classes: bool, n_rows: int) -> int:
     return _MOST_LEAVES if is_classes and n_rows < _RICH_ROWS else _MOST_LEAVES_IF_RICH
 
 
-def small_tree(X: Any, y: Any, is_classes: bool, folds: Any, seed: int, **shared: Any) -> SmallTree:
+def small_tree(
+    X: Any, y: Any, is_classes: bool, folds: Any, seed: int, top: Prefix, **shared: Any
+) -> SmallTree:
     """For two classes, or a number. `shared` are arguments of both learners."""
     n_rows, budget = len(y), most_leaves(is_classes, len(y))
     with progress_within(0, 0.3):
-        search = shrunk_cart(is_classes, budget, **shared).set_params(cv=folds).fit(X, y)
+        search = shrunk_cart(is_classes, budget, **shared).set_params(cv=folds)
+        search.estimator._under(top)
+        search.fit(X, y)
     errors, n_leaves = -search.cv_results_["mean_test_score"], search.cv_results_["n_leaves"]
-    least, unsplit = np.nanmin(errors), np.nanmin(errors[n_leaves == 1])
-    if search.get_n_leaves() == 1 and n_rows * (unsplit - least) <= _LUCK_OF_A_SEARCH * unsplit:
+    least, unsplit = np.nanmin(errors), np.nanmin(errors[n_leaves == n_leaves.min()])
+    is_bare = search.get_n_leaves() == n_leaves.min()
+    if is_bare and n_rows * (unsplit - least) <= _LUCK_OF_A_SEARCH * unsplit:
         return SmallTree("no_signal", search, search)
     if n_rows > _MOST_TAUGHT_ROWS or X.size > _MOST_TAUGHT_CELLS:
         return SmallTree("many_rows", search, search)
@@ -53,7 +59,7 @@ def small_tree(X: Any, y: Any, is_classes: bool, folds: Any, seed: int, **shared
     alpha = float(f"{_PRICE_OF_A_LEAF * unit / n_rows:.2g}")
     taught = estimator_for("distilled", is_classes)(budget, None, seed, ccp_alpha=alpha, **shared)
     with progress_within(0.3, 1):
-        taught.fit(X, y)
+        taught._under(top).fit(X, y)
     own, plain = _training_error(taught, X, y), _training_error(search, X, y)
     n_more = taught.get_n_leaves() - search.get_n_leaves()
     is_far_simpler = n_more >= 2 * search.get_n_leaves()

@@ -10,13 +10,15 @@ from whytree._analysis.screening import warn_of_blanks, warn_of_giveaways, warn_
 from whytree._analysis.stand_ins import warn_of_stand_ins
 from whytree._analysis.summary import summary_of
 from whytree._estimators.tuning import TunedTreeCV
-from whytree._estimators.unwrap import model_of
+from whytree._estimators.unwrap import model_of, tree_model_of, with_model
 from whytree._files.reading import TableFile
 from whytree._model.folds import FEWEST_TO_SPLIT, HELD_OUT_SHARE, hold_out, make_folds
-from whytree._model.model import Model
+from whytree._model.model import Model, TreeModel
+from whytree._model.prefix import OPEN
 from whytree._text.evaluate import Evaluation, evaluate_sample
 from whytree._text.prune import prune
 from whytree._words import Language, Translator, notify
+from whytree._workflow.by_hand import ByHand
 from whytree._workflow.dataset import Dataset
 from whytree._workflow.decision import Decision
 from whytree._workflow.model_rows import rows_for
@@ -24,6 +26,7 @@ from whytree._workflow.score_choice import choose_score
 from whytree._workflow.small_tree import SmallTree, small_tree
 
 FEWEST_TO_TUNE = 100
+_UNTOUCHED = ByHand()
 
 
 @dataclass(frozen=True)
@@ -49,6 +52,7 @@ class Trained:
     search: TunedTreeCV | None = None  # that picked its size
     choice: SmallTree | None = None
     estimator: Any = None  # as it was fitted, before any labels or decision
+    validation: tuple[Any, Any] | None = None  # the rows that pruned it
 
 
 @dataclass
@@ -90,13 +94,18 @@ def train_and_score(
     validation: TableFile | None,
     lang: Language,
     decision: Decision | None = None,
+    hand: ByHand = _UNTOUCHED,
 ) -> Outcome:
     """`test` is a file, or the share of the rows to hold out."""
     n_rows, n_blanks = len(data.y), data.X.isna().sum()
     warn_of_blanks(n_blanks / n_rows)
     share = held_out_share(0.0 if isinstance(test, TableFile) else test, n_rows)
     held = hold_out(data.y, share, data.is_classes, sizing.seed)
+    top, history = hand.top(data, estimator, data.X[~held], data.y[~held])
+    estimator = estimator if top is OPEN else estimator._under(top)
     trained = _train(data, ~held, estimator, sizing, validation, lang, decision)
+    trained.model = _finished(trained, hand, history, decision)
+    trained.model = replace(trained.model, held_out=(share, sizing.seed) if held.any() else None)
     warn_of_giveaways(trained.X, trained.y, data.is_classes, data.categorical)
     held_out = (data.X[held], data.y[held]) if held.any() else None
     held_out = rows_for(trained.model, test) if isinstance(test, TableFile) else held_out
@@ -116,8 +125,22 @@ def train_and_score(
         trained, n_rows, n_blanks.tolist(), data.left_out, scores, held_out, evaluation
     )
     if held_out is not None and hasattr(trained.estimator, "compare_with_teacher"):
-        outcome.teaching = trained.estimator.compare_with_teacher(*held_out)
+        outcome.teaching = with_model(trained.estimator, model).compare_with_teacher(*held_out)
     return outcome
+
+
+def _finished(
+    trained: Trained, hand: ByHand, history: tuple[Any, ...], decision: Decision | None
+) -> Model:
+    """The cut-off is set last, since rounding changes the leaves' probabilities."""
+    model = hand.rounded(trained.model, trained.X, trained.y)
+    if not isinstance(model, TreeModel):
+        return decision.apply(model, trained.X, trained.y) if decision else model
+    # The learner repeats a forced split on each fold, and rounding moves too few rows to matter.
+    history, model = history + model.history, replace(model, history=())
+    if decision:
+        model = tree_model_of(decision.apply(model, *trained.validation or (trained.X, trained.y)))
+    return replace(model, history=history)
 
 
 def _with_flagged_share(model: Model, held_out: np.ndarray) -> Model:
@@ -146,7 +169,7 @@ def _train(
     if method == "best" and _is_free_to_choose(data, y, decision):
         shared = {name: getattr(estimator, name) for name in ("categorical_features", "n_jobs")}
         choice = small_tree(
-            X, y, data.is_classes, _folds(data, X, y, sizing), sizing.seed, **shared
+            X, y, data.is_classes, _folds(data, X, y, sizing), sizing.seed, estimator._top, **shared
         )
         estimator, search = choice.estimator, None if choice.reason == "taught" else choice.search
     elif method == "cv" or (method in ("best", "auto") and len(y) >= FEWEST_TO_TUNE):
@@ -155,7 +178,6 @@ def _train(
     else:
         estimator.fit(X, y)
     model = data.annotate(estimator)
-    model = decision.apply(model, X, y) if decision else model
     return Trained(model, X, y, "cv" if search or choice else "none", search, choice, estimator)
 
 
@@ -206,4 +228,4 @@ def _prune(
         model = decision.apply(model)
     method: Literal["pre", "post"] = "pre" if sizing.method == "pre" else "post"
     model = model_of(prune(model, X_val, y_val, method, lang=lang))
-    return Trained(decision.apply(model, X_val, y_val) if decision else model, X, y, method)
+    return Trained(model, X, y, method, validation=(X_val, y_val))

@@ -73,8 +73,9 @@ class Distilled(Cart):
         )
         with progress_to(None):
             tree = count_rows(student.grow(lesson.as_sample, prefix), sample)
-            if np.any(tree.rows[1:] < limits.min_leaf_size):
-                held = Prefix.of(tree, raised=_sources(tree, limits.min_leaf_size))
+            sources = _sources(tree, limits.min_leaf_size, prefix.splits_in(tree))
+            if np.any((sources != np.arange(len(tree))) & ~tree.is_leaf):
+                held = Prefix.of(tree, raised=sources)
                 tree = count_rows(student.grow(lesson.as_sample, held), sample)
         tree = _trimmed(tree, limits.max_leaves) if prefix is OPEN else tree
         weight = tree.weight * (sample.weights.sum() / tree.weight[0])
@@ -102,12 +103,12 @@ def _means(tree: Tree, leaves: Array, values: Array, weights: Array) -> tuple[Ar
     return totals[:, 1:] / np.where(totals[:, :1] > 0, totals[:, :1], 1), totals[:, :1]
 
 
-def _sources(tree: Tree, fewest_rows: float) -> Array:
+def _sources(tree: Tree, fewest_rows: float, is_given: Array) -> Array:
     """For `Prefix.of`: a split with too few real rows on one side gives way to its other side."""
     sources = np.where(tree.is_leaf, -1, np.arange(len(tree)))
     for node in tree.splits_by_depth(deepest_first=True).tolist():
         smaller, larger = sorted(tree.children(node), key=tree.rows.__getitem__)
-        if tree.rows[smaller] < fewest_rows:
+        if tree.rows[smaller] < fewest_rows and not is_given[node]:
             sources[node] = sources[larger]
     return sources
 

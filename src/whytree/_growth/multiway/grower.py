@@ -65,17 +65,13 @@ class _Task(NamedTuple):
     depth: int
 
 
-def grow_multiway(sample: Sample, options: MultiwayOptions, prefix: Prefix) -> Tree:
-    """The tree has no row counts yet: a row's heaviest leaf is known only after all pruning.
-
-    A prefix's categorical split gets a branch for each category. If there is any growth, C4.5
-    prunes the whole tree, the prefix included.
-    """
+def grow_multiway(sample: Sample, options: MultiwayOptions) -> Tree:
+    """The tree has no row counts yet: a row's heaviest leaf is known only after all pruning."""
     grower = MultiwayGrower(sample, options)
-    tree = grower.grow(prefix)
-    if options.j48 and prefix.has_open_end:
+    tree = grower.grow(OPEN)
+    if options.j48:
         tree = _collapse(tree)
-    if options.confidence is not None and prefix.has_open_end:
+    if options.confidence is not None:
         # Raised subtrees receive more rows, so all weights are worked out afresh.
         tree = grower.grow(prune_by_error(tree, sample, options.confidence, options.raising))
     return tree

@@ -7,6 +7,7 @@ from typing import Any, ClassVar
 import numpy as np
 
 from whytree._growth.criteria import ENTROPY, TIE, VARIANCE
+from whytree._growth.multiway.given import follow
 from whytree._growth.multiway.grower import MultiwayOptions, grow_multiway
 from whytree._growth.multiway.node_search import search_multiway_node
 from whytree._model.learner import TreeLearner
@@ -44,6 +45,8 @@ def _as_cases(sample: Sample) -> Sample:
 
 
 class _Multiway(TreeLearner):
+    spreads_blanks = True
+
     @abstractmethod
     def options(self, total: float) -> MultiwayOptions:
         """The options for a table of so many cases."""
@@ -69,7 +72,14 @@ class _Multiway(TreeLearner):
         n_branches = max(2.0, float(sample.schema.n_categories.max()))
         # Each leaf can bring a split and a leaf for any other value, and blanks bring more.
         check_room(4 * options.limits.most_leaves(sample.n_rows, n_branches), sample.n_classes)
-        return grow_multiway(sample, options, prefix)
+        if prefix is OPEN:
+            return grow_multiway(sample, options)
+
+        def grow_at(weights: Array, depth: int) -> Tree:
+            limits = replace(options.limits, max_depth=options.limits.max_depth - depth)
+            return grow_multiway(replace(sample, weights=weights), replace(options, limits=limits))
+
+        return follow(sample, prefix, options.criterion, grow_at)
 
     def search_node(
         self, sample: Sample, shares: Array, depth: int, only: int | None = None

@@ -1,0 +1,37 @@
+"""The edits of a command line, in the order in which they were typed."""
+
+import sys
+from dataclasses import asdict
+from typing import Any
+
+from whytree._cli.flags import flag_of
+from whytree._editing.replaying import FLAGS, Edit, from_flag
+from whytree._model.model import Model
+from whytree._model.target import usual_positive
+
+
+def edits_in_order(flags: Any, model: Model) -> list[Edit]:
+    """The parser keeps the order only among the values of one flag. The cut-off comes last."""
+    given = {flag_of(name): values for name, values in asdict(flags).items()}
+    waiting = {flag: iter(given[flag] or ()) for flag in FLAGS}
+    typed = [flag for word in sys.argv[1:] if (flag := word.partition("=")[0]) in FLAGS]
+    edits = [
+        from_flag(flag, text) for flag in typed if (text := next(waiting[flag], None)) is not None
+    ]
+    if flags.threshold is None:
+        if flags.positive is not None:
+            raise ValueError("--positive goes with --threshold.")
+        return edits
+    target = model.target
+    target.require_classes("--threshold")
+    code = target.positive_code(flags.positive)
+    if code is None:
+        code = (
+            target.cut_off.positive
+            if target.cut_off
+            else usual_positive(target, model.training_tally)
+        )
+    if code is None:
+        raise ValueError("With more than two classes, name the one to flag with --positive.")
+    arguments = {"positive": target.decode(code), "threshold": flags.threshold}
+    return [*edits, {"edit": "decide", "arguments": arguments}]

@@ -1,0 +1,1 @@
+"""Changing a fitted tree by hand."""

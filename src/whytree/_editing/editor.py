@@ -1,0 +1,302 @@
+"""`edit`: changing a tree by hand, with every figure counted again after each change."""
+
+from collections.abc import Callable
+from copy import deepcopy
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from whytree._analysis.searched_node import SearchedNode
+from whytree._editing import candidates, rounding
+from whytree._editing.cuts import Cut
+from whytree._editing.history import record
+from whytree._editing.new_rows import widened_for
+from whytree._editing.rebuilding import rebuilt
+from whytree._editing.rule_text import parse_rule
+from whytree._editing.sketch import Sketch
+from whytree._editing.values import code_of, threshold_of
+from whytree._estimators.unwrap import estimator_of, tree_model_of, with_model
+from whytree._model.conditions import branches, rule_of
+from whytree._model.model import TreeModel
+from whytree._model.sample import Sample
+from whytree._model.split import SPREAD, Split
+from whytree._model.target import Aim, CutOff
+from whytree._model.tree import Mark
+from whytree._runtime import arguments
+from whytree._table.identity import plain
+from whytree._table.names import position_of
+from whytree._text.decision import cut_off_sentence
+from whytree._text.tree_text import tree_text
+from whytree._text.wording import Wording
+from whytree._words import Language, Translator, notify
+
+LIMITS = (
+    "max_depth",
+    "max_leaf_nodes",
+    "min_samples_split",
+    "min_samples_leaf",
+    "min_weight_fraction_leaf",
+    "min_impurity_decrease",
+    "ccp_alpha",
+    "min_gain",
+    "min_cases",
+    "confidence",
+    "pruned",
+)
+
+
+def edit(model: Any, X: Any, y: Any, sample_weight: Any = None) -> "Editor":
+    """An editor for a fitted tree. Every count and estimate will be that of these rows.
+
+    Examples
+    --------
+    >>> from whytree import DecisionTreeRegressor
+    >>> X, y = {"age": [21, 34, 47, 60]}, [1, 2, 7, 9]
+    >>> model = DecisionTreeRegressor(max_depth=1).fit(X, y)
+    >>> edit(model, X, y).split(0, "age <= 50").model.predict({"age": 55}).tolist()
+    [9.0]
+    """
+    fitted = widened_for(tree_model_of(model), X)
+    sample = fitted.training_sample(X, y, sample_weight).for_many_fits()
+    if not fitted.has_counts_of(sample):
+        fitted = replace(fitted, source=None, held_out=None, fidelity=None)
+    return Editor(estimator_of(model), rebuilt(fitted, Sketch.of(fitted.tree)[0], sample), sample)
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class Editor:
+    """Each edit returns a new editor. Printing one shows the tree, with the number of each node.
+
+    Nodes are numbered in preorder, so an edit can change the numbers of those that come after it.
+    """
+
+    _estimator: Any
+    _model: TreeModel
+    _sample: Sample
+
+    @property
+    def model(self) -> Any:
+        """The tree as it stands, as an estimator of the class that was given."""
+        return with_model(self._estimator, self._model)
+
+    @property
+    def history(self) -> list[dict[str, Any]]:
+        """Each `edit` with its `arguments`, and in `words`. It is saved with the model."""
+        return deepcopy(list(self._model.history))
+
+    def candidates(self, node: int, *, lang: Language = "en") -> pd.DataFrame:
+        """Each column's best split at the node, the best first, as in `split_scores`."""
+        searched = SearchedNode(self._model, self._sample, self._node(node))
+        return candidates.ranked_candidates(searched, Translator(lang))
+
+    def split(
+        self,
+        node: int,
+        column: Any,
+        at: Any = None,
+        *,
+        blanks: Any = None,
+        keep_below: bool = False,
+    ) -> "Editor":
+        """Split the node, in place of all that was below it.
+
+        `at` is a threshold, or the categories of the first branch; by default the best. `blanks`
+        go "first", "second" or are "spread"; by default where the learner would put them. In place
+        of all three, `column` may be a rule as whytree prints it, such as "income is missing".
+        With `keep_below`, the node's two branches stay, and only its question changes.
+        """
+        model, node = self._model, self._node(node)
+        here = candidates.rows_at(model, self._sample, node)
+        if not len(here.y):
+            raise ValueError(f"Node {node} cannot be split, as none of the rows reaches it.")
+        split, given = self._split_for(node, here, column, at, blanks)
+        sides = split.route(here.matrix[:, split.column])
+        if len(np.unique(sides[sides != SPREAD])) < 2:
+            raise ValueError(
+                f"That split of {given['column']!r} sends all {len(here.y):,} rows of node "
+                f"{node} the same way."
+            )
+        nodes = Sketch.of(model.tree)
+        n_branches = 1 + int(max(1, split.unseen_branch, split.branches.max(initial=0)))
+        if keep_below and not n_branches == len(nodes[node].children) == 2:
+            raise ValueError(f"What is below node {node} can be kept only if it has two branches.")
+        if not keep_below:
+            nodes[node].children = [Sketch() for _ in range(n_branches)]
+        nodes[node].split, nodes[node].mark = split, Mark("split")
+
+        def words(say: Translator, new: TreeModel) -> str:
+            rule = Wording(new, say).condition(next(iter(branches(new.tree, node).values())))
+            rule = rule if n_branches == 2 else given["column"]
+            return say("Split {where} by: {rule}", where=self._where(node, say), rule=rule)
+
+        given |= {"keep_below": True} if keep_below else {}
+        return self._after(nodes[0], "split", {"node": node, **given}, words)
+
+    def _split_for(
+        self, node: int, here: Sample, column: Any, at: Any, blanks: Any
+    ) -> tuple[Split, dict[str, Any]]:
+        """With the arguments that give the same split again."""
+        model, schema = self._model, self._model.schema
+        names = {*schema.names, *(schema.keys or ())}
+        if isinstance(column, str) and column not in names and at is None:
+            cut = parse_rule(column, self._sample)
+        elif at is not None:
+            cut = Cut.of(schema, schema.position(column), at, blanks)
+        else:
+            name = schema[position := schema.position(column)].name
+            if blanks is not None:
+                raise ValueError("blanks goes with at. The best split has its own place for them.")
+            if (best := candidates.best_split(model, self._sample, node, position)) is None:
+                raise ValueError(
+                    f"Column {name!r} cannot split node {node}: it has one value there."
+                )
+            return best, {"column": name}
+        if cut.blanks == "spread" and not model.learner.spreads_blanks:
+            raise ValueError("Only ID3 and C4.5 spread blanks. Send them down one branch.")
+        if model.target.leaf_rule == "constrained":
+            cut = cut.in_order(schema[cut.column])
+        cut = candidates.with_blanks_placed(cut, model, here)
+        return cut.as_split(schema[cut.column]), cut.as_arguments(schema)
+
+    def collapse(self, node: int) -> "Editor":
+        """Make the node a leaf."""
+        node, nodes = self._node(node), Sketch.of(self._model.tree)
+        if nodes[node].split is None:
+            notify("Node {node} is a leaf already. To drop it, collapse its parent.", node=node)
+            return self
+        nodes[node].split, nodes[node].children, nodes[node].mark = None, [], Mark("collapsed")
+
+        def words(say: Translator, _: TreeModel) -> str:
+            return say("Collapsed {where}", where=self._where(node, say))
+
+        return self._after(nodes[0], "collapse", {"node": node}, words)
+
+    def grow(self, node: int | None = None, **limits: Any) -> "Editor":
+        """Let the learner continue each leaf below the node, or in the whole tree.
+
+        `limits`, such as `max_depth`, take the place of the model's own, and count from the root.
+        A leaf whose answer was set by hand is left, unless it is the node itself.
+        """
+        model, top = self._model, 0 if node is None else self._node(node)
+        for name in limits:
+            position_of(name, [each for each in LIMITS if each in model.learner.arguments], "limit")
+        learner = model.learner.with_arguments(**limits)
+        learner.check()
+        nodes = Sketch.of(model.tree)
+        for each in nodes[top].walk():
+            is_left = each.origin in model.tree.decided and each.origin != node
+            each.is_open = not is_left and not model.tree.is_other[each.origin]
+        grown = rebuilt(model, nodes[0], self._sample, learner)
+        if not (n_more := grown.tree.n_leaves - model.tree.n_leaves):
+            defaults = type(self._estimator)().get_params()
+            own = {name: learner.arguments[name] for name in LIMITS if name in learner.arguments}
+            tight = [f"{k}={v}" for k, v in own.items() if v != defaults[k] or (v and "max" in k)]
+            notify("No leaf could be split. The limits: {limits}.", limits=", ".join(tight) or "-")
+
+        def words(say: Translator) -> str:
+            where = self._where(top, say)
+            return say("Grew {n:,} more {n:leaf/leaves} below {where}", n=n_more, where=where)
+
+        given = {name: None if value is None else plain(value) for name, value in limits.items()}
+        return self._holding(grown, record("grow", {"node": node and top, **given}, words))
+
+    def round(self, steps: Any = None) -> "Editor":
+        """Round the thresholds, and say how many rows change leaf and decision by it.
+
+        `steps` has a step for some columns: a number, or "year", "month", "day" and so on. With
+        "auto", and by default for all, each becomes the roundest that costs next to nothing.
+        """
+        model, tree, sample = self._model, self._model.tree, self._sample
+        checked = None if steps is None else rounding.checked_steps(model, steps)
+        thresholds = rounding.rounded_thresholds(model, sample, checked)
+        nodes = Sketch.of(tree)
+        changed = np.flatnonzero(np.isfinite(thresholds) & (thresholds != tree.threshold))
+        for node in changed.tolist():
+            nodes[node].split = replace(tree.split(node), threshold=float(thresholds[node]))
+            nodes[node].mark = nodes[node].mark or Mark("rounded")
+        new, matrix = rebuilt(model, nodes[0], sample), sample.matrix[sample.weights > 0]
+        moved = replace(model, tree=replace(tree, threshold=thresholds))
+        n_leaf = int(np.sum(moved.router.leaves(matrix)[0] != model.router.leaves(matrix)[0]))
+        n_decision = n_leaf
+        if model.target.is_classes:
+            n_decision = int(np.sum(new.predict_codes(matrix) != model.predict_codes(matrix)))
+
+        def words(say: Translator) -> str:
+            return say(
+                "Rounded {n:,} {n:threshold/thresholds}: {leaf:,} {leaf:row/rows} changed leaf, "
+                "and {decision:,} changed decision",
+                n=len(changed),
+                leaf=n_leaf,
+                decision=n_decision,
+            )
+
+        by_name = (
+            None
+            if checked is None
+            else {model.schema[at].name: step for at, step in checked.items()}
+        )
+        counts = {"changed_leaf": n_leaf, "changed_decision": n_decision}
+        return self._holding(new, record("round", {"steps": by_name}, words, **counts))
+
+    def predict_as(self, node: int, label: Any) -> "Editor":
+        """Set a leaf's class, whatever its probabilities, which stay true; or its number."""
+        model, node = self._model, self._node(node)
+        if not model.tree.is_leaf[node]:
+            raise ValueError(f"Node {node} is not a leaf. Collapse it first.")
+        target, nodes = model.target, Sketch.of(model.tree)
+        answer = code_of(target, label) if target.is_classes else threshold_of(target, label)
+        nodes[node].mark = Mark("decided", float(answer))
+
+        def words(say: Translator, new: TreeModel) -> str:
+            answer = Wording(new, say).prediction(new.node_prediction(node))
+            return say(
+                "Set {where} to predict {answer}", where=self._where(node, say), answer=answer
+            )
+
+        return self._after(
+            nodes[0], "predict_as", {"node": node, "label": target.decode(answer)}, words
+        )
+
+    def decide(self, positive: Any, threshold: float) -> "Editor":
+        """Move the cut-off, as `whytree.decide` does with a threshold."""
+        target = self._model.target
+        target.require_classes("A cut-off")
+        code, threshold = target.index_of(positive), arguments.number("threshold", threshold, 0, 1)
+        new = self._model.with_cut_off(CutOff(code, threshold, Aim("threshold", threshold)))
+        given = {"positive": target.decode(code), "threshold": threshold}
+        entry = record("decide", given, lambda say: cut_off_sentence(new.target, say).rstrip(".。"))
+        return self._holding(new, entry)
+
+    def _node(self, node: Any) -> int:
+        arguments.node_id(node, len(self._model.tree))
+        return int(node)
+
+    def _where(self, node: int, say: Translator) -> str:
+        rule = Wording(self._model, say).rule(rule_of(self._model.tree, node))
+        return say("node {node} ({rule})", node=node, rule=rule)
+
+    def _after(
+        self,
+        sketch: Sketch,
+        name: str,
+        given: dict[str, Any],
+        words: Callable[[Translator, TreeModel], str],
+    ) -> "Editor":
+        new = rebuilt(self._model, sketch, self._sample)
+        return self._holding(new, record(name, given, lambda say: words(say, new)))
+
+    def _holding(self, new: TreeModel, entry: dict[str, Any]) -> "Editor":
+        if (cut := new.target.cut_off) and cut.aim and cut.aim.kind not in ("cost", "threshold"):
+            notify(
+                "The cut-off stays where it was, but after an edit it may no longer meet its "
+                "{aim}. Set it again on other rows.",
+                aim=cut.aim.kind,
+            )
+            new = new.with_cut_off(CutOff(cut.positive, cut.threshold))
+        outdated: dict[str, Any] = {"pruning_steps": None, "fidelity": None}
+        return replace(self, _model=replace(new, history=(*new.history, entry), **outdated))
+
+    def __repr__(self) -> str:
+        return tree_text(Wording(self._model, Translator("en"), mean_digits=6), shows_nodes=True)

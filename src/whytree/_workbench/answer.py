@@ -1,0 +1,158 @@
+"""From the page's edits and its picked node to everything that it shows."""
+
+from itertools import pairwise
+from typing import Annotated, Any
+
+import numpy as np
+from msgspec import Meta, Struct
+
+from whytree._analysis.searched_node import SearchedNode
+from whytree._editing.candidates import ranked_candidates, rows_at
+from whytree._editing.history import words_of
+from whytree._model.target import CLASS_TIE
+from whytree._pages.node_detail import NodeDetails
+from whytree._pages.tree_data import TreeData
+from whytree._pictures.cards import Deck
+from whytree._pictures.colouring import Colouring
+from whytree._text.candidates_table import figure_names
+from whytree._text.decision import class_name
+from whytree._text.evaluation_sections import score_names
+from whytree._text.formats import fine_figure, fine_percent, percent, printable, score
+from whytree._text.wording import Wording
+from whytree._tuning.cut_offs import roundest_between
+from whytree._workbench.bench import Bench, Edits, Stage
+from whytree._workbench.column_view import ColumnView
+from whytree._workflow.editing import compared_scores
+
+_MOST_LEAVES, _MOST_VALUES, _MOST_CANDIDATES, _TREE_WIDTH = 300, 6, 60, 760
+_LOWER_IS_BETTER = "brier", "rmse", "mae", "cost"
+
+Index = Annotated[int, Meta(ge=0, le=10**9)]
+
+
+class Question(Struct, forbid_unknown_fields=True):
+    edits: Edits = []
+    node: Index = 0
+    column: Index | None = None
+
+
+def answer(question: Question, bench: Bench) -> dict[str, Any]:
+    stages, say = bench.stages(question.edits), bench.say
+    bench.latest = stage = stages[-1]
+    model = stage.editor._model
+    deck = Deck(Wording(model, say, mean_digits=4), Colouring(model), _MOST_VALUES)
+    node = min(question.node, len(model.tree) - 1)
+    route = frozenset(model.tree.path_to(node)[:-1])
+    cards = deck.cards(0, model.tree.readable_depth(_MOST_LEAVES), route | {node})
+    return {
+        "tree": TreeData(cards).for_screen(_TREE_WIDTH),
+        "legend": deck.colouring.legend(say),
+        "node": _node(deck, stage, node, question.column),
+        "scores": _scores(bench, stage),
+        "history": [_step(bench, *pair) for pair in pairwise(stages)],
+        "notices": stage.notices,
+        "gains": _gains(deck, stage),
+        "roundable": [
+            (model.schema[at].name, model.schema[at].kind == "number")
+            for at in np.unique(model.tree.feature[np.isfinite(model.tree.threshold)]).tolist()
+        ],
+        "isSaved": stage is bench.saved,
+    }
+
+
+def _node(deck: Deck, stage: Stage, node: int, column: int | None) -> dict[str, Any]:
+    model, say, sample = deck.model, deck.say, stage.editor._sample
+    tree, target, searched = model.tree, model.target, SearchedNode(model, sample, node)
+    merit, heading = list(figure_names(model.learner, say).items())[-1]
+    ranked = ranked_candidates(searched, say).head(_MOST_CANDIDATES)
+    positions = list(map(model.schema.names.index, ranked.index))
+    if column is None or column >= len(model.schema):
+        column = positions[0] if tree.is_leaf[node] else int(tree.feature[node])
+    is_own = column == tree.feature[node]
+    best = searched.scores.columns[column].split if searched.scores else None
+    split = tree.split(node) if is_own else best
+    here = rows_at(model, sample, node)
+    limits = {"max_leaf_nodes": None, "ccp_alpha": 0.0}  # which would hold back any growth
+    return {
+        "id": node,
+        "detail": NodeDetails(deck, sample).facts(node),
+        "isLeaf": bool(tree.is_leaf[node]),
+        "depth": int(tree.layout.depth[node : node + tree.layout.size[node]].max()),
+        "limits": {name: limits[name] for name in limits if name in model.learner.arguments},
+        "answer": model.node_prediction(node)
+        if not target.is_classes
+        else int(model.node_classes[node]),
+        "classes": [
+            (value, class_name(target, code)) for code, value in enumerate(target.categories)
+        ],
+        "merit": heading,
+        "candidates": [
+            (at, printable(row.Index), fine_figure(getattr(row, merit), 4), row.split or row.note)
+            for at, row in zip(positions, ranked.fillna({"split": ""}).itertuples(), strict=True)
+        ],
+        "column": column,
+        "canKeep": bool(is_own and tree.layout.n_children[node] == 2),
+        "spreads": model.learner.spreads_blanks,
+        "view": ColumnView(deck, here, node, column, split).as_data() if len(here.y) else None,
+    }
+
+
+def _change(name: str, new: float, old: float) -> dict[str, str]:
+    text = score(name, new - old, is_change=True)
+    is_better = (new < old) == (name in _LOWER_IS_BETTER)
+    return {
+        "text": text,
+        "look": "" if not text.strip("-0.") else "holds" if is_better else "fails",
+    }
+
+
+def _scores(bench: Bench, stage: Stage) -> dict[str, Any]:
+    """Beside each is its change since before the first edit."""
+    say, rows = bench.say, []
+    for part, evaluation in stage.evaluations.items():
+        old, new = compared_scores(bench.first.evaluations[part]), compared_scores(evaluation)
+        cells = {n: (score(n, new[n]), _change(n, new[n], old.get(n, np.nan))) for n in new}
+        n_rows = len(bench.desk.samples[part].y)
+        training, held_out = say("training ({n:,})", n=n_rows), say("held out ({n:,})", n=n_rows)
+        rows.append((part, training if part == "training" else held_out, cells))
+    return {"names": score_names(say), "rows": rows}
+
+
+def _step(bench: Bench, before: Stage, after: Stage) -> dict[str, Any]:
+    """An edit, and what it did to the main score on the rows that judge it."""
+    if after.editor is before.editor:
+        return {"words": " ".join(after.notices), "score": "", "text": "", "look": ""}
+    old, new = (compared_scores(list(each.evaluations.values())[-1]) for each in (before, after))
+    name = next(n for n in ("cost", "accuracy", "rmse") if n in old and n in new)
+    words = words_of(after.editor._model.history[-1], bench.say)
+    return {
+        "words": words,
+        "score": score_names(bench.say)[name],
+        **_change(name, new[name], old[name]),
+    }
+
+
+def _gains(deck: Deck, stage: Stage) -> dict[str, Any] | None:
+    """Each place at which the cut-off can lie, from flagging no row to flagging all."""
+    model, say, positive = deck.model, deck.say, deck.colouring.positive
+    evaluation = list(stage.evaluations.values())[-1]
+    if positive is None or evaluation.gains.empty:
+        return None
+    gains = evaluation.gains.fillna({"caught": 0.0})
+    risks = np.concatenate([[1.0], gains["predicted"], [0.0]])
+    shares, caught = (np.append(0, gains[name]) for name in ("cumulative_share", "caught"))
+    now = model.target.cut_off.threshold if model.target.cut_off else 0.5
+    points: list[tuple[float, float, float, str]] = []
+    current = 0
+    for at, (above, below) in enumerate(pairwise(risks.tolist())):
+        if above - below > 4 * CLASS_TIE or not at:
+            current = len(points) if above > now else current
+            threshold = now if below <= now < above else roundest_between(below, above)
+            words = say(
+                "Above {threshold}: flags {share}, catches {caught}",
+                threshold=fine_percent(threshold),
+                share=percent(shares[at]),
+                caught=percent(caught[at]),
+            )
+            points.append((shares[at], caught[at], threshold, words))
+    return {"points": points, "current": current, "positive": model.target.decode(positive)}
