@@ -26,6 +26,7 @@ NAMES = [
     "explaining",
     "reading",
     "pages",
+    "editing",
 ]
 
 

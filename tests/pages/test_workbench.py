@@ -36,7 +36,7 @@ def assert_shows(page, editor, held_out):
     expect(page.locator("#held_out-accuracy")).to_be_in_viewport()
     for leaf, rows in whytree.rules(editor.model)["rows"].items():
         if card(page, leaf).count():
-            expect(card(page, leaf)).to_contain_text(f"{rows:,} rows")
+            expect(card(page, leaf)).to_contain_text(re.compile(f"{rows:,} (rows?|行)"))
 
 
 def downloaded(page, kind):

@@ -17,9 +17,9 @@ Step: TypeAlias = float | str
 
 _TIME_STEPS = {"day": DAY, "hour": 3600 * SECOND, "minute": 60 * SECOND, "second": SECOND}
 _CALENDAR_STEPS = {"year": "Y", "month": "M"}
-# Next to nothing: twice the squared error of a typical row there, which is well within the luck of
-# where the cut fell; and no more than a small share of the node's rows.
-_MOST_LOSS, _MOST_MOVED = 2.0, 0.03
+# Next to nothing: the squared error of six typical rows there, which is within the luck of where
+# the cut fell; and a small share of the node's rows.
+_MOST_LOSS, _MOST_MOVED = 6.0, 0.03
 
 
 def checked_steps(model: TreeModel, steps: Any) -> dict[int, Step]:

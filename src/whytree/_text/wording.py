@@ -151,7 +151,7 @@ class Wording:
         mark, say = self.model.tree.marks.get(node), self.say
         words = {
             "split": say("split by hand"),
-            "rounded": say("rounded"),
+            "rounded": say("cut rounded"),
             "collapsed": say("collapsed by hand"),
         }
         return words.get(mark.how, "") if mark else ""

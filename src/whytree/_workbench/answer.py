@@ -24,7 +24,7 @@ from whytree._workbench.bench import Bench, Edits, Stage
 from whytree._workbench.column_view import ColumnView
 from whytree._workflow.editing import compared_scores
 
-_MOST_LEAVES, _MOST_VALUES, _MOST_CANDIDATES, _TREE_WIDTH = 300, 6, 60, 760
+_MOST_LEAVES, _MOST_VALUES, _MOST_CANDIDATES, _TREE_WIDTH = 100, 6, 60, 760
 _LOWER_IS_BETTER = "brier", "rmse", "mae", "cost"
 
 Index = Annotated[int, Meta(ge=0, le=10**9)]
@@ -46,6 +46,7 @@ def answer(question: Question, bench: Bench) -> dict[str, Any]:
     cards = deck.cards(0, model.tree.readable_depth(_MOST_LEAVES), route | {node})
     return {
         "tree": TreeData(cards).for_screen(_TREE_WIDTH),
+        "nNodes": len(model.tree),
         "legend": deck.colouring.legend(say),
         "node": _node(deck, stage, node, question.column),
         "scores": _scores(bench, stage),

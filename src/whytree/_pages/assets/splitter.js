@@ -96,6 +96,6 @@ class Splitter {
     this.fields.at.value = text;
     this.fields.stop.setAttribute("aria-valuetext", text);
     const key = byId("sides").dataset.key.replace("#2", () => levelRange.join(" – ")).replace("#1", () => levelName);
-    byId("sides").replaceChildren(`≤ ${below}; > ${above}. `, element("span", { className: "muted" }, key));
+    byId("sides").replaceChildren(`← ${below} | ${above} →`, element("br"), element("span", { className: "muted" }, key));
   }
 }

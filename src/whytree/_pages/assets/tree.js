@@ -40,7 +40,8 @@ class TreeView {
   static LEGIBLE = 0.85; // the least scale that it picks by itself
   static ZOOM_STEP = 1.25;
 
-  constructor({ onPick, onHover = () => {} }) {
+  // `onSeek` may bring a node that the tree's data lacks, and tells whether it will.
+  constructor({ onPick, onHover = () => {}, onSeek = () => false }) {
     const part = (name) => byId("tree").querySelector(name);
     Object.assign(this, { onPick, onHover, frame: part(".frame"), svg: part("svg"), unfold: part(".unfold") });
     Object.assign(this, { key: null, zoom: null, picked: null, current: null, cards: new Map() });
@@ -51,7 +52,7 @@ class TreeView {
     part(".find").addEventListener("submit", (event) => {
       event.preventDefault();
       const [id, status] = [part(".find input").valueAsNumber, part(".find [role=status]")];
-      status.textContent = this.nodes.has(id) ? "" : status.dataset.lacking;
+      status.textContent = this.nodes.has(id) || onSeek(id) ? "" : status.dataset.lacking;
       if (this.nodes.has(id)) this.pick(id);
     });
     this.svg.addEventListener("click", (event) => this.clicked(event));

@@ -4,7 +4,14 @@
 let state = null; // `edits`, of which the first `made` are in force; and the picked `node` and `column`
 let answer = null;
 
-const view = new TreeView({ onPick: (node) => go({ node, column: null }) });
+const view = new TreeView({
+  onPick: (node) => go({ node, column: null }),
+  onSeek: (node) => {
+    const exists = Number.isInteger(node) && node >= 0 && node < answer.nNodes;
+    if (exists) go({ node, column: null });
+    return exists;
+  },
+});
 const splitter = new Splitter((given) => attempt("split", { node: state.node, ...given }));
 const [growing, deciding, rounding, cutOff] = ["growing", "deciding", "rounding", "cut-off"].map((id) => byId(id).elements);
 
