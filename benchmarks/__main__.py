@@ -27,6 +27,7 @@ NAMES = [
     "reading",
     "pages",
     "editing",
+    "production",
 ]
 
 

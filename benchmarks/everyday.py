@@ -68,7 +68,7 @@ def fit_as_the_command_does(
     return train_and_score(data, cart, sizing, test, None, "en", decision)
 
 
-def _with_categories(X: pd.DataFrame) -> pd.DataFrame:
+def with_categories(X: pd.DataFrame) -> pd.DataFrame:
     return X.astype(dict.fromkeys(X.select_dtypes(exclude="number"), "category"))
 
 
@@ -82,7 +82,7 @@ def _rivals(kind: str) -> Iterator[tuple[Any, Any, Callable[[pd.DataFrame], Any]
     ):
         yield getattr(whytree, name)(**settings), getattr(library, name)(**settings), pd.get_dummies
     ours = getattr(whytree, f"BoostedTrees{kind}")(**_BOOSTING)
-    yield ours, getattr(lightgbm, f"LGBM{kind}")(verbose=-1, **_BOOSTING), _with_categories
+    yield ours, getattr(lightgbm, f"LGBM{kind}")(verbose=-1, **_BOOSTING), with_categories
 
 
 def _race(ours: Callable[[], Any], theirs: Callable[[], Any]) -> tuple[float, float]:

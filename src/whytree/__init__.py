@@ -4,6 +4,7 @@ import importlib
 import typing
 
 if typing.TYPE_CHECKING:
+    from whytree._analysis.shap_values import shap_values
     from whytree._editing.editor import edit
     from whytree._estimators.boosting import BoostedTreesClassifier, BoostedTreesRegressor
     from whytree._estimators.cart import DecisionTreeClassifier, DecisionTreeRegressor
@@ -15,7 +16,9 @@ if typing.TYPE_CHECKING:
     from whytree._estimators.lookahead import LookaheadTreeClassifier, LookaheadTreeRegressor
     from whytree._estimators.model_file import load, save
     from whytree._estimators.multiway import C45Classifier, ID3Classifier
+    from whytree._estimators.to_sklearn import to_sklearn
     from whytree._estimators.tuning import TunedTreeCV
+    from whytree._export.onnx import export_onnx
     from whytree._export.python import export_python
     from whytree._export.sql import export_sql
     from whytree._files.reading import read_table
@@ -24,6 +27,7 @@ if typing.TYPE_CHECKING:
     from whytree._pictures.comparison import plot_comparison
     from whytree._pictures.like_sklearn import export_graphviz, plot_tree
     from whytree._pictures.picture import draw
+    from whytree._pictures.shap_chart import plot_shap
     from whytree._report.report import report
     from whytree._text.evaluate import evaluate
     from whytree._text.explain import explain
@@ -61,6 +65,7 @@ __all__ = [
     "explain",
     "export_dict",
     "export_graphviz",
+    "export_onnx",
     "export_python",
     "export_sql",
     "export_text",
@@ -70,6 +75,7 @@ __all__ = [
     "plot_boundary",
     "plot_comparison",
     "plot_importances",
+    "plot_shap",
     "plot_tree",
     "plot_tuning",
     "prune",
@@ -77,7 +83,9 @@ __all__ = [
     "report",
     "rules",
     "save",
+    "shap_values",
     "split_scores",
+    "to_sklearn",
     "with_labels",
 ]
 
@@ -105,6 +113,7 @@ _HOMES = {
     "explain": "_text.explain",
     "export_dict": "_text.nested_dict",
     "export_graphviz": "_pictures.like_sklearn",
+    "export_onnx": "_export.onnx",
     "export_python": "_export.python",
     "export_sql": "_export.sql",
     "export_text": "_text.tree_text",
@@ -114,6 +123,7 @@ _HOMES = {
     "plot_boundary": "_pictures.boundary",
     "plot_comparison": "_pictures.comparison",
     "plot_importances": "_pictures.charts",
+    "plot_shap": "_pictures.shap_chart",
     "plot_tree": "_pictures.like_sklearn",
     "plot_tuning": "_pictures.charts",
     "prune": "_text.prune",
@@ -121,7 +131,9 @@ _HOMES = {
     "report": "_report.report",
     "rules": "_text.rules",
     "save": "_estimators.model_file",
+    "shap_values": "_analysis.shap_values",
     "split_scores": "_text.split_scores",
+    "to_sklearn": "_estimators.to_sklearn",
     "with_labels": "_estimators.labels",
 }
 

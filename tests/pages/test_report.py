@@ -277,3 +277,17 @@ def test_shuffling_and_resampling_tell_signal_from_noise():
     root, *below = top_split_stability(model._model, sample)
     assert (root.winners, np.round(root.thresholds, 1).tolist()) == ({0: 20}, [0.5] * 20)
     assert all(len(each.winners) > 1 for each in below)
+
+
+@pytest.mark.parametrize(
+    ("learner", "n_classes"),
+    [("RandomForestClassifier", 3), ("BoostedTreesClassifier", 2), ("BoostedTreesRegressor", 0)],
+)
+def test_an_ensemble_gets_the_sections_that_apply(review, learner, n_classes):
+    (X, y), held_out = (random_table(seed, 300, n_classes) for seed in (0, 9))
+    model = getattr(whytree, learner)(10).fit(X, y)
+    page = review(model, X, y, *held_out)
+    expect(page.locator("#scores")).to_contain_text(f"{model.score(*held_out):.3f}"[:-1])
+    headings = set(page.locator("nav a").all_text_contents())
+    assert {"Calibration", "Which columns matter"} <= headings and "Rules" not in headings
+    assert_usable(page)

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from whytree._model.model import TreeModel
+from whytree._model.model import Model, TreeModel
 from whytree._model.prefix import LEAF, OPEN, Prefix
 from whytree._model.router import shares_reaching
 from whytree._model.sample import Sample
@@ -17,7 +17,7 @@ _N_TOP_SPLITS = 7
 _N_SHUFFLES, _MOST_SHUFFLED_ROWS = 3, 20_000
 
 
-def permutation_importances(model: TreeModel, sample: Sample) -> Array:
+def permutation_importances(model: Model, sample: Sample) -> Array:
     """How much the accuracy, or R², falls when each column is shuffled."""
     rng = np.random.default_rng(0)
     rows = rng.permutation(len(sample.y))[:_MOST_SHUFFLED_ROWS]
@@ -27,7 +27,7 @@ def permutation_importances(model: TreeModel, sample: Sample) -> Array:
         return plain_score(model.target, actual, model.predict_codes(matrix))
 
     falls, unshuffled = np.zeros(len(model.schema)), score()
-    for column in np.unique(model.tree.feature[~model.tree.is_leaf]):
+    for column in np.flatnonzero(model.is_used):
         values = matrix[:, column].copy()
         for _ in range(_N_SHUFFLES):
             matrix[:, column] = rng.permutation(values)

@@ -12,7 +12,9 @@ from whytree._cli.flags import Lang, ModelFile, NoteFlags, first_given
 def export(
     model_file: ModelFile,
     *,
-    form: Annotated[Literal["sql", "python", "dot"], Option("--format", help="What to write.")],
+    form: Annotated[
+        Literal["sql", "python", "onnx", "dot"], Option("--format", help="What to write.")
+    ],
     output: Annotated[
         Path | None, Option("--output", "-o", metavar="FILE", help="Write it to this file.")
     ] = None,
@@ -32,7 +34,7 @@ def export(
     ] = False,
     notes: NoteFlags,
 ) -> None:
-    """Write a saved tree as SQL or Python that equals `predict`, or as Graphviz DOT."""
+    """Write a model as SQL, Python or ONNX that equals `predict`, or a tree as Graphviz DOT."""
     import whytree
     from whytree._cli.inputs import check_outputs, open_model
     from whytree._cli.terminal import Terminal, print_bytes
@@ -41,9 +43,16 @@ def export(
     check_outputs([output], [model_file])
     model = open_model(model_file, None)
     with Terminal(lang):
+        noted = first_given({name: given or None for name, given in asdict(notes).items()})
+        if noted and form in ("dot", "onnx"):
+            raise ValueError(f"{noted} goes with --format sql or python.")
+        if form == "onnx":
+            if output is None:
+                raise ValueError("ONNX is not text. Name its file with --output.")
+            whytree.export_onnx(model, output)
+            _warn_of_spellings(model.schema)
+            return
         if form == "dot":
-            if flag := first_given({name: given or None for name, given in asdict(notes).items()}):
-                raise ValueError(f"{flag} goes with --format sql or python.")
             code = whytree.export_graphviz(model, lang=lang) or ""
         elif form == "sql":
             options: dict[str, Any] = asdict(notes) | {"lang": lang}

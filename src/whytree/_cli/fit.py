@@ -34,7 +34,8 @@ def fit(
         Option(metavar="SHARE", help="The share of rows to hold out; 0 for none.  [default: 0.25]"),
     ] = None,
     validation: Annotated[
-        str | None, Option(metavar="FILE", help="The rows for --prune pre or post.")
+        str | None,
+        Option(metavar="FILE", help="The rows for --prune pre or post, or to stop boosting."),
     ] = None,
     save_test: Annotated[
         Path | None, Option(metavar="FILE", help="Write the held-out rows, for `evaluate`.")
@@ -66,13 +67,13 @@ def fit(
             "--save-test writes the rows that are held out of DATA, but none would be."
         )
     aim, hand = aim_of(deciding), hand_of(by_hand)
-    local_flag = first_given(  # of those that take one tree, and its rows in this process
-        {"report": report, "steps": steps, "validation": validation}
+    tree_flag = first_given(  # of those that take one tree, and its rows in this process
+        {"steps": steps, "validation": validation if tree.algorithm != "boosting" else None}
         | asdict(by_hand)
         | {name: getattr(tree, name) for name in ("scoring", "rule", "max_leaves")}
         | {"prune": tree.prune not in (None, "none")}
     )
-    if tree.is_ensemble and (flag := local_flag or first_given({"picture": picture})):
+    if tree.is_ensemble and (flag := tree_flag or first_given({"picture": picture})):
         raise ValueError(
             f"{flag} needs a single tree, but --algorithm {tree.algorithm} grows many."
         )
@@ -88,8 +89,9 @@ def fit(
             from whytree._cli.folders.fit import fit_folder
 
             refuse_reading_flags(reading)
-            local_flag = local_flag or first_given(
-                {"save_test": save_test, "ordered": columns.ordered} | asdict(deciding)
+            local_flag = tree_flag or first_given(
+                {"report": report, "save_test": save_test, "ordered": columns.ordered}
+                | asdict(deciding)
             )
             if local_flag or tree.learner != "cart":
                 flag = local_flag or f"--algorithm {tree.algorithm}"

@@ -55,6 +55,14 @@ class TreeFlags:
     max_bins: Annotated[int | None, _number("Cut numbers only between N bins.", 2)] = None
     n_estimators: Annotated[int | None, _number("forest, boosting: trees or rounds.", 1)] = None
     learning_rate: Annotated[float | None, _number("boosting: what a tree is shrunk by.")] = None
+    loss: Annotated[
+        Literal["squared_error", "absolute_error", "quantile", "poisson", "gamma"] | None,
+        Option(help="boosting of a number."),
+    ] = None
+    quantile: Annotated[float | None, _number("boosting: the one to predict, such as 0.9.")] = None
+    splitter: Annotated[
+        Literal["best", "random"] | None, Option(help="forest: random gives extra trees.")
+    ] = None
     early_stopping: Annotated[
         bool | None, Option("--early-stopping", help="boosting: stop when more rounds do not help.")
     ] = None
@@ -63,7 +71,7 @@ class TreeFlags:
         str | None,
         Option(
             metavar="SPEC",
-            help="cart: as in income=1,debt=-1, whether the prediction, or the probability of the "
+            help="As in income=1,debt=-1, whether the prediction, or the probability of the "
             "class that sorts last, rises or falls with a column.",
         ),
     ] = None

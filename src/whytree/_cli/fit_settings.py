@@ -24,6 +24,9 @@ _OTHER_FLAGS = (
     "max_bins",
     "n_estimators",
     "learning_rate",
+    "loss",
+    "quantile",
+    "splitter",
     "early_stopping",
 )
 
@@ -31,6 +34,7 @@ _OTHER_FLAGS = (
 def sizing_from(flags: TreeFlags, has_validation: bool, shows_steps: bool) -> Sizing:
     """Steps are asked for to check the working of a textbook's learner, so they rule out others."""
     tuning = first_given({name: getattr(flags, name) for name in ("max_leaves", "scoring", "rule")})
+    has_validation &= flags.algorithm != "boosting"  # which stops by those rows itself
     method = flags.prune or ("post" if has_validation else None)
     if has_validation and method not in ("pre", "post"):
         raise ValueError("--validation goes with --prune pre or --prune post.")
@@ -85,9 +89,12 @@ def estimator_from(data: Dataset, flags: TreeFlags) -> Any:
             continue
         if name not in offered:
             kind = "regression" if name == "class_weight" else flags.learner
+            kind = "classes" if kind == "boosting" and name in ("loss", "quantile") else kind
             raise ValueError(f"{flag_of(name)} does not apply to {kind}.")
         is_count = name.startswith("min_samples") and value >= 1 and value.is_integer()
         settings[name] = int(value) if is_count else value
+    if flags.quantile is not None and settings.setdefault("loss", "quantile") != "quantile":
+        raise ValueError("--quantile goes with --loss quantile.")
     if flags.effort not in (None, "full"):
         with suppress(ValueError):  # the learner words the complaint
             settings["effort"] = float(settings["effort"])
@@ -99,7 +106,7 @@ def estimator_from(data: Dataset, flags: TreeFlags) -> Any:
         settings["monotonic_cst"] = _directions(flags.monotonic)
     if "n_jobs" in offered:
         settings["n_jobs"] = flags.n_jobs
-    if flags.is_ensemble or flags.algorithm == "distilled":
+    if flags.is_ensemble or flags.algorithm == "distilled" or flags.splitter:
         settings["random_state"] = flags.seed
     return estimator.set_params(**settings)
 

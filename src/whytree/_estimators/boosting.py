@@ -1,7 +1,8 @@
 """Gradient-boosted trees, with scikit-learn's names for LightGBM's defaults."""
 
+from collections.abc import Iterator
 from functools import partial
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 from sklearn.base import RegressorMixin
@@ -13,6 +14,42 @@ from whytree._runtime.arrays import Array
 
 class _Boosting(EnsembleEstimator):
     _learner_class = Boosting
+
+    def fit(
+        self,
+        X: Any,
+        y: Any,
+        sample_weight: Any = None,
+        *,
+        X_val: Any = None,
+        y_val: Any = None,
+        sample_weight_val: Any = None,
+    ) -> Self:
+        """Grow the trees. With `X_val` and `y_val`, those rows decide when to stop early."""
+        if (X_val is None) != (y_val is None) or (X_val is None and sample_weight_val is not None):
+            raise ValueError("Pass both X_val and y_val, or neither.")
+        learner, validation = self._learner(), None
+        sample = learner.weigh(learner.prepare(X, y, sample_weight))
+        if X_val is not None:
+            validation = sample.of_other_rows(X_val, y_val, sample_weight_val, learner.name)
+            if validation.n_classes and validation.y.min() < 0:
+                raise ValueError("y_val holds a class that y lacks.")
+            validation = learner.weigh(validation)
+        with self._progress():
+            return self._adopt(learner.grow(sample, validation).profiled(sample))
+
+    def staged_predict(self, X: Any) -> Iterator[Array]:
+        """What `predict` would give after each round."""
+        model = self._fitted()
+        for outputs in model.staged_outputs(model.encode(X)):
+            yield model.target.decode_all(model.target.choose(outputs))
+
+    def apply(self, X: Any) -> Array:
+        """Each row's leaf: [row, round], and for a classifier [row, round, score]."""
+        leaves, model = super().apply(X), self._fitted()
+        return (
+            leaves.reshape(len(leaves), -1, model.n_outputs) if model.target.is_classes else leaves
+        )
 
     @property
     def n_estimators_(self) -> int:
@@ -83,8 +120,14 @@ class BoostedTreesClassifier(EnsembleClassifier, _Boosting):
         random_state: Any = None,
         n_jobs: int | None = None,
         verbose: int = 0,
+        monotonic_cst: Any = None,
     ) -> None:
         self._keep(locals())
+
+    def staged_predict_proba(self, X: Any) -> Iterator[Array]:
+        """What `predict_proba` would give after each round."""
+        model = self._fitted()
+        return model.staged_outputs(model.encode(X))
 
     def decision_function(self, X: Any) -> Array:
         """The second class's log-odds or, with more classes, each one's score before softmax."""
@@ -93,7 +136,15 @@ class BoostedTreesClassifier(EnsembleClassifier, _Boosting):
 
 
 class BoostedTreesRegressor(RegressorMixin, _Boosting):
-    """`BoostedTreesClassifier` for numbers. The loss is squared error."""
+    """`BoostedTreesClassifier` for numbers.
+
+    Parameters
+    ----------
+    loss : "squared_error", "absolute_error", "quantile", "poisson" or "gamma"
+        With the last two, the trees add up to the logarithm of the prediction.
+    quantile : float
+        The one to predict, if that is the loss.
+    """
 
     __module__ = "whytree"
 
@@ -116,5 +167,8 @@ class BoostedTreesRegressor(RegressorMixin, _Boosting):
         random_state: Any = None,
         n_jobs: int | None = None,
         verbose: int = 0,
+        loss: str = "squared_error",
+        quantile: float = 0.5,
+        monotonic_cst: Any = None,
     ) -> None:
         self._keep(locals())

@@ -1,13 +1,12 @@
 """What forests and boosting share."""
 
 import sys
-from contextlib import nullcontext
+from contextlib import AbstractContextManager, nullcontext
 from functools import cached_property, partial
-from typing import Any, Self, cast
+from typing import Any
 
 from whytree._estimators.table_estimator import TableClassifier, TableEstimator
 from whytree._estimators.unwrap import estimator_of
-from whytree._growth.fitting import fit_model
 from whytree._model.ensemble import Ensemble
 from whytree._runtime import arguments
 from whytree._runtime.arrays import Array
@@ -18,12 +17,12 @@ class EnsembleEstimator(TableEstimator[Ensemble]):
     n_jobs: int | None
     verbose: int
 
-    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
-        """Grow the trees. X may hold numbers, text, dates and blanks; y may not hold blanks."""
-        learner = self._learner()
-        sample = learner.prepare(X, y, sample_weight)
-        with progress_to(_tenths(type(self).__name__)) if self.verbose else nullcontext():
-            return self._adopt(cast(Ensemble, fit_model(learner, sample)))
+    def _progress(self) -> AbstractContextManager[None]:
+        return progress_to(_tenths(type(self).__name__)) if self.verbose else nullcontext()
+
+    def apply(self, X: Any) -> Array:
+        """[row, tree]: each row's leaf."""
+        return self._over_rows(X, self._fitted().leaves)
 
     def predict(self, X: Any) -> Array:
         """Each row's most likely class (the first of a tie), or its predicted number."""

@@ -1,6 +1,7 @@
 """Random forests, with scikit-learn's arguments."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any, Self
 
 from sklearn.base import RegressorMixin
@@ -12,6 +13,20 @@ from whytree._model.ensemble import Ensemble
 
 class _Forest(EnsembleEstimator):
     _learner_class = Forest
+
+    warm_start: bool
+
+    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
+        """Grow the trees. X may hold numbers, text, dates and blanks; y may not hold blanks."""
+        learner, earlier = self._learner(), None
+        if self.warm_start and self.__sklearn_is_fitted__():
+            learner.check()
+            earlier = replace(self._model, learner=learner).with_cut_off(None)
+            sample = earlier.training_sample(X, y, sample_weight)
+        else:
+            sample = learner.weigh(learner.prepare(X, y, sample_weight))
+        with self._progress():
+            return self._adopt(learner.grow(sample, earlier).profiled(sample))
 
     @property
     def oob_score_(self) -> float:
@@ -46,6 +61,10 @@ class RandomForestClassifier(_Forest, EnsembleClassifier):
         A number gives the same forest for every `n_jobs`.
     verbose : int
         Whether to print progress.
+    splitter : "best" or "random"
+        "random" gives extremely randomised trees, which usually go with `bootstrap=False`.
+    warm_start : bool
+        Whether `fit` keeps the trees that there are, and adds more up to `n_estimators`.
 
     The other arguments are those of `DecisionTreeClassifier`.
 
@@ -82,6 +101,8 @@ class RandomForestClassifier(_Forest, EnsembleClassifier):
         monotonic_cst: Any = None,
         categorical_features: Any = "from_dtype",
         max_bins: int | None = None,
+        splitter: str = "best",
+        warm_start: bool = False,
     ) -> None:
         self._keep(locals())
 
@@ -113,5 +134,7 @@ class RandomForestRegressor(RegressorMixin, _Forest):
         monotonic_cst: Any = None,
         categorical_features: Any = "from_dtype",
         max_bins: int | None = None,
+        splitter: str = "best",
+        warm_start: bool = False,
     ) -> None:
         self._keep(locals())

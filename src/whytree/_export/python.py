@@ -1,4 +1,4 @@
-"""The tree as a Python module that needs only the standard library.
+"""A model as a Python module that needs only the standard library.
 
 Users' text enters the module only through `repr`, and never in a comment.
 """
@@ -6,9 +6,9 @@ Users' text enters the module only through `repr`, and never in a comment.
 import inspect
 from collections import deque
 from itertools import compress
-from typing import Any
+from typing import TYPE_CHECKING, Any, cast
 
-from whytree._estimators.unwrap import tree_model_of
+from whytree._estimators.unwrap import model_of
 from whytree._export.python_notes import note_functions
 from whytree._export.python_tests import known_test, share_passing
 from whytree._model.conditions import branches, rule_of
@@ -19,9 +19,12 @@ from whytree._table.schema import Column
 from whytree._text.row_notes import RowNotes
 from whytree._words import Language, Translator
 
+if TYPE_CHECKING:
+    from whytree._model.ensemble import Ensemble
+
 _MAX_NESTING = 40  # Python allows 100 levels, so deeper subtrees get functions of their own
 
-_DOCSTRING = '''"""A decision tree, exported by whytree.
+_DOCSTRING = '''"""A model of decision trees, exported by whytree.
 
 Give it values as whytree.read_table reads them: numbers, booleans and dates, and not a file's text.
 """'''
@@ -115,6 +118,27 @@ def predict_proba(row):
     return total
 '''
 
+_FOREST_PROBA = '''
+def predict_proba(row):
+    """Each class's probability: the mean over the trees."""
+    x, total = _read(row), dict.fromkeys(CLASSES, 0.0)
+    for tree in TREES:
+        for label, probability in tree(x).items():
+            total[label] += probability
+    return {label: each / len(TREES) for label, each in total.items()}
+'''
+
+_BOOSTED_PROBA = '''
+def predict_proba(row):
+    """Each class's probability. Of two classes, the first has a score of 0."""
+    x, scores = _read(row), list(START)
+    for number, tree in enumerate(TREES):
+        scores[number % len(scores)] += tree(x)
+    scores = [0.0] * (len(CLASSES) - len(scores)) + scores
+    powers = [math.exp(score - max(scores)) for score in scores]
+    return {label: power / sum(powers) for label, power in zip(CLASSES, powers)}
+'''
+
 
 def export_python(
     model: Any,
@@ -128,8 +152,8 @@ def export_python(
 
     `leaf`, `reasons` (how many) and `unfamiliar` each add a function of that name.
     """
-    fitted = tree_model_of(model)
-    notes = RowNotes(fitted, leaf, reasons, unfamiliar, Translator(lang))
+    fitted = model_of(model)
+    notes = RowNotes(fitted, leaf, reasons, unfamiliar, Translator(lang)).for_code()
     used = list(compress(fitted.schema, fitted.is_used))
     readers = {_READERS.get(column.kind) for column in used}
     readers |= {"_duration"} if "_time" in readers else set()
@@ -140,14 +164,22 @@ def export_python(
         helpers.append(rules)
 
     header = "\n\n".join(filter(None, [_DOCSTRING, imports]))
-    body = [_PREDICT_NUMBER]
+    if isinstance(fitted, TreeModel):
+        spreads, trees = fitted.tree.spreads_blanks, _tree_functions(fitted, "_node")
+        outputs = (
+            (_SPREAD_PROBA if spreads else _PROBA) if fitted.target.is_classes else _PREDICT_NUMBER
+        )
+    else:
+        outputs, trees, needs_math = _ensemble(cast(Any, fitted))
+        header += "\nimport math" * (needs_math and "import math" not in imports)
+    body = [outputs]
     if fitted.target.is_classes:
         header += f"\n\nCLASSES = {fitted.target.literals!r}"
-        body = [_PREDICT_CLASS, _SPREAD_PROBA if fitted.tree.spreads_blanks else _PROBA]
+        body = [_PREDICT_CLASS, outputs]
     if cut := fitted.target.cut_off:
         header += f"\nPOSITIVE, THRESHOLD = {cut.positive}, {cut.threshold!r}"
         body[0] = _PREDICT_BY_CUT_OFF
-    if fitted.tree.decided and fitted.target.is_classes:
+    if isinstance(fitted, TreeModel) and fitted.tree.decided and fitted.target.is_classes:
         body[0] = body[0].replace(
             "    shares = list(", f"{_set_by_hand(fitted)}    shares = list(", 1
         )
@@ -155,9 +187,28 @@ def export_python(
     if keys := fitted.schema.keys:
         header += f"\n\nALIASES = {dict(zip(keys, fitted.schema.names, strict=True))!r}"
         read = _READ.replace("    return {key:", f"{_BY_ALIAS}    return {{key:", 1)
-    body += [*note_functions(notes, fitted), *_tree_functions(fitted), read, *helpers]
+    body += [*note_functions(notes, cast(Any, fitted)), *trees, read, *helpers]
     body.append("COLUMNS = {\n" + "".join(f"    {c.name!r}: {_reader(c)},\n" for c in used) + "}")
     return "\n\n\n".join(part.strip("\n") for part in [header, *body]) + "\n"
+
+
+def _ensemble(model: "Ensemble") -> tuple[str, list[str], bool]:
+    """The function that puts the trees together, the trees, and whether it takes `math`."""
+    members = {f"_tree{number}": member for number, member in enumerate(model.members())}
+    trees = [code for name, member in members.items() for code in _tree_functions(member, name)]
+    trees.append("TREES = [\n" + "".join(f"    {name}_0,\n" for name in members) + "]")
+    total = "sum(tree(x) for tree in TREES)"
+    if model.start is None:
+        outputs, total = _FOREST_PROBA, f"{total} / len(TREES)"
+    else:
+        trees.append(f"START = {model.start.tolist()!r}")
+        outputs, total = _BOOSTED_PROBA, f"START[0] + {total}"
+    if not model.target.is_classes:
+        total = f"math.exp({total})" if model.learner.predicts_logs else total
+        outputs = _PREDICT_NUMBER.replace(
+            "return _node_0(_read(row))", f"x = _read(row)\n    return {total}"
+        )
+    return outputs, trees, "math." in outputs
 
 
 def _set_by_hand(model: TreeModel) -> str:
@@ -182,13 +233,14 @@ def _reader(column: Column) -> str:
     return f"_ordered({_READERS[column.kind]})"
 
 
-def _tree_functions(model: TreeModel) -> list[str]:
+def _tree_functions(model: TreeModel, name: str) -> list[str]:
+    """The first is `name`_0."""
     tree, spreads = model.tree, model.tree.spreads_blanks
     leave = "yield" if spreads else "return"
     functions, roots = [], deque([0])
     while roots:
         root = roots.popleft()
-        lines = [f"def _node_{root}(x, share_1):" if spreads else f"def _node_{root}(x):"]
+        lines = [f"def {name}_{root}(x, share_1):" if spreads else f"def {name}_{root}(x):"]
         pending = [(root, 1, "")]  # a node, its indentation, and the line that opens it
         while pending:
             node, level, opening = pending.pop()
@@ -200,7 +252,7 @@ def _tree_functions(model: TreeModel) -> list[str]:
                 lines.append(f"{indent}{leave} {share}{_leaf(model, node)}")
             elif level > _MAX_NESTING:
                 roots.append(node)
-                call = f"from _node_{node}(x, share_{level})" if spreads else f"_node_{node}(x)"
+                call = f"from {name}_{node}(x, share_{level})" if spreads else f"{name}_{node}(x)"
                 lines.append(f"{indent}{leave} {call}")
             else:
                 openings = _openings(model, node, level)

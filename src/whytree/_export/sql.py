@@ -1,13 +1,14 @@
-"""The tree as one SQL query that gives the same answers as `predict`."""
+"""A model as one SQL query that gives the same answers as `predict`."""
 
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
-from whytree._estimators.unwrap import tree_model_of
+from whytree._estimators.unwrap import model_of
 from whytree._export.sql_dialects import find_dialect
 from whytree._export.sql_notes import note_columns
 from whytree._export.sql_tree import TreeWriter
+from whytree._model.model import TreeModel
 from whytree._text.row_notes import RowNotes
 from whytree._words import Language, Translator
 
@@ -36,7 +37,7 @@ def export_sql(
     with unquoted names, which PostgreSQL keeps in lower case and Snowflake in upper case.
     `leaf`, `reasons` (how many) and `unfamiliar` add the columns that `whytree predict` does.
     """
-    fitted = tree_model_of(model)
+    fitted = model_of(model)
     if proba:
         fitted.target.require_classes("proba")
     sql = find_dialect(dialect)
@@ -47,11 +48,19 @@ def export_sql(
     if len(set(cells.values())) < len(cells):
         raise ValueError("With fold_names, two of the tree's columns would have the same name.")
 
-    writer = TreeWriter(fitted, sql, cells)
+    notes = RowNotes(fitted, leaf, reasons, unfamiliar, Translator(lang)).for_code()
+    writer: Any
+    if isinstance(fitted, TreeModel):
+        writer = TreeWriter(fitted, sql, cells)
+    else:
+        from whytree._export.sql_ensemble import EnsembleWriter  # which one tree never loads
+
+        n_classes, is_boosted = fitted.target.n_classes, fitted.learner.name.startswith("Boosted")
+        n_sums = (1 if n_classes <= 2 else 2 if is_boosted else 2 * n_classes) + proba * n_classes
+        writer = EnsembleWriter(cast(Any, fitted), sql, cells, n_sums)
     columns = ["*", f"{writer.prediction()} AS prediction"]
     names = sql.new_names([f"proba_{label}" for label in fitted.target.categories if proba])
     columns += [f"{writer.probability(k)} AS {sql.identifier(n)}" for k, n in enumerate(names)]
-    notes = RowNotes(fitted, leaf, reasons, unfamiliar, Translator(lang))
     added = zip(note_columns(notes, writer), notes.names, strict=True)
     columns += [f"{value} AS {name}" for value, name in added]
     if any(sql.folded(name) != stored(name) for name in [*table.split("."), *used.values()]):

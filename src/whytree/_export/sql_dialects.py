@@ -159,6 +159,7 @@ DIALECTS = [
         has_booleans=False,
         max_name_bytes=128,
         max_terms=65_535,
+        max_nesting=5,
     ),
     Substituting(
         "spark",

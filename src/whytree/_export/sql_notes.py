@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 from math import isnan
 
-from whytree._export.sql_tree import TreeWriter, joined
+from whytree._export.sql_tree import TreeWriter
+from whytree._export.sql_writer import joined
 from whytree._text.row_notes import SEPARATOR, Fact, Phrase, RowNotes, TreeReasons
 
 

@@ -45,6 +45,7 @@ class Dialect:
     max_name_bytes: int = 1 << 16
     not_in_names: str = "\0"  # as in the brackets of a regular expression
     max_bytes: float = math.inf
+    max_nesting: int = 12  # of the CASEs of one tree, inside up to four others
     max_terms: float = math.inf  # names and constants in one expression
 
     def identifier(self, name: str) -> str:

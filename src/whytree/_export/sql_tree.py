@@ -4,39 +4,27 @@ CART is a flat CASE with a WHEN per leaf, since SQL Server allows only ten neste
 and C4.5 a NULL spreads a row over leaves, so each probability is a sum of weighted leaves.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from functools import cache
 
 import numpy as np
 
-from whytree._export.sql_cells import cells_of
 from whytree._export.sql_syntax import Dialect
+from whytree._export.sql_writer import Writer, joined
 from whytree._model.conditions import Condition, leaf_rules
 from whytree._model.model import TreeModel
 from whytree._model.target import CLASS_TIE
 from whytree._runtime.arrays import Array
 
-_GROUP = 32  # terms per bracket. SQLite and DuckDB refuse an expression over 1,000 deep.
-_MAX_BYTES = 1 << 28  # ours, whatever the database would take
 _LEAF_TIE = 1e-13
 
 
-class TreeWriter:
+class TreeWriter(Writer):
     def __init__(self, model: TreeModel, sql: Dialect, cells: dict[int, str]) -> None:
-        self.model, self.sql = model, sql
-        self.cells = {at: cells_of(model.schema[at], cell, sql) for at, cell in cells.items()}
-        self.number = cache(sql.number)
-        self.n_bytes = 0
-        # A row that `predict` would refuse gets NULL, and never the class of some branch.
-        self.refusals = "".join(
-            f"\n    WHEN {each.unreadable} THEN NULL"
-            for each in self.cells.values()
-            if each.unreadable
-        )
-
+        super().__init__(model, sql, cells)
+        self.model = model
         part = cache(self._part)
         self.leaves: dict[int, str] = {}  # each leaf's test, or its share of the row
-        self.n_terms = 0
         for leaf, rule in leaf_rules(model.tree):
             parts = [part(condition) for condition in rule]
             self.leaves[leaf] = joined(parts, " * " if model.tree.spreads_blanks else " AND ")
@@ -80,13 +68,7 @@ class TreeWriter:
             return f"CASE WHEN {lead} > {tie} THEN {labels[last]} ELSE {labels[first]} END"
         scores = {k: f"{self._sum(value[:, k])} - {self.number(k * CLASS_TIE)}" for k in labels}
         self.check_limits(0, self.n_terms * 2 * np.count_nonzero(value) / len(value))
-        return self._of_greatest(scores, labels.__getitem__)
-
-    def _of_greatest(self, scores: dict[int, str], outcome: Callable[[int], str]) -> str:
-        self.spend(*scores.values())
-        whens = "".join(f"\n  WHEN {score} THEN {outcome(key)}" for key, score in scores.items())
-        greatest = joined(list(scores.values()), ", ", self.sql.greatest, bracket=True)
-        return f"CASE {greatest}{whens}\n  END"
+        return self.of_greatest(scores, labels.__getitem__)
 
     def probability(self, index: int) -> str:
         shares = self.model.tree.value[:, index]
@@ -94,23 +76,11 @@ class TreeWriter:
             return self.unless_refused(self._sum(shares))
         return self.by_leaf(lambda leaf: self.number(float(shares[leaf])))
 
-    def check_limits(self, n_bytes: int, n_terms: float) -> None:
-        if n_bytes > (limit := min(self.sql.max_bytes, _MAX_BYTES)):
-            problem = f"is longer than {limit:,.0f} bytes"
-        elif n_terms > self.sql.max_terms:
-            problem = f"has more than {self.sql.max_terms:,} terms in one expression"
-        else:
-            return
-        raise ValueError(
-            f"The query for these {self.model.tree.n_leaves:,} leaves {problem}, the limit for "
-            f"{self.sql.name}. Make the tree smaller (max_depth, ccp_alpha, or TunedTreeCV with "
-            "max_leaves), or use export_python."
+    def too_large(self, problem: str, share_that_fits: float) -> str:
+        return (
+            f"The query for these {self.model.tree.n_leaves:,} leaves {problem}. Make the tree "
+            "smaller (max_depth, ccp_alpha, or TunedTreeCV with max_leaves), or use export_python."
         )
-
-    def spend(self, *texts: str) -> None:
-        """Refuse as soon as the limit is passed, and not after writing the whole query."""
-        self.n_bytes += sum(map(len, texts))
-        self.check_limits(self.n_bytes // 2, self.n_terms)  # the first copy is only a draft
 
     def by_leaf(self, outcome: Callable[[int], str]) -> str:
         """The outcome of the row's leaf or, where blanks spread it, of its heaviest."""
@@ -120,7 +90,7 @@ class TreeWriter:
                 for place, (leaf, share) in enumerate(self.leaves.items())
             }
             self.check_limits(0, 2 * self.n_terms)
-            return self.unless_refused(self._of_greatest(shares, outcome))
+            return self.unless_refused(self.of_greatest(shares, outcome))
         *tested, (last, _) = self.leaves.items()
         whens = "".join(f"\n    WHEN {test} THEN {outcome(leaf)}" for leaf, test in tested)
         self.spend(whens)
@@ -140,14 +110,3 @@ class TreeWriter:
     def _part(self, condition: Condition) -> str:
         cells = self.cells[condition.column]
         return cells.share(condition) if self.model.tree.spreads_blanks else cells.test(condition)
-
-    def unless_refused(self, value: str) -> str:
-        return f"CASE{self.refusals}\n    ELSE {value}\n  END" if self.refusals else value
-
-
-def joined(terms: Sequence[str], operator: str, function: str = "", bracket: bool = False) -> str:
-    """Join terms in nested groups, so that the depth grows only with their logarithm."""
-    while len(terms) > _GROUP:
-        groups = [terms[at : at + _GROUP] for at in range(0, len(terms), _GROUP)]
-        terms = [f"{function}({operator.join(g)})" if len(g) > 1 else g[0] for g in groups]
-    return f"{function}({operator.join(terms)})" if bracket else operator.join(terms)

@@ -1,6 +1,6 @@
 """Many fitted trees whose outputs are averaged (a forest) or added up (boosting)."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -44,6 +44,7 @@ class Ensemble(Model):
     oob_score: float | None = None
     validation_losses: tuple[float, ...] = ()
     out_of_bag: Array | None = None  # the training rows' outputs, which are not saved
+    seed: int | None = None  # of a forest's draws; not saved either
 
     @property
     def all_trees(self) -> Sequence[Tree]:
@@ -81,9 +82,24 @@ class Ensemble(Model):
         return totals / len(self.trees) if self.start is None else totals + self.start
 
     def outputs(self, matrix: Array, n_threads: int | None = None) -> Array:
-        totals = self.totals(matrix, n_threads)
-        is_scores = self.start is not None and self.target.is_classes
-        return class_shares(totals, self.target.n_classes) if is_scores else totals
+        return self.outputs_from(self.totals(matrix, n_threads))
+
+    def outputs_from(self, totals: Array) -> Array:
+        if self.start is not None and self.target.is_classes:
+            return class_shares(totals, self.target.n_classes)
+        return np.exp(totals) if self.learner.predicts_logs else totals
+
+    def staged_outputs(self, matrix: Array) -> Iterator[Array]:
+        """Of boosting, after each round."""
+        totals = np.zeros((len(matrix), self.n_outputs))
+        for number, tree in enumerate(self.trees):
+            totals[:, number % self.n_outputs] += Router(tree).outputs(matrix)[:, 0]
+            if (number + 1) % self.n_outputs == 0:
+                yield self.outputs_from(self._finish(totals))
+
+    def leaves(self, matrix: Array) -> Array:
+        """[row, tree]"""
+        return np.column_stack([Router(tree).leaves(matrix)[0] for tree in self.trees])
 
     def contributions(self, matrix: Array, outputs: Array) -> tuple[Array, Array]:
         """For one output of each row: its total at the roots, and what each column adds to that."""

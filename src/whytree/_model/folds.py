@@ -5,7 +5,6 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from sklearn.model_selection import GroupKFold, KFold, StratifiedKFold, check_cv
 
 from whytree._runtime import arguments
 from whytree._runtime.arrays import Array
@@ -18,6 +17,9 @@ def make_folds(
     cv: Any, table: Any, y: Array, is_classes: bool, groups: Any = None, seed: int | None = None
 ) -> list[tuple[Array, Array]]:
     """A number means scikit-learn's usual folds, which are shuffled only if there is a `seed`."""
+    # Imported here, since predicting with a saved model does without them.
+    from sklearn.model_selection import GroupKFold, KFold, StratifiedKFold, check_cv
+
     cv = 5 if cv is None else cv
     if arguments.is_whole(cv) and groups is not None:
         cv = GroupKFold(cv)

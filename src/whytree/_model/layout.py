@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from whytree._runtime.arrays import Array, read_only
-from whytree._runtime.jit import kernel
+from whytree._runtime.jit import kernel, sized
 
 
 class Layout(NamedTuple):
@@ -23,6 +23,7 @@ def lay_out(parent: Array) -> Layout:
 
 
 @kernel
+@sized(lambda parent, *_: len(parent) / 50)
 def _lay_out(parent: Array, layout: Layout, n_below: Array) -> None:
     depth, size, branch, n_children, preorder = layout
     for node in range(len(parent) - 1, -1, -1):

@@ -155,6 +155,11 @@ class EnsembleLearner(Learner):
         """Whether a tree's weights only count how often each row was drawn."""
         return False
 
+    @property
+    def predicts_logs(self) -> bool:
+        """Whether the trees add up to the logarithm of the prediction."""
+        return False
+
     def check(self) -> None:
         arguments.count("n_estimators", self.n_estimators, 1, self.MAX_TREES)
         arguments.check_seed(self.random_state)

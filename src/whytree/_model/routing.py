@@ -12,7 +12,7 @@ import numpy as np
 
 from whytree._model.split import SPREAD
 from whytree._runtime.arrays import Array, Record
-from whytree._runtime.jit import helper, inlined, kernel
+from whytree._runtime.jit import helper, inlined, kernel, sized
 
 _ROWS_AT_ONCE, _STEPS_UNCHECKED = 256, 4
 
@@ -75,6 +75,7 @@ def branch_of(step: Record, value: float, routes: Routes) -> int:
 
 
 @kernel
+@sized(lambda matrix, *_: matrix.size)
 def find_stops(matrix: Array, routes: Routes, scratch: Array, stops: Array) -> None:
     """Take each row to its leaf, or else to the first split that spreads it over its branches."""
     for start in range(0, len(matrix), scratch.shape[1]):

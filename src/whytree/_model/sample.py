@@ -8,7 +8,11 @@ from typing import Any, NamedTuple, TypeVar
 import numpy as np
 
 from whytree._model.target import Target
+from whytree._model.target_encoding import as_target, check_weights, encode_target
 from whytree._runtime.arrays import Array
+from whytree._table.encoding import encode
+from whytree._table.frames import as_table
+from whytree._table.headers import check_columns
 from whytree._table.schema import Schema
 
 _Made = TypeVar("_Made")
@@ -68,6 +72,13 @@ class Sample:
     def for_many_fits(self) -> "Sample":
         """The sample with a store, so that any number of trees can be grown from one sort."""
         return replace(self, store=self.store or Store())
+
+    def of_other_rows(self, X: Any, y: Any, sample_weight: Any, learner_name: str) -> "Sample":
+        """In the same columns and classes. A value that these lack is UNSEEN."""
+        check_columns(table := as_table(X, self.schema), self.schema, learner_name)
+        encoded = encode_target(as_target(y, len(table)), self.target)
+        weights = check_weights(sample_weight, len(table))
+        return Sample(self.schema, self.target, encode(table, self.schema), encoded, weights)
 
     def take(self, rows: Array) -> "Sample":
         return Sample(self.schema, self.target, self.matrix[rows], self.y[rows], self.weights[rows])

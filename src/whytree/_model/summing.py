@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from whytree._model.routing import Routes, branch_of, walk_block
 from whytree._runtime.arrays import Array
-from whytree._runtime.jit import kernel
+from whytree._runtime.jit import kernel, sized
 
 
 class JoinedTrees(NamedTuple):
@@ -14,6 +14,7 @@ class JoinedTrees(NamedTuple):
 
 
 @kernel
+@sized(lambda matrix, joined, *_: len(matrix) * len(joined.first_outputs))
 def add_leaves(
     matrix: Array, joined: JoinedTrees, scratch: Array, stops: Array, totals: Array
 ) -> None:

@@ -1,6 +1,7 @@
 """`draw`: a tree as a picture, in a notebook or a file."""
 
 import os
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal
@@ -8,6 +9,7 @@ from typing import Any, Literal
 import numpy as np
 
 from whytree._estimators.unwrap import tree_model_of
+from whytree._model.labels import renamed
 from whytree._model.model import TreeModel
 from whytree._pictures.cards import Deck
 from whytree._pictures.colouring import Colouring
@@ -51,6 +53,7 @@ def draw(
     merge_leaves: bool = False,
     X: Any = None,
     y: Any = None,
+    feature_names: Sequence[str] | None = None,
 ) -> Picture:
     """Draw the tree, and write it to `path` if that is given: .svg, .png or .pdf.
 
@@ -66,10 +69,9 @@ def draw(
     arguments.node_id(node, len(fitted.tree))
     if (X is None) != (y is None):
         raise ValueError("To draw the distributions, pass both X and y.")
-    colouring = Colouring(fitted, fitted.target.positive_code(positive))
-    deck = Deck(
-        Wording(fitted, say, mean_digits=4), colouring, _MOST_VALUES, merge_leaves, impurity
-    )
+    named = renamed(fitted, feature_names, None)
+    colouring = Colouring(named, fitted.target.positive_code(positive))
+    deck = Deck(Wording(named, say, mean_digits=4), colouring, _MOST_VALUES, merge_leaves, impurity)
     route = frozenset() if highlight is None else _route(fitted, highlight)
     cards = deck.cards(node, _depth(deck, node, max_depth), route)
     heading, chart_of = heading_of(deck, cards, title if title is None else str(title)), None

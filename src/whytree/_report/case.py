@@ -1,13 +1,14 @@
 """A model with its rows, and the findings that several parts of the report draw on."""
 
 from functools import cached_property
-from typing import Any
+from typing import Any, cast
 
 import pandas as pd
 
 from whytree._analysis.summary import summary_of
 from whytree._estimators.tuning import TunedTreeCV
-from whytree._estimators.unwrap import estimator_of, tree_model_of
+from whytree._estimators.unwrap import estimator_of, model_of
+from whytree._model.model import TreeModel
 from whytree._model.target_encoding import as_target
 from whytree._pictures.colouring import Colouring
 from whytree._text.decision import decision_sentences
@@ -23,7 +24,9 @@ class Case:
     ) -> None:
         if (X_test is None) != (y_test is None):
             raise ValueError("Pass both X_test and y_test, or neither.")
-        self.estimator, self.model, self.say = estimator_of(model), tree_model_of(model), say
+        self.estimator, self.say = estimator_of(model), say
+        self.model: Any = cast(Any, model_of(model))
+        self.is_tree = isinstance(model_of(model), TreeModel)  # the sections on its nodes need one
         self.search = model if isinstance(model, TunedTreeCV) else None
         self.wording = Wording(self.model, say, mean_digits=4)
         self.colouring = Colouring(self.model, self.model.target.positive_code(positive))

@@ -34,7 +34,7 @@ def error_chart(case: Case) -> Drawn | None:
 
 def _roc_chart(case: Case) -> Drawn | None:
     model, sample, say = case.model, case.scored, case.say
-    shares, ax = model.router.outputs(sample.matrix), _axes(4.4, 3.8)
+    shares, ax = model.outputs(sample.matrix), _axes(4.4, 3.8)
     counts = np.bincount(sample.y[sample.y >= 0], minlength=shares.shape[1])
     classes = [k for k in np.argsort(-counts).tolist() if 0 < counts[k] < len(shares)]
     classes = classes if case.positive is None else [k for k in classes if k == case.positive]

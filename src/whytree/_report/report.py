@@ -75,22 +75,28 @@ def report_page(case: Case, notes: Sequence[str] = (), command: str = "") -> str
         is_grave=bool(grave),
         summary=summary_of_case(case),
         scores=case.evaluation._section("scores"),
-        **_tree(case),
-        edits=[words_of(entry, say) for entry in model.history],
-        rules=RuleTable(case, _MOST_LEAVES),
+        is_tree=case.is_tree,
+        **_of_one_tree(case) if case.is_tree else {"data": None},
         most_listed=_MOST_LEAVES,
         most_printed=_MOST_PRINTED_ROWS,
         evidence=_evidence(case),
         confusion=confusion_table(case.results, model, say),
         error_chart=charts.error_chart(case),
         **_importances(case),
-        size_chart=charts.size_chart(case),
-        stability=stability_table(case),
-        stability_notes=stability_notes(case),
-        sql=_sql(case),
         settings=settings_of(case),
         command=command,
     )
+
+
+def _of_one_tree(case: Case) -> dict[str, Any]:
+    return _tree(case) | {
+        "edits": [words_of(entry, case.say) for entry in case.model.history],
+        "rules": RuleTable(case, _MOST_LEAVES),
+        "size_chart": charts.size_chart(case),
+        "stability": stability_table(case),
+        "stability_notes": stability_notes(case),
+        "sql": _sql(case),
+    }
 
 
 def _tree(case: Case) -> dict[str, Any]:
@@ -144,9 +150,13 @@ def _evidence(case: Case) -> list[tuple[Section, charts.Drawn | None]]:
     found: list[tuple[Section, charts.Drawn | None]] = []
     for section in case.evaluation._sections:
         if section.name == "gains":
-            found.append((replace(section, table=section.table.drop(columns="rule")), None))
+            found.append(
+                (replace(section, table=section.table.drop(columns="rule", errors="ignore")), None)
+            )
         elif section.name == "calibration":
-            found.append((section, charts.calibration_chart(case)))
+            found.append(
+                (section, charts.calibration_chart(case) if case.model.target.is_classes else None)
+            )
     return found
 
 

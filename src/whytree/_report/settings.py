@@ -20,7 +20,7 @@ def settings_of(case: Case) -> list[tuple[str, str]]:
         if repr(value) != repr(defaults[name])
     }
     rows = [(say("Learner"), _learner_name(learner.name, say))]
-    rows.append((say("Criterion"), impurity_name(learner, say)))
+    rows += [(say("Criterion"), impurity_name(learner, say))] if learner.criterion else []
     rows += [(names[name], _value(value, say)) for name, value in changed.items() if name in names]
     if (search := case.search) is not None:
         how = say(
@@ -48,6 +48,7 @@ def _value(value: Any, say: Translator) -> str:
 def _learner_name(name: str, say: Translator) -> str:
     family = name.removesuffix("Classifier").removesuffix("Regressor")
     names = {"DecisionTree": "CART", "C45": "C4.5", "DistilledTree": say("distilled")}
+    names |= {"RandomForest": say("random forest"), "BoostedTrees": say("boosting")}
     return (names | {"LookaheadTree": say("lookahead")}).get(family, family)
 
 

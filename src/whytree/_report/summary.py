@@ -29,16 +29,37 @@ class Summary(NamedTuple):
 
 
 def summary_of_case(case: Case) -> Summary:
-    say, rest = case.say, _about_the_tree(case)
+    say, rest = case.say, _about_the_model(case)
     if case.positive is None:
         return Summary("", [_against_baseline(case)], [], 0, rest)
     scored = say("On {rows}:", rows=_scored_rows(case))
     rule, effects = case.decision_in_words
-    flagged = flagged_rules(case.wording, case.positive)
+    flagged = flagged_rules(case.wording, case.positive) if case.is_tree else []
     if not case.model.target.cut_off:  # which trades accuracy away on purpose
         rest.append(_against_baseline(case))
     n_more = max(0, len(flagged) - _MOST_FLAGGED)
     return Summary(scored, effects, flagged[:_MOST_FLAGGED], n_more, [*rule, *rest])
+
+
+def _about_the_model(case: Case) -> list[str]:
+    model, say = case.model, case.say
+    if case.is_tree:
+        lines = _about_the_tree(case)
+    else:
+        lines = [
+            say(
+                "This model predicts {target} with {n:,} trees, learnt from {rows:,} rows. They "
+                "are too many to read, so this report has no rules.",
+                target=printable(model.target.name),
+                n=len(model.trees),
+                rows=case.train.n_rows,
+            )
+        ]
+    importances = model.importances()
+    if top := [at for at in np.argsort(-importances)[:3].tolist() if importances[at]]:
+        names = say(", ").join(printable(model.schema[at].name) for at in top)
+        lines.append(say("It relies most on: {names}.", names=names))
+    return lines
 
 
 def _about_the_tree(case: Case) -> list[str]:
@@ -61,10 +82,6 @@ def _about_the_tree(case: Case) -> list[str]:
         )
     if model.history:
         lines.append(say("It was edited by hand {n:,} {n:time/times}.", n=len(model.history)))
-    importances = model.importances()
-    if top := [at for at in np.argsort(-importances)[:3].tolist() if importances[at]]:
-        names = say(", ").join(printable(model.schema[at].name) for at in top)
-        lines.append(say("It relies most on: {names}.", names=names))
     return lines
 
 
@@ -114,7 +131,8 @@ def warnings_of(case: Case) -> tuple[list[str], list[str]]:
     grave += _mostly_missed(case)
 
     lesser = []
-    if n_failed := int(np.sum(case.rules.get("verdict") == say("does not hold"))):
+    verdicts = case.rules.get("verdict") if case.is_tree else None
+    if n_failed := int(np.sum(verdicts == say("does not hold"))):
         lesser.append(
             say("{n:,} {n:rule does/rules do} not hold on the held-out rows.", n=n_failed)
         )
@@ -130,16 +148,21 @@ def _never_predicted(case: Case) -> list[str]:
     model, target = case.model, case.model.target
     if not target.is_classes:
         return []
-    given = set(model.node_classes[model.tree.is_leaf].tolist())
+    answers = (
+        model.node_classes[model.tree.is_leaf]
+        if case.is_tree
+        else model.predict_codes(case.train.matrix)
+    )
+    given = set(answers.tolist())
     lacking = [c for c in np.flatnonzero(model.training_tally).tolist() if c not in given]
     if not lacking:
         return []
     return [
         case.say(
-            "The tree never predicts {labels}, so it gets every such row wrong: {share} of the "
+            "The model never predicts {labels}, so it gets every such row wrong: {share} of the "
             "training rows.",
             labels=some_of([class_name(target, code) for code in lacking]),
-            share=percent(model.training_tally[lacking].sum() / model.tree.rows[0]),
+            share=percent(model.training_tally[lacking].sum() / model.training_tally.sum()),
         )
     ]
 
@@ -153,7 +176,7 @@ def _mostly_missed(case: Case) -> list[str]:
         return []
     return [
         case.say(
-            "The tree misses most of the rows that are {label}. If a miss costs more than a false "
+            "The model misses most of the rows that are {label}. If a miss costs more than a false "
             "alarm, set a cut-off.",
             label=class_name(target, case.positive),
         )

@@ -45,10 +45,11 @@ class _Interpreter:
             self.seconds_left = np.inf
         threading.Thread(target=run, daemon=True).start()
 
-    def takes(self, arguments: tuple[Any, ...]) -> bool:
+    def takes(self, function: Callable[..., Any], arguments: tuple[Any, ...]) -> bool:
         if hasattr(self.thread, "is_compiling"):
             return False
-        if self.seconds_left > 0 and _largest(arguments) > self.most_elements:
+        size = vars(function).get("size", lambda *given: _largest(given))
+        if self.seconds_left > 0 and size(*arguments) > self.most_elements:
             self.seconds_left = 0.0
         return self.seconds_left > 0
 
@@ -81,7 +82,7 @@ def kernel(function: _Function) -> _Function:
         if compiled is None or interpreter.seconds_left > 0:
             if getattr(interpreter.thread, "is_in_kernel", False):
                 return function(*arguments)
-            if interpreter.takes(arguments):
+            if interpreter.takes(function, arguments):
                 return interpreter.run(function, arguments)
         if compiled is None:
             from whytree._runtime.compiler import compile_kernel
@@ -91,6 +92,17 @@ def kernel(function: _Function) -> _Function:
 
     vars(run).setdefault("role", "helper")  # where another kernel calls it
     return cast(_Function, run)
+
+
+def sized(size: Callable[..., float]) -> Callable[[_Function], _Function]:
+    """For a kernel that does far less than its largest array suggests. `size` takes its arguments,
+    and gives the elements that any other kernel would take as long for."""
+
+    def mark(function: _Function) -> _Function:
+        vars(function)["size"] = size
+        return function
+
+    return mark
 
 
 def helper(function: _Function) -> _Function:

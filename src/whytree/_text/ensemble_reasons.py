@@ -19,9 +19,11 @@ from whytree._words import Translator
 _MOST_COLUMNS_NAMED = 5
 
 
-def ensemble_reasons(model: Ensemble, table: Table, say: Translator) -> list[Reason]:
+def ensemble_reasons(
+    model: Ensemble, table: Table, is_shapley: bool, say: Translator
+) -> list[Reason]:
     matrix = model.encode(table)
-    outputs, chosen, baselines, added = contributions(model, matrix)
+    outputs, chosen, baselines, added = contributions(model, matrix, is_shapley)
     weightiest = np.argsort(-abs(added), axis=1, kind="stable")[:, :_MOST_COLUMNS_NAMED]
     cells = list(columns_of(table))
 
@@ -50,7 +52,7 @@ def ensemble_reasons(model: Ensemble, table: Table, say: Translator) -> list[Rea
 def leading_facts(model: Any, table: Table, most: int, say: Translator) -> Array:
     """[row, reason]: the values that spoke most for each row's answer, or else empty text."""
     matrix, cells = model.encode(table), [each.array for each in columns_of(table)]
-    added = contributions(model, matrix).added
+    added = contributions(model, matrix, is_shapley=True).added
     if not model.target.is_classes:
         added = added * np.where(added.sum(axis=1, keepdims=True) < 0, -1, 1)
     texts = np.full((len(matrix), most), "", object)
@@ -72,6 +74,13 @@ def _sentence(
     baseline, change = sums
     if not model.target.is_classes:
         numbers = {"value": rounded(prediction, 6), "start": rounded(baseline, 6)}
+        if model.learner.predicts_logs:
+            return say(
+                "Predicted {value}. Its logarithm is {end}, from an average of {start}: {how}.",
+                end=rounded(baseline + change, 6),
+                how=how,
+                **numbers,
+            )
         return say("Predicted {value}, from an average of {start}: {how}.", how=how, **numbers)
     fields = {
         "label": shown(model.target, prediction),

@@ -6,6 +6,7 @@ from functools import cache
 from math import isnan
 from typing import Any, cast
 
+from whytree._analysis.contributions import contributions
 from whytree._analysis.leading_facts import LeadingFacts
 from whytree._analysis.row_routes import Passage, RowRoutes
 from whytree._estimators.unwrap import model_of
@@ -22,15 +23,24 @@ from whytree._words import Language, Translator
 _MOST_LEAVES_NAMED = 5
 
 
-def explain(model: Any, X: Any, *, lang: Language = "en") -> list[Reason]:
-    """A `Reason` for each row of X."""
+def explain(model: Any, X: Any, *, lang: Language = "en", shap: bool = False) -> list[Reason]:
+    """A `Reason` for each row of X. With `shap`, its `contributions` are Shapley values."""
     fitted = model_of(model)
     table, say = fitted.table(X), Translator(lang)
-    if isinstance(fitted, TreeModel):
-        return _Explainer(fitted, table, say).reasons()
-    from whytree._text.ensemble_reasons import ensemble_reasons  # which one tree never loads
+    if not isinstance(fitted, TreeModel):
+        from whytree._text.ensemble_reasons import ensemble_reasons  # which one tree never loads
 
-    return ensemble_reasons(cast(Any, fitted), table, say)
+        return ensemble_reasons(cast(Any, fitted), table, shap, say)
+    reasons = _Explainer(fitted, table, say).reasons()
+    if not shap:
+        return reasons
+    _, _, baselines, added = contributions(fitted, fitted.encode(table), is_shapley=True)
+    return [
+        replace(
+            reason, baseline=start, contributions=dict(zip(fitted.schema.names, own, strict=True))
+        )
+        for reason, start, own in zip(reasons, baselines.tolist(), added.tolist(), strict=True)
+    ]
 
 
 class _Explainer:

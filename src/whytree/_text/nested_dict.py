@@ -1,20 +1,24 @@
 """The tree as the nested dict that tutorials print."""
 
+from collections.abc import Sequence
 from typing import Any
 
 from whytree._estimators.unwrap import tree_model_of
 from whytree._model.conditions import Interval, WalkedNode, walk
+from whytree._model.labels import renamed
 from whytree._text.formats import shown
 from whytree._text.wording import Wording
 from whytree._words import Language, Translator
 
 
-def export_dict(model: Any, *, lang: Language = "en") -> Any:
+def export_dict(
+    model: Any, *, lang: Language = "en", feature_names: Sequence[str] | None = None
+) -> Any:
     """`{column: {value: subtree or label}}`, or just the label for a tree of one leaf.
 
     A cut has the keys "<=t" and ">t", and a subset of categories the key "{a, b}".
     """
-    fitted = tree_model_of(model)
+    fitted = renamed(tree_model_of(model), feature_names, None)
     tree, wording = fitted.tree, Wording(fitted, Translator(lang))
     built: dict[int, Any] = {}
     branches_of: dict[int, dict[Any, Any]] = {}

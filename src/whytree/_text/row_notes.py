@@ -57,6 +57,14 @@ class RowNotes:
                 "being unfamiliar. Fit it again to have them."
             )
 
+    def for_code(self) -> "RowNotes":
+        if self.n_reasons and not isinstance(self.model, TreeModel):
+            raise ValueError(
+                "An ensemble's reasons are Shapley values, which exported code does not work out. "
+                "`whytree predict --reasons` gives them."
+            )
+        return self
+
     @property
     def names(self) -> list[str]:
         rate = "leaf_rate" if self.model.target.is_classes else "leaf_mean"

@@ -1,5 +1,6 @@
 """`rules`: a row per leaf, with real counts, and a check on held-out rows."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -9,13 +10,20 @@ from whytree._analysis.leaf_figures import VERDICT_COLUMNS, leaf_figures
 from whytree._analysis.verdicts import Verdict
 from whytree._estimators.unwrap import tree_model_of
 from whytree._model.conditions import leaf_rules
+from whytree._model.labels import renamed
 from whytree._table.identity import UNSEEN
 from whytree._text.wording import Wording
 from whytree._words import Language, Translator
 
 
 def rules(
-    model: Any, X: Any = None, y: Any = None, positive: Any = None, *, lang: Language = "en"
+    model: Any,
+    X: Any = None,
+    y: Any = None,
+    positive: Any = None,
+    *,
+    lang: Language = "en",
+    feature_names: Sequence[str] | None = None,
 ) -> pd.DataFrame:
     """A row per leaf, indexed by node id. Counts and rates are of real rows, never of weights.
 
@@ -27,7 +35,8 @@ def rules(
     fitted, say = tree_model_of(model), Translator(lang)
     if (X is None) != (y is None):
         raise ValueError("To check the rules, pass both X and y.")
-    wording, held_out = Wording(fitted, say), None if X is None else fitted.sample(X, y)
+    held_out = None if X is None else fitted.sample(X, y)
+    wording = Wording(renamed(fitted, feature_names, None), say)
     if held_out is not None:
         wording.also_blank = set(np.flatnonzero(np.isnan(held_out.matrix).any(axis=0)).tolist())
         wording.also_unseen = set(np.flatnonzero((held_out.matrix == UNSEEN).any(axis=0)).tolist())

@@ -5,6 +5,7 @@ from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
+from sklearn.base import clone
 
 from whytree._analysis.screening import warn_of_blanks, warn_of_giveaways, warn_of_repeats
 from whytree._analysis.stand_ins import warn_of_stand_ins
@@ -175,6 +176,12 @@ def _train(
     elif method == "cv" or (method in ("best", "auto") and len(y) >= FEWEST_TO_TUNE):
         search = _search(data, X, y, estimator, sizing, decision).fit(X, y)
         estimator = search
+    elif validation is not None:  # boosting; a stump first tells how to read those rows
+        stump = data.annotate(
+            clone(estimator).set_params(n_estimators=1, early_stopping=False).fit(X, y)
+        )
+        X_val, y_val = rows_for(stump, validation)
+        estimator.fit(X, y, X_val=X_val, y_val=y_val)
     else:
         estimator.fit(X, y)
     model = data.annotate(estimator)

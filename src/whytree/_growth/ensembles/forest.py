@@ -26,7 +26,7 @@ from whytree._runtime.progress import progress_to, report_progress
 from whytree._runtime.threads import Map, thread_map
 from whytree._words import notify
 
-_OWN_ARGUMENTS = "n_estimators", "bootstrap", "oob_score", "max_samples", "verbose"
+_OWN_ARGUMENTS = "n_estimators", "bootstrap", "oob_score", "max_samples", "verbose", "warm_start"
 
 
 class Forest(EnsembleLearner):
@@ -67,11 +67,30 @@ class Forest(EnsembleLearner):
     def weigh(self, sample: Sample) -> Sample:
         return sample if self._balances_each_tree else self.member.weigh(sample)
 
-    def grow(self, sample: Sample) -> Ensemble:
+    def _seed_after(self, earlier: Ensemble | None) -> int:
+        """Out-of-bag rows are found by drawing again for the earlier trees, with their seed."""
+        if earlier is None:
+            return arguments.seed(self.random_state)
+        if self.n_estimators < len(earlier.trees):
+            raise ValueError(
+                f"With warm_start, n_estimators={self.n_estimators} must be at least the "
+                f"{len(earlier.trees)} trees that there are."
+            )
+        if self.n_estimators == len(earlier.trees):
+            notify("With warm_start, no tree is added unless n_estimators is raised.")
+        if earlier.seed is None and self.oob_score and not arguments.is_whole(self.random_state):
+            raise ValueError(
+                "After saving, warm_start with oob_score needs a number as random_state."
+            )
+        return arguments.seed(self.random_state) if earlier.seed is None else earlier.seed
+
+    def grow(self, sample: Sample, earlier: Ensemble | None = None) -> Ensemble:
+        """The trees of an `earlier` forest are kept, as the first ones."""
         options, n_rows = self.member.options(sample.outline), len(sample.weights)
         most_leaves = options.limits.most_leaves(self._count_draws(sample.n_rows))
         check_room(2 * most_leaves, sample.n_classes, self.n_estimators)
-        seed, draw_weights = arguments.seed(self.random_state), self._row_drawer(sample)
+        seed, draw_weights = self._seed_after(earlier), self._row_drawer(sample)
+        kept = earlier.trees if earlier else ()
         trees, totals, counts = [], np.zeros((n_rows, sample.n_classes or 1)), np.zeros((n_rows, 1))
         with thread_map(self.n_threads) as each:
             grow = self._grower(sample, each)
@@ -81,7 +100,8 @@ class Forest(EnsembleLearner):
                 weights = draw_weights(rng)
                 own = replace(options, seed=int(rng.integers(2**63)), n_threads=1)
                 with progress_to(None):
-                    tree = prune_at(grow(weights, own), self.ccp_alpha)
+                    is_new = number >= len(kept)
+                    tree = prune_at(grow(weights, own), self.ccp_alpha) if is_new else kept[number]
                 if not self.oob_score:
                     return tree, np.empty(0, np.int64), totals[:0]
                 left_out = np.flatnonzero(weights == 0)
@@ -92,7 +112,9 @@ class Forest(EnsembleLearner):
                 totals[left_out] += outputs
                 counts[left_out] += 1
                 report_progress(len(trees) / self.n_estimators)
-        forest = Ensemble(sample.schema, sample.target, self, tuple(trees), None, tally_of(sample))
+        forest = Ensemble(
+            sample.schema, sample.target, self, tuple(trees), None, tally_of(sample), seed=seed
+        )
         if not self.oob_score:
             return forest
         means = totals / np.where(counts, counts, np.nan)

@@ -136,7 +136,9 @@ def _search(draft: Draft, root: int, index: int, columns: Array, work: Work) -> 
         n_lines = _add_up(node, index - root, is_end, work)
         _pass_on(shelf, parent - root, index - root, sibling - root, draft.nodes[parent], n_lines)
     histogram = shelf.histograms[shelf.held_by[index - root]]
-    column = search_leaf(node, histogram, columns, work.sums, work.settings, work.scan)
+    column = search_leaf(
+        draft.nodes, index, histogram, columns, work.sums, work.settings, work.scan
+    )
     used[N_LISTED] = adopt_split(node, index, column, work.scan, draft.listed, used[N_LISTED])
     if column >= 0:
         push(draft.queue, used, priority_of(node), index, index)  # of equal gains, the older first

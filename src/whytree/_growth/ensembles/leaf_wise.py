@@ -1,5 +1,8 @@
 """Growing boosted trees into one draft, which are then put together all at once."""
 
+from collections.abc import Callable
+from dataclasses import replace
+
 import numpy as np
 
 from whytree._growth.binary.assembly import assemble
@@ -11,6 +14,7 @@ from whytree._growth.binary.records import Settings
 from whytree._growth.binned.bins import BinnedTable
 from whytree._growth.binned.pieces import SHARED_CELLS, new_adding, share_pieces
 from whytree._growth.ensembles.leaf_loop import Shelf, Work, advance, awaits_threads
+from whytree._growth.ensembles.newton import settle_values
 from whytree._model.joining import separate
 from whytree._model.sample import MAX_ROWS
 from whytree._model.tree import Tree
@@ -20,6 +24,8 @@ from whytree._table.schema import Schema
 
 _KEPT_BYTES = 1 << 28  # of histograms that wait for subtraction
 _CELLS_PER_CALL = 1 << 26  # some hundredths of a second, for the sake of Ctrl-C
+
+LeafValue = Callable[[Array], float]
 
 
 class LeafWiseGrower:
@@ -35,7 +41,9 @@ class LeafWiseGrower:
         rate: float,
         each: Map,
     ) -> None:
-        self.schema, self.bins, self.options = schema, table.bins, options
+        self.schema, self.bins = schema, table.bins
+        self.options = replace(options, directions=None)  # as `settle_values` applies them
+        self.is_constrained = options.directions is not None
         self.units, self.each = units, each
         layout, (n_rows, n_columns) = table.bins.layout, table.codes.shape
         self.pairs = np.empty((n_rows, 2))  # by row: the hessian, and the step to fit
@@ -53,7 +61,7 @@ class LeafWiseGrower:
                 np.empty(n_kept + 1, np.int64),
                 np.empty(2 * max_leaves, np.int64),
             ),
-            scan=scratch_scan(layout, 1),
+            scan=scratch_scan(layout, 1, options.directions),
             sums=np.zeros(1),
             settings=settings,
             rate=rate,
@@ -66,11 +74,33 @@ class LeafWiseGrower:
     def _new_draft(self) -> Draft:
         return new_draft(64, 0, self.schema.most_in_subsets)
 
-    def grow(self, rows: Array, columns: Array, scores: Array) -> float:
+    def grow(
+        self, rows: Array, columns: Array, scores: Array, leaf_value: LeafValue | None = None
+    ) -> float:
         """Grow a tree of the steps in `pairs`, and add it to the `scores` of `rows`.
 
-        Returns the size of its largest value.
+        With `leaf_value`, each leaf takes what that gives for its rows. Returns the size of the
+        tree's largest value.
         """
+        root = int(self.draft.used[N_NODES])
+        if leaf_value is None and not self.is_constrained:
+            self._grow(rows, columns, scores)
+            return float(abs(self.draft.values[root : self.draft.used[N_NODES]]).max())
+        self._grow(rows, columns, np.zeros_like(scores))
+        draft, order = self.draft, self.work.adding.order
+        nodes = draft.nodes[: draft.used[N_NODES]]
+        if leaf_value is not None:
+            leaves = root + np.flatnonzero(nodes["feature"][root:] < 0)
+            spans = zip(
+                nodes["start"][leaves].tolist(), nodes["stop"][leaves].tolist(), strict=True
+            )
+            found = [leaf_value(order[start:stop]) for start, stop in spans]
+            draft.values[leaves, 0] = self.work.rate * np.array(found)
+        settle_values(nodes, root, draft.values, self.work.scan.directions, order, scores)
+        draft.tallies[root : len(nodes), 0] = values = draft.values[root : len(nodes), 0]
+        return float(abs(values).max())
+
+    def _grow(self, rows: Array, columns: Array, scores: Array) -> None:
         work, root, quota = (
             self.work,
             int(self.draft.used[N_NODES]),
@@ -84,7 +114,7 @@ class LeafWiseGrower:
                 share_pieces(work.adding, int(node["start"]), int(node["stop"]), 0.0, self.each)
                 node["is_prepared"] = True
             if advance(draft, root, len(rows), columns, work, scores, quota):
-                return float(abs(draft.values[root : draft.used[N_NODES]]).max())
+                return
 
     def take_trees(self) -> list[Tree]:
         """Those that were grown since the last call."""

@@ -63,9 +63,6 @@ for (const link of document.querySelectorAll("a[data-node]")) {
     view.pick(data.shownAs[link.dataset.node] ?? Number(link.dataset.node));
   });
 }
-for (const heading of document.querySelectorAll("h2")) {
-  document.querySelector("nav").append(element("a", { href: `#${heading.id}` }, heading.textContent));
-}
 byId("filter").addEventListener("input", filterRules);
 if (byId("sql")) {
   onPress(byId("copy"), copySql);

@@ -1,0 +1,131 @@
+"""The losses of boosting. Each works on scores [output, row], and on a target in its own units."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterator
+
+import numpy as np
+
+from whytree._growth.criteria import EPSILON
+from whytree._growth.ensembles.newton import LEAST_CURVATURE, class_steps
+from whytree._model.ensemble import class_shares, logistic
+from whytree._runtime.arrays import Array
+
+_POISSON_DAMPING = np.exp(0.7)  # LightGBM's: a full step overshoots where the counts are small
+_SAME_WEIGHT = 1e-10
+
+
+class Loss(ABC):
+    quantile: float | None = None  # of its rows' residuals, which a leaf takes in place of a step
+
+    @abstractmethod
+    def start(self, target: Array, weights: Array) -> Array:
+        """The best constant scores."""
+
+    @abstractmethod
+    def steps(self, scores: Array, target: Array, weights: Array, pairs: Array) -> Iterator[Array]:
+        """Each output's scores in turn, once `pairs` has its rows' hessians and steps."""
+
+    @abstractmethod
+    def of_rows(self, scores: Array, target: Array) -> Array: ...
+
+
+class LogLoss(Loss):
+    def __init__(self, n_classes: int) -> None:
+        self.n_classes = n_classes
+
+    def start(self, target: Array, weights: Array) -> Array:
+        shares = np.bincount(target, weights, self.n_classes) / weights.sum()
+        logs = np.log(np.maximum(shares, EPSILON))
+        return np.diff(logs) if len(logs) == 2 else logs
+
+    def steps(self, scores: Array, target: Array, weights: Array, pairs: Array) -> Iterator[Array]:
+        if self.n_classes == 2:
+            class_steps(logistic(scores[0]), target, 1, weights, 1.0, pairs)
+            yield scores[0]
+            return
+        # All classes step at once, which this factor makes up for (Friedman 2001, section 4.6).
+        factor = self.n_classes / (self.n_classes - 1)
+        by_class = np.ascontiguousarray(class_shares(scores.T, self.n_classes).T)
+        for label, shares in enumerate(by_class):
+            class_steps(shares, target, label, weights, factor, pairs)
+            yield scores[label]
+
+    def of_rows(self, scores: Array, target: Array) -> Array:
+        shares = class_shares(scores.T, self.n_classes)[np.arange(len(target)), target]
+        return -np.log(np.maximum(shares, EPSILON))
+
+
+class SquaredError(Loss):
+    def start(self, target: Array, weights: Array) -> Array:
+        return np.array([np.average(target, weights=weights)])
+
+    def steps(self, scores: Array, target: Array, weights: Array, pairs: Array) -> Iterator[Array]:
+        pairs[:, 0], pairs[:, 1] = weights, target - scores[0]
+        yield scores[0]
+
+    def of_rows(self, scores: Array, target: Array) -> Array:
+        return (scores[0] - target) ** 2
+
+
+class Pinball(Loss):
+    """It has no curvature, so trees are grown on the signs of the residuals."""
+
+    quantile: float
+
+    def __init__(self, quantile: float, factor: float = 1.0) -> None:
+        self.quantile, self.factor = quantile, factor
+
+    def start(self, target: Array, weights: Array) -> Array:
+        return np.array([quantile_of(target, weights, self.quantile)])
+
+    def steps(self, scores: Array, target: Array, weights: Array, pairs: Array) -> Iterator[Array]:
+        pairs[:, 0], pairs[:, 1] = weights, self.quantile - (target < scores[0])
+        yield scores[0]
+
+    def of_rows(self, scores: Array, target: Array) -> Array:
+        return self.factor * (target - scores[0]) * (self.quantile - (target < scores[0]))
+
+
+class _OnLogs(Loss):
+    """Its scores are the logarithms of the predictions. It is half of the deviance."""
+
+    def start(self, target: Array, weights: Array) -> Array:
+        return np.log([np.average(target, weights=weights)])
+
+
+class Poisson(_OnLogs):
+    def steps(self, scores: Array, target: Array, weights: Array, pairs: Array) -> Iterator[Array]:
+        means = np.exp(scores[0])
+        curvature = np.maximum(_POISSON_DAMPING * means, LEAST_CURVATURE)
+        pairs[:, 0], pairs[:, 1] = weights * curvature, (target - means) / curvature
+        yield scores[0]
+
+    def of_rows(self, scores: Array, target: Array) -> Array:
+        logs = np.log(np.where(target > 0, target, 1))
+        return target * (logs - scores[0] - 1) + np.exp(scores[0])
+
+
+class Gamma(_OnLogs):
+    def steps(self, scores: Array, target: Array, weights: Array, pairs: Array) -> Iterator[Array]:
+        ratios = target * np.exp(-scores[0])
+        curvature = np.maximum(ratios, LEAST_CURVATURE)
+        pairs[:, 0], pairs[:, 1] = weights * curvature, (ratios - 1) / curvature
+        yield scores[0]
+
+    def of_rows(self, scores: Array, target: Array) -> Array:
+        return scores[0] - np.log(target) + target * np.exp(-scores[0]) - 1
+
+
+def quantile_of(values: Array, weights: Array | None, quantile: float) -> float:
+    """Where a whole interval minimises the pinball loss, its middle."""
+    if weights is None:
+        rank = quantile * len(values)
+        low, high = int(np.ceil(rank - _SAME_WEIGHT)) - 1, int(rank + _SAME_WEIGHT)
+        places = max(low, 0), min(high, len(values) - 1)
+        ordered = np.partition(values, places)
+        return float(ordered[places[0]] / 2 + ordered[places[1]] / 2)
+    order = np.flatnonzero(weights)
+    order = order[np.argsort(values[order])]
+    reached = weights[order].cumsum()
+    ends = quantile * reached[-1] * np.array([1 - _SAME_WEIGHT, 1 + _SAME_WEIGHT])
+    return float(values[order[np.searchsorted(reached[:-1], ends)]].mean())

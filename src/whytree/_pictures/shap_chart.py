@@ -1,0 +1,52 @@
+"""`plot_shap`: how much each column moves the output, and which way."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from matplotlib.lines import Line2D
+
+from whytree._analysis.shap_values import ShapValues
+from whytree._pictures.charts import axes_or_current, finish
+from whytree._pictures.palette import LINE, MUTED, scale_colour
+from whytree._runtime import arguments
+from whytree._text.formats import printable, rounded
+from whytree._words import Language, Translator
+
+_MOST_POINTS = 1000
+
+
+def plot_shap(
+    found: ShapValues,
+    *,
+    output: int = -1,
+    top: int | None = 15,
+    ax: Any = None,
+    lang: Language = "en",
+) -> Any:
+    """A dot for each row's value in each of the `top` columns, from the result of `shap_values`.
+
+    Of several classes, `output` is the position of the one to show. Returns the axes.
+    """
+    if not isinstance(found, ShapValues):
+        raise TypeError("plot_shap needs the result of shap_values(model, X).")
+    arguments.limit("top", top)
+    ax, say, rng = axes_or_current(ax), Translator(lang), np.random.default_rng(0)
+    values = found.values if found.values.ndim == 2 else found.values[..., output]
+    sizes = abs(values).mean(axis=0)
+    ranked = np.argsort(-sizes, kind="stable")[:top][::-1].tolist()
+    rows = rng.permutation(len(values))[:_MOST_POINTS]
+    ax.axvline(0, color=LINE, linewidth=1)
+    for place, at in enumerate(ranked):
+        cells = pd.Series(found.data[rows, at]).infer_objects()
+        ranks = cells.rank(pct=True) if cells.dtype.kind in "iufbmM" else np.full(len(rows), np.nan)
+        colours = [MUTED if np.isnan(rank) else scale_colour(rank) for rank in ranks]
+        heights = place + rng.uniform(-0.28, 0.28, len(rows))
+        ax.scatter(values[rows, at], heights, s=9, c=colours, linewidths=0, alpha=0.8)
+    names = (f"{printable(found.feature_names[at])} ({rounded(sizes[at], 2)})" for at in ranked)
+    ax.set_yticks(range(len(ranked)), list(names))
+    keys = {say("low value"): scale_colour(0), say("high value"): scale_colour(1)}
+    keys[say("category or blank")] = MUTED
+    dots = [Line2D([], [], marker="o", linestyle="", color=colour) for colour in keys.values()]
+    ax.legend(dots, list(keys), frameon=False, loc="best")
+    return finish(ax, say("SHAP value; in brackets, its mean size"), "")

@@ -1,0 +1,157 @@
+"""SQL, Python and ONNX for every kind of model give the same answers as `predict`."""
+
+import re
+from dataclasses import replace
+
+import numpy as np
+import onnx
+import onnxruntime
+import pandas as pd
+import pytest
+import sqlglot
+
+import whytree
+from tests.export.databases import run_query
+from tests.export.test_code import RUN
+from tests.support import EXAMPLES, column, fitted_on_random, probing_rows, random_table
+from whytree import export_onnx, export_python, export_sql
+from whytree._export import sql_dialects
+
+KINDS = {
+    "forest": (whytree.RandomForestClassifier, {}),
+    "boosting": (whytree.BoostedTreesClassifier, {"min_samples_leaf": 4, "learning_rate": 0.5}),
+    "forest of numbers": (whytree.RandomForestRegressor, {}),
+    "poisson": (whytree.BoostedTreesRegressor, {"loss": "poisson", "min_samples_leaf": 4}),
+}
+
+
+def ensemble(kind, seed):
+    """Seeds 0 to 3 have two classes and three, without a cut-off and with one."""
+    learner, settings = KINDS[kind]
+    is_classes = "Classifier" in learner.__name__
+    X, y = random_table(seed, 100, (2 + seed % 2) * is_classes)
+    model = learner(4, random_state=seed, **settings).fit(X, y if is_classes else np.exp(y))
+    if is_classes and seed >= 2:
+        model = whytree.decide(model, positive=model.classes_[seed - 2], threshold=0.25)
+    return model, probing_rows(model.estimators_[0], X, seed)
+
+
+def run_onnx(model, rows):
+    content = export_onnx(model)
+    onnx.checker.check_model(onnx.load_from_string(content), full_check=True)
+    session, feed = onnxruntime.InferenceSession(content), {}
+    for each in session.get_inputs():
+        cells = rows[each.name]
+        if each.type == "tensor(string)":
+            cells = cells.astype(object).where(cells.notna(), "").map(str).to_numpy(object)
+        elif cells.dtype.kind == "M":
+            cells = ((cells - pd.Timestamp(0)) / pd.Timedelta(microseconds=1)).round().to_numpy()
+        else:
+            cells = cells.astype("Float64").to_numpy(float, na_value=np.nan)
+        feed[each.name] = cells[:, np.newaxis]
+    assert list(feed) == list(rows)
+    return [*session.run(None, feed), None][:2]
+
+
+def assert_same_answers(where, model, rows):
+    has_classes = hasattr(model, "classes_")
+    if where == "onnx":
+        predicted, shares = run_onnx(model, rows)
+    elif where == "python":
+        module, records = {}, rows.to_dict("records")
+        exec(export_python(model), module)
+        predicted = list(map(module["predict"], records))
+        shares = has_classes and [list(module["predict_proba"](row).values()) for row in records]
+    else:
+        found = run_query(where, rows, export_sql(model, dialect=where, proba=has_classes))
+        predicted, shares = found["prediction"].tolist(), found.iloc[:, 1:].to_numpy(float)
+    if has_classes:
+        assert list(predicted) == model.predict(rows).tolist()
+        np.testing.assert_allclose(shares, model.predict_proba(rows), atol=1e-12)
+    else:
+        np.testing.assert_allclose(predicted, model.predict(rows), 1e-12)
+
+
+@pytest.mark.parametrize("where", [*RUN, "onnx"])
+@pytest.mark.parametrize(
+    ("kind", "seed"),
+    [(kind, seed) for kind in ("forest", "boosting") for seed in range(4)]
+    + [("forest of numbers", 0), ("poisson", 1)],
+)
+def test_ensembles(where, kind, seed):
+    assert_same_answers(where, *ensemble(kind, seed))
+
+
+@pytest.mark.parametrize("dialect", ["tsql", "spark", "hive", "bigquery", "snowflake"])
+def test_the_other_dialects_parse_and_sql_server_gets_shallow_nesting(dialect):
+    query = sqlglot.parse_one(export_sql(ensemble("forest", 3)[0], dialect=dialect), read=dialect)
+
+    def depth(case):
+        return 1 + depth(above) if (above := case.find_ancestor(sqlglot.exp.Case)) else 1
+
+    assert max(map(depth, query.find_all(sqlglot.exp.Case))) <= (10 if dialect == "tsql" else 17)
+
+
+def test_past_a_limit_the_refusal_says_what_fits(monkeypatch):
+    X, y = random_table(0, 200)
+    small = replace(sql_dialects.find_dialect("sqlite"), max_bytes=150_000)
+    monkeypatch.setattr(sql_dialects, "DIALECTS", [small])
+    forest = whytree.RandomForestClassifier(100, random_state=0)
+    with pytest.raises(ValueError, match="100 trees is longer than 150,000") as refusal:
+        export_sql(forest.fit(X, y))
+    n_trees = int(re.search(r"n_estimators=(\d+)", str(refusal.value))[1])
+    assert 90_000 < len(export_sql(forest.set_params(n_estimators=n_trees).fit(X, y))) < 150_000
+
+
+def test_an_ensembles_code_tells_what_is_unfamiliar_but_has_no_reasons():
+    model, rows = ensemble("boosting", 0)
+    module, rows = {}, rows[:1].assign(word="new")
+    exec(export_python(model, unfamiliar=True), module)
+    (text,) = run_query("sqlite", rows, export_sql(model, unfamiliar=True))["unfamiliar"]
+    assert module["unfamiliar"](rows.iloc[0]) == [text] == ["word is a value unseen in training"]
+    with pytest.raises(ValueError, match="Shapley"):
+        export_sql(model, reasons=2)
+
+
+@pytest.mark.parametrize("seed", range(9))
+@pytest.mark.parametrize("learner", ["cart", "lookahead", "regressor"])
+def test_single_trees_in_onnx(learner, seed):
+    model, X, y = fitted_on_random(
+        learner, seed, categorical_features=["tenths"] if seed % 2 else None
+    )
+    if seed > 5:
+        leaf = model.apply(X)[0]
+        model = whytree.edit(model, X, y).predict_as(leaf, y[1]).model
+    assert_same_answers("onnx", model, probing_rows(model, X, seed))
+
+
+@pytest.mark.parametrize(
+    ("trained", "y", "asked"),
+    [
+        ([1.8, 2.0], [0, 1], [1.9, np.nextafter(1.9, 2), None, np.inf]),
+        ([5, 5, None, None], [False, False, True, True], [None, 1e308]),
+        (["a", None, None], [0.0, 1.0, 1.0], ["a", "A", None]),
+        ([1, 1], ["tie", "a tie"], [1.0]),
+        ([f"c{n}" for n in range(300)], [n % 7 % 3 for n in range(300)], ["c7", "c299", "c300"]),
+    ],
+)
+def test_edges_in_onnx(trained, y, asked):
+    model = whytree.DecisionTreeClassifier().fit(column(*trained), y)
+    assert_same_answers("onnx", model, column(*asked))
+
+
+def test_what_onnx_cannot_express_is_refused():
+    with pytest.raises(ValueError, match="down every branch"):
+        export_onnx(fitted_on_random("j48", 0)[0])
+
+
+def test_from_the_command_line(cli):
+    train, new = (EXAMPLES / f"credit_synthetic{end}.csv" for end in ("", "_new"))
+    flags = "--algorithm", "boosting", "--validation", new, "--cost", 3, "--monotonic", "months=-1"
+    cli("fit", train, *flags, "--save", "m.json", "--report", "r.html")
+    model = whytree.load("m.json")
+    assert 5 < model.n_estimators_ == model.validation_loss_.argmin() < 100
+    cli("export", "m.json", "--format", "onnx", "--output", "m.onnx")
+    assert onnx.load("m.onnx").SerializeToString() == export_onnx(model)
+    assert "--output" in cli("export", "m.json", "--format", "onnx", code=2).err
+    assert cli("export", "m.json", "--format", "sql").out.startswith("SELECT")
