@@ -9,6 +9,8 @@ import shutil
 import subprocess
 import sys
 
+import nbclient
+import nbformat
 import pandas as pd
 import pytest
 import typer.main
@@ -67,6 +69,17 @@ def test_commands_succeed(page, clone, cli, tmp_path):
         cli(*command)
         for flag in {"--save", "--output", "--picture", "--report"} & {*command}:
             assert (tmp_path / command[command.index(flag) + 1]).stat().st_size
+
+
+@pytest.mark.parametrize(
+    ("name", "shown"), [("textbook_zh", "0.247"), ("credit_policy", "late_payments")]
+)
+def test_the_notebooks_run_and_draw_their_trees(name, shown, clone):
+    notebook = nbformat.read(f"examples/{name}.ipynb", as_version=4)
+    nbclient.execute(notebook, cwd="examples")
+    outputs = [each for cell in notebook.cells for each in cell.get("outputs", [])]
+    assert shown in str(outputs)
+    assert any("image/svg+xml" in each.get("data", {}) for each in outputs)
 
 
 @pages(None)

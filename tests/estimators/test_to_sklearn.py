@@ -74,7 +74,8 @@ def test_serving_one_row_loads_no_compiler_and_nothing_for_pictures_pages_or_sql
     X, y = random_table(0, 2000, times=False)
     whytree.save(model := learner().fit(X.iloc[:, :3], y), tmp_path / "m.json")
     row = {"real": 0.5, "tenths": None, "word": "a"}
-    code = f"import sys, whytree; print(*whytree.load(sys.argv[1]).predict({row}), *sys.modules, sep='|')"
+    answer = f"whytree.load(sys.argv[1]).predict({row})"
+    code = f"import sys, whytree; print(*{answer}, *sys.modules, sep='|')"
     said = subprocess.check_output([sys.executable, "-c", code, tmp_path / "m.json"], text=True)
     prediction, *modules = said.strip().split("|")
     assert [prediction] == model.predict(row).tolist()

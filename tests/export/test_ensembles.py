@@ -84,7 +84,9 @@ def test_ensembles(where, kind, seed):
 
 @pytest.mark.parametrize("dialect", ["tsql", "spark", "hive", "bigquery", "snowflake"])
 def test_the_other_dialects_parse_and_sql_server_gets_shallow_nesting(dialect):
-    query = sqlglot.parse_one(export_sql(ensemble("forest", 3)[0], dialect=dialect), read=dialect)
+    X, y = random_table(3, 300)
+    forest = whytree.RandomForestClassifier(4, random_state=0).fit(X.drop(columns="word"), y)
+    query = sqlglot.parse_one(export_sql(forest, dialect=dialect), read=dialect)
 
     def depth(case):
         return 1 + depth(above) if (above := case.find_ancestor(sqlglot.exp.Case)) else 1

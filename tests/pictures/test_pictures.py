@@ -271,7 +271,7 @@ def test_the_steps_of_a_regression():
     assert (line.get_xdata()[1:3].tolist(), line.get_ydata().tolist()) == ([1.5, 1.5], y)
 
 
-@pytest.mark.parametrize("against", ["leaves", "depth", "alpha"])
+@pytest.mark.parametrize("against", ["leaves", "depth", "alpha", "leaf_size"])
 def test_the_tuning_curve_marks_the_choice(against):
     X, y = random_table(0, 300)
     search = whytree.TunedTreeCV(DecisionTreeClassifier()).fit(X, y)

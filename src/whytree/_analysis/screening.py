@@ -19,6 +19,10 @@ from whytree._words import Notice, notify
 _ID_NAME = re.compile(
     r"(?:^|[\W_])(?i:id|no|nr|number|key|index|row|uid)\.?$|[a-z]I[Dd]$|^(?i:id)[\W_]|号码?$|ID$"
 )
+_HOLDER_NAME = re.compile(
+    r"(?i)^(?:account|acct|customer|client|patient|member|policy|case|serial|record|ref)"
+    r"[\W_]?(?:code|num|#)?$|^[账帐]户$"
+)
 _FEWEST_COUNTED = 50  # in a smaller table, 1 to n may well be hours or ages
 _MOSTLY_BLANK = 0.3
 _GIVEAWAY_SCORE = 0.98
@@ -26,7 +30,7 @@ _GIVEAWAY_ROWS = range(30, 4001)  # fewer prove nothing, and more add nothing
 
 
 def is_identifier(column: pd.Series) -> bool:
-    """Text with few repeats; or whole numbers that count the rows, or are unique and so named."""
+    """Text with few repeats; or whole numbers that number the rows, or are unique and so named."""
     kind, n_known = kind_of(column), int(column.count())
     if kind == "category":
         return looks_like_identifier(column.nunique(), n_known)
@@ -36,7 +40,21 @@ def is_identifier(column: pd.Series) -> bool:
     counts_rows = n_distinct == n_known == float(column.max()) - float(column.min()) + 1
     counts_rows &= n_known >= _FEWEST_COUNTED
     is_named_so = bool(_ID_NAME.search(str(column.name)))
-    return counts_rows or (is_named_so and n_distinct > 0.9 * n_known)
+    if counts_rows or (is_named_so and n_distinct > 0.9 * n_known):
+        return True
+    return n_distinct == len(column) and _rises_like_serial_numbers(column)
+
+
+def _rises_like_serial_numbers(column: pd.Series) -> bool:
+    """What is left of a count once rows are dropped. A sorted quantity ranges more widely."""
+    values = column.to_numpy(np.float64)
+    gaps = np.diff(values)
+    if gaps.min() < 1 or values[0] < 0:
+        return False
+    is_dense = np.median(gaps) <= 3 and gaps.min() < gaps.max()
+    is_narrow = values[0] >= 10_000 and values[-1] < 1.5 * values[0]
+    is_long = len(values) >= _FEWEST_COUNTED
+    return bool(_HOLDER_NAME.search(str(column.name)) or (is_long and (is_dense or is_narrow)))
 
 
 def warn_of_blanks(blank_shares: pd.Series) -> None:

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, ClassVar
 
 from typer import Option
 
@@ -28,6 +28,8 @@ def _edits(metavar: str, purpose: str) -> Any:
 
 @dataclass
 class EditFlags:
+    sections: ClassVar = {"split": "Edits"}
+
     split: Annotated[
         list[str] | None, _edits("NODE:RULE", "Split a node anew; by a column alone, at its best.")
     ] = None

@@ -1,12 +1,9 @@
 """Arguments and groups of flags that several commands share."""
 
 import dataclasses
-import functools
-import inspect
-from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, ClassVar, Literal
 
 from typer import Argument, Option
 
@@ -14,7 +11,7 @@ Data = Annotated[
     str,
     Argument(
         metavar="DATA",
-        help="A CSV, TSV, xlsx, xls, ods, Parquet or JSON Lines file, or - for stdin.",
+        help="A table: text, a spreadsheet, Parquet, JSON, ARFF, Stata, SPSS or SAS; - is stdin.",
     ),
 ]
 ModelFile = Annotated[
@@ -55,6 +52,8 @@ def _names(purpose: str) -> Any:
 
 @dataclass
 class ColumnFlags:
+    sections: ClassVar = {"target": "Columns"}
+
     target: Annotated[
         str | None, Option(metavar="COL", help="The column to predict.  [default: the last]")
     ] = None
@@ -80,6 +79,8 @@ class ColumnFlags:
 
 @dataclass
 class NoteFlags:
+    sections: ClassVar = {"leaf": "Notes on each row"}
+
     leaf: Annotated[bool, Option("--leaf", help="Add the leaf's id and its real rate.")] = False
     reasons: Annotated[
         int, Option(min=0, metavar="N", help="Add the N facts that spoke most for the answer.")
@@ -91,9 +92,13 @@ class NoteFlags:
 
 @dataclass
 class ReadFlags:
+    sections: ClassVar = {"sheet": "Reading the file, where it is ambiguous"}
+
     sheet: Annotated[str | None, Option(metavar="NAME", help="A sheet's name or number.")] = None
     encoding: Annotated[str | None, Option(metavar="NAME", help="Such as gbk or cp1252.")] = None
-    delimiter: Annotated[str | None, Option(metavar="CHAR", help="Or `tab`.")] = None
+    delimiter: Annotated[str | None, Option(metavar="CHAR", help="Or `tab`, or `whitespace`.")] = (
+        None
+    )
     header_row: Annotated[
         int | None, Option(min=0, metavar="N", help="The row of column names; 0 for none.")
     ] = None
@@ -124,6 +129,8 @@ class ReadFlags:
 
 @dataclass
 class PageFlags:
+    sections: ClassVar = {"port": "The page"}
+
     port: Annotated[
         int, Option(min=0, max=65535, metavar="N", help="The page's port; 0 picks a free one.")
     ] = 0
@@ -132,6 +139,8 @@ class PageFlags:
 
 @dataclass
 class ClusterFlags:
+    sections: ClassVar = {"dask": "Tables larger than memory"}
+
     dask: Annotated[
         bool, Option("--dask", help="Work on a local Dask cluster, as for any Parquet folder.")
     ] = False
@@ -153,28 +162,3 @@ def first_given(values: dict[str, Any]) -> str | None:
     """The flag of the first of these arguments that the user set."""
     given = (name for name, value in values.items() if value is not None and value is not False)
     return next(map(flag_of, given), None)
-
-
-def with_flag_groups(command: Callable[..., None]) -> Callable[..., None]:
-    """Show Typer each field of a dataclass argument as a flag, and pass the command the class."""
-    own = inspect.signature(command).parameters.values()
-    groups: dict[str, Any] = {
-        p.name: p.annotation for p in own if dataclasses.is_dataclass(p.annotation)
-    }
-
-    @functools.wraps(command)
-    def run(**flags: Any) -> None:
-        for name, group in groups.items():
-            flags[name] = group(**{f.name: flags.pop(f.name) for f in dataclasses.fields(group)})
-        command(**flags)
-
-    flat = [
-        parameter.replace(kind=inspect.Parameter.KEYWORD_ONLY)
-        for p in own
-        for parameter in (
-            inspect.signature(groups[p.name]).parameters.values() if p.name in groups else [p]
-        )
-    ]
-    run.__signature__ = inspect.Signature(flat)  # type: ignore[attr-defined]
-    run.__annotations__ = {parameter.name: parameter.annotation for parameter in flat}
-    return run

@@ -11,6 +11,7 @@ from typing import Any
 from whytree._cli.flags import ColumnFlags, ReadFlags
 from whytree._estimators.model_file import load
 from whytree._estimators.unwrap import model_of
+from whytree._files.archive import file_of
 from whytree._files.atomic import check_writable
 from whytree._files.options import ReadOptions
 from whytree._files.reading import Header, TableFile
@@ -48,7 +49,7 @@ def _row_numbers(flag: str, given: list[str] | None) -> frozenset[int]:
 
 def check_outputs(outputs: Collection[Path | None], inputs: Collection[str | Path | None]) -> None:
     """Fail before any work if an output cannot be written, or would overwrite a file in use."""
-    in_use = {Path(source).resolve() for source in inputs if source}
+    in_use = {file_of(source).resolve() for source in inputs if source}
     for path in filter(None, outputs):
         check_writable(path)
         if path.resolve() in in_use:

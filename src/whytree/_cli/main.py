@@ -16,7 +16,7 @@ from whytree._cli.edit import edit
 from whytree._cli.evaluate import evaluate
 from whytree._cli.export import export
 from whytree._cli.fit import fit
-from whytree._cli.flags import with_flag_groups
+from whytree._cli.flag_groups import add_command
 from whytree._cli.monitor import monitor
 from whytree._cli.playground import playground
 from whytree._cli.predict import predict
@@ -31,7 +31,7 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 for _command in (fit, edit, predict, evaluate, monitor, show, rules, export, compare, playground):
-    app.command()(with_flag_groups(_command))
+    add_command(app, _command)
 
 
 def _print_version(is_asked: bool) -> None:
@@ -66,6 +66,9 @@ def main() -> None:
     except BrokenPipeError:  # the reader, such as `head`, has had enough
         _drop_output()
     except OSError as error:
+        if sys.platform == "win32" and error.errno == errno.EINVAL and not error.filename:
+            _drop_output()  # which is how Windows reports that
+            return
         if error.errno in (errno.ENOSPC, errno.EFBIG) and not error.filename:
             error.filename = "Standard output"  # as every file that is written gives its name
             _drop_output()

@@ -2,7 +2,6 @@
 
 import json
 import math
-import shlex
 import sys
 import time
 import warnings
@@ -14,6 +13,7 @@ from whytree._runtime.jit import interpreter
 from whytree._runtime.progress import compiling_announced_by, progress_to
 from whytree._text.formats import printable
 from whytree._text.lining_up import lined_up
+from whytree._text.shell import shell_line
 from whytree._words import Notice, Translator
 
 _QUIET_SECONDS = 5.0  # between the progress lines that go to a file or a pipe
@@ -103,4 +103,4 @@ def print_bytes(text: str) -> None:
 
 def command_line(*more: str) -> str:
     """The command that is running, as it would be typed again."""
-    return shlex.join(["whytree", *sys.argv[1:], *more])
+    return shell_line("whytree", *sys.argv[1:], *more)

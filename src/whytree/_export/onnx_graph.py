@@ -10,7 +10,7 @@ import numpy as np
 try:
     from onnx import helper, numpy_helper
 except ImportError:
-    raise ValueError('ONNX needs an extra package: pip install "whytree[onnx]".') from None
+    raise ValueError("ONNX needs whytree's `onnx` extra. Run: pip install onnx") from None
 
 _OPSETS, _IR_VERSION = {"": 21, "ai.onnx.ml": 5}, 10
 

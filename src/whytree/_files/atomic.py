@@ -5,6 +5,7 @@ import os
 import secrets
 import shutil
 import signal
+import sys
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -61,6 +62,8 @@ def _blaming(path: Path) -> Iterator[None]:
     except OSError as error:
         if error.errno and (error.filename is None or _DRAFT_MARK in str(error.filename)):
             error.filename, error.filename2 = str(path), None
+            if sys.platform == "win32" and isinstance(error, PermissionError):
+                error.strerror = f"{error.strerror}. If another program has it open, close it there"
         raise
 
 

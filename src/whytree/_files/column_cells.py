@@ -65,7 +65,7 @@ class ColumnCells:
             is_mark = (
                 isinstance(cell, str)
                 and len(cell) <= _LONGEST_MARK
-                and likeness(cell).lower() in marks
+                and (likeness(cell).lower() in marks or cell in self.grid.blanks)
             )
             is_given = given and _without_zero_decimals(cell_text(cell)) in given
             if (not is_mark or cell in real) and not is_given:

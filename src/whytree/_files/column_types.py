@@ -33,6 +33,8 @@ def infer_column(
 ) -> tuple[pd.Series, Spelling]:
     """`is_categorical` lets words stand among numbers, and leaves dates as they are written."""
     raw, spelling = grid.cells[name], Spelling(blanks=tuple(options.missing))
+    if isinstance(raw.dtype, pd.CategoricalDtype):
+        raw = raw.cat.remove_categories([c for c in raw.cat.categories if c in options.missing])
     if not _needs_reading(raw, options):
         has_points = grid.has_decimal_points and raw.dtype.kind == "f"
         return whole_if_possible(raw.reset_index(drop=True)), replace(

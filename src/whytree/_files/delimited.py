@@ -9,6 +9,7 @@ import re
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from itertools import islice
 from typing import Any
 
@@ -27,8 +28,11 @@ from whytree._files.grid import Grid, tidy
 from whytree._files.header import find_header
 from whytree._files.numbers import PLAIN_NUMBER, marks_proven, parse_number
 from whytree._files.options import ReadOptions
+from whytree._files.r_text import ROW_LABELS, has_row_labels, quotes_every_word, with_na_told_apart
+from whytree._files.separators import find_separator, with_tabs
 from whytree._files.source import Source
 from whytree._files.text import HAS_TEXT_DTYPE
+from whytree._words import notify
 
 _SEP_LINE = re.compile(r'"?sep=(.)"?[,;\t]*\s*$', re.IGNORECASE)
 # Anything that pandas could not take for a number or a boolean.
@@ -53,16 +57,10 @@ def read_delimited(source: Source, encoding: str, options: ReadOptions, as_text:
 class _Parser:
     def __init__(self, source: Source, encoding: str, options: ReadOptions) -> None:
         self.source, self.encoding, self.options = source, encoding, options
-        with source.open_text(encoding) as stream:
-            lines = list(islice(lines_of(stream), DIALECT_LINES))
+        lines = self._first_lines()
         declared = _SEP_LINE.match(lines[0]) if lines else None
         self.n_preamble = 1 if declared else 0  # Excel hides this line, and does not number it
-        first_lines = lines[self.n_preamble :]
-        self.format = detect_dialect(first_lines, options.delimiter or (declared and declared[1]))
-        delimiter = self.format.delimiter
-        if self.format.escapechar or escapes_later(source, encoding, delimiter, first_lines):
-            self.format = self.format._replace(escapechar="\\")
-            self.source, self.encoding = with_only_escapes(source, encoding, delimiter), "utf-8"
+        self._settle_dialect(lines, options.delimiter or (declared[1] if declared else None))
 
         rows, n_cells = [], 0
         with self._rows() as (reader, _):
@@ -74,6 +72,13 @@ class _Parser:
         self.header_row = find_header(rows, options)
         self.header = rows[self.header_row - 1] if self.header_row else []
         self.sample = rows[self.header_row :]
+        is_bare_csv = self.format.delimiter == "," and not self.quotes_every_word
+        self.has_labels = bool(self.header) and has_row_labels(
+            self.header, self.sample, is_bare_csv
+        )
+        if self.has_labels:
+            self.header = [ROW_LABELS, *self.header]
+            notify("Each row has one cell more than the header. The first is taken as its label.")
         self.width = len(self.header) or len(next(filter(None, self.sample), []))
         if not self.width:
             raise ValueError("It is empty.")
@@ -85,6 +90,33 @@ class _Parser:
             max(len(row) - 1, 0) + "".join(row).count(self.format.delimiter)
             for row in rows[: self.header_row]
         )
+
+    def _first_lines(self) -> list[str]:
+        with self.source.open_text(self.encoding) as stream:
+            return list(islice(lines_of(stream), DIALECT_LINES))
+
+    def _settle_dialect(self, lines: list[str], given: str | None) -> None:
+        """Whatever the parsers cannot take as it is, is first rewritten."""
+        lines = lines[self.n_preamble :]
+        if separator := find_separator(lines, replace(self.options, delimiter=given)):
+            if not given and separator.shown == " ":
+                notify("The columns are taken to be parted by spaces; --delimiter overrides that.")
+            self._rewrite(with_tabs(self.source, self.encoding, separator, self.n_preamble))
+            lines, given = self._first_lines()[self.n_preamble :], "\t"
+        self.format = detect_dialect(lines, given)
+        delimiter = self.format.delimiter
+        self.shown_delimiter = separator.shown if separator else delimiter
+        self.quotes_every_word = self.has_bare_blanks = quotes_every_word(lines)
+        is_na_special = self.quotes_every_word and "NA" not in self.options.not_missing
+        if is_na_special and (apart := with_na_told_apart(self.source, self.encoding)):
+            self._rewrite(apart)
+            self.has_bare_blanks = False
+        if self.format.escapechar or escapes_later(self.source, self.encoding, delimiter, lines):
+            self.format = self.format._replace(escapechar="\\")
+            self._rewrite(with_only_escapes(self.source, self.encoding, delimiter))
+
+    def _rewrite(self, text: Source) -> None:
+        self.source, self.encoding = text, "utf-8"
 
     @contextmanager
     def _rows(self) -> Iterator[tuple[Iterator[list[str]], Any]]:
@@ -111,6 +143,7 @@ class _Parser:
         assert cells is not None
         grid = tidy(cells, self.header, self.options)
         grid.delimiter, grid.has_decimal_points = self.format.delimiter, has_points
+        grid.blanks, grid.has_row_labels = ("NA",) * self.has_bare_blanks, self.has_labels
         return grid
 
     def _plain_columns(self) -> tuple[list[int], bool]:
@@ -182,8 +215,6 @@ class _Parser:
 
     def _delimiters_add_up(self, cells: pd.DataFrame) -> bool:
         delimiter = self.format.delimiter
-        if not delimiter.isascii():
-            return False
         found = 0
         for chunk in self.source.chunks():
             if b"\0" in chunk:  # at which pandas would cut a cell short
@@ -235,7 +266,7 @@ class _Parser:
         if any("\n" in cell for cell in row):
             problem += "; a quote in it may never be closed"
         if len(row) > self.width:
-            remedy = f"Put quotes around any cell that holds {self.format.delimiter!r}"
+            remedy = f"Put quotes around any cell that holds {self.shown_delimiter!r}"
         else:
             remedy = f"Pass --keep-rows {number} to take the rest as blank"
         return ValueError(

@@ -9,11 +9,11 @@ from typing import Any, NamedTuple
 
 import clevercsv
 
-from whytree._files.source import Source
+from whytree._files.source import KNOWN_FORMATS, Source
 
 MAX_LINE_CHARACTERS = 16 << 20
 
-_DELIMITERS = [",", ";", "\t", "|"]
+DELIMITERS = [",", ";", "\t", "|"]
 
 DIALECT_LINES, _DIALECT_CHARACTERS = 60, 20_000
 
@@ -32,7 +32,10 @@ def lines_of(stream: Any) -> Iterator[str]:
         if len(line) == MAX_LINE_CHARACTERS:
             raise ValueError(f"A line is longer than the limit of {len(line):,} characters.")
         if "\0" in line:
-            raise ValueError("It holds NUL bytes, so it is binary or damaged, or needs --encoding.")
+            raise ValueError(
+                "It holds NUL bytes, so it is binary or damaged, or needs --encoding. "
+                + KNOWN_FORMATS
+            )
         yield line
 
 
@@ -45,7 +48,7 @@ def detect_dialect(lines: list[str], delimiter: str | None) -> Dialect:
         if sample.tell() > _DIALECT_CHARACTERS:
             break
     text = sample.getvalue()
-    candidates = [delimiter] if delimiter else _DELIMITERS
+    candidates = [delimiter] if delimiter else DELIMITERS
     for mark in (";", "\t") if not delimiter and '"' not in text else ():
         counts = {line.count(mark) for line in text.splitlines()}
         if len(counts) == 1 and 0 not in counts:  # beside these, commas belong to the cells

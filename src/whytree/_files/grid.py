@@ -40,6 +40,8 @@ class Grid:
     header: list[str]  # as written, and so empty where a column has no name
     delimiter: str | None = None
     has_decimal_points: bool = False  # in the columns that the parser already made numbers
+    blanks: tuple[str, ...] = ()  # marks that this file proves to be no words
+    has_row_labels: bool = False  # as a first column for which the header has no cell
 
     @cached_property
     def decimal_marks(self) -> set[DecimalMark]:

@@ -6,6 +6,7 @@ from typing import Literal, TypeAlias
 
 DateOrder: TypeAlias = Literal["dmy", "mdy", "ymd"]
 DecimalMark: TypeAlias = Literal[".", ","]
+WHITESPACE = "whitespace"  # as a delimiter: any run of spaces and tabs
 
 
 @dataclass(frozen=True)
@@ -29,7 +30,8 @@ class ReadOptions:
             raise ValueError(f"--decimal must be '.' or ',', not {self.decimal!r}.")
         if self.date_order not in (None, "dmy", "mdy", "ymd"):
             raise ValueError(f"--date-order must be dmy, mdy or ymd, not {self.date_order!r}.")
-        if self.delimiter is not None and (len(self.delimiter) != 1 or self.delimiter in '"\r\n'):
-            raise ValueError(f"--delimiter must be one character, not {self.delimiter!r}.")
+        mark = self.delimiter
+        if mark is not None and mark != WHITESPACE and (len(mark) != 1 or mark in '"\r\n'):
+            raise ValueError(f"--delimiter must be one character or {WHITESPACE}, not {mark!r}.")
         if self.header_row is not None and self.header_row < 0:
             raise ValueError("--header-row counts from 1, or is 0 for a table without a header.")

@@ -1,23 +1,31 @@
 """`read_table`: from any supported file to a typed data frame."""
 
 import os
+import re
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
 
 import pandas as pd
 
+from whytree._files.archive import ZIP, open_source
+from whytree._files.arff import ARFF_START, read_arff
 from whytree._files.column_types import infer_column, read_column_as
 from whytree._files.delimited import read_delimited
 from whytree._files.grid import Grid
 from whytree._files.options import DateOrder, DecimalMark, ReadOptions
-from whytree._files.records import read_json_lines, read_parquet
+from whytree._files.records import read_json, read_parquet
 from whytree._files.sheets import read_sheet
-from whytree._files.source import Source
+from whytree._files.source import KNOWN_FORMATS, Source
+from whytree._files.statistical import read_statistical, statistical_format
 from whytree._files.text import likeness
-from whytree._table.names import suggestion
+from whytree._table.names import some_of, suggestion
 from whytree._table.schema import Column, Spelling
+from whytree._words import notify
 
-_ZIP, _OLD_EXCEL, _PARQUET = b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"PAR1\x15"
+_OLD_EXCEL, _PARQUET, _PDF = b"\xd0\xcf\x11\xe0", b"PAR1\x15", b"%PDF-"
+_JSON_START = re.compile(r'\s*[\[{][\s\[{]*"|\s*\[\s*(?:\]\s*$|\[\s*-?\d)')
+_LABEL_NAMES = {"rownames", "row.names", "row_names", "Unnamed: 0"}
+_START_CHARACTERS = 200_000  # an ARFF file can open with a long comment
 
 
 def read_table(
@@ -36,8 +44,9 @@ def read_table(
     rename_duplicates: bool = False,
     categorical: Collection[str] = (),
 ) -> pd.DataFrame:
-    """Read CSV or another text table, xlsx, xls, ods, Parquet or JSON Lines. "-" is standard input.
+    """Read a text table, a spreadsheet, Parquet, JSON, ARFF, or a Stata, SPSS or SAS file.
 
+    "-" is standard input, and "data.zip/train.csv" is a file in a zip.
     The encoding, delimiter, header and column types are found from the content. What was assumed
     comes as a warning. What is ambiguous raises ValueError, with the option that settles it.
     Rows and sheets are numbered from 1. `missing` adds marks for a blank, `not_missing` keeps a
@@ -65,7 +74,8 @@ def read_table(
         if " --" in str(error):
             error.add_note("In Python, options are arguments: --skip-rows 2 is skip_rows=[2].")
         raise
-    return frame.astype(dict.fromkeys(codes, "category")) if codes else frame
+    frame = frame.astype(dict.fromkeys(codes, "category")) if codes else frame
+    return frame.set_index(file.names[0]).rename_axis(None) if file.grid.has_row_labels else frame
 
 
 def _listed(given: Collection) -> list:
@@ -107,8 +117,22 @@ class TableFile(Header):
         """With a `grid`, the cells are already read, and `path` only names them."""
         self.label, self.options = "standard input" if path == "-" else str(path), options
         with self._naming_the_file():
-            self.grid = grid or _read_grid(Source(path), options, as_written)
+            self.grid = grid or _read_grid(open_source(path), options, as_written)
         super().__init__(self.label, list(self.grid.cells.columns))
+        if len(self.names) == 1 and grid is None:
+            notify(
+                "The file was read as one column, {name}. If it is text with more, pass "
+                "--delimiter.",
+                name=some_of(self.names),
+            )
+
+    @property
+    def row_labels(self) -> str | None:
+        """The first column, if it has no name or a program's own, and tells every row apart."""
+        written, cells = self.grid.header[0].strip(), self.grid.cells.iloc[:, 0]
+        is_unnamed = not written and any(self.grid.header)
+        is_like_labels = cells.dtype.kind in "iO" and cells.is_unique
+        return self.names[0] if (is_unnamed or written in _LABEL_NAMES) and is_like_labels else None
 
     @property
     def last_named(self) -> str:
@@ -163,18 +187,24 @@ def _read_grid(source: Source, options: ReadOptions, as_written: bool) -> Grid:
     """The content decides the format: a file's name is often wrong, and a pipe has none."""
     if not source.head:
         raise ValueError("It is empty.")
-    if source.head.startswith((_ZIP, _OLD_EXCEL)):
+    if source.head.startswith((ZIP, _OLD_EXCEL)):
         return read_sheet(source, options)
     if options.sheet is not None:
         raise ValueError("--sheet was given, but it is not a spreadsheet.")
     if source.head.startswith(_PARQUET):
         return read_parquet(source, options)
+    if kind := statistical_format(source.head):
+        return read_statistical(source, kind, options)
+    if source.head.startswith(_PDF):
+        raise ValueError(f"It is a PDF. {KNOWN_FORMATS}")
     source = source.without_end_mark()
     encoding = source.encoding(options.encoding)
     with source.open_text(encoding) as stream:
-        start = stream.read(200).lstrip()
-    if start[:1] in ("{", "[") and start.lstrip("[{ \r\n\t").startswith('"'):
-        return read_json_lines(source, encoding, options)
-    if start.lower().startswith(("<!doctype", "<html", "<?xml", "<table")):
+        start = stream.read(_START_CHARACTERS).lstrip()
+    if _JSON_START.match(start):
+        return read_json(source, encoding, options, is_array=start.startswith("["))
+    if ARFF_START.match(start):
+        return read_arff(source, encoding, options)
+    if start[:20].lower().startswith(("<!doctype", "<html", "<?xml", "<table")):
         raise ValueError("It is a web page or XML. Open it in a spreadsheet and save it as xlsx.")
     return read_delimited(source, encoding, options, as_written)

@@ -1,4 +1,4 @@
-"""Formats that name their own columns: Parquet and JSON Lines."""
+"""Formats that name their own columns: Parquet and JSON, and what all such formats share."""
 
 import json
 from typing import Any
@@ -8,9 +8,12 @@ import pandas as pd
 from whytree._files.grid import Grid
 from whytree._files.header import MAX_COLUMNS, name_columns
 from whytree._files.options import ReadOptions
-from whytree._files.source import Source
+from whytree._files.source import Source, check_unpacked_size
 
 MAX_CELLS = 2_000_000_000
+_JSON_FORMS = (
+    "A JSON table has an object for each row, in one array or, as JSON Lines, one on a line."
+)
 INT96_UNIT = "us"  # for Spark's timestamps. In nanoseconds, years past 2262 silently wrap around.
 
 
@@ -31,7 +34,7 @@ def read_parquet(source: Source, options: ReadOptions) -> Grid:
     try:
         with source.seekable() as stream:
             file = parquet.ParquetFile(stream, coerce_int96_timestamp_unit=INT96_UNIT)
-            _check_size(file.metadata.num_rows, file.metadata.num_columns)
+            check_size(file.metadata.num_rows, file.metadata.num_columns)
             table = file.read()
     except (pyarrow.ArrowException, OSError) as error:
         raise ValueError(f"It is a damaged Parquet file ({error}).") from None
@@ -39,9 +42,7 @@ def read_parquet(source: Source, options: ReadOptions) -> Grid:
     table = table.select(index_first(table.schema))
     for name, values in ranges.items():
         table = table.add_column(0, name, [values])
-    cells = cells_of(table, keeps_integers=True)
-    cells.index += 1
-    return _grid(cells[~cells.index.isin(options.skip_rows)], table.column_names, options)
+    return numbered_grid(cells_of(table, keeps_integers=True), table.column_names, options)
 
 
 def cells_of(table: Any, keeps_integers: bool = False) -> pd.DataFrame:
@@ -74,26 +75,22 @@ def ranged_indexes(schema: Any, n_rows: int) -> dict[str, range]:
     return {name: values for name, values in ranges.items() if len(values) == n_rows}
 
 
-def read_json_lines(source: Source, encoding: str, options: ReadOptions) -> Grid:
-    records = {}
+def read_json(source: Source, encoding: str, options: ReadOptions, is_array: bool) -> Grid:
+    """With the standard parser, which takes the NaN that Python programs write."""
     with source.open_text(encoding) as stream:
-        for number, line in enumerate(stream, 1):
-            if not line.strip() or number in options.skip_rows:
+        numbered = enumerate(_parsed(stream.read(), "It") if is_array else stream, 1)
+        records: dict[int, Any] = {}
+        for number, item in numbered:
+            if number in options.skip_rows or not (is_array or item.strip()):
                 continue
-            try:  # with the standard parser, which takes the NaN that Python programs write
-                record = json.loads(line)
-            except (json.JSONDecodeError, RecursionError):
-                record = None
-            if not isinstance(record, dict):
-                raise ValueError(
-                    f"Line {number} is not one JSON object. whytree reads JSON Lines, with an "
-                    "object on each line, and not a JSON array."
-                )
-            records[number] = record
-    if not any(_flat(v) is v for record in records.values() for v in record.values()):
-        raise ValueError("It is JSON, but not JSON Lines, with a row's values on each line.")
+            place = f"Item {number}" if is_array else f"Line {number}"
+            records[number] = item if is_array else _parsed(item, place)
+            if not isinstance(records[number], dict):
+                raise ValueError(f"{place} is not a JSON object. {_JSON_FORMS}")
+    if records and not any(_flat(v) is v for record in records.values() for v in record.values()):
+        raise ValueError(f"Its JSON objects hold only lists or other objects. {_JSON_FORMS}")
     names = list(dict.fromkeys(name for record in records.values() for name in record))
-    _check_size(len(records), len(names))
+    check_size(len(records), len(names))
     columns = {
         at: pd.Series([_flat(r.get(name)) for r in records.values()], list(records), object)
         for at, name in enumerate(names)
@@ -101,17 +98,34 @@ def read_json_lines(source: Source, encoding: str, options: ReadOptions) -> Grid
     return _grid(pd.DataFrame(columns), names, options)
 
 
+def _parsed(text: str, place: str) -> Any:
+    try:
+        return json.loads(text)
+    except (json.JSONDecodeError, RecursionError) as error:
+        raise ValueError(
+            f"{place} is not one JSON object or array ({error}). {_JSON_FORMS}"
+        ) from None
+
+
 def _flat(value: Any) -> Any:
     is_nested = isinstance(value, list | dict)
     return json.dumps(value, ensure_ascii=False, default=str) if is_nested else value
 
 
-def _check_size(n_rows: int, n_columns: int) -> None:
+def check_size(n_rows: int, n_columns: int, packed_bytes: int | None = None) -> None:
+    """With `packed_bytes`, for a format that can be sparse or compressed, at a byte for a cell."""
     if n_columns > MAX_COLUMNS or n_rows * n_columns > MAX_CELLS:
         raise ValueError(
             f"It has {n_rows:,} rows and {n_columns:,} columns. The limits are {MAX_COLUMNS:,} "
             f"columns and {MAX_CELLS:,} cells."
         )
+    if packed_bytes is not None:
+        check_unpacked_size(n_rows * n_columns, packed_bytes)
+
+
+def numbered_grid(cells: pd.DataFrame, names: list[str], options: ReadOptions) -> Grid:
+    cells.index += 1
+    return _grid(cells[~cells.index.isin(options.skip_rows)], names, options)
 
 
 def _grid(cells: pd.DataFrame, names: list[str], options: ReadOptions) -> Grid:

@@ -10,7 +10,7 @@ from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
 from whytree._files.grid import Grid, tidy
 from whytree._files.header import find_header
 from whytree._files.options import ReadOptions
-from whytree._files.source import Source, check_unpacked_size
+from whytree._files.source import KNOWN_FORMATS, Source, check_unpacked_size
 from whytree._table.names import position_of, some_of
 from whytree._words import notify
 
@@ -27,7 +27,7 @@ def read_sheet(source: Source, options: ReadOptions) -> Grid:
             sheet = _pick(CalamineWorkbook.from_filelike(stream), options.sheet)
     except (CalamineError, zipfile.BadZipFile) as error:
         raise ValueError(
-            f"It is damaged, has a password, or is not a spreadsheet ({error})."
+            f"It is damaged, has a password, or is not a spreadsheet ({error}). {KNOWN_FORMATS}"
         ) from None
     rows = sheet.to_python(skip_empty_area=False)
     header_row = find_header(rows[: _HEADER_ROWS + (options.header_row or 0)], options)

@@ -4,6 +4,7 @@ import codecs
 import gzip
 import io
 import os
+import re
 import sys
 import zlib
 from collections.abc import Iterator
@@ -14,6 +15,10 @@ import chardet
 
 from whytree._words import notify
 
+KNOWN_FORMATS = (
+    "whytree reads CSV and other text tables, xlsx, xls, ods, Parquet, JSON, JSON Lines, ARFF, "
+    "Stata, SPSS and SAS, each also in a zip or gzip file."
+)
 MAX_UNPACKED_BYTES = 16 << 30
 # Tables pack up to about 50 to 1. A large file that packs far better is not a table.
 MAX_PACKING_RATIO = 250
@@ -21,6 +26,7 @@ _LARGE_BYTES = 256 << 20
 
 _CHUNK_BYTES = 1 << 20
 _SAMPLE_BYTES = 200_000
+_TELLING_WORD = re.compile(r"\w{0,10}[^\x00-\x7f\ufeff]\w{0,10}")  # shows a wrong guess
 _ENCODINGS = [
     "ascii",
     "utf-8",
@@ -112,14 +118,10 @@ class Source:
 
     def encoding(self, given: str | None) -> str:
         if given is None:
-            found = chardet.detect(
-                self._telling_bytes(), include_encodings=_ENCODINGS, prefer_superset=False
-            )["encoding"]
-            if found is None:
-                raise ValueError(
-                    "It is a binary file, not a table. whytree reads CSV and other text tables, "
-                    "xlsx, xls, ods, Parquet and JSON Lines."
-                )
+            sample = self._telling_bytes()
+            guess = chardet.detect(sample, include_encodings=_ENCODINGS, prefer_superset=False)
+            if (found := guess["encoding"]) is None:
+                raise ValueError(f"It is a binary file, not a table. {KNOWN_FORMATS}")
         try:
             name = codecs.lookup(given or str(found)).name
             "".encode(name)  # refuses codecs that are not for text
@@ -127,7 +129,14 @@ class Source:
             raise ValueError(f"--encoding {given} is not a known encoding.") from None
         if name in ("ascii", "utf-8", "utf-8-sig"):
             return "utf-8-sig"
-        if given is None:
+        if given is None and (word := _TELLING_WORD.search(sample.decode(name, "ignore"))):
+            notify(
+                "The file was read as {encoding}, which gives text such as {word}; --encoding "
+                "overrides that.",
+                encoding=name,
+                word=repr(word[0]),
+            )
+        elif given is None:
             notify("The file was read as {encoding}; --encoding overrides that.", encoding=name)
         return name
 

@@ -13,7 +13,12 @@ from whytree._runtime import arguments
 from whytree._text.formats import printable
 from whytree._words import Language, Translator
 
-_RESULT_OF = {"leaves": "n_leaves", "depth": "param_max_depth", "alpha": "param_ccp_alpha"}
+_RESULT_OF = {
+    "leaves": "n_leaves",
+    "depth": "param_max_depth",
+    "alpha": "param_ccp_alpha",
+    "leaf_size": "param_min_samples_leaf",
+}
 
 
 def axes_or_current(ax: Any) -> Any:
@@ -53,15 +58,15 @@ def plot_importances(
 
 def plot_tuning(
     search: Any,
-    against: Literal["leaves", "depth", "alpha"] | None = None,
+    against: Literal["leaves", "depth", "alpha", "leaf_size"] | None = None,
     *,
     ax: Any = None,
     lang: Language = "en",
 ) -> Any:
-    """Training and validation score against size, depth or alpha, with the choice marked.
+    """Training and validation score against leaves, depth, alpha or leaf size, with the choice.
 
     Each point is the best candidate at that value. The band is one standard error. `search` is a
-    fitted `TunedTreeCV`, or a `GridSearchCV` over depth or alpha. Returns the axes.
+    fitted `TunedTreeCV`, or a `GridSearchCV` over one of these. Returns the axes.
     """
     if not hasattr(search, "cv_results_"):
         raise TypeError("plot_tuning needs a fitted search, such as TunedTreeCV(tree).fit(X, y).")
@@ -98,7 +103,7 @@ def draw_tuning_curves(
     results = search.cv_results_
     offered = [name for name, key in _RESULT_OF.items() if key in results]
     if not offered:
-        raise ValueError("This search tuned neither max_depth nor ccp_alpha.")
+        raise ValueError("This search tuned none of max_depth, ccp_alpha and min_samples_leaf.")
     against = offered[0] if against is None else against
     arguments.one_of("against", against, offered)
     x = np.array(list(results[_RESULT_OF[against]]), np.float64)
@@ -130,4 +135,4 @@ def draw_tuning_curves(
         ax.set_xlim(left=0.9 * x.min())
         ax.xaxis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:g}"))
         ax.xaxis.set_minor_formatter(NullFormatter())
-    return {"leaves": say("leaves"), "depth": "max_depth", "alpha": "ccp_alpha"}[against], x
+    return say("leaves") if against == "leaves" else _RESULT_OF[against].removeprefix("param_"), x

@@ -89,7 +89,9 @@ def _node(deck: Deck, stage: Stage, node: int, column: int | None) -> dict[str, 
         "merit": heading,
         "candidates": [
             (at, printable(row.Index), fine_figure(getattr(row, merit), 4), row.split or row.note)
-            for at, row in zip(positions, ranked.fillna({"split": ""}).itertuples(), strict=True)
+            for at, row in zip(
+                positions, ranked.fillna({"split": "", "note": ""}).itertuples(), strict=True
+            )
         ],
         "column": column,
         "canKeep": bool(is_own and tree.layout.n_children[node] == 2),

@@ -1,6 +1,5 @@
 """The editors behind the page. The page holds the list of edits, so a reload loses nothing."""
 
-import shlex
 import warnings
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -14,6 +13,7 @@ from msgspec import Meta, Struct
 from whytree._editing.editor import Editor
 from whytree._editing.replaying import applied, as_flags
 from whytree._text.evaluate import Evaluation
+from whytree._text.shell import shell_line
 from whytree._words import Notice, Translator
 from whytree._workflow.editing import Desk
 
@@ -78,7 +78,7 @@ class Bench:
         flags = [
             word for edit in self.desk.edits_of(stage.editor) for word in as_flags(edit, schema)
         ]
-        return shlex.join([*self.origin.command, *flags])
+        return shell_line(*self.origin.command, *flags)
 
     def unsaved_command(self) -> str:
         return "" if self.latest in (self.first, self.saved) else self.command_for(self.latest)

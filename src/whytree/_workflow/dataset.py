@@ -93,8 +93,10 @@ class Roles:
 
     def read(self, file: TableFile) -> Dataset:
         X, spellings = file.infer([*self.features, self.target], self.codes)
-        y = X.pop(self.target)
-        identifiers = [name for name in self.suspects if is_identifier(X[name])]
+        y, row_labels = X.pop(self.target), file.row_labels
+        identifiers = [
+            name for name in self.suspects if name == row_labels or is_identifier(X[name])
+        ]
         for name, order in self.orders.items():
             X[name] = _ordered(X[name], order, self.labels.get(name, {}))
         data = self.dataset(*without_blank_targets(X, y, file), identifiers, spellings)

@@ -1,6 +1,5 @@
 """What `whytree fit` says of a model that may not be what its user wanted."""
 
-import shlex
 from itertools import compress
 from typing import Any
 
@@ -10,6 +9,7 @@ from whytree._model.model import Model, TreeModel
 from whytree._table.names import some_of
 from whytree._table.ordering import in_natural_order, looks_ordered
 from whytree._table.schema import Column
+from whytree._text.shell import shell_line
 from whytree._words import notify
 
 
@@ -36,7 +36,7 @@ def _suggest_order(column: Column) -> None:
             "it only in the order {values}, pass --ordered {flag}.",
             name=repr(column.name),
             values=some_of(in_natural_order(column.categories), 6),
-            flag=shlex.quote(column.name),
+            flag=shell_line(column.name),
         )
 
 
@@ -61,7 +61,7 @@ def _warn_of_trivial_tree(model: TreeModel) -> None:
         "{label} with --cost {cost}, if a miss costs as much as that many false alarms, or with "
         "--flag-share or --min-sensitivity. Unlike --class-weight balanced, these keep the "
         "probabilities true.",
-        label=shlex.quote(str(model.target.categories[rarest])),
+        label=shell_line(str(model.target.categories[rarest])),
         cost=max(2, round(tree.rows[0] / tally[rarest]) - 1),
     )
 

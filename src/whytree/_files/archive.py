@@ -1,0 +1,68 @@
+"""A table inside a zip. Its path goes on through the archive, as in data.zip/train.csv."""
+
+import os
+import re
+import zipfile
+import zlib
+from pathlib import Path
+
+from whytree._files.source import Source, check_unpacked_size
+from whytree._table.names import some_of
+from whytree._words import notify
+
+ZIP = b"PK\x03\x04"
+_OFFICE_PARTS = {"[Content_Types].xml", "xl/workbook.xml", "content.xml"}
+_HIDDEN = re.compile(r"(?:^|/)(?:\.[^/]|~\$|__MACOSX/)|/$")
+_PAPERS = re.compile(
+    r"(?:^|/)(?:read.?me|licen[cs]e|index$)[^/]*$|names\.txt$"
+    r"|\.(?:names|info|md|pdf|docx?|rtf|html?|png|jpe?g|py|r|ipynb)$",
+    re.IGNORECASE,
+)
+
+
+def file_of(path: str | os.PathLike[str]) -> Path:
+    """The file on disk that the path is, or leads into."""
+    return next((above for above in Path(path).parents if above.is_file()), Path(path))
+
+
+def open_source(path: str | os.PathLike[str]) -> Source:
+    file = file_of(path)
+    wanted = None if file == Path(path) else Path(path).relative_to(file).as_posix()
+    source = Source(path if wanted is None else file)
+    if not source.head.startswith(ZIP):
+        return source if wanted is None else Source(path)  # which raises
+    try:
+        with source.seekable() as stream, zipfile.ZipFile(stream) as archive:
+            if wanted is None and _OFFICE_PARTS & set(archive.namelist()):
+                return source
+            entry = archive.getinfo(_pick(archive.namelist(), wanted, file))
+            check_unpacked_size(entry.file_size, source.size)
+            if entry.flag_bits & 1:
+                raise ValueError("The zip has a password. Unpack it first.")
+            return Source(file / entry.filename, archive.read(entry))
+    except (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError) as error:
+        raise ValueError(
+            f"It is a spreadsheet or a zip that is damaged, or packed in a rare way ({error})."
+        ) from None
+
+
+def _pick(names: list[str], wanted: str | None, file: Path) -> str:
+    visible = [name for name in names if not _HIDDEN.search(name)]
+    tables = [name for name in visible if not _PAPERS.search(name)]
+    if wanted in visible:
+        name = str(wanted)
+    elif not tables:
+        raise ValueError(f"The zip holds no table, only {some_of(visible) or 'folders'}.")
+    elif wanted is not None or len(tables) > 1:
+        problem = "holds several files" if wanted is None else f"has no {wanted!r}. It holds"
+        raise ValueError(
+            f"The zip {problem}: {some_of(tables, 20)}. Name one after the zip, as in "
+            f"{file / tables[0]}"
+        )
+    else:
+        name = tables[0]
+        if len(visible) > 1:
+            notify("Of the files in the zip, {name} was read.", name=repr(name))
+    if name.lower().endswith(".zip"):
+        raise ValueError(f"{name!r} is a zip inside a zip. Unpack the outer one first.")
+    return name
