@@ -110,6 +110,9 @@ def test_the_plots_of_shap_and_our_own():
     shap.plots.waterfall(explanation[0], show=False)
     pyplot.close("all")
     ax = whytree.plot_shap(found, ax=Figure().gca())
+    assert ax.get_title() == (
+        f"To the right speaks for {name}" if (name := found.output_names) else ""
+    )
     weightiest = abs(found.values).mean(axis=0).argmax()
     assert ax.get_yticklabels()[-1].get_text().startswith(X.columns[weightiest])
     assert sorted(ax.collections[-1].get_offsets()[:, 0]) == sorted(found.values[:, weightiest])

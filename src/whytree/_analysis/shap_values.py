@@ -19,6 +19,7 @@ class ShapValues:
     base_values: Array  # for each row, the output that is expected of any
     data: Array  # the rows as they were given
     feature_names: list[str]
+    output_names: list[str] | str | None = None  # the classes, or the one whose score is explained
 
 
 def shap_values(model: Any, X: Any) -> ShapValues:
@@ -39,10 +40,11 @@ def shap_values(model: Any, X: Any) -> ShapValues:
     matrix = fitted.encode(table)
     values, base = shapley_values(fitted, matrix)
     base = np.tile(base, (len(matrix), 1))
+    names: Any = [str(value) for value in fitted.target.categories] or None
     if base.shape[1] == 1:
-        values, base = values[..., 0], base[:, 0]
+        values, base, names = values[..., 0], base[:, 0], names and names[-1]
     data = matrix.copy()
     if not fitted.schema.is_numeric:
         cells = pd.DataFrame(table).astype(object)
         data = cells.where(cells.notna(), np.nan).to_numpy()
-    return ShapValues(values, base, data, list(fitted.schema.names))
+    return ShapValues(values, base, data, list(fitted.schema.names), names)

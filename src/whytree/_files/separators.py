@@ -94,7 +94,7 @@ def _has_usual_delimiter(pattern: str, lines: list[str], is_first: bool) -> bool
 
 
 def _tabs_only_align(header: str, rows: list[str]) -> bool:
-    is_uneven = len({row.count("\t") for row in rows} - {0}) > 1
+    is_uneven = len({line.count("\t") for line in (header, *rows)} - {0}) > 1
     is_even_as_spaces = len({len(line.split()) for line in (header, *rows)}) == 1
     return (is_uneven and is_even_as_spaces) or all(map(_ALIGNED_NUMBERS.search, rows))
 

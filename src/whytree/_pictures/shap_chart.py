@@ -8,7 +8,7 @@ from matplotlib.lines import Line2D
 
 from whytree._analysis.shap_values import ShapValues
 from whytree._pictures.charts import axes_or_current, finish
-from whytree._pictures.palette import LINE, MUTED, scale_colour
+from whytree._pictures.palette import INK, LINE, MUTED, scale_colour
 from whytree._runtime import arguments
 from whytree._text.formats import printable, rounded
 from whytree._words import Language, Translator
@@ -49,4 +49,7 @@ def plot_shap(
     keys[say("category or blank")] = MUTED
     dots = [Line2D([], [], marker="o", linestyle="", color=colour) for colour in keys.values()]
     ax.legend(dots, list(keys), frameon=False, loc="best")
+    if (name := found.output_names) is not None:
+        name = printable(name if isinstance(name, str) else name[output])
+        ax.set_title(say("To the right speaks for {name}", name=name), color=INK)
     return finish(ax, say("SHAP value; in brackets, its mean size"), "")

@@ -53,7 +53,7 @@ class Splitter {
     fields.blanks.parentNode.hidden = !view.blanks;
     fields.blanks.querySelector("[value=spread]").hidden = !spreads;
     fields.blanks.value = (view.blanks && view.blankSide) || "";
-    byId("blank-figures").textContent = `${byId("blank-figures").dataset.words} (${view.blanks})`;
+    byId("blank-figures").textContent = `${byId("blank-figures").dataset.words} (${view.blanks ?? 0})`;
     if (view.stops) this.showNumbers(view);
     else this.showCategories(view);
   }
