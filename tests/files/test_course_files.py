@@ -182,6 +182,7 @@ def test_arff_keeps_its_declared_types():
         "note": ["it's", "007", None],
         "n": [None, 2, 3],
     }
+    assert list(read(FORMS["ARFF"])["home"].cat.categories) == ["rent", "own"]
 
 
 SURVEY = pd.DataFrame(

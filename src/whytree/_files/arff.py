@@ -56,7 +56,9 @@ def _typed(cells: pd.Series, name: str, kind: Any, time_pattern: str | None) -> 
         return _dates(cells, name, time_pattern.partition("%")[0].strip())
     if kind in ("NUMERIC", "REAL"):
         return cells.astype(np.float64)
-    return cells.astype("category")  # so that the value 1 stays a word
+    # Categories, so that the value 1 stays a word. Those that are declared keep their order.
+    declared = None if kind == "STRING" else list(dict.fromkeys(filter(None, kind)))
+    return cells.astype(pd.CategoricalDtype(declared)).cat.remove_unused_categories()
 
 
 def _dates(cells: pd.Series, name: str, pattern: str) -> pd.Series:
