@@ -1,8 +1,10 @@
 """Tables for tests: the shared ones, and seeded random ones."""
 
 import dataclasses
+import importlib
 import json
 import os
+import sys
 from pathlib import Path
 
 import numpy as np
@@ -41,6 +43,12 @@ def need_sound_sklearn(is_needed=True):
     """Before 1.9, scikit-learn's trees are no oracle for blanks or for absolute error."""
     if is_needed:
         pytest.importorskip("sklearn", "1.9")
+
+
+def onnx_runtime():
+    if sys.version_info >= (3, 15):  # so CI runs these tests on its oldest Python too
+        return pytest.importorskip("onnxruntime", reason="onnxruntime has no wheel for this Python")
+    return importlib.import_module("onnxruntime")
 
 
 def shared(path):

@@ -63,7 +63,7 @@ def test_standard_input_is_read_under_a_cap_on_address_space():
 LAY_OUT = """
 from whytree._model.layout import lay_out
 import numpy
-print(lay_out(numpy.array([-1, 0, 0, *[-1] * 2000])).size[:3])  # enough to be compiled
+print(lay_out(numpy.array([-1, 0, 0, *[-1] * 200_000])).size[:3])  # enough to be compiled
 """
 
 

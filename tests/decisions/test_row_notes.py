@@ -154,7 +154,7 @@ def test_an_ensembles_reasons_are_its_largest_contributions_to_the_answer():
     X, y = random_table(0, 300, times=False)
     model = decide(whytree.BoostedTreesClassifier(10).fit(X, y), positive="no", cost=3)
     notes = notes_of(model, X, leaf=False)
-    for first, reason in zip(notes["reason_1"], whytree.explain(model, X), strict=True):
+    for first, reason in zip(notes["reason_1"], whytree.explain(model, X, shap=True), strict=True):
         name = max(reason.contributions, key=reason.contributions.get)
         assert first.startswith(name) if reason.contributions[name] > 0 else not first
     with pytest.raises(ValueError, match="single tree"):

@@ -16,7 +16,7 @@ import pytest
 import typer.main
 
 import whytree
-from tests.support import EXAMPLES, ROOT
+from tests.support import EXAMPLES, ROOT, onnx_runtime
 from whytree._cli.main import app
 
 PAGES = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/*.md"), EXAMPLES / "README.md"])
@@ -47,6 +47,8 @@ def clone(tmp_path, monkeypatch):
 @pages(lambda page: blocks(page, "pycon"))
 def test_python_examples_print_what_the_page_shows(page, clone):
     source = "\n".join(blocks(page, "pycon"))
+    if "onnxruntime" in source:
+        onnx_runtime()
     test = doctest.DocTestParser().get_doctest(source, {}, page.name, None, 0)
     wide = "display.width", 200, "display.max_columns", 20, "display.max_colwidth", 100
     with pd.option_context(*wide):

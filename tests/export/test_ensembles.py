@@ -5,7 +5,6 @@ from dataclasses import replace
 
 import numpy as np
 import onnx
-import onnxruntime
 import pandas as pd
 import pytest
 import sqlglot
@@ -13,7 +12,14 @@ import sqlglot
 import whytree
 from tests.export.databases import run_query
 from tests.export.test_code import RUN
-from tests.support import EXAMPLES, column, fitted_on_random, probing_rows, random_table
+from tests.support import (
+    EXAMPLES,
+    column,
+    fitted_on_random,
+    onnx_runtime,
+    probing_rows,
+    random_table,
+)
 from whytree import export_onnx, export_python, export_sql
 from whytree._export import sql_dialects
 
@@ -39,7 +45,7 @@ def ensemble(kind, seed):
 def run_onnx(model, rows):
     content = export_onnx(model)
     onnx.checker.check_model(onnx.load_from_string(content), full_check=True)
-    session, feed = onnxruntime.InferenceSession(content), {}
+    session, feed = onnx_runtime().InferenceSession(content), {}
     for each in session.get_inputs():
         cells = rows[each.name]
         if each.type == "tensor(string)":

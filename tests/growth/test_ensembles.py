@@ -127,7 +127,7 @@ def test_a_damaged_ensemble_is_refused(damage, tmp_path):
 
 @pytest.mark.parametrize(
     "function",
-    ["rules", "export_text", "export_sql", "export_python", "export_dict", "draw", "plot_tree"],
+    ["rules", "export_text", "export_dict", "draw", "plot_tree"],
 )
 @pytest.mark.parametrize("name", ["forest", "boosting"])
 def test_functions_for_one_tree_point_to_the_members(name, function):
@@ -281,7 +281,7 @@ def test_the_command_line(algorithm, cli):
     for command in [
         (*fit, "--steps"),
         ("rules", "model.json"),
-        ("export", "model.json", "--format", "sql"),
+        ("export", "model.json", "--format", "dot"),
     ]:
         assert "needs a single tree" in cli(*command, code=2).err
 

@@ -48,7 +48,10 @@ def test_saved_samples_of_every_version_still_open(path):
     expected = json.loads((SAMPLES / "expected.json").read_text("utf-8"))[path.parent.name][
         path.stem
     ]
-    assert model.predict(expected["rows"]).tolist() == expected["predictions"]
+    predictions = expected["predictions"]
+    if path.stem == "poisson":  # exp's last digit depends on the processor
+        predictions = pytest.approx(predictions, rel=1e-14)
+    assert model.predict(expected["rows"]).tolist() == predictions
     trees = getattr(model, "estimators_", [model])
     assert [n for tree in trees for n in whytree.rules(tree)["rows"]] == expected["leaf_rows"]
     assert expected["parameters"].items() <= model.get_params().items()

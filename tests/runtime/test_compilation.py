@@ -69,9 +69,9 @@ def test_kernels_run_where_no_cache_can_be_written():
 import numba.core.caching, numpy
 numba.core.caching.CacheImpl._locator_classes = []
 from whytree._model.layout import lay_out
-print(lay_out(numpy.arange(2000) - 1).size[:2])
+print(lay_out(numpy.arange(200_000) - 1).size[:2])
 """
-    assert run_python(code) == "[2000 1999]"
+    assert run_python(code) == "[200000 199999]"
 
 
 @pytest.mark.parametrize(("is_terminal", "n_lines"), [(True, 1), (False, 0)])
@@ -81,7 +81,7 @@ import io, sys, numpy as np
 from whytree._growth.criteria import impurities
 from whytree._model.layout import lay_out
 sys.stderr = type("Stream", (io.StringIO,), {{"isatty": lambda _: {is_terminal}}})()
-lay_out(np.arange(2000) - 1), impurities(np.ones((9, 2)), 0)
+lay_out(np.arange(200_000) - 1), impurities(np.ones((9, 2)), 0)
 print(sys.stderr.getvalue().count("compiling"))
 """
     counts = [run_python(code, NUMBA_CACHE_DIR=str(tmp_path)) for _ in range(2)]

@@ -109,6 +109,6 @@ for _ in range({times}):
 print("numba" in sys.modules)
 """
     found = [
-        run_python(code.format(size=s, times=t)) for s, t in ((900, 1), (2000, 1), (900, 10**5))
+        run_python(code.format(size=s, times=t)) for s, t in ((900, 1), (200_000, 1), (900, 10**5))
     ]
     assert found == ["False", "True", "True"]

@@ -32,7 +32,12 @@ def summary_of(outcomes: Outcomes) -> dict[str, Any]:
         actual, outcomes.predicted, labels=range(n_classes + 1), sample_weight=rows
     )
     *rates, _ = metrics.precision_recall_fscore_support(
-        actual, outcomes.predicted, labels=range(n_classes), sample_weight=rows, zero_division=0
+        actual,
+        outcomes.predicted,
+        labels=range(n_classes),
+        average=None,
+        sample_weight=rows,
+        zero_division=0,
     )
     by_class = *rates, confusion[:n_classes].sum(axis=1)
     commonest = np.full(len(actual), outcomes.model.training_tally.argmax())

@@ -74,6 +74,11 @@ def read_table(
         if " --" in str(error):
             error.add_note("In Python, options are arguments: --skip-rows 2 is skip_rows=[2].")
         raise
+    if len(file.names) == 1:  # the commands need no notice: they miss their other columns
+        notify(
+            "The file was read as one column, {name}. If it is text with more, pass --delimiter.",
+            name=some_of(file.names),
+        )
     frame = frame.astype(dict.fromkeys(codes, "category")) if codes else frame
     return frame.set_index(file.names[0]).rename_axis(None) if file.grid.has_row_labels else frame
 
@@ -119,12 +124,6 @@ class TableFile(Header):
         with self._naming_the_file():
             self.grid = grid or _read_grid(open_source(path), options, as_written)
         super().__init__(self.label, list(self.grid.cells.columns))
-        if len(self.names) == 1 and grid is None:
-            notify(
-                "The file was read as one column, {name}. If it is text with more, pass "
-                "--delimiter.",
-                name=some_of(self.names),
-            )
 
     @property
     def row_labels(self) -> str | None:
