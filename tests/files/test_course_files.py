@@ -117,6 +117,12 @@ def test_one_column_stays_one_and_is_never_silent(text):
         assert read(text).shape == (2, 1)
 
 
+def test_a_byte_order_mark_is_no_part_of_the_text_under_any_name_of_utf16():
+    assert (
+        cells(read(("\ufeff" + FORMS["JSON"]).encode("utf-16-be"), encoding="utf-16-be")) == TABLE
+    )
+
+
 def test_a_delimiter_can_be_given():
     assert read("1 2\n3\t\t4\n", delimiter="whitespace", header_row=0).shape == (2, 2)
     assert cells(read(CSV.replace(",", "、"), delimiter="、")) == TABLE

@@ -27,6 +27,7 @@ _LARGE_BYTES = 256 << 20
 _CHUNK_BYTES = 1 << 20
 _SAMPLE_BYTES = 200_000
 _TELLING_WORD = re.compile(r"\w{0,10}[^\x00-\x7f\ufeff]\w{0,10}")  # shows a wrong guess
+_UTF16_MARKS = codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE
 _ENCODINGS = [
     "ascii",
     "utf-8",
@@ -129,6 +130,8 @@ class Source:
             raise ValueError(f"--encoding {given} is not a known encoding.") from None
         if name in ("ascii", "utf-8", "utf-8-sig"):
             return "utf-8-sig"
+        if name.startswith("utf-16") and self.head.startswith(_UTF16_MARKS):
+            name = "utf-16"  # the only one of the three that takes the mark off
         if given is None and (word := _TELLING_WORD.search(sample.decode(name, "ignore"))):
             notify(
                 "The file was read as {encoding}, which gives text such as {word}; --encoding "
