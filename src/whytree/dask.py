@@ -16,7 +16,7 @@ def fit(
 
     `target` and `sample_weight` name columns of the Dask DataFrame, and all its others are learnt
     from. The work runs on the current `distributed` client, or else on threads. The frame is read
-    twice, and must give the same rows both times.
+    twice, and once more with weights. It must give the same rows each time.
     """
     model, _ = fit_on_cluster(cluster_learner(estimator), frame, target, sample_weight)
     return estimator._adopt(model)

@@ -12,7 +12,8 @@ import whytree
 from tests.browsing import LAPTOP, PHONE, SCRIPT, assert_usable, card, english_in, tab_to
 from tests.support import EXAMPLES, LEARNERS, column, fitted_on_random, need, random_table
 from whytree import DecisionTreeClassifier, DecisionTreeRegressor, report
-from whytree._evaluation.robustness import permutation_importances, top_split_stability
+from whytree._evaluation.permutation import permutation_importances
+from whytree._evaluation.stability import top_split_stability
 from whytree._report.charts import _search_over_sizes
 from whytree._report.review import Review
 from whytree._wording.phrases import Translator

@@ -13,6 +13,7 @@ from whytree._fit.settings import (
     ReadSettings,
     ScoreName,
     Seed,
+    TimedSampleSettings,
 )
 from whytree._wording.findings import WhytreeError, findings_as_data
 
@@ -31,6 +32,7 @@ def compare(
     ] = None,
     as_json: AsJson = False,
     lang: Lang = "en",
+    sample: TimedSampleSettings,
     reading: ReadSettings,
 ) -> None:
     """Cross-validate every learner on the same folds, beside the trivial baseline."""
@@ -49,7 +51,7 @@ def compare(
     with Terminal(lang) as terminal:
         say = terminal.say
         with terminal.working(say("Comparing")):
-            dataset = load_dataset(data, columns, reading)
+            dataset = load_dataset(data, columns, sample, reading)
             if len(dataset.y) < max(folds, 6):
                 raise WhytreeError(
                     "too_few_rows",
@@ -63,6 +65,7 @@ def compare(
                 dataset.y,
                 task=dataset.kind.task,
                 cv=folds,
+                sample_weight=dataset.design,
                 scoring=scoring,
                 class_weight=class_weight_from(class_weight, dataset),
                 categorical_features=dataset.categorical or "from_dtype",

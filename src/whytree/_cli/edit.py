@@ -6,7 +6,15 @@ from typing import Annotated
 
 from whytree._cli.flags import AsJson, Data, ModelFile, PageFlags, TargetOfData
 from whytree._fit.flags import Flag, first_given
-from whytree._fit.settings import Labels, Lang, PictureFile, ReadSettings, ReportFile, TestFile
+from whytree._fit.settings import (
+    Labels,
+    Lang,
+    PictureFile,
+    ReadSettings,
+    ReportFile,
+    TestFile,
+    TimedSampleSettings,
+)
 from whytree._wording.findings import WhytreeError
 
 
@@ -50,6 +58,7 @@ def edit(
     as_json: AsJson = False,
     lang: Lang = "en",
     page: PageFlags,
+    sample: TimedSampleSettings,
     reading: ReadSettings,
 ) -> None:
     """Edit a tree by hand, and see what that costs. With no edit, open the workbench.
@@ -81,7 +90,7 @@ def edit(
                 flag=flag,
             )
         with terminal.working(terminal.say("Reading")):
-            rows = rows_for(model, open_table(data, reading, as_written=True), target)
+            rows = rows_for(model, open_table(data, reading, as_written=True), sample, target)
             test_file = None if test is None else open_table(test, reading.for_other_file(), True)
             session = EditSession.of(model, rows, test_file or test_size, seed)
         if not wanted:
@@ -98,9 +107,8 @@ def edit(
             from whytree._report.report import write_report
             from whytree._report.review import Review
 
-            X_test, y_test = session.held_out or (None, None)
             with terminal.working(terminal.say("Writing the report")):
-                review = Review(editor.model, *session.train, X_test, y_test, None, terminal.say)
+                review = Review(editor.model, session.train, session.held_out, None, terminal.say)
                 write_report(review, report, terminal.notices, command_line())
         if save is not None:
             whytree.save(editor.model, save)

@@ -4,14 +4,16 @@ from typing import Annotated
 
 from whytree._cli.flags import AsJson, Data, ModelFile, ResultFile, TargetOfData
 from whytree._fit.flags import Flag
-from whytree._fit.settings import Cost, Labels, Lang, ReadSettings
+from whytree._fit.settings import Cost, Labels, Lang, ReadSettings, TimedSampleSettings
 
 
 def evaluate(
     model_file: ModelFile,
     data: Data,
     *,
-    by: Annotated[str | None, Flag("Compare the groups of this column.", "COL")] = None,
+    by: Annotated[
+        str | None, Flag("Compare this column's values, bands or periods.", "COL")
+    ] = None,
     against: Annotated[
         str | None,
         Flag("An existing decision, and its value for a flag.", "COL[=VALUE]"),
@@ -26,6 +28,7 @@ def evaluate(
     as_json: AsJson = False,
     labels: Labels = None,
     lang: Lang = "en",
+    sample: TimedSampleSettings,
     reading: ReadSettings,
 ) -> None:
     """Score a saved model on rows whose truth is known: intervals, gains, calibration, groups."""
@@ -40,12 +43,20 @@ def evaluate(
     with Terminal(lang) as terminal:
         with terminal.working(terminal.say("Checking")):
             model, file = open_model(model_file, labels), open_table(data, reading, as_written=True)
-            X, y = scored_rows(model, file, target)
+            X, y, design = scored_rows(model, file, sample, target)
             groups = None if by is None else other_column(model, file, by).loc[y.index]
             existing = None
             if against is not None:
                 existing = existing_decision(file, *column_and_value(file, against)).loc[y.index]
             result = whytree.evaluate(
-                model, X, y, positive=positive, by=groups, against=existing, cost=cost, lang=lang
+                model,
+                X,
+                y,
+                positive=positive,
+                by=groups,
+                against=existing,
+                cost=cost,
+                sample_weight=design,
+                lang=lang,
             )
         sections.give(result, output, as_json, terminal)

@@ -4,7 +4,7 @@ from typing import Annotated
 
 from whytree._cli.flags import AsJson, Data, ModelFile, ResultFile
 from whytree._fit.flags import Flag
-from whytree._fit.settings import Labels, Lang, ReadSettings
+from whytree._fit.settings import Labels, Lang, ReadSettings, SampleSettings
 
 
 def monitor(
@@ -18,6 +18,7 @@ def monitor(
     as_json: AsJson = False,
     labels: Labels = None,
     lang: Lang = "en",
+    sample: SampleSettings,
     reading: ReadSettings,
 ) -> None:
     """Check whether new rows are still like those that the model learnt from. Needs no target."""
@@ -25,17 +26,24 @@ def monitor(
     from whytree._cli import sections
     from whytree._cli.terminal import Terminal
     from whytree._fit.inputs import check_outputs, open_model, open_table
-    from whytree._fit.model_rows import read_features
+    from whytree._fit.model_rows import unlabelled_rows
+    from whytree._model.rows import Rows
 
     check_outputs([output], [model_file, data, reference, labels])
     sections.check_format(output, as_json)
     with Terminal(lang) as terminal:
         with terminal.working(terminal.say("Checking")):
-            model, earlier = open_model(model_file, labels), None
-            X = read_features(model, open_table(data, reading, as_written=True))
+            model, old = open_model(model_file, labels), Rows(None, None)
+            new = unlabelled_rows(model, open_table(data, reading, as_written=True), sample, False)
             if reference is not None:
-                earlier = read_features(
-                    model, open_table(reference, reading.for_other_file(), True)
-                )
-            result = whytree.monitor(model, X, earlier, lang=lang)
+                file = open_table(reference, reading.for_other_file(), True)
+                old = unlabelled_rows(model, file, sample, needs_weights=True)
+            result = whytree.monitor(
+                model,
+                new.X,
+                old.X,
+                sample_weight=new.design,
+                sample_weight_reference=old.design,
+                lang=lang,
+            )
         sections.give(result, output, as_json, terminal)

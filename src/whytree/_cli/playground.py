@@ -5,7 +5,7 @@ from typing import Annotated
 
 from whytree._cli.flags import PageFlags
 from whytree._fit.flags import Flag
-from whytree._fit.settings import ColumnSettings, Lang, ReadSettings
+from whytree._fit.settings import ColumnSettings, Lang, ReadSettings, SampleSettings
 
 
 def playground(
@@ -32,7 +32,7 @@ def playground(
         scenes = built_in_scenes(say)
         with terminal.working(say("Reading")):
             if data is not None:
-                own = scene_of(load_dataset(data, columns, reading), data)
+                own = scene_of(load_dataset(data, columns, SampleSettings(), reading), data)
                 own = replace(own, notes=tuple(terminal.notices))
                 scenes = {"table": (Path(data).name, lambda _: own), **scenes}
             again = command_line(*[] if page.port else ["--port", str(listener.getsockname()[1])])

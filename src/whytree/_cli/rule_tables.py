@@ -12,7 +12,12 @@ from whytree._wording.formats import rounded
 from whytree._wording.phrases import Translator
 
 _EXCEL_FORMATS = dict.fromkeys(["share", "rate", "rate_low", "rate_high", "estimate"], "0.0%")
-_EXCEL_FORMATS |= {"rows": "#,##0", "spread_rows": "#,##0", "lift": "0.00"}
+_EXCEL_FORMATS |= {
+    "rows": "#,##0",
+    "effective_rows": "#,##0",
+    "spread_rows": "#,##0",
+    "lift": "0.00",
+}
 
 
 def excel_formats(table: pd.DataFrame) -> dict[str, str]:

@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 
 from whytree._cli.flags import ModelFile, TargetOfData
 from whytree._fit.flags import Flag
-from whytree._fit.settings import Labels, Lang, ReadSettings
+from whytree._fit.settings import Labels, Lang, ReadSettings, SampleSettings
 from whytree._wording.findings import WhytreeError
 
 
@@ -28,6 +28,7 @@ def rules(
     ] = "text",
     labels: Labels = None,
     lang: Lang = "en",
+    sample: SampleSettings,
     reading: ReadSettings,
 ) -> None:
     """List a tree's rules with real counts, and check them on held-out rows."""
@@ -51,10 +52,11 @@ def rules(
         )
     with Terminal(lang) as terminal:
         with terminal.working(terminal.say("Checking")):
-            model, X, y = open_model(model_file, labels), None, None
+            model, X, y, design = open_model(model_file, labels), None, None, None
             if data is not None:
-                X, y = scored_rows(model, open_table(data, reading, as_written=True), target)
-            table = whytree.rules(model, X, y, positive, lang=lang)
+                file = open_table(data, reading, as_written=True)
+                X, y, design = scored_rows(model, file, sample, target)
+            table = whytree.rules(model, X, y, positive, sample_weight=design, lang=lang)
         if kind == "text":
             rule_tables.print_rules(table, tree_model_of(model), positive, terminal.say)
         elif output is None:

@@ -5,7 +5,7 @@ from typing import Annotated, Any
 
 from whytree._cli.flags import ModelFile
 from whytree._fit.flags import Flag, first_given
-from whytree._fit.settings import Labels, Lang, PictureFile, ReadSettings
+from whytree._fit.settings import Labels, Lang, PictureFile, ReadSettings, SampleSettings
 from whytree._wording.findings import WhytreeError
 
 
@@ -25,6 +25,7 @@ def show(
     ] = None,
     labels: Labels = None,
     lang: Lang = "en",
+    sample: SampleSettings,
     reading: ReadSettings,
 ) -> None:
     """Print a saved tree, or an ensemble's size, and its importances."""
@@ -44,7 +45,8 @@ def show(
     with Terminal(lang) as terminal:
         model = open_model(model_file, labels)
         if distributions is not None:
-            options["X"], options["y"] = rows_for(model, open_table(distributions, reading, True))
+            rows = rows_for(model, open_table(distributions, reading, True), sample)
+            options |= {"X": rows.X, "y": rows.y, "sample_weight": rows.design}
         if picture is not None:
             whytree.draw(model, picture, max_depth=max_depth or "auto", lang=lang, **options)
         say = terminal.say

@@ -1,6 +1,7 @@
 """Fitting on a cluster: a pass to agree on bins, a pass to fill them, and then the levels."""
 
 from collections.abc import Hashable
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -15,6 +16,8 @@ from whytree._estimators.cart import DecisionTreeClassifier, DecisionTreeRegress
 from whytree._growth.binary.options import settings_for
 from whytree._growth.binned.grower import BinnedGrower
 from whytree._growth.cart import Cart
+from whytree._model.counting import leaf_sums, with_sums
+from whytree._model.design import DesignColumns, DesignRecord
 from whytree._model.model import TreeModel
 from whytree._model.sample import Outline, check_row_count
 from whytree._model.targets.classes.target import Classes
@@ -27,7 +30,7 @@ from whytree._runtime import arguments
 from whytree._runtime.progress import progress_within
 from whytree._table.encoding import categorical_mask
 from whytree._table.headers import Naming
-from whytree._table.names import suggestion
+from whytree._table.names import key_of, suggestion
 from whytree._table.schema import Column
 from whytree._wording.findings import WhytreeError
 
@@ -112,7 +115,29 @@ def fit_on_cluster(
     with progress_within(0.6, 1):
         tree = BinnedGrower(rows, reach.bins, schema, n_classes, options, units, settings).grow(map)
     tree = shrunk(prune_at(tree, learner.ccp_alpha), learner.shrinkage)
-    return TreeModel(schema, agreed.target, learner, tree), found
+    model = TreeModel(schema, agreed.target, learner, tree)
+    return model if weight is None else _weighed(model, partitions, request), found
+
+
+def _weighed(model: TreeModel, partitions: Any, request: survey.Request) -> TreeModel:
+    """With its rates by sampling weight, which take a third pass."""
+    sums = gather(for_each(_leaf_sums, partitions, shared=(model, request)), sum)
+    tree = with_sums(model.tree, model.target, sums, is_plain=False)
+    if np.isclose(n_draws := float(tree.effective_rows[0]), tree.rows[0], 1e-12):
+        return model
+    columns = DesignColumns(weight=key_of(request.weight))
+    return replace(
+        model,
+        tree=tree,
+        design=DesignRecord(columns, n_draws, tuple(model.training_tally.tolist())),
+    )
+
+
+def _leaf_sums(partition: pd.DataFrame, model: TreeModel, request: survey.Request) -> Any:
+    if not (weights := request.weights_in(partition)).any():
+        return 0
+    sample = model.sample(partition[request.features], partition[request.target], weights).present()
+    return leaf_sums(model.tree, model.router.leaves(sample.matrix)[0], sample, sample.weights)
 
 
 def _request(

@@ -3,6 +3,7 @@
 from typing import Any
 
 from whytree._estimators.unwrap import model_of, with_model
+from whytree._model.given_rows import rows_given
 from whytree._tuning.cut_offs import goal_from
 from whytree._tuning.deciding import decided
 from whytree._wording.findings import WhytreeError
@@ -20,6 +21,9 @@ def decide(
     min_sensitivity: float | None = None,
     min_specificity: float | None = None,
     confidence: float = 0.9,
+    sample_weight: Any = None,
+    frequency: bool = False,
+    groups: Any = None,
 ) -> Any:
     """A copy of a classifier that gives a row `positive` if its probability is above a cut-off.
 
@@ -38,6 +42,8 @@ def decide(
     min_sensitivity, min_specificity : float
         A rate that must hold on new rows, with `confidence`. X and y are either held-out rows, or
         just the training rows, which are then predicted out of fold.
+    sample_weight, frequency, groups
+        How X was sampled, as for `evaluate`.
     """
     fitted = model_of(model)
     fitted.target.require_classes("A decision")
@@ -53,4 +59,5 @@ def decide(
     )
     if X is None and y is not None:
         raise WhytreeError("needs_rows", "y was given without X.")
-    return with_model(model, decided(fitted, positive, goal, X, y))
+    rows = None if X is None else rows_given(fitted, X, y, sample_weight, frequency, groups)[0]
+    return with_model(model, decided(fitted, positive, goal, rows))

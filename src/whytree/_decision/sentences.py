@@ -1,15 +1,11 @@
 """A model's decision, and what it does to some rows, in words."""
 
-from typing import TYPE_CHECKING
-
 from whytree._model.cut_off import CutOff
+from whytree._model.predictions import Predictions
 from whytree._model.targets.classes.scores import FlagCounts
 from whytree._model.targets.target import Target
 from whytree._wording.formats import class_name, fine_percent, percent, rounded
 from whytree._wording.phrases import Translator
-
-if TYPE_CHECKING:
-    pass
 
 
 def cut_off_sentence(target: Target, say: Translator) -> str:
@@ -61,16 +57,27 @@ def _purpose(cut: CutOff, label: str, say: Translator) -> list[str]:
 
 
 def effect_sentences(
-    flags: FlagCounts, label: str, cost: float | None, say: Translator
+    predictions: Predictions, positive: int, cost: float | None, say: Translator
 ) -> list[str]:
+    """The counts are of real rows, and the shares and costs are by weight."""
+    real, flags = (
+        FlagCounts.of_real_rows(predictions, positive),
+        FlagCounts.of(predictions, positive),
+    )
+    label = class_name(predictions.model.target, positive)
+
+    def share(part: float, whole: float) -> str:
+        text = percent(part / whole)
+        return text if predictions.weighting.weights is None else say("{rate} by weight", rate=text)
+
     lines = [
         say(
             "It flags {flagged:,} of the {rows:,} rows ({share}), with {false:,} false "
             "{false:alarm/alarms}.",
-            flagged=flags.flagged,
-            rows=flags.rows,
-            share=percent(flags.flagged / flags.rows),
-            false=flags.false_alarms,
+            flagged=real.flagged,
+            rows=real.rows,
+            share=share(flags.flagged, flags.rows),
+            false=real.false_alarms,
         )
     ]
     if flags.positives:
@@ -78,11 +85,11 @@ def effect_sentences(
             say(
                 "Of the {n:,} that are {label}, it catches {caught:,} ({share}) and misses "
                 "{missed:,}.",
-                n=flags.positives,
+                n=real.positives,
                 label=label,
-                caught=flags.caught,
-                share=percent(flags.caught / flags.positives),
-                missed=flags.missed,
+                caught=real.caught,
+                share=share(flags.caught, flags.positives),
+                missed=real.missed,
             )
         )
     if cost is not None:

@@ -150,18 +150,22 @@ class TreeWording:
         return words.get(mark.how, "") if mark else ""
 
     def estimates_note(self) -> str:
-        """Why the estimates are not the plain figures of the rows, if they are not."""
-        return {
+        """What the figures are of, and why the estimates differ from them, unless all is plain."""
+        say, name = self.say, self.model.design.columns.weight
+        why = {
             None: "",
-            "shrinkage": self.say(
-                "Counts, rates and means are of real rows. Each estimate is shrunk towards those "
-                "above it, the more so the fewer its rows."
+            "shrinkage": say(
+                "Each estimate is shrunk towards those above it, the more so the fewer its rows."
             ),
-            "teacher": self.say(
-                "Counts, rates and means are of real rows. The splits and estimates were learnt "
-                "from a teacher model."
-            ),
+            "teacher": say("The splits and estimates were learnt from a teacher model."),
         }[self.model.learner.estimates_by]
+        figures = why and say("Counts, rates and means are of real rows.")
+        if self.model.is_weighted:
+            figures = say(
+                "Counts are of real rows. Rates, means and shares are weighted by {name}.",
+                name=printable(name or "sample_weight"),
+            )
+        return say(" ").join(filter(None, [figures, why]))
 
     def why_not_plain(self, node: int) -> str:
         """Why the node predicts other than its real rows would, if it does."""

@@ -21,6 +21,7 @@ from whytree._editing.values import code_of, threshold_of
 from whytree._estimators.unwrap import estimator_of, tree_model_of, with_model
 from whytree._model.conditions import branches, rule_of
 from whytree._model.cut_off import CutOff, CutOffGoal
+from whytree._model.given_rows import rows_given
 from whytree._model.model import TreeModel
 from whytree._model.sample import Sample
 from whytree._model.split import SPREAD, Split
@@ -48,8 +49,18 @@ LIMITS = (
 )
 
 
-def edit(model: Any, X: Any, y: Any, sample_weight: Any = None) -> "Editor":
+def edit(
+    model: Any,
+    X: Any,
+    y: Any,
+    sample_weight: Any = None,
+    *,
+    frequency: bool = False,
+    groups: Any = None,
+) -> "Editor":
     """An editor for a fitted tree. Every count and estimate will be that of these rows.
+
+    `sample_weight`, `frequency` and `groups` tell how they were sampled, as for `evaluate`.
 
     Examples
     --------
@@ -59,8 +70,9 @@ def edit(model: Any, X: Any, y: Any, sample_weight: Any = None) -> "Editor":
     >>> edit(model, X, y).split(0, "age <= 50").model.predict({"age": 55}).tolist()
     [9.0]
     """
-    fitted = widened_for(tree_model_of(model), X)
-    sample = fitted.training_sample(X, y, sample_weight).for_many_fits()
+    rows = rows_given(fitted := tree_model_of(model), X, y, sample_weight, frequency, groups)[0]
+    fitted = widened_for(fitted, rows.X)
+    sample = fitted.training_sample(*rows).for_many_fits()
     if not fitted.has_counts_of(sample):
         fitted = replace(fitted, source=None, held_out=None, fidelity=None)
     return Editor(estimator_of(model), rebuilt(fitted, Sketch.of(fitted.tree)[0], sample), sample)

@@ -9,6 +9,7 @@ import pandas as pd
 from whytree._description.tree_wording import TreeWording
 from whytree._estimators.unwrap import tree_model_of, with_model
 from whytree._model.conditions import walk
+from whytree._model.given_rows import rows_given
 from whytree._pruning.reduced_error import prune_by_validation
 from whytree._runtime import arguments
 from whytree._wording.phrases import Language, Translator
@@ -33,7 +34,9 @@ def prune(
     """
     arguments.one_of("method", method, ("post", "pre"))
     fitted = tree_model_of(model)
-    sample = fitted.learner.weigh(fitted.sample(X_val, y_val, sample_weight))
+    sample = fitted.learner.weigh(
+        fitted.sample(*rows_given(fitted, X_val, y_val, sample_weight)[0])
+    )
     if (cut := fitted.target.cut_off) and cut.cost:
         costs = np.where(sample.y == cut.positive, cut.cost, 1.0)
         sample = replace(sample, weights=sample.weights * costs)

@@ -29,7 +29,9 @@ def rebuilt(
         tree = prune_at(tree, learner.ccp_alpha, prefix.splits_in(tree))
     tree = old.target.with_set_answers(tree) if tree.decided else tree
     counted = finished(tree, old.learner, sample)
-    new = replace(old, tree=counted.tree, profiles=counted.profiles, is_resampled=False)
+    new = replace(
+        old, tree=counted.tree, profiles=counted.profiles, design=counted.design, is_resampled=False
+    )
     _tell_of_breaches(old, new)
     return new
 

@@ -106,10 +106,14 @@ def _joined(settings: Mapping[str, Any]) -> str:
     return ",".join(f"{name}={value}" for name, value in settings.items())
 
 
-def as_python(edits: Iterable[Edit]) -> str:
-    """A function. Users' text enters it only through `repr`."""
-    lines = ["def edited(model, X, y):", "    editor = whytree.edit(model, X, y)"]
+def as_python(edits: Iterable[Edit], sampling: Mapping[str, Any]) -> str:
+    """A function, which gives `edit` the `sampling`. Users' text enters it only through `repr`."""
+
+    def written(arguments: Mapping[str, Any]) -> list[str]:
+        return [f"{name}={value!r}" for name, value in arguments.items()]
+
+    given = ", ".join(["model", "X", "y", *written(sampling)])
+    lines = ["def edited(model, X, y):", f"    editor = whytree.edit({given})"]
     for edit in edits:
-        arguments = ", ".join(f"{name}={value!r}" for name, value in edit["arguments"].items())
-        lines.append(f"    editor = editor.{edit['edit']}({arguments})")
+        lines.append(f"    editor = editor.{edit['edit']}({', '.join(written(edit['arguments']))})")
     return "\n".join([*lines, "    return editor.model\n"])

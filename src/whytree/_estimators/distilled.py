@@ -33,9 +33,8 @@ class _Distilled(TreeEstimator):
         sample = learner.prepare(X, y, sample_weight).for_many_fits()
         model, transfer_set = fit_tree(learner, sample), learner.transfer_set(learner.weigh(sample))
         real, taught = transfer_set.real, transfer_set.outputs[: len(transfer_set.real.y)]
-        self._adopt_grown(
-            replace(model, fidelity=_fidelity(model.outputs(real.matrix), taught)), sample
-        )
+        fidelity = _fidelity(model.outputs(real.matrix), taught, real.weights)
+        self._adopt_grown(replace(model, fidelity=fidelity), sample)
         limits = {
             "max_depth": None,
             "min_samples_leaf": 1,
@@ -64,7 +63,7 @@ class _Distilled(TreeEstimator):
             raise AttributeError("A tree that was pruned or tuned afterwards has no fidelity_.")
         return fidelity
 
-    def compare_with_teacher(self, X: Any, y: Any) -> pd.Series:
+    def compare_with_teacher(self, X: Any, y: Any, sample_weight: Any = None) -> pd.Series:
         """On held-out rows: the `fidelity`; the skill of the `tree`, its `teacher` and a plain
         `cart` of its size; and `lead_kept`, the tree's share of the teacher's lead over CART.
 
@@ -76,27 +75,28 @@ class _Distilled(TreeEstimator):
                 "teacher_not_saved",
                 "The teacher is not saved or pickled with the tree. Fit it again.",
             )
-        sample, (teacher, plain) = model.sample(X, y), self._rivals
+        sample, (teacher, plain) = model.sample(X, y, sample_weight), self._rivals
+        truths, weights = model.target.as_outputs(sample.y), sample.design.relative_weights
         outputs = {
             "tree": model.outputs(sample.matrix),
             "teacher": teacher.outputs(sample.matrix, model.table(X)),
             "cart": plain.outputs(sample.matrix),
         }
         skills = {
-            name: squared_error_skill(model.target.as_outputs(sample.y), each, plain.tree.value[0])
+            name: squared_error_skill(truths, each, plain.tree.value[0], weights)
             for name, each in outputs.items()
         }
         lead = skills["teacher"] - skills["cart"]
         kept = (skills["tree"] - skills["cart"]) / lead if lead > 0 else np.nan
-        fidelity = _fidelity(outputs["tree"], outputs["teacher"])
+        fidelity = _fidelity(outputs["tree"], outputs["teacher"], weights)
         return pd.Series({"fidelity": fidelity, **skills, "lead_kept": kept})
 
 
-def _fidelity(outputs: Array, taught: Array) -> float:
-    scale = abs(taught).max() or 1.0
+def _fidelity(outputs: Array, taught: Array, weights: Array | None) -> float:
+    scale, usual = abs(taught).max() or 1.0, np.average(taught, 0, weights)
     error, spread = (
-        np.sum((each / scale) ** 2).round(20)
-        for each in (outputs - taught, taught - taught.mean(axis=0))
+        np.average(np.sum((each / scale) ** 2, axis=1), weights=weights).round(24)
+        for each in (outputs - taught, taught - usual)
     )
     return float(r2(error, spread, 2))
 

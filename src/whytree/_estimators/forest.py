@@ -8,6 +8,7 @@ from sklearn.base import RegressorMixin
 
 from whytree._estimators.ensemble_estimator import EnsembleClassifier, EnsembleEstimator
 from whytree._growth.ensembles.forest import Forest
+from whytree._model.design import PLAIN
 from whytree._model.ensemble import Ensemble
 from whytree._model.widening import with_unused_values
 
@@ -26,7 +27,9 @@ class _Forest(EnsembleEstimator):
             earlier = replace(with_unused_values(self._model, X), learner=learner).with_cut_off(
                 None
             )
-            given = earlier.unweighed_training_sample(X, y, sample_weight)
+            given = earlier.unweighed_training_sample(
+                X, y, PLAIN if sample_weight is None else sample_weight
+            )
         else:
             given = learner.prepare(X, y, sample_weight)
         sample = learner.weigh(given)

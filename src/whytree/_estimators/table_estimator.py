@@ -74,9 +74,7 @@ class TableEstimator(BaseEstimator, ABC, Generic[Fitted]):
         from whytree._tuning.deciding import decided_on  # which most fits never load
 
         positive, *goal = self._decision
-        return self._adopt(
-            cast(Fitted, decided_on(model, positive, CutOffGoal(*goal), sample.matrix, sample))
-        )
+        return self._adopt(cast(Fitted, decided_on(model, positive, CutOffGoal(*goal), sample)))
 
     def _adopt(self, model: Fitted) -> Self:
         """Become the fitted estimator of `model`."""

@@ -15,7 +15,7 @@ from sklearn.utils.validation import check_is_fitted
 from whytree._estimators.tree_estimator import TreeEstimator
 from whytree._estimators.unwrap import model_of
 from whytree._model.cut_off import CutOff, CutOffGoal
-from whytree._model.folds import make_folds
+from whytree._model.folds import sklearn_folds
 from whytree._model.model import TreeModel
 from whytree._model.tree import Tree
 from whytree._runtime import arguments
@@ -117,11 +117,9 @@ class TunedTreeCV(MetaEstimatorMixin, BaseEstimator):
         def as_estimator(tree: Tree) -> TreeEstimator:
             return copy.copy(base)._adopt(TreeModel(sample.schema, sample.target, learner, tree))
 
-        scorer = Scorer(
-            self.scoring, learner, table, sample, sample_weight is not None, as_estimator
-        )
+        scorer = Scorer(self.scoring, learner, table, sample, as_estimator)
         split_on = sample.y if arguments.is_whole(self.cv) else scorer.y  # numbers are quicker
-        folds = make_folds(self.cv, table, split_on, learner.kind, groups)
+        folds = sklearn_folds(self.cv, table, split_on, learner.kind, groups)
         search = Search(learner, scorer, self.param_grid, self.max_leaves)
         results = search.run(folds, n_threads)
         self.best_index_ = choose(results, self.rule, max_leaves)

@@ -1,6 +1,5 @@
 """Setting rows beside each other: group against group, and the model against another decision."""
 
-from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -11,43 +10,10 @@ from whytree._model.targets.target import Target
 from whytree._runtime.arrays import Array
 from whytree._statistics.intervals import rate_columns
 from whytree._table.identity import UNSEEN, plain
-from whytree._table.values import factorize, kind_of, to_floats
+from whytree._table.values import factorize
 from whytree._wording.findings import WhytreeError, notify
 
-MAX_GROUPS = 1000
-_MOST_NUMBERS, _N_RANGES = 20, 5  # a column with more numbers than the first is cut into ranges
 PASSED, FLAGGED, UNDECIDED = range(3)  # what an existing decision did with a row
-
-
-def groups_of(column: pd.Series) -> tuple[Array, list[Any]]:
-    """Each row's group, and the groups' values in order. Blanks come last, as None."""
-    positions, values = factorize(column)
-    if kind_of(column) == "number" and len(values) > _MOST_NUMBERS:
-        positions, values = _ranges(to_floats(column, "number", str(column.name)))
-    elif len(values) > MAX_GROUPS:
-        raise WhytreeError(
-            "too_many_groups",
-            "Column {column!r} has {n:,} values, but the limit is {limit:,} groups. Merge the rare "
-            "ones.",
-            column=column.name,
-            n=len(values),
-            limit=MAX_GROUPS,
-        )
-    elif not isinstance(column.dtype, pd.CategoricalDtype):
-        values = list(map(plain, values))
-        order = sorted(range(len(values)), key=lambda at: (isinstance(values[at], str), values[at]))
-        positions = np.append(np.argsort(order), -1)[positions]
-        values = [values[at] for at in order]
-    return np.where(positions < 0, len(values), positions).astype(np.int64), [*values, None]
-
-
-def _ranges(numbers: Array) -> tuple[Array, list[str]]:
-    is_blank = np.isnan(numbers)
-    cuts = np.quantile(numbers[~is_blank], np.arange(1, _N_RANGES) / _N_RANGES, method="lower")
-    cuts = np.unique(cuts)
-    ends = [repr(cut).removesuffix(".0") for cut in cuts.tolist()]
-    names = [f"<= {ends[0]}", *(f"> {a}, <= {b}" for a, b in pairwise(ends)), f"> {ends[-1]}"]
-    return np.where(is_blank, -1, np.searchsorted(cuts, numbers)), names
 
 
 def group_table(
@@ -110,9 +76,9 @@ def swap_table(predictions: Predictions, positive: int, existing: Array) -> pd.D
     sets = (
         2 * (predictions.predicted != positive) + (existing == PASSED) + 4 * (existing == UNDECIDED)
     )
-    rows = predictions.totals(sets, 8)[:4]
-    figures = rate_columns(predictions.totals(sets, 8, predictions.actual == positive)[:4], rows)
+    weights = predictions.weighting.sums(sets, 8)[:4]
+    figures = rate_columns(predictions.weighting, predictions.actual == positive, sets, 8)
     index = pd.Index(["both", "model only", "existing only", "neither"], name="flagged_by")
-    table = pd.DataFrame(figures, index)
-    table.insert(1, "share", rows / max(rows.sum(), 1))
+    table = pd.DataFrame({name: each[:4] for name, each in figures.items()}, index)
+    table.insert(1, "share", weights / (weights.sum() or 1))
     return table

@@ -3,24 +3,25 @@
 from dataclasses import asdict, dataclass
 from typing import Any
 
-import numpy as np
 import pandas as pd
-from pandas.api.types import is_scalar
 
 from whytree._description.tree_wording import TreeWording
 from whytree._estimators.unwrap import model_of
 from whytree._evaluation import comparisons
+from whytree._evaluation.bands import groups_of
+from whytree._evaluation.periods import period_table
 from whytree._evaluation.risk_tables import RiskTables
 from whytree._evaluation.sections import EvaluationSections
 from whytree._model.conditions import leaf_rules
+from whytree._model.design import Design
+from whytree._model.given_rows import is_own_column, rows_given
 from whytree._model.lost_columns import check_for_lost_columns
 from whytree._model.model import Model, TreeModel
 from whytree._model.predictions import Predictions
 from whytree._model.sample import Sample
 from whytree._model.targets.classes.scores import FlagCounts
 from whytree._runtime import arguments
-from whytree._table.frames import as_series, as_table
-from whytree._table.names import column_named, key_of
+from whytree._table.names import key_of
 from whytree._wording.findings import WhytreeError, warn
 from whytree._wording.phrases import Language, Translator
 from whytree._wording.sections import SectionedResult, keeping_findings
@@ -35,6 +36,7 @@ class Evaluation(SectionedResult):
     calibration: pd.DataFrame
     groups: pd.DataFrame
     swaps: pd.DataFrame
+    periods: pd.DataFrame
     _decision: dict[str, Any] | None
 
 
@@ -48,9 +50,13 @@ def evaluate(
     by: Any = None,
     against: Any = None,
     cost: float | None = None,
+    sample_weight: Any = None,
+    frequency: bool = False,
+    groups: Any = None,
+    time: Any = None,
     lang: Language = "en",
 ) -> Evaluation:
-    """Score a model on held-out rows: `scores`, `gains`, `calibration`, `groups` and `swaps`.
+    """Score a model on held-out rows: `scores`, `gains`, `calibration`, and the comparisons below.
 
     Parameters
     ----------
@@ -62,26 +68,37 @@ def evaluate(
         An existing decision, as the model's classes or as true for a flag.
     cost : float
         How many false alarms a missed positive costs. By default, as in the model's decision.
+    sample_weight : a column of X, a value for each row, or 1
+        How many of the population each row stands for. A model that was fitted with unequal
+        weights needs it; 1 says that these rows have none.
+    frequency : bool
+        Whether `sample_weight` counts identical rows instead.
+    groups : a column of X, or a value for each row
+        Whose row each is. Intervals allow for the rows of a group being alike.
+    time : the same
+        Give the scores and the drift of each period.
+
+    A column of X that `fit` used as the weight, count, group or time is used so again.
     """
-    fitted = model_of(model)
-    X, (groups, existing) = _set_apart(fitted, X, by=by, against=against)
-    sample = fitted.sample(X, y)
+    fitted, design = model_of(model), (sample_weight, frequency, groups)
+    rows, columns = rows_given(fitted, X, y, *design, time=time, by=by, against=against)
+    sample, by = fitted.sample(*rows), columns.get("by")
     check_for_lost_columns(fitted, sample.matrix)
     predictions, evaluation = evaluate_sample(
-        fitted, sample, Translator(lang), positive, cost, groups, existing
+        fitted, sample, Translator(lang), positive, cost, by, columns.get("against")
     )
     by_leaf = None
     if isinstance(fitted, TreeModel) and predictions.leaves is not None:
-        by_leaf = predictions.totals(predictions.leaves, len(fitted.tree))
+        by_leaf = predictions.weighting.counts(predictions.leaves, len(fitted.tree))
     if fitted.was_grown_on(sample, by_leaf):
         warn(
             "scored_on_training_rows",
             "The model was grown from these very rows, or some, so the figures flatter it.",
         )
-    if groups is not None and not _is_own_column(fitted, groups.name):
+    if by is not None and not is_own_column(fitted.schema, by.name):
         from whytree._screening.proxies import warn_of_proxies  # which grows trees
 
-        warn_of_proxies(fitted, sample.matrix, groups)
+        warn_of_proxies(fitted, sample.matrix, by)
     return evaluation
 
 
@@ -108,7 +125,7 @@ def evaluate_sample(
     elif cut and cut.positive == code:
         cost = cut.cost
 
-    marks, names = (None, []) if by is None else comparisons.groups_of(by)
+    marks, names = (None, []) if by is None else groups_of(by)
     if against is not None and code is not None:
         marks = comparisons.decisions_of(against, model.target, code) + (
             0 if marks is None else 3 * marks
@@ -122,51 +139,36 @@ def evaluate_sample(
             predictions, code, marks, _group_index(model, by, names, say)
         )
 
-    risks, scores = RiskTables(predictions, code), model.scoring.scores(predictions, code)
+    periods = period_table(model, sample, code, say)
+    return predictions, evaluation_of(
+        predictions, sample.design, code, cost, say, (groups, swaps, periods), by
+    )
+
+
+def evaluation_of(
+    predictions: Predictions,
+    design: Design,
+    positive: int | None,
+    cost: float | None,
+    say: Translator,
+    compared: tuple[pd.DataFrame, pd.DataFrame, pd.DataFrame] | None = None,
+    by: pd.Series | None = None,
+) -> Evaluation:
+    """`compared` has the tables of groups, swap sets and periods."""
+    model, compared = (
+        predictions.model,
+        compared or (pd.DataFrame(), pd.DataFrame(), pd.DataFrame()),
+    )
+    risks, scores = RiskTables(predictions, positive), model.scoring.scores(predictions, positive)
     table = pd.DataFrame(scores.values(), pd.Index(list(scores), name="score"))
-    gains = _with_rules(risks.gains(cost or 1.0), model, say)
-    flags = None if code is None else FlagCounts.of(predictions, code)
-    tables = table, gains, risks.calibration(), groups, swaps
-    sections = EvaluationSections(predictions, code, flags, cost, say).of(*tables, by)
-    return predictions, Evaluation(sections, *tables, _decision(model, code, flags, cost))
-
-
-def _set_apart(model: Model, X: Any, **wanted: Any) -> tuple[Any, list[pd.Series | None]]:
-    """X without the columns that are there only to be named, and the column for each argument."""
-    if all(given is None for given in wanted.values()):
-        return X, [None] * len(wanted)
-    table, spare = as_table(X), []
-    frame = pd.DataFrame(table, copy=False)
-    columns: list[pd.Series | None] = []
-    for argument, given in wanted.items():
-        if given is None:
-            columns.append(None)
-        elif is_scalar(given) or (isinstance(given, tuple) and given in frame.columns):
-            keys = list(map(key_of, frame.columns))
-            names = keys if isinstance(table, pd.DataFrame) else model.schema.names
-            column = frame.iloc[:, column_named(given, names, keys)]
-            spare += [] if _is_own_column(model, column.name) else [column.name]
-            columns.append(column)
-        else:
-            columns.append(_one_per_row(argument, given, len(frame)))
-    return frame.drop(columns=spare) if spare else table, columns
-
-
-def _is_own_column(model: Model, name: Any) -> bool:
-    return key_of(name) in (model.schema.given_names or map(str, range(len(model.schema))))
-
-
-def _one_per_row(argument: str, given: Any, n_rows: int) -> pd.Series:
-    given = as_series(given)
-    if np.ndim(given) != 1 or len(given) != n_rows:
-        raise WhytreeError(
-            "bad_argument",
-            "{name} must name a column of X, or hold a value for each of its {n:,} rows.",
-            name=argument,
-            n=n_rows,
-        )
-    column = given if isinstance(given, pd.Series) else pd.Series(given)
-    return column.rename(argument) if column.name is None else column
+    tables = (
+        table,
+        _with_rules(risks.gains(cost or 1.0), model, say),
+        risks.calibration(),
+        *compared,
+    )
+    sections = EvaluationSections(predictions, design, positive, cost, say).of(*tables, by)
+    return Evaluation(sections, *tables, _decision(predictions, positive, cost))
 
 
 def _group_index(model: Model, by: pd.Series, values: list[Any], say: Translator) -> pd.Index:
@@ -176,18 +178,20 @@ def _group_index(model: Model, by: pd.Series, values: list[Any], say: Translator
 
 
 def _with_rules(gains: pd.DataFrame, model: Model, say: Translator) -> pd.DataFrame:
-    if gains.empty or not isinstance(model, TreeModel):
+    if gains.index.name != "node" or not isinstance(model, TreeModel):
         return gains
     wording, rules = TreeWording(model, say), dict(leaf_rules(model.tree))
     return gains.assign(rule=[wording.rule(rules[leaf]) for leaf in gains.index])
 
 
 def _decision(
-    model: Model, positive: int | None, flags: FlagCounts | None, cost: float | None
+    predictions: Predictions, positive: int | None, cost: float | None
 ) -> dict[str, Any] | None:
-    """As plain data, for JSON."""
-    if positive is None or flags is None:
+    """As plain data, for JSON. The counts are of real rows, and the rest is by weight."""
+    if positive is None:
         return None
+    model, flags = predictions.model, FlagCounts.of(predictions, positive)
+    real = FlagCounts.of_real_rows(predictions, positive)
     cut = (
         model.target.cut_off
         if model.target.cut_off and model.target.cut_off.positive == positive
@@ -198,9 +202,10 @@ def _decision(
         "positive": model.target.decode(positive),
         "threshold": cut and cut.threshold,
         "aim": cut and cut.aim and asdict(cut.aim),
-        **asdict(flags),
-        "missed": flags.missed,
-        "false_alarms": flags.false_alarms,
+        **asdict(real),
+        "missed": real.missed,
+        "false_alarms": real.false_alarms,
+        "flagged_share": flags.flagged / flags.rows,
         "cost": cost,
         **dict(zip(names, [None] * 3 if cost is None else flags.costs(cost), strict=True)),
     }

@@ -21,41 +21,45 @@ class RiskTables:
 
     def __init__(self, predictions: Predictions, positive: int | None) -> None:
         self.predictions, self.positive, self.model = predictions, positive, predictions.model
-        self.scoring = self.model.scoring
+        self.scoring, self.weighting = self.model.scoring, predictions.weighting
         self.risk, self.truth = self.scoring.risks(predictions, positive)
 
     def calibration(self) -> pd.DataFrame:
         """By band of risk, from the lowest. A regression tree has a band for each leaf."""
-        if isinstance(self.model, TreeModel) and self.scoring.calibrates_by_leaf:
+        if self.predictions.leaves is not None and self.scoring.calibrates_by_leaf:
             table = self._by_leaf[::-1]
-            return table[table["rows"] > 0]
-        return self._by_band(None)
+            return self._shown(table[table["rows"] > 0])
+        return self._shown(self._by_band(None))
+
+    def _shown(self, table: pd.DataFrame) -> pd.DataFrame:
+        """Without weights, the rows tell the shares."""
+        return table.drop(columns="share") if self.weighting.weights is None else table
 
     def gains(self, cost: float) -> pd.DataFrame:
-        """By leaf or, for an ensemble, by band, from the highest risk."""
+        """By leaf or, for many trees, by band, from the highest risk."""
         model, cut = self.model, self.model.target.cut_off
         if not self.scoring.can_rank(self.positive):
             return pd.DataFrame()
-        if isinstance(model, TreeModel):
+        if self.predictions.leaves is not None:
             table = self._by_leaf
         else:
             is_flagged = self.predictions.predicted == self.positive
             is_one_cut = model.target.n_outputs == 2 or (cut and cut.positive == self.positive)
             table = self._by_band(is_flagged if is_one_cut else None)[::-1]
-        n_above = table["rows"].cumsum()
-        table = table.assign(cumulative_share=n_above / self.predictions.n_rows)
+        shares, table = table["share"].to_numpy(), self._shown(table)
+        above = shares.cumsum() / shares.cumsum()[-1]
         if self.positive is None:
-            return table
-        caught, n_positives = table["positives"].cumsum(), table["positives"].sum()
-        false_alarms = ratio(n_above - caught, self.predictions.n_rows - n_positives)
+            return table.assign(cumulative_share=above)
+        caught = np.nancumsum(shares * table["rate"].to_numpy())
+        rate, false_alarms = caught[-1], ratio(above - caught, above[-1] - caught[-1])
         # No cut-off can lie between two leaves of the same probability.
         can_cut = np.append(-np.diff(table["predicted"]) > CLASS_TIE, True)
-        losses = (cost * (n_positives - caught) + n_above - caught) / self.predictions.n_rows
         return table.assign(
-            caught=ratio(caught, n_positives),
-            lift=ratio(table["rate"], n_positives / self.predictions.n_rows),
-            ks=np.where(can_cut, abs(ratio(caught, n_positives) - false_alarms), np.nan),
-            cost=np.where(can_cut, losses, np.nan),
+            cumulative_share=above,
+            caught=ratio(caught, rate),
+            lift=ratio(table["rate"], rate),
+            ks=np.where(can_cut, abs(ratio(caught, rate) - false_alarms), np.nan),
+            cost=np.where(can_cut, (cost * (rate - caught) + above - caught).clip(0), np.nan),
         )
 
     @cached_property
@@ -71,16 +75,17 @@ class RiskTables:
         return _frame({name: each[leaves] for name, each in figures.items()}, leaves, "node")
 
     def _by_band(self, is_flagged: Array | None) -> pd.DataFrame:
-        """Bands of about equal rows, none of which straddles the cut-off."""
-        predictions = self.predictions
+        """Bands of about equal weight, none of which straddles the cut-off."""
+        weighting = self.weighting
         levels, ranks = np.unique(self.risk, return_inverse=True)
         bands = np.arange(len(levels))
         if len(levels) > _N_BANDS:
-            rows = predictions.totals(ranks, len(levels))
-            bands = ((rows.cumsum() - rows / 2) * _N_BANDS / predictions.n_rows).astype(np.int64)
+            rows = weighting.sums(ranks, len(levels))
+            bands = ((rows.cumsum() - rows / 2) * _N_BANDS / weighting.total).astype(np.int64)
+            bands = bands.clip(max=_N_BANDS - 1)
         bands = bands[ranks] if is_flagged is None else 2 * bands[ranks] + is_flagged
-        sizes = predictions.totals(bands, 2 * _N_BANDS)
-        risks = ratio(predictions.totals(bands, 2 * _N_BANDS, self.risk), sizes)
+        sizes = weighting.sums(bands, 2 * _N_BANDS)
+        risks = ratio(weighting.sums(bands, 2 * _N_BANDS, self.risk), sizes)
         figures = {"predicted": risks, **self._figures(bands, risks)}
         if is_flagged is not None:
             figures = {"flagged": np.arange(len(sizes)) % 2 == 1, **figures}
@@ -88,7 +93,9 @@ class RiskTables:
         return _frame(figures, 1 + np.arange(np.count_nonzero(sizes)), "band")
 
     def _figures(self, parts: Array, centres: Array) -> dict[str, Array]:
-        return self.scoring.observed(self.predictions, (self.risk, self.truth), parts, centres)
+        figures = self.scoring.observed(self.predictions, (self.risk, self.truth), parts, centres)
+        shares = self.weighting.sums(parts, len(centres)) / self.weighting.total
+        return {"rows": figures["rows"], "share": shares} | figures
 
 
 def _frame(figures: dict[str, Array], index: Array, name: str) -> pd.DataFrame:

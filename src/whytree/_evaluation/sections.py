@@ -1,14 +1,16 @@
 """The words around an evaluation's tables."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import pandas as pd
 
 from whytree._decision.sentences import decision_sentences, effect_sentences
 from whytree._evaluation.score_tables import score_names, scores_section
+from whytree._model.design import Design
 from whytree._model.model import TreeModel
 from whytree._model.predictions import Predictions
 from whytree._model.targets.classes.scores import FlagCounts
+from whytree._statistics.weighting import kish_rows
 from whytree._wording.formats import class_name, printable, rounded
 from whytree._wording.phrases import Translator
 from whytree._wording.sections import AMOUNT, COUNT, RATIO, SCORE, SHARE, WORDS, Form, Section
@@ -19,8 +21,8 @@ Shown = dict[str, tuple[str, Form]]
 @dataclass
 class EvaluationSections:
     predictions: Predictions
+    design: Design
     positive: int | None
-    flags: FlagCounts | None
     cost: float | None
     say: Translator
 
@@ -36,23 +38,73 @@ class EvaluationSections:
         calibration: pd.DataFrame,
         groups: pd.DataFrame,
         swaps: pd.DataFrame,
+        periods: pd.DataFrame,
         by: pd.Series | None,
     ) -> list[Section]:
-        sections = [self._decision(self.flags)] if self.flags else []
-        n_rows = self.predictions.n_rows
-        sections.append(scores_section(scores, self.model, self.positive, n_rows, self.say))
+        sections = [] if self.positive is None else [self._decision(self.positive)]
+        section = scores_section(
+            scores, self.model, self.positive, self.predictions.n_rows, self.say
+        )
+        sections.append(replace(section, notes=[*section.notes, *self._design_notes()]))
+        sections += [] if periods.empty else [self._periods(periods)]
         sections += [] if gains.empty else [self._gains(gains)]
         sections += [] if calibration.index.name == "node" else [self._calibration(calibration)]
         sections += [] if by is None else [self._groups(groups, str(by.name))]
         return sections + ([] if swaps.empty else [self._swaps(swaps)])
 
-    def _decision(self, flags: FlagCounts) -> Section:
+    def _design_notes(self) -> list[str]:
+        say, design, notes = self.say, self.design, []
+        if (weights := design.relative_weights) is not None:
+            notes.append(
+                say(
+                    "Scores, rates and shares are weighted by {name}, and counts are of real rows. "
+                    "With these weights, the rows are worth {n:,.0f}.",
+                    name=printable(design.columns.weight or "sample_weight"),
+                    n=kish_rows(weights.sum(), weights @ weights),
+                )
+            )
+        if design.groups is not None:
+            notes.append(
+                say(
+                    "The intervals allow for the {n:,} {n:group/groups} of {name}.",
+                    n=design.n_groups,
+                    name=printable(design.columns.group or "groups"),
+                )
+            )
+        return notes
+
+    def _periods(self, table: pd.DataFrame) -> Section:
+        say, main = self.say, self.model.scoring.period_score
+        names, name = score_names(say), printable(str(getattr(self.design.times, "name", "")))
+        shown = {
+            "period": (name, WORDS),
+            **self._levels(),
+            main: (names[main], self.words.score),
+            "low": (say("95% interval"), self.words.score),
+            **{key: (names[key], SCORE) for key in ("sensitivity", "ppv")},
+            "psi": ("PSI", SCORE),
+            "verdict": (say("drift"), WORDS),
+        }
+        note = say("PSI measures how far the shares of the leaves have moved since training.")
+        return Section("periods", say("By period"), [note], table, shown)
+
+    def _levels(self) -> Shown:
+        say = self.say
+        return {
+            "rows": (say("rows"), COUNT),
+            "predicted": (say("predicted"), self.words.level),
+            "rate": (say("{label} rate", label=self.label), SHARE),
+            "actual": self.words.observed_columns().get("actual", ("", AMOUNT)),
+            "flag_rate": (say("flagged"), SHARE),
+        }
+
+    def _decision(self, positive: int) -> Section:
         say, cut = self.say, self.target.cut_off
         if cut and cut.positive == self.positive:
             rule = decision_sentences(self.target, say)
         else:
             rule = [say("A row counts as flagged when it is predicted {label}.", label=self.label)]
-        effects = effect_sentences(flags, self.label, self.cost, say)
+        effects = effect_sentences(self.predictions, positive, self.cost, say)
         return Section("decision", say("Decision"), rule + effects)
 
     def _by_risk(self) -> Shown:
@@ -64,6 +116,7 @@ class EvaluationSections:
             "flagged": (say("flag"), Form({True: "*", False: ""}.__getitem__, side="<")),
             "predicted": (say("predicted"), self.words.level),
             "rows": (say("rows"), COUNT),
+            "share": (say("share"), SHARE),
             "positives": (self.label or say("right"), COUNT),
             "rate": (say("rate"), SHARE),
             "actual": own.get("actual", ("", AMOUNT)),
@@ -98,11 +151,7 @@ class EvaluationSections:
         say, names, own = self.say, score_names(self.say), self.words.observed_columns()
         shown: Shown = {
             "group": (name, WORDS),
-            "rows": (say("rows"), COUNT),
-            "predicted": (say("predicted"), self.words.level),
-            "rate": (say("{label} rate", label=self.label), SHARE),
-            "actual": own.get("actual", ("", AMOUNT)),
-            "flag_rate": (say("flagged"), SHARE),
+            **self._levels(),
             "low": (say("95% interval"), SHARE),
             "flag_ratio": (say("flag ratio"), RATIO),
             "pass_ratio": (say("pass ratio"), RATIO),
@@ -132,11 +181,7 @@ class EvaluationSections:
         by_key = dict(zip(table.index, words, strict=True))
         shown = {"flagged_by": (say("flagged by"), WORDS._replace(text=by_key.__getitem__))}
         shown |= {"rows": (say("rows"), COUNT), "share": (say("share"), SHARE)} | self._by_risk()
-        rows, caught = table["rows"].tolist(), table["positives"].tolist()
-        own, other = (
-            FlagCounts(sum(rows), sum(caught), rows[0] + rows[at], caught[0] + caught[at])
-            for at in (1, 2)
-        )
+        own, other = _flags_by_each(table["rows"].tolist(), table["positives"].tolist())
         notes = [
             say(
                 "The model flags {flagged:,} and catches {caught:,}. The existing decision flags "
@@ -148,8 +193,19 @@ class EvaluationSections:
             )
         ]
         if self.cost is not None and own.rows:
-            ours, theirs = (rounded(each.costs(self.cost)[0], 3) for each in (own, other))
+            both = _flags_by_each(
+                table["share"].tolist(), (table["share"] * table["rate"]).fillna(0).tolist()
+            )
+            ours, theirs = (rounded(each.costs(self.cost)[0], 3) for each in both)
             notes.append(
                 say("Their costs per row are {ours} and {theirs}.", ours=ours, theirs=theirs)
             )
         return Section("swaps", say("Swap sets against the existing decision"), notes, table, shown)
+
+
+def _flags_by_each(rows: list[float], caught: list[float]) -> list[FlagCounts]:
+    """Of the model and of the existing decision, from the four swap sets."""
+    return [
+        FlagCounts(sum(rows), sum(caught), rows[0] + rows[at], caught[0] + caught[at])
+        for at in (1, 2)
+    ]

@@ -99,9 +99,9 @@ def _new_path(n_levels: int, n_points: int, n_columns: int, width: int, n_rows: 
 
 
 def _nodes_of(model: Model, start: Array | None) -> tuple[Nodes, Array]:
-    """With the expected outputs. Boosting's weights are hessians, so there real rows count."""
+    """With the expected outputs. Boosting's weights are hessians, so there sampling weights count."""
     trees, joined = model.all_trees, join(model.all_trees)
-    amounts = joined.weight if start is None else joined.rows.astype(np.float64)
+    amounts = joined.weight if start is None else joined.weighted_rows.astype(np.float64)
     is_root, routes = joined.parent < 0, Router(joined).routes
     cover = amounts / np.where(is_root, amounts, joined.sum_children(amounts)[joined.parent])
     roots = np.flatnonzero(is_root)

@@ -8,8 +8,9 @@ import pandas as pd
 
 from whytree._estimators.tuning import TunedTreeCV
 from whytree._estimators.unwrap import estimator_of
+from whytree._fit.procedure import Trained
 from whytree._fit.small_tree import SmallTree
-from whytree._fit.training import ScoredModel, Trained
+from whytree._fit.training import ScoredModel
 from whytree._wording.formats import figure, percent, rounded
 from whytree._wording.phrases import Translator
 from whytree._wording.tables import lined_up

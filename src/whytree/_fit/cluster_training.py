@@ -14,8 +14,10 @@ from whytree._fit.dataset import Dataset, Roles
 from whytree._fit.from_settings import estimator_from
 from whytree._fit.inputs import roles_from
 from whytree._fit.model_rows import report_blank_targets
+from whytree._fit.procedure import Trained
 from whytree._fit.settings import FitSettings
-from whytree._fit.training import ScoredModel, Trained, held_out_share, rows_scored
+from whytree._fit.training import ScoredModel, rows_scored
+from whytree._fit.validation import held_out_share
 from whytree._growth.cart import Cart
 from whytree._model.labels import labelled
 from whytree._model.targets.classes.encoding import (
@@ -47,7 +49,7 @@ def fit_folder(path: str, settings: FitSettings, say: Translator) -> ScoredModel
     with cluster(settings.cluster.scheduler, flags.n_jobs):
         frame = open_folder(path)
         held_out = settings.test_size if test is None else open_folder(str(test))
-        roles = roles_from(settings.columns, Header(path, list(frame.columns)))
+        roles = roles_from(settings.columns, settings.sample, Header(path, list(frame.columns)))
         with stage(say("Reading")):
             data, n_rows = _look_over(frame, roles, path)
         learner = cluster_learner(estimator_from(data, flags))
@@ -87,7 +89,7 @@ def _train(
         results = results or score_on_cluster(model, frame, target)[1]
     n_blanks = pd.Series({column.name: column.n_blanks for column in found.columns})
     warn_of_blanks(n_blanks / found.n_rows)
-    trained = Trained(labelled(model, data.labels), data.X, data.y, "none")
+    trained = Trained(labelled(model, data.labels), data.rows, "none")
     scores = rows_scored(found.n_rows, n_held, n_repeated=None) | results
     return ScoredModel(trained, n_rows, n_blanks.tolist(), data.left_out, scores)
 

@@ -1,10 +1,9 @@
 """`compare`: every learner on the same folds."""
 
-import time
 from collections.abc import Iterator
+from time import perf_counter
 from typing import Any, NamedTuple
 
-import numpy as np
 import pandas as pd
 from sklearn.base import clone
 from sklearn.dummy import DummyClassifier, DummyRegressor
@@ -14,13 +13,15 @@ from whytree._estimators.algorithms import estimator_for
 from whytree._estimators.multiway import C45Classifier, ID3Classifier
 from whytree._estimators.tuning import TunedTreeCV
 from whytree._fit.small_tree import most_leaves, shrunk_cart
-from whytree._model.folds import make_folds
+from whytree._model.folds import check_room, folds, sklearn_folds
+from whytree._model.given_rows import rows_given
 from whytree._model.inputs import as_target
 from whytree._model.sample import Sample
 from whytree._model.targets.kinds import kind_for
+from whytree._runtime import arguments
 from whytree._runtime.progress import progress_to, report_progress
 from whytree._statistics.scores import squared_error_skill
-from whytree._table.frames import as_table, take_rows
+from whytree._table.frames import take_rows
 from whytree._tuning.sklearn_scorers import scored_class, scorer_for, takes_weights
 from whytree._wording.findings import WhytreeError, collect_findings
 from whytree._wording.phrases import Language, Translator
@@ -33,8 +34,7 @@ class _Rows(NamedTuple):
     table: Any
     y: Any
     sample: Sample  # with the weights of the classes
-    groups: Any
-    weights: Any  # of the classes, where the score takes them
+    weights: Any  # of the rows and the classes, where the score takes them
 
     def weighting(self, rows: Any) -> dict[str, Any]:
         return {} if self.weights is None else {"sample_weight": self.weights[rows]}
@@ -47,7 +47,10 @@ def compare(
     task: str = "auto",
     cv: Any = 5,
     scoring: Any = None,
+    sample_weight: Any = None,
+    frequency: bool = False,
     groups: Any = None,
+    time: Any = None,
     class_weight: Any = None,
     categorical_features: Any = "from_dtype",
     random_state: int = 0,
@@ -61,9 +64,10 @@ def compare(
     which is 1 minus its squared error over the baseline's. ID3 and CART are pruned by `TunedTreeCV`
     inside each training fold, and C4.5 by its own method. The forest and boosting have their
     default settings, and show what a readable tree costs; all their leaves are counted. A
-    `class_weight` counts in the scores too.
+    `class_weight` counts in the scores too. `sample_weight`, `frequency` and `groups` are as for
+    `evaluate`, and with a `time` the folds look only forward.
     """
-    table = as_table(X)
+    (table, y, design), _ = rows_given(None, X, y, sample_weight, frequency, groups, time=time)
     y = as_target(y, len(table))
     kind = kind_for(task, y)
     offered = estimator_for("cart", kind)().get_params()
@@ -72,26 +76,31 @@ def compare(
     # Check the input, and raise any notice about it, once and not in every fold.
     checker = estimator_for("cart", kind)(**shared)
     learner = checker._learner()
-    sample = learner.prepare(table, y)
+    sample = learner.prepare(table, y, design)
     y = sample.target.decode_all(sample.y)
-    folds = make_folds(cv, table, y, kind, groups, random_state)
+    if cv is None or arguments.is_whole(cv):
+        check_room(cv := 5 if cv is None else cv, design.n_groups or len(y))
+        divisions = folds(y, cv, kind, random_state, design)
+    else:
+        divisions = sklearn_folds(cv, table, y, kind, design.groups)
     # The rarer class is that of the whole table, whichever it is in one fold.
     if sample.target.categories and (label := scored_class(scoring, y)) is not None:
         scoring = scorer_for(checker, scoring, label)
     sample = learner.weigh(sample)
     weights: Any = sample.weights
-    if class_weight is None or not takes_weights(check_scoring(checker, scoring)):
+    is_weighted = class_weight is not None or design.relative_weights is not None
+    if not is_weighted or not takes_weights(check_scoring(checker, scoring)):
         weights = None
 
     learners = dict(_learners(sample, shared, scoring, n_jobs, random_state, Translator(lang)))
-    rows = _Rows(table, y, sample, groups, weights)
+    rows = _Rows(table, y, sample, weights)
     results: list[dict[str, float]] = []
     for learner in learners.values():
         runs = []
-        for train, test in folds:
+        for train, test in divisions:
             with progress_to(None), collect_findings():
                 runs.append(_run(learner, rows, train, test, scoring, random_state))
-            report_progress((len(results) + len(runs) / len(folds)) / len(learners))
+            report_progress((len(results) + len(runs) / len(divisions)) / len(learners))
         results.append(_summary(pd.DataFrame(runs)))
     return pd.DataFrame(results, index=pd.Index(learners, name="model"))
 
@@ -128,19 +137,17 @@ def _learners(
 def _run(
     learner: Any, rows: _Rows, train: Any, test: Any, scoring: Any, seed: int
 ) -> dict[str, float]:
-    table, y, _, groups, _ = rows
-    model, X_train = clone(learner), take_rows(table, train)
+    y, design = rows.y[train], rows.sample.design.take(train)
+    model, X = clone(learner), take_rows(rows.table, train)
     if isinstance(model, TunedTreeCV):
-        inner_groups = None if groups is None else np.asarray(groups)[train]
-        n_units = len(train if inner_groups is None else set(inner_groups))
-        kind = type(rows.sample.target)
+        kind, n_units = type(rows.sample.target), design.n_groups or len(y)
         # R² needs two rows in a fold.
         n_folds = min(_INNER_FOLDS, n_units if kind.strata(y) is not None else max(2, n_units // 2))
-        model.cv = make_folds(n_folds, X_train, y[train], kind, inner_groups, seed)
-    start = time.perf_counter()
-    is_baseline = isinstance(model, DummyClassifier)  # which has no `class_weight`
-    model.fit(X_train, y[train], **rows.weighting(train) if is_baseline else {})
-    seconds = time.perf_counter() - start
+        model.cv = folds(y, n_folds, kind, seed, design)
+    start = perf_counter()
+    is_baseline = isinstance(model, DummyClassifier | DummyRegressor)  # with no `class_weight`
+    model.fit(X, y, **rows.weighting(train) if is_baseline else {"sample_weight": design})
+    seconds = perf_counter() - start
     model = getattr(model, "best_estimator_", model)  # as a search has a score of its own
 
     trees = [model] if hasattr(model, "get_depth") else getattr(model, "estimators_", [])

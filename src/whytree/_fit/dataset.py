@@ -1,5 +1,6 @@
 """From a file and the roles of its columns to a table that is ready to learn from."""
 
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal
@@ -10,13 +11,17 @@ import pandas as pd
 from whytree._estimators.unwrap import model_of
 from whytree._files.reading import Header, TableFile
 from whytree._files.text import normalized
+from whytree._fit.design_columns import check_one_role_each, with_design, with_guessed_group
 from whytree._fit.model_rows import screened, without_blank_targets
+from whytree._model.design import PLAIN, Design, DesignColumns
 from whytree._model.labels import labelled
 from whytree._model.model import Model
+from whytree._model.rows import Rows
 from whytree._model.targets.classes.target import Classes
 from whytree._model.targets.kinds import kind_for
 from whytree._model.targets.target import Target
 from whytree._screening.columns import is_identifier
+from whytree._screening.people import is_named_for_a_person
 from whytree._table.identity import plain
 from whytree._table.ordering import in_natural_order
 from whytree._table.schema import Spelling
@@ -34,6 +39,11 @@ class Dataset:
     labels: dict[str, dict[str, str]]
     spellings: dict[str, Spelling]
     ignored: pd.DataFrame = field(default_factory=pd.DataFrame)  # to look for their proxies
+    design: Design = PLAIN
+
+    @property
+    def rows(self) -> Rows:
+        return Rows(self.X, self.y, self.design)
 
     def annotate(self, estimator: Any) -> Model:
         """The estimator's model with the labels, and with how the file wrote each column."""
@@ -59,6 +69,8 @@ class Roles:
     task: str
     ignored: list[str]
     orders: dict[str, list[str] | None]  # of the values of a column, or None for the natural one
+    design: DesignColumns
+    people: list[str]  # the columns that are named as a person's identifier is
 
     @classmethod
     def of(
@@ -71,15 +83,21 @@ class Roles:
         categorical: list[str] | Literal["all"],
         labels: dict[str, dict[str, str]],
         orders: dict[str, list[str] | None],
+        design: dict[str, Any],
     ) -> "Roles":
-        """Names are the file's own. With no `features`, all other columns are."""
+        """Names are the file's own. With no `features`, all other columns are.
+
+        `design` has the column in each role that was named, which may be None.
+        """
         if target in features:
             raise WhytreeError(
                 "target_among_features",
                 "The target {column!r} cannot also be in --features.",
                 column=target,
             )
-        names = [name for name in features or file.names if name != target and name not in ignored]
+        check_one_role_each(columns := DesignColumns(**design), target, features)
+        others = [name for name in file.names if name not in (target, *columns.names.values())]
+        names = [name for name in features or others if name not in ignored]
         if not names:
             raise WhytreeError(
                 "no_features",
@@ -98,19 +116,30 @@ class Roles:
         codes = named | set(names if categorical == "all" else ())
         codes |= {target} if task == "classification" else set()
         suspects = [] if features else [name for name in names if name not in named]
-        return cls(target, names, codes, suspects, labels, task, ignored, orders)
+        people = [n for n in others if is_named_for_a_person(n) and n not in (*features, *orders)]
+        if design.get("group", "") is None or set(names) <= set(people):
+            people = []
+        return cls(target, names, codes, suspects, labels, task, ignored, orders, columns, people)
 
     def read(self, file: TableFile, drops_mistyped: bool = True) -> Dataset:
         """Rows whose target looks mistyped are named, and with `drops_mistyped` left out."""
-        X, spellings = file.infer([*self.features, self.target], self.codes)
+        design, people = with_guessed_group(self.design, file, self.people)
+        features = [name for name in self.features if name not in people]
+        X, spellings = file.infer([*features, self.target], self.codes)
         y, row_labels = X.pop(self.target), file.row_labels
-        identifiers = [
-            name for name in self.suspects if name == row_labels or is_identifier(X[name])
-        ]
         for name, order in self.orders.items():
             X[name] = _ordered(X[name], order, self.labels.get(name, {}))
-        data = self.dataset(*without_blank_targets(X, y, file), identifiers, spellings)
-        data.X, data.y = screened(data.X, data.y, data.kind, file, drops_mistyped)
+        rows = with_design(*without_blank_targets(X, y, file), file, design)
+        screened_on = rows.X if design.count else X  # as a count makes a line's values repeat
+        identifiers = [
+            name
+            for name in self.suspects
+            if name in X and (name == row_labels or is_identifier(screened_on[name]))
+        ]
+        spare = [name for name in people if name in self.features and name != design.group]
+        data = self.dataset(rows.X, rows.y, identifiers, spellings, spare)
+        rows = Rows(data.X, data.y, rows.design)
+        data.X, data.y, data.design = screened(rows, data.kind, file, drops_mistyped)
         data.ignored = pd.DataFrame(index=X.index)
         for name in self.ignored:
             # That a column is a mess may be just why it is ignored.
@@ -119,17 +148,23 @@ class Roles:
         return data
 
     def dataset(
-        self, X: pd.DataFrame, y: pd.Series, identifiers: list[str], spellings: dict[str, Spelling]
+        self,
+        X: pd.DataFrame,
+        y: pd.Series,
+        identifiers: list[str],
+        spellings: dict[str, Spelling],
+        people: Sequence[str] = (),
     ) -> Dataset:
-        left_out = identifiers if len(identifiers) < len(self.features) else []
-        if left_out:
+        """`people` are identifiers that X lacks already."""
+        dropped = identifiers if len(identifiers) < X.shape[1] else []
+        if left_out := [*dropped, *people]:
             notify(
                 "identifiers_left_out",
                 "Left out, as they look like identifiers or free text: {columns:some}. To keep "
                 "one, list it in --features.",
                 columns=left_out,
             )
-            X = X.drop(columns=left_out)
+            X = X.drop(columns=dropped)
         is_coded = self.task == "auto" and self.target in self.codes
         kind = kind_for(Classes.task if is_coded else self.task, y)
         _check_variety(y)

@@ -6,6 +6,7 @@ from typing import Any
 from whytree._fit.dataset import Dataset
 from whytree._model.cut_off import CutOffGoal
 from whytree._model.model import Model
+from whytree._model.rows import Rows
 from whytree._model.targets.classes.target import Classes
 from whytree._tuning.cost_score import CostScore
 from whytree._tuning.cut_offs import threshold_of
@@ -58,6 +59,5 @@ class Decision:
     def needs_rows(self) -> bool:
         return threshold_of(self.goal) is None
 
-    def apply(self, model: Model, X: Any = None, y: Any = None) -> Model:
-        rows = (X, y) if self.needs_rows else (None, None)
-        return decided(model, self.positive, self.goal, *rows)
+    def apply(self, model: Model, rows: Rows | None = None) -> Model:
+        return decided(model, self.positive, self.goal, rows if self.needs_rows else None)

@@ -1,38 +1,49 @@
 """`fit`: from a table to a checked model, for Python and for the command line."""
 
 from numbers import Real
+from pathlib import Path
 from typing import Any
 
+import numpy as np
 from pandas.api.types import is_hashable
 
 from whytree._estimators.unwrap import estimator_of
+from whytree._files.reading import TableFile
 from whytree._files.writing import as_written, output_format, write_table
 from whytree._fit.decision import Decision
 from whytree._fit.flags import called, first_given, settings_of
 from whytree._fit.from_settings import estimator_from, goal_of, hand_of, sizing_from
 from whytree._fit.inputs import (
-    check_one_test,
     check_outputs,
     is_path,
     open_table,
     refuse_reading_flags,
     roles_from,
 )
+from whytree._fit.procedure import Procedure
 from whytree._fit.result import FitResult
 from whytree._fit.review import review_fit
 from whytree._fit.settings import FitSettings
 from whytree._fit.training import ScoredModel, train_and_score
+from whytree._fit.validation import check_plan
 from whytree._runtime import arguments
+from whytree._runtime.arrays import Array
 from whytree._runtime.progress import stage
 from whytree._table.names import suggestion
 from whytree._wording.findings import WhytreeError, collect_findings
 from whytree._wording.phrases import Message, Translator, locale_language
 
-_SKLEARN_NAMES = {"random_state": "seed", "cv": "folds", "monotonic_cst": "monotonic"}
+_SKLEARN_NAMES = {
+    "random_state": "seed",
+    "cv": "folds",
+    "monotonic_cst": "monotonic",
+    "sample_weight": "weight",
+    "frequency": "count",
+}
 
 
 def fit(data: Any, target: Any = None, **settings: Any) -> FitResult:
-    """Read a table, grow the best small tree or the one asked for, and score it on held-out rows.
+    """Read a table, grow the best small tree or the one asked for, and score it on unseen rows.
 
     Parameters
     ----------
@@ -104,30 +115,41 @@ def _fit_here(data: Any, settings: FitSettings, say: Translator) -> ScoredModel:
     goal, hand = goal_of(settings.decision), hand_of(settings.by_hand)
     sizing = sizing_from(settings.learner, settings.validation is not None)
     with stage(say("Reading")):
-        file = open_table(data, reading, columns.has_codes or save_test is not None)
-        dataset = roles_from(columns, file).read(file, drops_mistyped=sizing.is_automatic)
+        has_codes = columns.has_codes or settings.sample.group is not None
+        file = open_table(data, reading, has_codes or save_test is not None)
+        dataset = roles_from(columns, settings.sample, file).read(
+            file, drops_mistyped=sizing.is_automatic
+        )
         test, validation = (
             None if other is None else open_table(other, reading.for_other_file(), True, label)
             for label, other in (("test", settings.test), ("validation", settings.validation))
         )
     estimator = estimator_from(dataset, settings.learner)
     decision = Decision.about(dataset, settings.decision.positive, goal) if goal else None
-    with stage(say("Growing")):
-        others = test or settings.test_size, validation
-        scored = train_and_score(dataset, estimator, sizing, *others, say.lang, decision, hand)
+    procedure = Procedure(dataset, estimator, sizing, validation, decision, hand, say.lang)
+    scored = train_and_score(procedure, settings, test)
     if save_test is not None:
-        if not len(scored.test_index):
-            raise WhytreeError(
-                "no_rows_held_out", "--save-test needs held-out rows. Pass --test-size 0.25."
-            )
-        write_table(as_written(file, output_format(save_test)).iloc[scored.test_index], save_test)
+        _save_test(file, scored.test_index, dataset.design.columns.count, save_test)
     return scored
+
+
+def _save_test(file: TableFile, positions: Array, count: str | None, path: Path) -> None:
+    """A line that counts several rows is written with as many as were held out."""
+    if not len(positions):
+        raise WhytreeError(
+            "no_rows_held_out", "--save-test needs held-out rows. Pass --test-size 0.25."
+        )
+    lines, counts = np.unique(positions, return_counts=True)
+    table = as_written(file, output_format(path)).iloc[lines]
+    if count is not None:
+        table = table.assign(**{table.columns[file.names.index(count)]: counts})
+    write_table(table, path)
 
 
 def _check(data: Any, settings: FitSettings) -> None:
     """Refuse, before any work, the settings that do not go together."""
     test, learner = settings.test, settings.learner
-    check_one_test(test, settings.test_size)
+    check_plan(settings)
     if isinstance(test, Real):
         arguments.refuse("test", test, Message("a path or a table (a share is test_size)"))
     _check_reading(data, settings)
@@ -187,7 +209,10 @@ def _check_for_cluster(data: Any, settings: FitSettings) -> None:
             "A cluster reads a Parquet folder or file. For a Dask DataFrame, use whytree.dask.fit.",
         )
     refuse_reading_flags(settings.reading)
-    local = {"report": settings.report, "save_test": settings.save_test}
+    local: dict[str, Any] = {"report": settings.report, "save_test": settings.save_test} | vars(
+        settings.sample
+    )
+    local["validate"] = settings.validate not in (None, "holdout")
     local_flag = _flag_for_one_tree(settings) or first_given(
         local | {"ordered": settings.columns.ordered} | vars(settings.decision)
     )

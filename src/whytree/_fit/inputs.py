@@ -9,6 +9,8 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any, TypeGuard
 
+import pandas as pd
+
 from whytree._estimators.model_file import load
 from whytree._estimators.unwrap import model_of
 from whytree._files.archive import file_of
@@ -18,8 +20,9 @@ from whytree._files.options import ReadOptions
 from whytree._files.reading import Header, TableFile
 from whytree._files.source import Source
 from whytree._fit.dataset import Dataset, Roles
+from whytree._fit.design_columns import named_in
 from whytree._fit.flags import first_given
-from whytree._fit.settings import ColumnSettings, ReadSettings
+from whytree._fit.settings import ColumnSettings, ReadSettings, SampleSettings
 from whytree._model.labels import labelled
 from whytree._model.model import Model
 from whytree._runtime import arguments
@@ -112,13 +115,20 @@ def open_model(path: Path, labels: Path | Mapping[Any, Any] | None) -> Model:
     return model if labels is None else labelled(model, read_labels(labels))
 
 
-def load_dataset(path: str, flags: ColumnSettings, reading: ReadSettings) -> Dataset:
+def load_dataset(
+    path: str, flags: ColumnSettings, sample: SampleSettings, reading: ReadSettings
+) -> Dataset:
     file = open_table(path, reading, as_written=flags.has_codes)
-    return roles_from(flags, file).read(file)
+    return roles_from(flags, sample, file).read(file)
 
 
-def roles_from(flags: ColumnSettings, file: Header) -> Roles:
+def roles_from(flags: ColumnSettings, sample: SampleSettings, file: Header) -> Roles:
+    design = named_in(sample, file)
     target = file.find(key_of(flags.target)) if flags.target is not None else file.last_named
+    if flags.target is None and target in design.values():
+        target = next(
+            (name for name in reversed(file.names) if name not in design.values()), target
+        )
     labels = {file.find(name): each for name, each in read_labels(flags.labels).items()}
     features, ignored = _columns(file, flags.features), _columns(file, flags.ignore)
     is_all = flags.categorical == ["all"] and not file.has("all")
@@ -132,6 +142,7 @@ def roles_from(flags: ColumnSettings, file: Header) -> Roles:
         categorical,
         labels,
         _orders(file, flags.ordered),
+        design,
     )
 
 
@@ -176,6 +187,9 @@ def _columns(file: Header, given: list[str] | None) -> list[str]:
 
 def class_weight_from(spec: Any, data: Dataset) -> Any:
 
+    if spec == "balanced" and (weights := data.design.relative_weights) is not None:
+        totals = pd.Series(weights).groupby(data.y.to_numpy()).sum()  # an estimator counts rows
+        return {plain(label): float(totals.mean() / total) for label, total in totals.items()}
     if spec is None or spec == "balanced":
         return spec
     labels = data.labels.get(str(data.y.name), {})

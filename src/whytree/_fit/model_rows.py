@@ -8,8 +8,16 @@ import pandas as pd
 
 from whytree._files.reading import TableFile
 from whytree._files.text import normalized
+from whytree._fit.design_columns import (
+    any_column,
+    check_one_role_each,
+    remembered_design,
+    with_design,
+)
+from whytree._fit.settings import SampleSettings
 from whytree._model.lost_columns import check_for_lost_columns
 from whytree._model.model import Model
+from whytree._model.rows import Rows
 from whytree._model.targets.target import Target
 from whytree._table.encoding import has_unknown_type
 from whytree._table.identity import plain
@@ -53,8 +61,10 @@ def features_for(model: Model, file: TableFile) -> pd.DataFrame:
     return X
 
 
-def rows_for(model: Model, file: TableFile, target: str | None = None) -> tuple[Any, pd.Series]:
-    """X and y for a fitted model. `target` names the file's own target column, if it differs."""
+def rows_for(
+    model: Model, file: TableFile, flags: SampleSettings, target: str | None = None
+) -> Rows:
+    """For a fitted model. `target` names the file's own target column, if it differs."""
     column, X = model.target, features_for(model, file)
     if target is None and _is_last_column_the_target(model, file):
         target = file.last_named
@@ -65,7 +75,9 @@ def rows_for(model: Model, file: TableFile, target: str | None = None) -> tuple[
             column=target,
         )
     y = file.read_as([column], None if target is None else [file.find(target)]).iloc[:, 0]
-    return without_blank_targets(X, y, file)
+    design = remembered_design(model, file, flags)
+    check_one_role_each(design, column.name if target is None else file.find(target), [])
+    return with_design(*without_blank_targets(X, y, file), file, design)
 
 
 def _is_last_column_the_target(model: Model, file: TableFile) -> bool:
@@ -77,9 +89,18 @@ def _is_last_column_the_target(model: Model, file: TableFile) -> bool:
     return not is_feature and len(file.names) > len(model.schema)
 
 
-def scored_rows(model: Model, file: TableFile, target: str | None = None) -> tuple[Any, pd.Series]:
+def scored_rows(
+    model: Model, file: TableFile, flags: SampleSettings, target: str | None = None
+) -> Rows:
     """`rows_for`, with a notice of any target that looks mistyped."""
-    return screened(*rows_for(model, file, target), model.learner.kind, file, False)
+    return screened(rows_for(model, file, flags, target), model.learner.kind, file, False)
+
+
+def unlabelled_rows(
+    model: Model, file: TableFile, flags: SampleSettings, needs_weights: bool
+) -> Rows:
+    design = remembered_design(model, file, flags, needs_weights)
+    return with_design(read_features(model, file), None, file, design)
 
 
 def other_column(model: Model, file: TableFile, name: str) -> pd.Series:
@@ -90,10 +111,7 @@ def other_column(model: Model, file: TableFile, name: str) -> pd.Series:
     ]
     if own:
         return file.read_as(own[:1]).iloc[:, 0]
-    try:
-        return file.infer([name])[0][name]
-    except WhytreeError:  # such as codes that mix numbers and words
-        return file.infer([name], [name])[0][name]
+    return any_column(file, name)
 
 
 def existing_decision(file: TableFile, name: str, flag: str | None) -> pd.Series:
@@ -146,21 +164,19 @@ def without_blank_targets(X: Any, y: pd.Series, file: TableFile) -> tuple[Any, p
     return X[~is_blank], whole_if_possible(y[~is_blank].infer_objects())
 
 
-def screened(
-    X: Any, y: pd.Series, kind: type[Target], file: TableFile, drops_mistyped: bool
-) -> tuple[Any, pd.Series]:
+def screened(given: Rows, kind: type[Target], file: TableFile, drops_mistyped: bool) -> Rows:
     """Name the rows whose target looks mistyped, by their numbers in the file."""
-    rows = kind.mistyped_rows(y)
+    rows = kind.mistyped_rows(y := given.y)
     numbers = file.grid.cells.index[y.index[rows]]
     is_doubted = ~numbers.isin(list(file.options.keep_rows))
     rows, numbers = rows[is_doubted], numbers[is_doubted]
     if not len(rows):
-        return X, y
+        return given
     fields = {
         "column": y.name,
         "values": list(map(plain, y.iloc[rows].unique())),
-        "n": len(rows),
-        "rows": numbers.tolist(),
+        "n": numbers.nunique(),
+        "rows": numbers.unique().tolist(),
         "file": file.label,
     }
     if not drops_mistyped:
@@ -170,7 +186,7 @@ def screened(
             "is unlike all its other values, and sways the results. If that is a slip, correct it.",
             **fields,
         )
-        return X, y
+        return given
     notify(
         "mistyped_target",
         "The target {column!r} is {values:some} in {n:row/rows} {rows:some} of {file}, which is "
@@ -178,5 +194,4 @@ def screened(
         "it is true, pass --keep-rows.",
         **fields,
     )
-    is_kept = ~np.isin(np.arange(len(y)), rows)
-    return X[is_kept], y[is_kept]
+    return given.take(np.delete(np.arange(len(y)), rows))

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import cached_property
 from html import escape
 from typing import Any
 
@@ -14,9 +15,11 @@ from whytree._editing.history import words_of
 from whytree._estimators.unwrap import tree_model_of
 from whytree._evaluation.evaluate import Evaluation
 from whytree._evaluation.score_tables import confusion_table, scores_section
+from whytree._evaluation.stability import stability_section
 from whytree._fit.choice_text import choice_as_data, choice_text, teaching_text
 from whytree._fit.settings import FitSettings
 from whytree._fit.training import ScoredModel
+from whytree._model.design import ROLES
 from whytree._model.model import TreeModel
 from whytree._rules.flagged import flagged_rules
 from whytree._runtime.arrays import Array
@@ -31,7 +34,7 @@ from whytree._wording.findings import (
 )
 from whytree._wording.formats import as_plain_data, class_name, printable
 from whytree._wording.phrases import Translator
-from whytree._wording.sections import for_notebook
+from whytree._wording.sections import Section, for_notebook
 from whytree._wording.tables import lined_up, paragraphs
 
 _MOST_FLAGGED_SHOWN = 12
@@ -46,10 +49,11 @@ class FitResult:
     model : estimator
         Fitted on the rows that were not held out.
     evaluation : Evaluation or None
-        On the held-out rows or, if there are none, on the training rows. A cluster makes none.
+        On the held-out rows, or by resampling, or else on the training rows. A cluster makes none.
     findings : list of Finding
     test_index : array of int
         The positions of the held-out rows in the table as read. Empty if none of its rows were.
+        With a `count`, a line comes once for each of its rows that was held out.
     """
 
     model: Any
@@ -79,9 +83,9 @@ class FitResult:
             )
         trained, say = self._scored.trained, self._say
         notes = [each.text(say.lang) for each in self.findings]
-        X_test, y_test = self._scored.held_out or (None, None)
+        test, resampled = self._scored.held_out, self._scored.resampled
         with stage(say("Writing the report")), collect_findings():  # which the page has
-            review = Review(trained.model, trained.X, trained.y, X_test, y_test, None, say)
+            review = Review(trained.model, trained.rows, test, None, say, resampled)
             review.search = trained.search
             write_report(review, path, notes, self._command)
 
@@ -91,17 +95,20 @@ class FitResult:
         model, evaluation = trained.model, self.evaluation
         results = {
             "task": model.target.task,
-            "target": trained.y.name,
+            "target": trained.rows.y.name,
             "estimator": model.learner.name,
             "parameters": model.learner.arguments,
             "columns": {column.name: column.kind for column in model.schema},
             "left_out": scored.left_out,
+            "design": {role: getattr(model.design.columns, role) for role in ROLES},
             **choice_as_data(scored),
             **overview.size_of(model),
             "tree": export_text(model, lang=say.lang) if isinstance(model, TreeModel) else None,
             "importances": dict(zip(model.schema.names, model.importances(), strict=True)),
             **scored.scores,
             "decision": evaluation._decision if evaluation and model.target.cut_off else None,
+            "periods": _records(evaluation.periods if evaluation else None),
+            "stability": _records(self._stability and self._stability.table),
         }
         if self._settings.steps:
             results["steps"] = self._working(steps_as_data)
@@ -121,10 +128,21 @@ class FitResult:
     def _say(self) -> Translator:
         return Translator(self._settings.lang)
 
+    @cached_property
+    def _stability(self) -> Section | None:
+        """For one tree of a small table."""
+        scored, model = self._scored, self._scored.trained.model
+        if not (scored.is_small or scored.resampled) or not isinstance(model, TreeModel):
+            return None
+        with collect_findings():
+            sample = model.training_sample(*scored.trained.rows).for_many_fits()
+            section = stability_section(TreeWording(model, self._say), sample)
+        return None if section.table.empty else section
+
     def _working(self, write: Callable[..., Any]) -> Any:
         trained = self._scored.trained
         with collect_findings():  # as the fit has made them all
-            return write(tree_model_of(trained.model), trained.X, trained.y, self._say)
+            return write(tree_model_of(trained.model), trained.rows, self._say)
 
     def _text(self) -> str:
         scored, say, saved = self._scored, self._say, self._settings.save
@@ -142,7 +160,9 @@ class FitResult:
             self._working(steps_text) if self._settings.steps else "",
             overview.trees_text(model, None, say),
             overview.importances_text(model, say),
+            str(self._stability or ""),
             _scores_text(scored, say),
+            _periods_text(scored.evaluation),
             teaching_text(scored.teaching, say),
             _decision_text(scored, say),
             say("Saved the model that was scored to {path}", path=saved) if saved else "",
@@ -156,14 +176,28 @@ def _scores_text(scored: ScoredModel, say: Translator) -> str:
         title = say("Scores on the training rows, as none were held out. New rows will do worse.")
     positive = model.positive_class() if scored.evaluation else None
     section = scores_section(scored.score_table, model, positive, n_rows, say)
+    if scored.evaluation:  # which also tells of the design
+        section = scored.evaluation._section("scores")
     if positive is not None:
         named = say("The positive class is {label}.", label=class_name(model.target, positive))
         section = replace(section, notes=[named, *section.notes])
-    scores = str(replace(section, title=title))
+    scores = str(section if scored.resampled else replace(section, title=title))
     if not (confusion := confusion_table(scored.scores, model, say)):
         return scores
     title = say("Confusion matrix: a row for each actual class, a column for each predicted")
     return f"{scores}\n\n{title}\n" + lined_up(confusion, "<" + ">" * (len(confusion[0]) - 1))
+
+
+def _periods_text(evaluation: Evaluation | None) -> str:
+    return (
+        ""
+        if evaluation is None or evaluation.periods.empty
+        else str(evaluation._section("periods"))
+    )
+
+
+def _records(table: Any) -> list[Any] | None:
+    return None if table is None or table.empty else table.reset_index().to_dict("records")
 
 
 def _decision_text(scored: ScoredModel, say: Translator) -> str:

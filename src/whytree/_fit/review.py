@@ -1,5 +1,6 @@
 """What `fit` says of a model that may not be what its user wanted."""
 
+import re
 from itertools import compress
 
 import numpy as np
@@ -13,6 +14,10 @@ from whytree._wording.findings import notify, warn
 from whytree._wording.phrases import Message
 from whytree._wording.shell import shell_line
 
+_WEIGHT_NAME = re.compile(
+    r"(?i)freq|(?:sampl(?:e|ing)|survey|case)[ _.]?(?:weight|wt)s?|[pf]weight|频数|权重"
+)
+
 
 def review_fit(scored: ScoredModel) -> None:
     model, scores = scored.trained.model, scored.scores
@@ -20,11 +25,24 @@ def review_fit(scored: ScoredModel) -> None:
         _warn_of_trivial_tree(model)
     if directions := model.learner.arguments.get("monotonic_cst"):
         _report_directions(model, directions)
-    if scores["test_rows"]:
+    if scores["scored_on"] != "train":
         warn_of_poor_scores(model, scored.score_table)
+    if not model.design.columns.names.keys() & {"weight", "count"}:
+        _suggest_weights(model)
     if not model.learner.is_multiway:
         for column in compress(model.schema, model.is_used):
             _suggest_order(column)
+
+
+def _suggest_weights(model: Model) -> None:
+    for column in (*model.schema, model.target):
+        if _WEIGHT_NAME.fullmatch(column.name):
+            warn(
+                "looks_like_weights",
+                "Each row was counted once. If {column!r} tells how many identical rows a line is, "
+                "pass it as --count. If it tells how many of the population, pass it as --weight.",
+                column=column.name,
+            )
 
 
 def _suggest_order(column: Column) -> None:

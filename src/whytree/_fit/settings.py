@@ -68,6 +68,31 @@ class ColumnSettings:
 
 
 @dataclass
+class SampleSettings:
+    """With a saved model, each is by default the column that it was fitted with."""
+
+    weight: Annotated[
+        str | object | None,
+        Flag(
+            "How many of the population a row stands for; or `none`.",
+            "COL",
+            section="How the rows were sampled",
+        ),
+    ] = None
+    count: Annotated[str | object | None, Flag("How many identical rows a line is.", "COL")] = None
+    group: Annotated[
+        str | object | None, Flag("Whose row it is, such as a customer; or `none`.", "COL")
+    ] = None
+
+
+@dataclass
+class TimedSampleSettings(SampleSettings):
+    time: Annotated[
+        str | object | None, Flag("When it arose, so that tests look forward; or `none`.", "COL")
+    ] = None
+
+
+@dataclass
 class ReadSettings:
     sheet: Annotated[
         str | int | None,
@@ -262,6 +287,13 @@ class FitSettings:
     test_size: Annotated[
         float | None, Flag("The share of rows to hold out; 0 for none.  [default: 0.25]", "SHARE")
     ] = None
+    test_from: Annotated[
+        str | object | None, Flag("With --time, hold out the rows from then on.", "WHEN")
+    ] = None
+    validate: Annotated[
+        Literal["holdout", "cv", "bootstrap"] | None,
+        Flag("How to score the model.  [default: holdout; cv for a small table]"),
+    ] = None
     validation: Annotated[
         str | object | None, Flag("The rows for --prune pre or post, or to stop boosting.", "FILE")
     ] = None
@@ -272,6 +304,7 @@ class FitSettings:
     steps: Annotated[bool, Flag("Print the working at each node.")] = False
     lang: Lang = "en"
     columns: ColumnSettings
+    sample: TimedSampleSettings
     decision: DecisionSettings
     learner: LearnerSettings
     by_hand: HandSettings

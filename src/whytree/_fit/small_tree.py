@@ -16,6 +16,7 @@ from whytree._estimators.tuning import TunedTreeCV
 from whytree._estimators.unwrap import model_of
 from whytree._fit.score_choice import checked_score
 from whytree._fit.sizing import Sizing, by_squared_error
+from whytree._model.rows import Rows
 from whytree._model.sample import Sample
 from whytree._model.targets.target import Target
 from whytree._runtime.progress import progress_within
@@ -44,10 +45,10 @@ def most_leaves(kind: type[Target], n_rows: int) -> int:
     return kind.small_tree_leaves if n_rows < _RICH_ROWS else _MOST_LEAVES_IF_RICH
 
 
-def small_tree(cart: Any, X: Any, y: Any, folds: Any, sizing: Sizing) -> SmallTree:
+def small_tree(cart: Any, rows: Rows, folds: Any, sizing: Sizing) -> SmallTree:
     """For two classes, or a number. `cart` is not fitted, and has the user's settings."""
     scoring = sizing.scoring and checked_score(sizing.scoring, cart._learner().kind)
-    choice = _chosen(cart, X, y, folds, sizing)
+    choice = _chosen(cart, rows, folds, sizing)
     if scoring in (None, *_SQUARED_ERRORS) and sizing.rule == "one_se":
         return choice
     # Another score or rule picks the size of the same learner.
@@ -56,19 +57,19 @@ def small_tree(cart: Any, X: Any, y: Any, folds: Any, sizing: Sizing) -> SmallTr
     )
     if choice.reason == "taught":
         search.set_params(estimator=choice.estimator, param_grid={"ccp_alpha": "auto"})
-    return replace(choice, estimator=search.fit(X, y))
+    return replace(choice, estimator=search.fit(*rows))
 
 
-def _chosen(cart: Any, X: Any, y: Any, folds: Any, sizing: Sizing) -> SmallTree:
-    kind, top = cart._learner().kind, cart._top
+def _chosen(cart: Any, rows: Rows, folds: Any, sizing: Sizing) -> SmallTree:
+    kind, top, (X, y, _) = cart._learner().kind, cart._top, rows
     shared = {name: getattr(cart, name) for name in _SHARED_ARGUMENTS if hasattr(cart, name)}
     budget = min(most_leaves(kind, len(y)), sizing.max_leaves or len(y))
     with progress_within(0, 0.3):
         search = shrunk_cart(kind, budget, **shared).set_params(cv=folds)
         search.estimator._under(top)
-        search.fit(X, y)
-    sample = model_of(search).training_sample(X, y)
-    n_rows = sample.weights.sum() ** 2 / np.sum(sample.weights**2)  # in effect, at class weights
+        search.fit(*rows)
+    sample = model_of(search).training_sample(*rows)
+    n_rows = _rows_in_effect(sample)
     errors, n_leaves = -search.cv_results_["mean_test_score"], search.cv_results_["n_leaves"]
     least, unsplit = np.nanmin(errors), np.nanmin(errors[n_leaves == n_leaves.min()])
     is_bare = search.get_n_leaves() == n_leaves.min()
@@ -81,7 +82,7 @@ def _chosen(cart: Any, X: Any, y: Any, folds: Any, sizing: Sizing) -> SmallTree:
     alpha = float(f"{_PRICE_OF_A_LEAF * unit / n_rows:.2g}")
     taught = estimator_for("distilled", kind)(budget, None, sizing.seed, ccp_alpha=alpha, **shared)
     with progress_within(0.3, 1):
-        taught._under(top).fit(X, y)
+        taught._under(top).fit(*rows)
     own, plain = _squared_error(taught, sample), _squared_error(search, sample)
     n_more = taught.get_n_leaves() - search.get_n_leaves()
     is_far_simpler = n_more >= 2 * search.get_n_leaves()
@@ -94,6 +95,20 @@ def shrunk_cart(kind: type[Target], budget: int, **shared: Any) -> TunedTreeCV:
     """CART of at most so many leaves, to be tuned."""
     cart = estimator_for("cart", kind)(max_leaf_nodes=budget, merge_categories=True, **shared)
     return by_squared_error(cart).set_params(n_jobs=shared.get("n_jobs"))
+
+
+def _rows_in_effect(sample: Sample) -> float:
+    """How many plain rows would tell the target's mean as well.
+
+    Kish's figure would not do: dropping most of the common class loses far less than it says.
+    """
+    weights = sample.weights / sample.weights.max()
+    distances = sample.y - np.average(sample.y, weights=weights)
+    terms = weights * distances / (abs(distances).max() or 1)
+    if not terms.any():
+        return sample.n_rows
+    n_rows = np.sum(terms**2 / np.where(weights, weights, 1)) * weights.sum() / (terms @ terms)
+    return float(n_rows / sample.weighting.design_effect(sample.y))
 
 
 def _squared_error(estimator: Any, sample: Sample) -> float:

@@ -38,6 +38,7 @@ def fit_model(learner: Any, sample: Sample) -> Model:
 
 
 def finished(tree: Tree, learner: TreeLearner, sample: Sample) -> TreeModel:
-    """The model of a pruned tree. Only then can rows that blanks spread be counted."""
+    """The model of a pruned tree. Only then are spread rows, or those of a design, counted."""
     model = TreeModel(sample.schema, sample.target, learner, tree).profiled(sample)
-    return learner.finish(model if tree.rows[0] else model.count(sample), sample)
+    is_counted = tree.rows[0] and sample.design.is_plain
+    return learner.finish(model if is_counted else model.count(sample), sample)

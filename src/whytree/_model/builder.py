@@ -1,7 +1,6 @@
 """The one place where arrays become a `Tree`: for every grower, for a file and for scikit-learn."""
 
 from collections.abc import Mapping
-from dataclasses import fields
 from typing import Any
 
 import numpy as np
@@ -16,22 +15,19 @@ _SAME_WEIGHT = 1 + 1e-10
 _UNLISTED = dict.fromkeys(LISTED_FIELDS, np.empty(0, np.int64))
 _FLOATS = {"threshold", "weight", "value", "impurity", "tally"}
 _DTYPES = {
-    each.name: np.float64
-    if each.name in _FLOATS
-    else bool
-    if each.name == "saw_blank"
-    else np.int64
-    for each in fields(Tree)
+    name: np.float64 if name in _FLOATS else bool if name == "saw_blank" else np.int64
+    for name in (*NODE_FIELDS, *LISTED_FIELDS)
 }
 
 
-def tree_from_arrays(**arrays: Any) -> Tree:
+def tree_from_arrays(design_rows: Array | None = None, **arrays: Any) -> Tree:
     """A tree of these lists or arrays as they stand. Without `rows`, it has counted none yet."""
     if "rows" not in arrays:
         arrays["tally"] = np.zeros_like(arrays["value"])
     for counts in {"rows", "spread_rows"} - arrays.keys():
         arrays[counts] = np.zeros(len(arrays["parent"]), np.int64)
-    return Tree(*[np.asarray(arrays[name], dtype, "C") for name, dtype in _DTYPES.items()])
+    typed = [np.asarray(arrays[name], dtype, "C") for name, dtype in _DTYPES.items()]
+    return Tree(*typed, design_rows=design_rows)
 
 
 def build_tree(

@@ -26,8 +26,6 @@ def count_columns(
     with_extremes: bool = False,
 ) -> Counts:
     """Of these `rows`. `n_categories` and `bounds` have an entry for each of the `columns`."""
-    matrix = matrix if matrix.flags.forc else np.ascontiguousarray(matrix)
-    steps = matrix.strides[0] // matrix.itemsize, matrix.strides[1] // matrix.itemsize
     counts = Counts(
         np.zeros(bounds.shape, np.int64),
         np.zeros(n_categories.sum() + 2 * np.count_nonzero(n_categories), np.int64),
@@ -36,8 +34,25 @@ def count_columns(
     counts.extremes[:] = np.inf, -np.inf, np.inf
     block = np.empty(min(len(rows), _BLOCK_ROWS), matrix.dtype)
     bounds = bounds if matrix.dtype == np.float64 else _narrowed(bounds)
-    _count(read_only(matrix.ravel("K")), steps, rows, columns, n_categories, bounds, block, *counts)
+    _count(*_flat(matrix), rows, columns, n_categories, bounds, block, *counts)
     return counts
+
+
+def weigh_columns(
+    matrix: Array, weights: Array, columns: Array, n_categories: Array, bounds: Array
+) -> Counts:
+    """As `count_columns` does for all the rows, but it adds up their weights."""
+    n_codes = n_categories.sum() + 2 * np.count_nonzero(n_categories)
+    counts = Counts(np.zeros(bounds.shape), np.zeros(n_codes), np.empty((0, 3)))
+    _weigh(*_flat(matrix), weights, columns, n_categories, bounds, counts.at_most, counts.by_code)
+    return counts
+
+
+def _flat(matrix: Array) -> tuple[Array, tuple[int, int]]:
+    """The cells, and the steps from one row and from one column to the next."""
+    matrix = matrix if matrix.flags.forc else np.ascontiguousarray(matrix)
+    steps = matrix.strides[0] // matrix.itemsize, matrix.strides[1] // matrix.itemsize
+    return read_only(matrix.ravel("K")), steps
 
 
 def _narrowed(bounds: Array) -> Array:
@@ -76,6 +91,31 @@ def _count(
             _count_at_most(values, bounds[at], at_most[at])
             if len(extremes):
                 _widen(values, extremes[at])
+
+
+@kernel
+def _weigh(
+    cells: Array,
+    steps: tuple[int, int],
+    weights: Array,
+    columns: Array,
+    n_categories: Array,
+    bounds: Array,
+    at_most: Array,
+    by_code: Array,
+) -> None:
+    for first in range(0, len(weights), _BLOCK_ROWS):
+        first_code = 1
+        for at in range(len(columns)):
+            n_codes, own_bounds, totals = n_categories[at], bounds[at], at_most[at]
+            for row in range(first, min(first + _BLOCK_ROWS, len(weights))):
+                value, weight = float(cells[columns[at] * steps[1] + row * steps[0]]), weights[row]
+                if n_codes:
+                    by_code[first_code + (int(value) if value == value else n_codes)] += weight
+                    continue
+                for place in range(len(own_bounds)):
+                    totals[place] += weight if value <= own_bounds[place] else 0.0
+            first_code += n_codes + 2 if n_codes else 0
 
 
 @inlined

@@ -6,17 +6,55 @@ import numpy as np
 
 from whytree._model.router import Router
 from whytree._model.sample import Sample
+from whytree._model.targets.target import Target
 from whytree._model.tree import Tree
+from whytree._runtime.arrays import Array
+from whytree._statistics.weighting import Clusters, kish_rows
 
 
 def count_rows(tree: Tree, sample: Sample) -> Tree:
-    """The tree with the `rows`, `spread_rows` and `tally` of these rows.
+    """The tree with the `rows`, `spread_rows`, `tally` and `design_rows` of these rows.
 
     A class that the tree lacks counts in `rows` but in no column of `tally`.
     """
-    sample = sample if sample.weights.all() else sample.take(np.flatnonzero(sample.weights))
-    (leaves, spread), target = Router(tree).leaves(sample.matrix), sample.y
-    rows = tree.sum_subtrees(np.bincount(leaves, minlength=len(tree)))
-    tally = sample.target.tally_nodes(tree, leaves, target, rows)
+    sample = sample.present()
+    (leaves, spread), design = Router(tree).leaves(sample.matrix), sample.design
+    sums = leaf_sums(tree, leaves, sample, design.relative_weights)
     spread_rows = tree.sum_subtrees(np.bincount(leaves[spread], minlength=len(tree)))
-    return replace(tree, rows=rows, spread_rows=spread_rows, tally=tally)
+    tree = replace(with_sums(tree, sample.target, sums, design.is_plain), spread_rows=spread_rows)
+    if design.groups is None:
+        return tree
+    effects = _design_effects(
+        tree, sample, leaves, Clusters.of(design.groups, design.relative_weights)
+    )
+    effective = np.maximum(tree.effective_rows / effects, tree.rows > 0)
+    return replace(tree, design_rows=np.column_stack([tree.weighted_rows, effective]))
+
+
+def leaf_sums(tree: Tree, leaves: Array, sample: Sample, weights: Array | None) -> Array:
+    """[node, sum]: rows, weights, their squares, and the target's own. Parts of a table add up."""
+    powers = None, weights, None if weights is None else weights**2
+    sizes = [np.bincount(leaves, each, len(tree)) for each in powers]
+    return np.column_stack([*sizes, sample.target.leaf_sums(tree, leaves, sample.y, weights)])
+
+
+def with_sums(tree: Tree, target: Target, sums: Array, is_plain: bool) -> Tree:
+    rows, weights, squares = tree.sum_upwards(sums[:, :3]).T
+    tally = target.tally_nodes(tree, sums[:, 3:], weights, rows)
+    pairs = [weights * (rows[0] / weights[0]), kish_rows(weights, squares)]
+    design_rows = None if is_plain else np.column_stack(pairs)
+    return replace(tree, rows=rows.astype(np.int64), tally=tally, design_rows=design_rows)
+
+
+def _design_effects(tree: Tree, sample: Sample, leaves: Array, clusters: Clusters) -> Array:
+    """By node, for the figure that its rows give: their mean, or their commonest class's rate."""
+    target, depth, effects = sample.target, tree.layout.depth, np.ones(len(tree))
+    observed = target.observed(tree.tally, tree.rows.clip(1))
+    rated, figures = observed.argmax(axis=1), observed.max(axis=1)
+    nodes, y = leaves[clusters.entries], sample.y[clusters.entries]
+    for level in range(tree.depth, -1, -1):
+        nodes = np.where(depth[nodes] > level, tree.parent[nodes], nodes)
+        residuals = target.output_of(y, rated[nodes]) - figures[nodes]
+        found = clusters.design_effects(residuals, nodes, len(tree))
+        effects = np.where(depth == level, found, effects)
+    return effects

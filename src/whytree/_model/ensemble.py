@@ -3,22 +3,26 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Self, cast
 
 import numpy as np
 
-from whytree._model.joining import join
+from whytree._model.joining import join, with_design_rows
 from whytree._model.learner import EnsembleLearner
 from whytree._model.model import Model, TreeModel
 from whytree._model.router import Router
 from whytree._model.routing import scratch_walk
-from whytree._model.summing import JoinedTrees, add_leaves
+from whytree._model.sample import Sample
+from whytree._model.summing import JoinedTrees, add_leaves, weigh_leaves
 from whytree._model.targets.number.target import Number
 from whytree._model.tree import Tree
 from whytree._runtime.arrays import Array, read_only
 from whytree._runtime.threads import thread_map
+from whytree._statistics.weighting import kish_rows
 from whytree._table.identity import UNSEEN
 
 _BLOCK_CELLS = 1 << 16
+TOP_TREES = 10  # whose tops stand in for the leaves of the whole
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,7 +58,18 @@ class Ensemble(Model):
         target = replace(self.target, cut_off=None)  # which is the whole ensemble's to apply
         target = target if self.start is None else Number(target.name, "number")
         learner, is_resampled = self.learner.member, self.learner.is_resampled
-        return [TreeModel(self.schema, target, learner, tree, is_resampled) for tree in self.trees]
+        trees = (t if t.design_rows is None else replace(t, design_rows=None) for t in self.trees)
+        return [TreeModel(self.schema, target, learner, tree, is_resampled) for tree in trees]
+
+    def profiled(self, sample: Sample) -> Self:
+        """Drift needs the sampling weight in the nodes of the first trees. Shapley values need it
+        in all of boosting's, whose own weights are hessians."""
+        model = super().profiled(sample)
+        if not model.is_weighted:
+            return model
+        trees = self.trees[:TOP_TREES] if self.start is None else self.trees
+        weighed = with_design_rows(trees, _design_rows(join(trees), len(trees), sample.present()))
+        return replace(model, trees=(*weighed, *self.trees[len(trees) :]))
 
     def totals(self, matrix: Array, n_threads: int | None = None) -> Array:
         """[row, output]: the mean of a forest's trees, or the boosted scores."""
@@ -109,3 +124,15 @@ class Ensemble(Model):
         joined, n_outputs = join(self.trees), 1 if self.start is None else len(self.start)
         first_outputs = np.arange(len(self.trees)) % n_outputs
         return JoinedTrees(Router(joined).routes, first_outputs, joined.value)
+
+
+def _design_rows(joined: Tree, n_trees: int, sample: Sample) -> Array:
+    matrix, weights = sample.matrix, cast(Array, sample.design.relative_weights)
+    routes, sums = Router(joined).routes, np.zeros((len(joined), 2))
+    scratch, step = scratch_walk(len(matrix)), max(256, _BLOCK_CELLS // matrix.shape[1])
+    stops = np.empty(scratch.shape[1], np.int64)
+    for at in range(0, len(matrix), step):
+        block = read_only(matrix[at : at + step])
+        weigh_leaves(block, routes, n_trees, weights[at:], scratch, stops, sums)
+    totals, squares = joined.sum_upwards(sums).T
+    return np.column_stack([totals, kish_rows(totals, squares)])

@@ -1,6 +1,7 @@
 """Many trees as one `Tree` with many roots, so that an array operation serves them all."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import pairwise
 
 import numpy as np
@@ -17,6 +18,9 @@ def join(trees: Sequence[Tree]) -> Tree:
     roots = np.flatnonzero(arrays["parent"] < 0)
     arrays["parent"] += _roots_by_node(roots, len(arrays["parent"]))
     arrays["listed_node"] += np.repeat(roots, [len(tree.listed_node) for tree in trees])
+    if any(tree.design_rows is not None for tree in trees):
+        pairs = [np.column_stack([tree.weighted_rows, tree.effective_rows]) for tree in trees]
+        arrays["design_rows"] = np.concatenate(pairs)
     return Tree(**arrays)
 
 
@@ -34,7 +38,13 @@ def separate(joined: Tree) -> list[Tree]:
         for names, own in ((NODE_FIELDS, bounds), (LISTED_FIELDS, listed_bounds))
         for name in names
     ]
-    return list(map(Tree, *parts))
+    trees = list(map(Tree, *parts))
+    return trees if joined.design_rows is None else with_design_rows(trees, joined.design_rows)
+
+
+def with_design_rows(trees: Sequence[Tree], of_joined: Array) -> list[Tree]:
+    parts = np.split(of_joined, np.cumsum(list(map(len, trees))))
+    return [replace(tree, design_rows=own) for tree, own in zip(trees, parts, strict=False)]
 
 
 def _roots_by_node(roots: Array, n_nodes: int) -> Array:

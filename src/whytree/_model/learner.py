@@ -4,7 +4,8 @@ from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any, ClassVar, Literal, Self
 
-from whytree._model.inputs import as_target, check_weights
+from whytree._model.design import Design
+from whytree._model.inputs import as_target
 from whytree._model.limits import Limits
 from whytree._model.measures import MEASURES, Measure
 from whytree._model.node_scores import Deviation, NodeScores
@@ -109,9 +110,10 @@ class Learner(ABC):
         check_row_count(len(table))
         y = as_target(y, len(table))
         target, encoded = self.kind.learn(y)
-        weights = check_weights(sample_weight, len(table))
+        design = Design.of(sample_weight, len(table))
         schema, matrix = learn_schema(table, self.categorical_features)
-        return Sample(schema, target, matrix, encoded, weights, table=table)
+        weights = design.row_weights(len(table))
+        return Sample(schema, target, matrix, encoded, weights, table=table, design=design)
 
     def weigh(self, sample: Sample) -> Sample:
         """The sample with the weights that growth uses."""

@@ -11,7 +11,8 @@ import pandas as pd
 
 from whytree._model.counting import count_rows
 from whytree._model.cut_off import CutOff
-from whytree._model.inputs import as_target, check_weights
+from whytree._model.design import Design, DesignRecord
+from whytree._model.inputs import as_target
 from whytree._model.learner import Learner, TreeLearner
 from whytree._model.lost_columns import check_for_lost_columns
 from whytree._model.predictions import Predictions
@@ -25,6 +26,7 @@ from whytree._model.targets.words import Words
 from whytree._model.tree import Tree
 from whytree._model.view import TreeView
 from whytree._runtime.arrays import Array
+from whytree._statistics.weighting import Weighting
 from whytree._table.encoding import Encoded, digest, encode
 from whytree._table.frames import Table, as_table
 from whytree._table.headers import check_columns
@@ -49,6 +51,7 @@ class Model(ABC):
     # Of the training rows, by column. A model from a cluster or an older file has none.
     profiles: Mapping[int, Profile] = field(default_factory=dict, kw_only=True)
     sketch: RowSketch | None = field(default=None, kw_only=True)  # of the same rows
+    design: DesignRecord = field(default=DesignRecord(), kw_only=True)
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "target", self.target.as_estimated_by(self.learner))
@@ -56,7 +59,17 @@ class Model(ABC):
     @property
     @abstractmethod
     def training_tally(self) -> Array:
-        """The real training rows by class, or their mean and variance."""
+        """The real training rows by class, or their mean and variance, by sampling weight."""
+
+    @property
+    def unweighted_tally(self) -> Array:
+        tally = self.design.unweighted_tally
+        return self.training_tally if tally is None else np.array(tally)
+
+    @property
+    def is_weighted(self) -> bool:
+        """Whether its training rows had unequal sampling weights."""
+        return self.design.unweighted_tally is not None
 
     @property
     @abstractmethod
@@ -99,7 +112,8 @@ class Model(ABC):
         return cut.positive if cut else self.target.usual_positive(self.training_tally)
 
     def predictions(self, sample: Sample, marks: Array | None = None) -> Predictions:
-        return Predictions(self, sample.y, self.outputs(sample.matrix), None, None, marks)
+        outputs = self.outputs(sample.matrix)
+        return Predictions(self, sample.y, outputs, sample.weighting, None, marks)
 
     @property
     def has_spare_values(self) -> Array:
@@ -115,8 +129,9 @@ class Model(ABC):
         return self.profiles.keys() >= set(np.flatnonzero(self.is_used).tolist())
 
     def profiled(self, sample: Sample) -> Self:
+        """The model with all that it keeps of its training rows."""
         profiles, sketch = profiles_of(sample, self.is_used), RowSketch.of(sample, self.is_used)
-        return replace(self, profiles=profiles, sketch=sketch)
+        return replace(self, profiles=profiles, sketch=sketch, design=sample.design_record)
 
     def drawn_from(self, matrix: Array, held_out: tuple[float, int] | None) -> Self:
         """The model with a record of the whole table, and of how some of its rows were held out."""
@@ -162,7 +177,7 @@ class Model(ABC):
     def _has_same_target(self, sample: Sample) -> bool:
         if self.target.has_unseen(sample.y):
             return False
-        return np.allclose(sample.tally, self.training_tally, 1e-9, 0)
+        return np.allclose(sample.unweighted_tally, self.unweighted_tally, 1e-9, 0)
 
     def predict_codes(self, matrix: Array) -> Array:
         """Class numbers, or the predicted numbers themselves."""
@@ -196,10 +211,23 @@ class Model(ABC):
 
     def sample(self, X: Any, y: Any, sample_weight: Any = None) -> Sample:
         """Encode rows with their target. A class that the model never saw is UNSEEN."""
+        if sample_weight is None:
+            self.refuse_if_weighted()
         matrix = self.encode(X)
         encoded = self.target.encode(as_target(y, len(matrix)))
-        weights = check_weights(sample_weight, len(matrix))
-        return Sample(self.schema, self.target, matrix, encoded, weights)
+        return Sample.of(self.schema, self.target, matrix, encoded, sample_weight)
+
+    def unlabelled_sample(self, X: Any, design: Design) -> Sample:
+        return Sample.of(self.schema, self.target, self.encode(X), np.empty(0), design)
+
+    def refuse_if_weighted(self, argument: str = "sample_weight") -> None:
+        if self.is_weighted:
+            raise WhytreeError(
+                "needs_weights",
+                "The model was fitted with unequal row weights, so figures from unweighted rows "
+                "could mislead. Pass {name}. If these rows need no weights, pass {name}=1.",
+                name=argument,
+            )
 
     def training_sample(self, X: Any, y: Any, sample_weight: Any = None) -> Sample:
         """The rows that the model was grown on, weighed as they were then."""
@@ -288,19 +316,20 @@ class TreeModel(Model):
             outputs = self.tree.value.take(leaves, axis=0)
             outputs[spread] = blended
             answers = self.answers_at(arrival) if self.tree.decided else None
-            return Predictions(self, sample.y, outputs, None, leaves, marks, answers)
-        shape = n_marks, len(self.tree), int(n_codes)
-        cells = leaves if marks is None else marks * shape[1] + leaves
-        cells *= shape[2]
+            return Predictions(self, sample.y, outputs, sample.weighting, leaves, marks, answers)
+        cells = leaves if marks is None else marks * len(self.tree) + leaves
+        cells *= int(n_codes)
         cells += sample.y
         cells += 1
-        return self.counted_predictions(np.bincount(cells, minlength=np.prod(shape)).reshape(shape))
+        n_cells = n_marks * len(self.tree) * int(n_codes)
+        return self.counted_predictions(*sample.weighting.merged(cells, n_cells))
 
-    def counted_predictions(self, counts: Array) -> Predictions:
-        """From the rows by [mark, leaf, class], in which those of unknown classes come first."""
-        marks, leaves, classes = found = np.nonzero(counts)
+    def counted_predictions(self, cells: Array, weighting: Weighting) -> Predictions:
+        """A cell is a flat index by [mark, leaf, class], in which unknown classes come first."""
+        nodes, classes = np.divmod(cells, int(self.target.n_codes))
+        marks, leaves = np.divmod(nodes, len(self.tree))
         outputs, answers = self.tree.value[leaves], self.node_answers[leaves]
-        return Predictions(self, classes - 1, outputs, counts[found], leaves, marks, answers)
+        return Predictions(self, classes - 1, outputs, weighting, leaves, marks, answers)
 
     def count(self, sample: Sample) -> Self:
         """The model with the real figures of these rows in each node. Its estimates stay."""
@@ -310,7 +339,8 @@ class TreeModel(Model):
         tree = self.tree
         if sample.n_rows != tree.rows[0]:
             return False
-        by_leaf = self.count(sample).tree.rows if by_leaf is None else by_leaf
+        if by_leaf is None:
+            by_leaf = np.bincount(self.router.leaves(sample.present().matrix)[0], None, len(tree))
         is_alike = np.array_equal(by_leaf[tree.is_leaf], tree.rows[tree.is_leaf])
         return is_alike and self._has_same_target(sample)
 

@@ -5,12 +5,12 @@ A model keeps one for each column that it uses, to tell later whether new rows a
 
 import math
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from operator import sub
 
 import numpy as np
 
-from whytree._model.column_counts import count_columns
+from whytree._model.column_counts import count_columns, weigh_columns
 from whytree._model.sample import Sample
 from whytree._runtime.arrays import Array
 from whytree._runtime.jit import helper, kernel
@@ -30,6 +30,7 @@ class Profile:
     rows: tuple[int, ...]  # in each bin or category, and lastly the blanks
     # Where the lowest value is 0, which often stands for "not measured": just below the next one.
     above_zero: float | None = None
+    weighted_rows: tuple[float, ...] | None = None  # as `rows`, if their weights were unequal
 
     def suits(self, column: Column) -> bool:
         n_bins = len(column.categories) if column.is_categorical else len(self.edges) - 1
@@ -37,6 +38,8 @@ class Profile:
             (not self.edges if column.is_categorical else n_bins > 0)
             and len(self.rows) == n_bins + 1
             and min(self.rows) >= 0 < sum(self.rows) < 2**53
+            and len(weighted := self.weighted_rows or self.rows) == n_bins + 1
+            and min(weighted) >= 0 < sum(weighted) < 2**53
             and list(self.edges[1:-1]) == sorted(self.edges[1:-1])
         )
 
@@ -67,7 +70,13 @@ def profiles_of(sample: Sample, is_wanted: Array) -> dict[int, Profile]:
             at_most[n_inner:-1] = ()
             rows = tuple(map(sub, (*at_most, len(present)), (0, *at_most)))
             profiles[column] = Profile((low, *inner[:n_inner], high), rows, above_zero or None)
-    return profiles
+    if (weights := sample.design.relative_weights) is None:
+        return profiles
+    weights = weights * (sample.weights > 0)
+    weighed = count_by(profiles, sample.schema, sample.matrix, list(profiles), weights=weights)[0]
+    return {
+        at: replace(profiles[at], weighted_rows=tuple(e[1:].tolist())) for at, e in weighed.items()
+    }
 
 
 def count_by(
@@ -76,9 +85,10 @@ def count_by(
     matrix: Array,
     columns: list[int],
     more_bounds: Mapping[int, Sequence[float]] | None = None,
-) -> tuple[dict[int, Array], dict[int, dict[float, int]]]:
+    weights: Array | None = None,
+) -> tuple[dict[int, Array], dict[int, dict[float, float]]]:
     """By column: the `rows` of another matrix, after those of categories that training lacked; and
-    how many of its values do not exceed each of `more_bounds`."""
+    how many of its values do not exceed each of `more_bounds`. A row counts as its weight."""
     inner = [profiles[at].edges[1:-1] for at in columns]
     wanted = [
         [*own, *(more_bounds or {}).get(at, ())] for at, own in zip(columns, inner, strict=True)
@@ -87,13 +97,18 @@ def count_by(
     for place, listed in enumerate(wanted):
         bounds[place, : len(listed)] = listed
     chosen, n_rows = np.array(columns, np.int64), len(matrix)
-    counts = count_columns(matrix, np.arange(n_rows), chosen, schema.n_categories[chosen], bounds)
-    rows, below, start = {}, {}, 0
+    n_categories = schema.n_categories[chosen]
+    if weights is None:
+        counts = count_columns(matrix, np.arange(n_rows), chosen, n_categories, bounds)
+    else:
+        counts = weigh_columns(matrix, weights, chosen, n_categories, bounds)
+    rows, below, start, total = {}, {}, 0, n_rows if weights is None else weights.sum()
     for at, own, ends, at_most in zip(columns, inner, bounds, counts.at_most, strict=True):
         if n_codes := schema.n_categories[at]:
             rows[at], start = counts.by_code[start : start + n_codes + 2], start + n_codes + 2
         else:
-            rows[at] = np.diff([0, 0, *at_most[: len(own)], at_most[-1], n_rows])
+            rows[at] = np.diff([0, 0, *at_most[: len(own)], at_most[-1], total])
+            rows[at] *= rows[at] > 1e-12 * total  # what rounding leaves of an empty bin
         below[at] = dict(zip(ends.tolist(), at_most.tolist(), strict=True))
     return rows, below
 

@@ -17,6 +17,7 @@ from msgspec.structs import replace
 from whytree._model.builder import tree_from_arrays
 from whytree._model.cut_off import CutOff
 from whytree._model.damage import damaged, require
+from whytree._model.design import DesignRecord
 from whytree._model.joining import join, separate
 from whytree._model.learner import EnsembleLearner, Learner, TreeLearner
 from whytree._model.model import Model, TreeModel
@@ -34,7 +35,7 @@ from whytree._wording.findings import WhytreeError
 if TYPE_CHECKING:
     from whytree._model.ensemble import Ensemble
 
-VERSION = 5  # each version has only added keys that have defaults, so all are read alike
+VERSION = 6  # each version has only added keys that have defaults, so all are read alike
 
 
 class SavedColumn(msgspec.Struct, omit_defaults=True, forbid_unknown_fields=True):
@@ -49,7 +50,7 @@ class SavedColumn(msgspec.Struct, omit_defaults=True, forbid_unknown_fields=True
     profile: Profile | None = None
 
 
-class SavedTree(msgspec.Struct, forbid_unknown_fields=True):
+class SavedTree(msgspec.Struct, omit_defaults=True, forbid_unknown_fields=True):
     parent: list[int]
     feature: list[int]
     threshold: list[float | Literal["inf", "-inf"] | None]  # JSON has no infinity and no NaN
@@ -65,6 +66,7 @@ class SavedTree(msgspec.Struct, forbid_unknown_fields=True):
     listed_node: list[int]
     listed_code: list[int]
     listed_branch: list[int]
+    design_rows: list[tuple[float, ...]] | None = None
 
 
 class SavedEnsemble(msgspec.Struct, forbid_unknown_fields=True):
@@ -92,6 +94,7 @@ class SavedModel(msgspec.Struct, omit_defaults=True, forbid_unknown_fields=True)
     marks: dict[int, Mark] = msgspec.field(default_factory=dict)
     held_out: tuple[float, int] | None = None
     sketch: RowSketch | None = None
+    design: DesignRecord | None = None
 
 
 def check_version(version: int) -> None:
@@ -110,8 +113,13 @@ def to_pickled(model: Model) -> dict[str, Any]:
     """Plain data, with the trees as the arrays of one joined tree."""
     trees = model.all_trees
     joined = join(trees) if len(trees) > 1 else trees[0]
-    arrays = {name: _narrowed(getattr(joined, name)) for name in SavedTree.__struct_fields__}
+    arrays = {name: _narrowed(array) for name, array in _arrays_of(joined).items()}
     return {"version": VERSION, "model": msgspec.to_builtins(_pack(model, [])), "trees": arrays}
+
+
+def _arrays_of(tree: Tree) -> dict[str, Array]:
+    arrays = ((name, getattr(tree, name)) for name in SavedTree.__struct_fields__)
+    return {name: array for name, array in arrays if array is not None}
 
 
 def _narrowed(array: Array) -> Array:
@@ -156,6 +164,7 @@ def _pack(model: Model, trees: list[SavedTree]) -> SavedModel:
         cut_off=model.target.cut_off,
         held_out=model.held_out,
         sketch=sketch,
+        design=None if model.design == DesignRecord() else model.design,
     )
     if not isinstance(model, TreeModel):
         return replace(saved, ensemble=_pack_ensemble(cast("Ensemble", model), trees))
@@ -183,7 +192,7 @@ def unpack(saved: SavedModel, learner: Learner, trees: list[Tree] | None = None)
     require(0 <= share < 1 and seed >= 0, "held_out")
     require(saved.sketch is None or saved.sketch.is_valid(len(schema)), "sketch")
     shared = {name: getattr(saved, name) for name in ("source", "held_out", "sketch")}
-    shared["profiles"] = profiles
+    shared |= {"profiles": profiles, "design": _checked_design(saved.design, target)}
     if saved.ensemble is not None:
         return _unpack_ensemble(saved.ensemble, schema, target, learner, trees, shared)
     if not isinstance(learner, TreeLearner):
@@ -198,6 +207,14 @@ def unpack(saved: SavedModel, learner: Learner, trees: list[Tree] | None = None)
     return TreeModel(schema, target, learner, tree, *origin, **cast(Any, shared))
 
 
+def _checked_design(design: DesignRecord | None, target: Target) -> DesignRecord:
+    design = design or DesignRecord()
+    require(design.draws is None or 0 < design.draws < 2**53, "design")
+    tally = design.unweighted_tally
+    require(tally is None or len(tally) == target.tally_width, "design")
+    return design
+
+
 def _unpack_target(saved: SavedModel, kind: type[Target]) -> Target:
     column, cut = _unpack_column(saved.target), saved.cut_off
     if cut:
@@ -209,10 +226,9 @@ def _unpack_target(saved: SavedModel, kind: type[Target]) -> Target:
 
 
 def _pack_tree(tree: Tree) -> SavedTree:
-    arrays = {name: getattr(tree, name) for name in SavedTree.__struct_fields__}
     lists: dict[str, Any] = {
         name: array.tolist() if array.ndim == 1 else list(zip(*array.T.tolist(), strict=True))
-        for name, array in arrays.items()
+        for name, array in _arrays_of(tree).items()
     }
     for node in np.flatnonzero(np.isinf(tree.threshold)).tolist():  # NaN is written as null
         lists["threshold"][node] = str(lists["threshold"][node])
@@ -232,7 +248,8 @@ def _unpack_trees(saved: list[SavedTree], schema: Schema, target: Target) -> lis
 def _flattened(saved: SavedTree) -> dict[str, Any]:
     """The tree's lists, in which None will become NaN and "inf" infinity."""
     lists = msgspec.structs.asdict(saved)
-    for name in ("value", "tally"):  # since NumPy is slow to read nested lists
+    nested = ["value", "tally"] + ["design_rows"] * (saved.design_rows is not None)
+    for name in nested:  # since NumPy is slow to read nested lists
         (width,) = set(map(len, lists[name]))
         lists[name] = np.fromiter(chain.from_iterable(lists[name]), np.float64).reshape(-1, width)
     return lists

@@ -28,3 +28,25 @@ def add_leaves(
             for row in range(len(block)):
                 for output in range(values.shape[1]):
                     block_totals[row, output] += values[stops[row], output]
+
+
+@kernel
+@sized(lambda matrix, _routes, n_trees, *_: len(matrix) * n_trees)
+def weigh_leaves(
+    matrix: Array,
+    routes: Routes,
+    n_trees: int,
+    weights: Array,
+    scratch: Array,
+    stops: Array,
+    sums: Array,
+) -> None:
+    """Add each row's weight, and its square, to `sums[leaf]` in every tree."""
+    for tree in range(n_trees):
+        for start in range(0, len(matrix), len(stops)):
+            block = matrix[start : start + len(stops)]
+            walk_block(block, routes, tree, scratch, stops)
+            for row in range(len(block)):
+                weight = weights[start + row]
+                sums[stops[row], 0] += weight
+                sums[stops[row], 1] += weight * weight

@@ -1,7 +1,7 @@
 """One tree structure for every learner."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
 from typing import Literal
 
@@ -43,13 +43,26 @@ class Tree:
     impurity: Array
     rows: Array  # real rows; one that was spread counts in its heaviest leaf
     spread_rows: Array
-    tally: Array  # unweighted: [node, class] rows, or [node] (mean, variance)
+    # By sampling weight alone: [node, class] its share of `rows`, or [node] (mean, variance).
+    tally: Array
     listed_node: Array  # the three `listed` arrays are sorted by node and then by code
     listed_code: Array
     listed_branch: Array
+    # [node] (`weighted_rows`, `effective_rows`), unless the rows were independent and unweighted
+    design_rows: Array | None = field(default=None, kw_only=True)
 
     def __len__(self) -> int:
         return len(self.parent)
+
+    @property
+    def weighted_rows(self) -> Array:
+        """The sum of the sampling weights, whose mean is 1."""
+        return self.rows if self.design_rows is None else self.design_rows[:, 0]
+
+    @property
+    def effective_rows(self) -> Array:
+        """How many independent rows would measure the node's figure as well."""
+        return self.rows if self.design_rows is None else self.design_rows[:, 1]
 
     @property
     def marks(self) -> Mapping[int, Mark]:
@@ -57,11 +70,11 @@ class Tree:
 
     def marked(self, marks: Mapping[int, Mark]) -> "Tree":
         """The tree with these marks in place of its own, where they suit their nodes."""
-        arrays = [getattr(self, name) for name in (*NODE_FIELDS, *LISTED_FIELDS)]
+        arrays = {each.name: getattr(self, each.name) for each in fields(Tree)}
         marks = {
             node: mark for node, mark in marks.items() if mark.is_of_leaf == self.is_leaf[node]
         }
-        return _MarkedTree(*arrays, marks) if marks else Tree(*arrays)  # type: ignore[call-arg]
+        return _MarkedTree(**arrays, _marks=marks) if marks else Tree(**arrays)
 
     @cached_property
     def decided(self) -> dict[int, float]:
@@ -167,6 +180,13 @@ class Tree:
         running = np.concatenate([np.zeros_like(own[:1]), np.cumsum(own, axis=0)])
         return running[np.arange(len(self)) + self.layout.size] - running[:-1]
 
+    def sum_upwards(self, own: Array) -> Array:
+        """As `sum_subtrees`, but slower, and a small sum loses no digits to large ones beside it."""
+        totals, depth = own.copy(), self.layout.depth
+        for level in np.split(np.argsort(depth, kind="stable"), np.bincount(depth).cumsum())[:0:-1]:
+            np.add.at(totals, self.parent[level], totals[level])
+        return totals
+
     def survivors(self, collapsed: Array) -> Array:
         """Which nodes are left when those in the mask `collapsed` become leaves."""
         ends = np.where(collapsed, np.arange(len(self)) + self.layout.size, 0)
@@ -197,6 +217,7 @@ class Tree:
             listed_node=owner[kept],
             listed_code=self.listed_code[kept],
             listed_branch=self.listed_branch[kept],
+            design_rows=None if self.design_rows is None else self.design_rows[nodes],
         )
         marks = {int(new_id[node]): mark for node, mark in self.marks.items() if new_id[node] >= 0}
         return tree.marked(marks) if marks else tree
@@ -213,5 +234,6 @@ class _MarkedTree(Tree):
         return self._marks
 
 
-NODE_FIELDS = [field.name for field in fields(Tree) if not field.name.startswith("listed_")]
-LISTED_FIELDS = [field.name for field in fields(Tree) if field.name not in NODE_FIELDS]
+# Those that every tree has
+LISTED_FIELDS = [each.name for each in fields(Tree) if each.name.startswith("listed_")]
+NODE_FIELDS = [e.name for e in fields(Tree) if not (e.kw_only or e.name in LISTED_FIELDS)]

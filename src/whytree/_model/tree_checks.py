@@ -1,14 +1,12 @@
 """Checking trees from a file. Kernels check no bounds, so every index is checked here."""
 
-from dataclasses import fields
-
 import numpy as np
 
 from whytree._model.damage import damaged, require
 from whytree._model.joining import join
 from whytree._model.split import SPREAD
 from whytree._model.targets.target import Target
-from whytree._model.tree import Mark, Tree
+from whytree._model.tree import LISTED_FIELDS, NODE_FIELDS, Mark, Tree
 from whytree._table.schema import Schema
 
 
@@ -33,9 +31,12 @@ def with_checked_marks(tree: Tree, marks: dict[int, Mark], target: Target) -> Tr
 def _check_shape(tree: Tree, target: Target) -> None:
     size = len(tree)
     shapes = {"value": (size, target.n_outputs), "tally": (size, target.tally_width)}
-    for each in fields(Tree):
-        usual = tree.listed_node.shape if each.name.startswith("listed_") else (size,)
-        require(getattr(tree, each.name).shape == shapes.get(each.name, usual), each.name)
+    for name in (*NODE_FIELDS, *LISTED_FIELDS):
+        usual = tree.listed_node.shape if name in LISTED_FIELDS else (size,)
+        require(getattr(tree, name).shape == shapes.get(name, usual), name)
+    if (pairs := tree.design_rows) is not None:
+        require(pairs.shape == (size, 2), "design_rows")
+        require(np.isfinite(pairs) & (pairs >= 0) & (pairs[0] > 0), "design_rows")
     # A parent comes before its child, so there is no cycle and `layout` is safe to compute.
     require(tree.parent[0] == -1, "parent")
     require((tree.parent[1:] >= 0) & (tree.parent[1:] < np.arange(1, size)), "parent")

@@ -9,9 +9,9 @@ import pandas as pd
 from whytree._description.tree_wording import TreeWording
 from whytree._estimators.unwrap import model_of
 from whytree._model.conditions import leaf_rules
+from whytree._model.given_rows import for_other_rows, rows_given
 from whytree._model.model import Model, TreeModel
 from whytree._model.profile import profiles_of
-from whytree._model.sample import Sample
 from whytree._monitoring import drift
 from whytree._runtime.arrays import Array
 from whytree._table.frames import Table
@@ -46,17 +46,38 @@ class Monitoring(SectionedResult):
 
 
 @keeping_findings
-def monitor(model: Any, X: Any, reference: Any = None, *, lang: Language = "en") -> Monitoring:
+def monitor(
+    model: Any,
+    X: Any,
+    reference: Any = None,
+    *,
+    sample_weight: Any = None,
+    frequency: bool = False,
+    groups: Any = None,
+    sample_weight_reference: Any = None,
+    groups_reference: Any = None,
+    lang: Language = "en",
+) -> Monitoring:
     """Compare rows with the model's training rows, or with `reference`. No target is needed.
 
     The result has the stability index `psi`, and tables of `leaves`, `columns` and `predictions`.
+    `sample_weight`, `frequency` and `groups` are as for `evaluate`. New rows are seldom sampled, so
+    they need no weights, even if the training rows had them.
     """
-    fitted, say = model_of(model), Translator(lang)
-    table, profiles = fitted.table(X), fitted.profiles
-    matrix, earlier = fitted.encode(table), None if reference is None else fitted.encode(reference)
-    if earlier is not None:
-        rows = Sample(fitted.schema, fitted.target, earlier, np.empty(0), np.ones(len(earlier)))
-        profiles = profiles_of(rows, fitted.is_used)
+    fitted, say, earlier = model_of(model), Translator(lang), None
+    rows = rows_given(fitted, X, None, sample_weight, frequency, groups, needs_weights=False)[0]
+    table, profiles = fitted.table(rows.X), fitted.profiles
+    matrix = (sample := fitted.unlabelled_sample(table, rows.design)).matrix
+    if reference is not None:
+        weights, old_groups = (
+            for_other_rows(sample_weight, sample_weight_reference),
+            for_other_rows(groups, groups_reference),
+        )
+        is_counted = frequency and weights is not None
+        old = rows_given(fitted, reference, None, weights, is_counted, old_groups)[0]
+        profiles = profiles_of(
+            earlier := fitted.unlabelled_sample(old.X, old.design), fitted.is_used
+        )
     elif not fitted.has_profiles:
         raise WhytreeError(
             "needs_reference",
@@ -64,7 +85,7 @@ def monitor(model: Any, X: Any, reference: Any = None, *, lang: Language = "en")
             "whytree, a cluster or scikit-learn. Pass those rows as reference, or --reference "
             "FILE.",
         )
-    found, words = drift.Drift(fitted, matrix, earlier), _verdict_words(say)
+    found, words = drift.Drift(fitted, sample, earlier), verdict_words(say)
     leaves, psi, verdict = found.leaves()
     if isinstance(fitted, TreeModel):
         wording, rules = TreeWording(fitted, say), dict(leaf_rules(fitted.tree))
@@ -87,7 +108,7 @@ def monitor(model: Any, X: Any, reference: Any = None, *, lang: Language = "en")
         title = say(
             "{n:,} {n:row/rows} against {other:,} of the reference",
             n=len(matrix),
-            other=len(earlier),
+            other=len(earlier.matrix),
         )
     sections = [
         Section("summary", title, notes),
@@ -96,7 +117,7 @@ def monitor(model: Any, X: Any, reference: Any = None, *, lang: Language = "en")
     return Monitoring(sections, psi, words[verdict], leaves, columns, predictions)
 
 
-def _verdict_words(say: Translator) -> dict[int, str]:
+def verdict_words(say: Translator) -> dict[int, str]:
     return {
         drift.STABLE: say("stable"),
         drift.MODERATE: say("moderate shift"),

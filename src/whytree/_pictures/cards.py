@@ -90,7 +90,7 @@ class CardMaker:
             is_leaf=is_leaf,
             is_folded=not is_leaf and not is_open,
             colour=self.colouring.of_node(deciding),
-            share=int(tree.rows[node]) / max(int(tree.rows[root]), 1),
+            share=float(tree.weighted_rows[node] / (tree.weighted_rows[root] or 1)),
             bar=self.colouring.bar(node) if tree.rows[node] else [(1.0, None)],
             rule=self.wording.rule(walked.rule.values()),
         )

@@ -16,7 +16,7 @@ _SCALE_STEPS = 9
 _PASSED = "#8A95A1"
 
 Bar = list[tuple[float, str | None]]  # widths that add up to 1, with None for the empty track
-Stack = list[tuple[int, str]]  # the rows of each colour
+Stack = list[tuple[float, str]]  # the weight of each colour
 
 
 class Key(NamedTuple):
@@ -45,7 +45,7 @@ class Colouring(ABC):
         """Of its real rows."""
 
     @abstractmethod
-    def stack(self, y: Array) -> Stack: ...
+    def stack(self, y: Array, weights: Array) -> Stack: ...
 
     @abstractmethod
     def legend(self, say: Translator) -> list[Key]: ...
@@ -74,10 +74,11 @@ class Palette(Colouring):
         shares = self.model.tree.tally[node] / self.model.tree.rows[node]
         return [(float(shares[code]), self.of_value(code)) for code in self._in_order(shares)]
 
-    def stack(self, y: Array) -> Stack:
-        codes, counts = np.unique(y, return_counts=True)
+    def stack(self, y: Array, weights: Array) -> Stack:
+        codes, places = np.unique(y, return_inverse=True)
+        sums = np.bincount(places, weights)
         order = np.argsort(codes != self.positive, kind="stable")
-        return [(int(counts[at]), self.of_value(codes[at])) for at in order]
+        return [(float(sums[at]), self.of_value(codes[at])) for at in order]
 
     def _in_order(self, shares: Array) -> list[int]:
         return sorted(np.flatnonzero(shares).tolist(), key=lambda code: code != self.positive)
@@ -112,8 +113,8 @@ class Scale(Colouring):
         width = max(stop - start, 0.04)
         return [(start, None), (width, self.of_node(node)), (max(1 - start - width, 0), None)]
 
-    def stack(self, y: Array) -> Stack:
-        return [(len(y), self.of_value(y.mean()))] if len(y) else []
+    def stack(self, y: Array, weights: Array) -> Stack:
+        return [(weights.sum(), self.of_value(np.average(y, weights=weights)))] if len(y) else []
 
     def legend(self, say: Translator) -> list[Key]:
         low, high = (rounded(end, 4) for end in self.model.value_range)

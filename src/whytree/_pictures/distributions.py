@@ -1,13 +1,14 @@
 """How a column is distributed at a node, as counts and never as rows, and a chart of that."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
 from whytree._model.router import shares_reaching
 from whytree._model.sample import Sample
 from whytree._model.split import Split
-from whytree._pictures.colouring import Colouring
+from whytree._pictures.colouring import Colouring, Stack
 from whytree._pictures.lettering import lettered
 from whytree._pictures.palette import INK, LINE, MUTED
 from whytree._pictures.regions import Axis
@@ -37,7 +38,7 @@ class Chart:
         model, sample = self.colouring.model, self.sample
         split, column = model.tree.split(node), model.schema[model.tree.feature[node]]
         rows = np.flatnonzero(shares_reaching(model.tree, node, sample.matrix) * sample.weights)
-        values, target = sample.matrix[rows, split.column].astype(np.float64), sample.y[rows]
+        values = sample.matrix[rows, split.column].astype(np.float64)
         is_drawn = np.isfinite(values) & ((values >= 0) | (not column.is_categorical))
         is_naming = looks_like_identifier(len(column.categories), int(model.tree.rows[0]))
         if np.count_nonzero(is_drawn) < _FEWEST_ROWS or is_naming:
@@ -46,11 +47,18 @@ class Chart:
         notes: list[str] = []
         if n_left_out := np.count_nonzero(~is_drawn):
             notes.append(self.say("Not shown: {n:,} blank {n:row/rows}.", n=n_left_out))
-        chart = draw(split, values[is_drawn], target[is_drawn], notes)
+        chart = draw(split, values[is_drawn], rows[is_drawn], notes)
         cells = int(2 * self.width / self.text_size)
         return stacked([chart, lettered(" ".join(notes), self.text_size, MUTED, cells)], gap=2)
 
-    def _numbers(self, split: Split, values: Array, target: Array, notes: list[str]) -> Drawing:
+    @cached_property
+    def _weights(self) -> Array:
+        return self.sample.design.row_weights(len(self.sample.y))
+
+    def _stack(self, rows: Array) -> Stack:
+        return self.colouring.stack(self.sample.y[rows], self._weights[rows])
+
+    def _numbers(self, split: Split, values: Array, rows: Array, notes: list[str]) -> Drawing:
         # The outer bars take in the extreme rows, which would squeeze the rest into one bar.
         ends = np.append(np.quantile(values, [0.01, 0.99]), split.threshold)
         axis = Axis.over(self.colouring.model.schema[split.column], ends)
@@ -58,11 +66,11 @@ class Chart:
         phase = cut * _N_BINS % 1  # so that the cut falls between two bars
         bins = np.ceil(axis.share(values) * _N_BINS - phase).clip(1, _N_BINS - 1).astype(int)
         width, height, step = self.width, self.height, self.width / _N_BINS
-        unit = height / np.bincount(bins).max()
+        unit = height / np.bincount(bins, self._weights[rows]).max()
         shapes: list[Shape] = []
         for index in np.unique(bins).tolist():
             x, y = (index - 1 + phase) * step + 0.5, height
-            for count, colour in self.colouring.stack(target[bins == index]):
+            for count, colour in self._stack(rows[bins == index]):
                 y -= count * unit
                 shapes.append(Rect((x, y), (round(step - 1, 1), round(count * unit, 1)), colour))
         shapes.append(line((0, height), (width, height), LINE, 1))
@@ -77,9 +85,10 @@ class Chart:
                 free_from = int(x + words.width) + _TICK_GAP
         return Drawing(shapes, width, height + 2 + round(1.25 * self.text_size))
 
-    def _categories(self, split: Split, values: Array, target: Array, notes: list[str]) -> Drawing:
+    def _categories(self, split: Split, values: Array, rows: Array, notes: list[str]) -> Drawing:
         column, size = self.colouring.model.schema[split.column], self.text_size
-        codes, counts = np.unique(values, return_counts=True)
+        codes, places = np.unique(values, return_inverse=True)
+        counts = np.bincount(places, self._weights[rows])
         drawn = np.argsort(-counts, kind="stable")[: self.most_categories]
         branches = split.route(codes)
         drawn = drawn[np.argsort(branches[drawn], kind="stable")].tolist()
@@ -101,7 +110,7 @@ class Chart:
                 y += 4
             shapes += name.moved(left - 4 - name.width, y)
             x = left
-            for count, colour in self.colouring.stack(target[values == codes[at]]):
+            for count, colour in self._stack(rows[values == codes[at]]):
                 length = round(count / counts.max() * room, 1)
                 shapes.append(Rect((x, y + (name.height - size) / 2), (length, size), colour))
                 x += length

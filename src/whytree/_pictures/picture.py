@@ -10,6 +10,7 @@ import numpy as np
 
 from whytree._description.tree_wording import TreeWording
 from whytree._estimators.unwrap import tree_model_of
+from whytree._model.given_rows import rows_given
 from whytree._model.labels import renamed
 from whytree._model.model import TreeModel
 from whytree._pictures.cards import CardMaker
@@ -54,6 +55,7 @@ def draw(
     merge_leaves: bool = False,
     X: Any = None,
     y: Any = None,
+    sample_weight: Any = None,
     feature_names: Sequence[str] | None = None,
 ) -> Picture:
     """Draw the tree, and write it to `path` if that is given: .svg, .png or .pdf.
@@ -63,7 +65,7 @@ def draw(
     impurity and gain, for teaching. Every node shows the rate of the `positive` class: by default
     that of the model's decision, or else, of two, 1 or the rarer. `merge_leaves` draws a branch
     whose leaves all decide alike as one leaf. With rows X and y, each split shows how its column is
-    distributed among them, and where it is cut.
+    distributed among them, by any `sample_weight`, and where it is cut.
     """
     fitted, say = tree_model_of(model), Translator(lang)
     form = None if path is None else picture_format(Path(path))
@@ -79,7 +81,7 @@ def draw(
     cards = maker.cards(node, _depth(maker, node, max_depth), route)
     heading, chart_of = heading_of(maker, cards, title if title is None else str(title)), None
     if X is not None:
-        sample = fitted.sample(X, y)
+        sample = fitted.sample(*rows_given(fitted, X, y, sample_weight)[0])
         chart_of = Chart(colouring, sample, say, 132, 40, 10, most_categories=8).of_split
         heading.notes.append(
             say("The charts are of {n:,} rows. A dashed line is the cut.", n=len(sample.y))

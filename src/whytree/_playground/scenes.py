@@ -11,8 +11,9 @@ from sklearn import datasets
 
 from whytree._estimators.algorithms import estimator_for
 from whytree._fit.dataset import Dataset
-from whytree._fit.training import held_out_share
+from whytree._fit.validation import held_out_share
 from whytree._growth.fitting import fit_tree
+from whytree._model.design import PLAIN, Design
 from whytree._model.folds import hold_out
 from whytree._model.sample import Sample
 from whytree._model.targets.classes.target import Classes
@@ -39,6 +40,7 @@ class Scene:
     categorical: tuple[str, ...] = ()
     labels: Any = None
     notes: tuple[str, ...] = ()  # on the rows and columns of its file that it lacks
+    design: Design = PLAIN
 
     @cached_property
     def sample(self) -> Sample:
@@ -48,7 +50,10 @@ class Scene:
     @cached_property
     def is_held(self) -> Array:
         with collect_findings():  # as the page tells of a small table itself
-            return hold_out(self.y, held_out_share(None, len(self.y)), self.kind, 0)
+            share = held_out_share(None, len(self.y))
+        return np.isin(
+            np.arange(len(self.y)), hold_out(self.y, share, self.kind, 0, self.design).test
+        )
 
     @cached_property
     def plottable(self) -> list[int]:
@@ -126,7 +131,7 @@ def _plane(points: Any, is_second: Any) -> Scene:
 
 def scene_of(dataset: Dataset, label: str) -> Scene:
     """A sample of the table's rows, opening on the two columns that a small tree finds best."""
-    X, y = dataset.X, dataset.y
+    X, y, design = dataset.rows
     if len(y) > _MOST_ROWS:
         notify(
             "rows_sampled",
@@ -135,8 +140,10 @@ def scene_of(dataset: Dataset, label: str) -> Scene:
             total=len(y),
         )
         rows = np.sort(np.random.default_rng(0).permutation(len(y))[:_MOST_ROWS])
-        X, y = X.iloc[rows], y.iloc[rows]
-    scene = Scene(X, y, dataset.kind, False, (0, 1), tuple(dataset.categorical), dataset.labels)
+        X, y, design = dataset.rows.take(rows)
+    scene = Scene(
+        X, y, dataset.kind, False, (0, 1), tuple(dataset.categorical), dataset.labels, design=design
+    )
     if not (plottable := scene.plottable):
         raise WhytreeError(
             "nothing_to_plot",

@@ -7,10 +7,10 @@ import numpy as np
 from markupsafe import Markup
 from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
-from sklearn.metrics import roc_curve
 
 from whytree._estimators.tuning import TunedTreeCV
-from whytree._model.folds import make_folds
+from whytree._model.folds import folds
+from whytree._model.targets.classes.ranking import Ranking
 from whytree._pictures.charts import draw_tuning_curves, finish, score_name
 from whytree._pictures.lettering import wrap_lines
 from whytree._pictures.palette import ACCENT, INK, LINE, PAPER
@@ -35,10 +35,9 @@ def error_chart(review: Review) -> Drawn | None:
 
 
 def _roc_chart(review: Review) -> Drawn | None:
-    model, sample, say = review.model, review.scored, review.say
-    shares, ax = model.outputs(sample.matrix), _axes(4.4, 3.8)
-    counts = np.bincount(sample.y[sample.y >= 0], minlength=shares.shape[1])
-    classes = [k for k in np.argsort(-counts).tolist() if 0 < counts[k] < len(shares)]
+    model, predictions, say, ax = review.model, review.predictions, review.say, _axes(4.4, 3.8)
+    counts = np.bincount(predictions.actual + 1, minlength=model.target.n_codes)[1:]
+    classes = [k for k in np.argsort(-counts).tolist() if 0 < counts[k] < len(predictions.actual)]
     classes = classes if review.positive is None else [k for k in classes if k == review.positive]
     if not classes:
         return None
@@ -52,7 +51,7 @@ def _roc_chart(review: Review) -> Drawn | None:
     ax.plot([0, 1], [0, 1], color=LINE, linestyle="--")
     lines = []
     for rank, code in enumerate(drawn):
-        false, true, _ = roc_curve(sample.y == code, shares[:, code])
+        false, true = Ranking(predictions, code).roc_curve()
         kept = np.unique(np.linspace(0, len(true) - 1, _CURVE_POINTS).astype(int))
         look = {
             "color": review.colouring.of_value(code),
@@ -65,10 +64,9 @@ def _roc_chart(review: Review) -> Drawn | None:
 
 
 def _residual_chart(review: Review) -> Drawn:
-    ax, say = _axes(4.8, 3.2), review.say
-    ax.hist(
-        review.scored.y - review.model.predict(review.scored.matrix), 30, color=ACCENT, ec=PAPER
-    )
+    ax, say, predictions = _axes(4.8, 3.2), review.say, review.predictions
+    errors = predictions.actual - predictions.predicted
+    ax.hist(errors, 30, weights=predictions.weighting.amounts, color=ACCENT, ec=PAPER)
     ax.axvline(0, color=INK, linewidth=1)
     return _drawn(ax, say("Residuals"), say("actual minus predicted"), say("rows"))
 
@@ -87,7 +85,8 @@ def calibration_chart(review: Review) -> Drawn:
 
 
 def size_chart(review: Review) -> Drawn | None:
-    if len(review.y) < _FEWEST_TO_TUNE or review.model.learner.lacks_teacher:
+    is_too_small = len(review.rows.y) < _FEWEST_TO_TUNE or review.rows.design.n_groups == 1
+    if is_too_small or review.model.learner.lacks_teacher:
         return None
     search, say, ax = _search_over_sizes(review), review.say, _axes(5.2, 3.4)
     x_label, _ = draw_tuning_curves(ax, search, "leaves", say)
@@ -112,17 +111,17 @@ def _search_over_sizes(review: Review) -> TunedTreeCV:
         scoring = learner.kind.proper_score
     if learner.estimates_by == "teacher":  # whose trees would otherwise fill its transfer set
         limits["max_leaf_nodes"], grid = 4 * max(n_leaves, 8), {"ccp_alpha": "auto"}
-    folds = make_folds(5, review.table, review.train.y, learner.kind, seed=0)
+    divisions = folds(review.train.y, 5, learner.kind, 0, review.rows.design)
     search = TunedTreeCV(
         type(review.estimator)(**review.estimator.get_params(deep=False) | limits)._under(
             review.estimator._top
         ),
-        folds,
+        divisions,
         scoring,
         param_grid=grid,
     )
     with collect_findings(), warnings.catch_warnings(action="ignore"):
-        return search.fit(review.table, review.y)
+        return search.fit(*review.rows)
 
 
 def _axes(width: float, height: float) -> Any:

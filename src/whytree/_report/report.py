@@ -9,10 +9,13 @@ from typing import Any
 import numpy as np
 
 from whytree._editing.history import words_of
-from whytree._evaluation.robustness import permutation_importances
+from whytree._estimators.unwrap import model_of
+from whytree._evaluation.permutation import permutation_importances
 from whytree._evaluation.score_tables import confusion_table
+from whytree._evaluation.stability import stability_section
 from whytree._export.sql import export_sql
 from whytree._files.atomic import check_writable, replacing
+from whytree._model.given_rows import for_other_rows, rows_given
 from whytree._pages.node_detail import NodeDetails
 from whytree._pages.templates import render_page
 from whytree._pages.tree_data import TreeData
@@ -22,7 +25,6 @@ from whytree._report import charts
 from whytree._report.review import Review
 from whytree._report.rule_table import RuleTable
 from whytree._report.settings import settings_of
-from whytree._report.stability import stability_notes, stability_table
 from whytree._report.summary import summary_of_review, warnings_of
 from whytree._runtime.progress import report_progress
 from whytree._wording.findings import WhytreeError
@@ -46,15 +48,34 @@ def report(
     y_test: Any = None,
     *,
     positive: Any = None,
+    sample_weight: Any = None,
+    frequency: bool = False,
+    groups: Any = None,
+    sample_weight_test: Any = None,
+    groups_test: Any = None,
+    time: Any = None,
     lang: Language = "en",
 ) -> None:
     """Write a review of the model, given its training rows and, ideally, held-out ones.
 
     The file holds counts and figures, but no rows.
-    Rates are of the `positive` class, as in `draw`.
+    Rates are of the `positive` class, as in `draw`. `sample_weight`, `frequency` and `groups` tell
+    how X was sampled, as for `evaluate`. One that names a column holds for `X_test` too; or else pass
+    `sample_weight_test` and `groups_test`. `time` is that of the scored rows.
     """
     check_writable(Path(path))
-    write_report(Review(model, X, y, X_test, y_test, positive, Translator(lang)), path)
+    if (X_test is None) != (y_test is None):
+        raise WhytreeError("needs_rows", "Pass both X_test and y_test, or neither.")
+    fitted, test = model_of(model), None
+    own_time = time if X_test is None else for_other_rows(time, None)
+    rows = rows_given(fitted, X, y, sample_weight, frequency, groups, time=own_time)[0]
+    if X_test is not None:
+        weights = for_other_rows(sample_weight, sample_weight_test)
+        if weights is None and sample_weight is not None:
+            fitted.refuse_if_weighted("sample_weight_test")
+        design = weights, frequency and weights is not None, for_other_rows(groups, groups_test)
+        test = rows_given(fitted, X_test, y_test, *design, time=time)[0]
+    write_report(Review(model, rows, test, positive, Translator(lang)), path)
 
 
 def write_report(
@@ -94,8 +115,7 @@ def _of_one_tree(review: Review) -> dict[str, Any]:
         "edits": [words_of(entry, review.say) for entry in review.model.history],
         "rules": RuleTable(review, _MOST_LEAVES),
         "size_chart": charts.size_chart(review),
-        "stability": stability_table(review),
-        "stability_notes": stability_notes(review),
+        "stability": stability_section(review.wording, review.train),
         "sql": _sql(review),
     }
 
@@ -156,6 +176,8 @@ def _evidence(review: Review) -> list[tuple[Section, charts.Drawn | None]]:
             found.append(
                 (replace(section, table=section.table.drop(columns="rule", errors="ignore")), None)
             )
+        elif section.name == "periods":
+            found.insert(0, (section, None))
         elif section.name == "calibration":
             found.append(
                 (

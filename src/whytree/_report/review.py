@@ -11,23 +11,30 @@ from whytree._estimators.tuning import TunedTreeCV
 from whytree._estimators.unwrap import estimator_of, model_of
 from whytree._evaluation.evaluate import evaluate_sample
 from whytree._evaluation.held_out import unseen_rows
-from whytree._model.inputs import as_target
+from whytree._evaluation.resampled import Resampled
 from whytree._model.model import TreeModel
+from whytree._model.rows import Rows
 from whytree._model.widening import with_unused_values
 from whytree._pictures.colouring import colouring_of
 from whytree._rules.rules import rules
-from whytree._wording.findings import Finding, WhytreeError, collect_findings
+from whytree._wording.findings import collect_findings
 from whytree._wording.phrases import Translator
 
 
 class Review:
+    """Its scores are of the `test` rows, or else the `resampled` ones, or else the training rows."""
+
     def __init__(
-        self, model: Any, X: Any, y: Any, X_test: Any, y_test: Any, positive: Any, say: Translator
+        self,
+        model: Any,
+        rows: Rows,
+        test: Rows | None,
+        positive: Any,
+        say: Translator,
+        resampled: Resampled | None = None,
     ) -> None:
-        if (X_test is None) != (y_test is None):
-            raise WhytreeError("needs_rows", "Pass both X_test and y_test, or neither.")
-        self.estimator, self.say = estimator_of(model), say
-        self.model: Any = cast(Any, with_unused_values(model_of(model), X))
+        self.estimator, self.say, self.resampled = estimator_of(model), say, resampled
+        self.model: Any = cast(Any, with_unused_values(model_of(model), rows.X))
         self.is_tree = isinstance(model_of(model), TreeModel)  # the sections on its nodes need one
         self.search = model if isinstance(model, TunedTreeCV) else None
         self.wording = TreeWording(self.model, say, mean_digits=4)
@@ -37,23 +44,26 @@ class Review:
             None if self.positive is None else self.model.target.decode(self.positive)
         )
 
-        self.table = self.model.table(X)
-        self.findings: list[Finding] = []
-        if X_test is not None:
-            with collect_findings() as self.findings:
-                X_test, y_test = unseen_rows(self.model, X, X_test, y_test) or (None, None)
-        self.y, self.held_out = as_target(y, len(self.table)), (X_test, y_test)
-        self.train = self.model.training_sample(self.table, self.y).for_many_fits()
-        self.is_held_out = X_test is not None
-        self.scored = self.model.sample(X_test, y_test) if self.is_held_out else self.train
-        predictions, self.evaluation = evaluate_sample(
-            self.model, self.scored, say, self._positive_class
-        )
-        self.results = predictions.model.scoring.summary(predictions)
+        self.rows = rows._replace(X=self.model.table(rows.X))
+        with collect_findings() as self.findings:
+            self.held_out = test and unseen_rows(self.model, rows.X, test)
+        self.train = self.model.training_sample(*self.rows).for_many_fits()
+        self.scored = self.model.sample(*self.held_out) if self.held_out else self.train
+        if resampled:
+            self.predictions = resampled.predictions
+            self.evaluation = resampled.evaluation(say)
+        else:
+            self.predictions, self.evaluation = evaluate_sample(
+                self.model, self.scored, say, self._positive_class
+            )
+        self.results = self.model.scoring.summary(self.predictions)
 
     @cached_property
     def rules(self) -> pd.DataFrame:
-        return rules(self.model, *self.held_out, self._positive_class, lang=self.say.lang)
+        X, y, design = self.held_out or Rows(None, None)
+        return rules(
+            self.model, X, y, self._positive_class, sample_weight=design, lang=self.say.lang
+        )
 
     @property
     def decision_in_words(self) -> tuple[list[str], list[str]]:

@@ -102,6 +102,8 @@ class RuleTable:
     def _notes(self, n_left_out: int) -> list[str]:
         say = self.say
         first = [say("One for each leaf. All counts and rates are of real rows.")]
+        if self.review.model.is_weighted:
+            first = [say("One for each leaf. Counts are of real rows, and rates are weighted.")]
         if self.level == "rate":
             first.append(say("Under each rate is its 95% interval."))
         if any(cell.look == "few" for row in self.rows for cell in row.values()):
@@ -109,11 +111,18 @@ class RuleTable:
                 say("A figure of under {n} rows is in italics, and sorts last.", n=_FEWEST_TO_RANK)
             )
         notes = [say(" ").join(first)]
-        if self.review.is_held_out:
+        if self.review.held_out:
             notes.append(
                 say(
                     "The held-out rows answer two questions: is a rule's figure as training "
                     "claimed, and is its decision still right? It holds if both are."
+                )
+            )
+        elif self.review.resampled:
+            notes.append(
+                say(
+                    "Every row grew the tree, so its rules flatter it and have no verdicts. For "
+                    "those, pass --validate holdout."
                 )
             )
         if n_left_out:

@@ -32,6 +32,15 @@ def settings_of(review: Review) -> list[tuple[str, str]]:
         if search.rule == "one_se":
             how += say("; ") + say("the smallest tree within one standard error of the best")
         rows.append((say("Size chosen by"), how))
+    roles = {
+        "weight": say("Weight"),
+        "count": say("Count"),
+        "group": say("Group"),
+        "time": say("Time"),
+    }
+    rows += [
+        (roles[role], printable(name)) for role, name in review.model.design.columns.names.items()
+    ]
     columns = (f"{printable(c.name)} ({kind_name(c, say)})" for c in review.model.schema)
     call = ", ".join(f"{name}={value!r}" for name, value in changed.items())
     return [

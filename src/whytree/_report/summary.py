@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from whytree._evaluation.held_out import warn_of_poor_scores
+from whytree._model.targets.classes.scores import FlagCounts
 from whytree._report.review import Review
 from whytree._rules.flagged import Flagged, flagged_rules
 from whytree._screening import columns as screening
@@ -81,9 +82,13 @@ def _about_the_tree(review: Review) -> list[str]:
 
 
 def _scored_rows(review: Review) -> str:
-    if review.is_held_out:
+    if review.held_out:
         return review.say("{n:,} held-out rows", n=len(review.scored.y))
-    return review.say("the training rows")
+    return (
+        review.resampled.how.name(review.say)
+        if review.resampled
+        else review.say("the training rows")
+    )
 
 
 def _against_baseline(review: Review) -> str:
@@ -94,19 +99,19 @@ def _against_baseline(review: Review) -> str:
 def warnings_of(review: Review) -> tuple[list[str], list[str]]:
     """Those that put the whole model in doubt, the worst first; and the lesser ones."""
     model, say = review.model, review.say
-    X = pd.DataFrame(review.table).set_axis(model.schema.names, axis=1)
+    X = pd.DataFrame(review.rows.X).set_axis(model.schema.names, axis=1)
     with collect_findings() as found:
         codes = [column.name for column in model.schema if column.is_categorical]
-        screening.warn_of_leaks(X, review.y, model.learner.kind, codes)
+        screening.warn_of_leaks(review.rows._replace(X=X), model.learner.kind, codes)
         model.scoring.warn_of_unused_answers(
             model.node_answers[model.tree.is_leaf]
             if review.is_tree
             else model.predict_codes(review.train.matrix)
         )
-        if review.is_held_out:
+        if review.held_out or review.resampled:
             warn_of_poor_scores(model, review.evaluation.scores)
     grave = [each.text(say.lang) for each in found]
-    if not review.is_held_out:
+    if not (review.held_out or review.resampled):
         grave.append(
             say("Scores on the training rows, as none were held out. New rows will do worse.")
         )
@@ -121,7 +126,7 @@ def warnings_of(review: Review) -> tuple[list[str], list[str]]:
         )
     with collect_findings() as found:
         screening.warn_of_identifiers(X)
-        if review.is_held_out:
+        if review.held_out:
             screening.warn_of_repeats(review.train, review.scored)
         screening.warn_of_blanks(X.isna().mean())
     return grave, lesser + [each.text(say.lang) for each in found]
@@ -129,10 +134,10 @@ def warnings_of(review: Review) -> tuple[list[str], list[str]]:
 
 def _mostly_missed(review: Review) -> list[str]:
     """With a cut-off, that was somebody's choice."""
-    counts, target = review.evaluation._decision, review.model.target
-    if not counts or review.positive is None or target.cut_off:
+    if review.positive is None or (target := review.model.target).cut_off:
         return []
-    if not 0 < counts["caught"] < counts["missed"]:
+    flags = FlagCounts.of(review.predictions, review.positive)
+    if not 0 < flags.caught < flags.missed:
         return []
     return [
         review.say(

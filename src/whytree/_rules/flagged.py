@@ -22,8 +22,9 @@ def flagged_rules(wording: TreeWording, positive: int) -> list[Flagged]:
     is_flagged = tree.sum_subtrees(is_passed.astype(np.int64)) == 0
     tops = np.flatnonzero(is_flagged & tree.survivors(is_flagged) & (tree.rows > 0))
     found = []
-    for node in tops[np.argsort(-tree.tally[tops, positive], kind="stable")].tolist():
+    caught = tree.tally[tops, positive] * (tree.weighted_rows[tops] / tree.rows[tops])
+    for node in tops[np.argsort(-caught, kind="stable")].tolist():
         figures = say("{n:,} {n:row/rows}", n=tree.rows[node])
-        figures += say(", {text}", text=cast(ClassWords, wording.words).rate(node, positive))
+        figures += say(", {text}", text=cast(ClassWords, wording.words).stated_rate(node, positive))
         found.append(Flagged(node, wording.rule(rule_of(tree, node)), figures))
     return found

@@ -32,12 +32,16 @@ def leaf_figures(model: TreeModel, held_out: Sample | None, positive: Any) -> di
     tested = model.count(held_out).tree
     table |= {f"test_{name}": each for name, each in _figures(model, tested, leaves, rated).items()}
     claims, sides, checks = model.scoring.check_leaves(model, tested, leaves, rated)
-    return table | {"verdict": verdicts.overall(claims, sides, tested.rows[leaves])} | checks
+    return (
+        table | {"verdict": verdicts.overall(claims, sides, tested.effective_rows[leaves])} | checks
+    )
 
 
 def _figures(model: TreeModel, counted: Tree, leaves: Array, rated: Array) -> dict[str, Array]:
-    rows = counted.rows[leaves]
-    figures = {"rows": rows, "share": rows / counted.rows[0]}
+    figures = {"rows": counted.rows[leaves]}
+    if counted.design_rows is not None:
+        figures["effective_rows"] = counted.effective_rows[leaves]
+    figures["share"] = counted.weighted_rows[leaves] / counted.weighted_rows[0]
     figures |= model.scoring.leaf_figures(counted, leaves, rated)
     if model.tree.spreads_blanks:
         figures["spread_rows"] = counted.spread_rows[leaves]

@@ -9,6 +9,7 @@ import pandas as pd
 from whytree._description.tree_wording import TreeWording
 from whytree._estimators.unwrap import tree_model_of
 from whytree._model.conditions import leaf_rules
+from whytree._model.given_rows import rows_given
 from whytree._model.labels import renamed
 from whytree._rules.leaf_figures import VERDICT_COLUMNS, leaf_figures
 from whytree._statistics.verdicts import Verdict
@@ -23,20 +24,26 @@ def rules(
     y: Any = None,
     positive: Any = None,
     *,
+    sample_weight: Any = None,
+    frequency: bool = False,
+    groups: Any = None,
     lang: Language = "en",
     feature_names: Sequence[str] | None = None,
 ) -> pd.DataFrame:
-    """A row per leaf, indexed by node id. Counts and rates are of real rows, never of weights.
+    """A row per leaf, indexed by node id. Counts are of real rows, and rates follow sampling weights.
 
     `rate` is that of the `positive` class: by default that of the model's decision, or else the
     class that the leaf predicts. A shrunk or distilled tree has its own `estimate` of that rate.
     With held-out X and y, the figures come again as `test_rows` and so on, with a `rate_check`, a
-    `decision_check`, and a `verdict` on the two together.
+    `decision_check`, and a `verdict` on the two together. `sample_weight`, `frequency` and `groups`
+    tell how those rows were sampled, as for `evaluate`.
     """
     fitted, say = tree_model_of(model), Translator(lang)
     if (X is None) != (y is None):
         raise WhytreeError("needs_rows", "To check the rules, pass both X and y.")
-    held_out = None if X is None else fitted.sample(X, y)
+    held_out = None
+    if X is not None:
+        held_out = fitted.sample(*rows_given(fitted, X, y, sample_weight, frequency, groups)[0])
     wording = TreeWording(renamed(fitted, feature_names, None), say)
     if held_out is not None:
         wording.also_blank = set(np.flatnonzero(np.isnan(held_out.matrix).any(axis=0)).tolist())

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from whytree._estimators.algorithms import estimator_for
+from whytree._model.rows import Rows
 from whytree._model.sample import Sample
 from whytree._model.targets.target import Target
 from whytree._runtime.arrays import Array
@@ -61,11 +62,14 @@ def warn_of_blanks(blank_shares: pd.Series) -> None:
             warn("many_blanks", "Column {column!r} is {share:.0%} blank.", column=name, share=share)
 
 
-def warn_of_leaks(X: pd.DataFrame, y: pd.Series, kind: type[Target], codes: list[str]) -> None:
+def warn_of_leaks(given: Rows, kind: type[Target], codes: list[str]) -> None:
     """Grow a tree on each column alone, on half of the rows, and score it on the other half."""
-    if len(y) < _LEAK_ROWS[0]:
+    X, y, design = given
+    rows = np.random.default_rng(0).permutation(len(y))
+    if design.groups is not None:  # one row of each, or any column that tells them apart would leak
+        rows = rows[~pd.Index(design.groups[rows]).duplicated()]
+    if len(rows := rows[: _LEAK_ROWS[-1]]) < _LEAK_ROWS[0]:
         return
-    rows = np.random.default_rng(0).permutation(len(y))[: _LEAK_ROWS[-1]]
     X, train, test = X.iloc[rows], slice(0, None, 2), slice(1, None, 2)
     target, encoded = kind.learn(y.iloc[rows])
     if min(len(np.unique(encoded[half])) for half in (train, test)) < 2:
@@ -87,17 +91,17 @@ def warn_of_leaks(X: pd.DataFrame, y: pd.Series, kind: type[Target], codes: list
 
 
 def repeated_rows(matrix: Array, among: Array) -> Array:
-    own, others = (
-        pd.util.hash_pandas_object(pd.DataFrame(each, dtype=np.float64), index=False)
-        for each in (matrix, among)
-    )
-    return own.isin(others).to_numpy()
+    return _hashes(matrix).isin(_hashes(among)).to_numpy()
+
+
+def _hashes(matrix: Array) -> pd.Series:
+    return pd.util.hash_pandas_object(pd.DataFrame(matrix, dtype=np.float64), index=False)
 
 
 def warn_of_repeats(train: Sample, test: Sample) -> int:
     """Returns how many test rows training also has."""
     held_out, seen = (np.column_stack([each.matrix, each.y]) for each in (test, train))
-    if n_repeats := int(repeated_rows(held_out, seen).sum()):
+    if (n_repeats := int(repeated_rows(held_out, seen).sum())) and not _is_coarse(train):
         warn(
             "repeated_test_rows",
             "{n:,} of the {total:,} test rows also {n:occurs/occur} among the training rows. "
@@ -106,6 +110,12 @@ def warn_of_repeats(train: Sample, test: Sample) -> int:
             total=len(test.y),
         )
     return n_repeats
+
+
+def _is_coarse(sample: Sample) -> bool:
+    """Whether most rows equal another with a different target. Equal rows are then other people."""
+    cells = pd.Series(sample.y).groupby(_hashes(sample.matrix))
+    return bool(np.mean(cells.transform("nunique") > 1) > 0.5)
 
 
 def warn_of_identifiers(X: pd.DataFrame) -> None:

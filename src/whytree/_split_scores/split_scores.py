@@ -9,6 +9,7 @@ import pandas as pd
 from whytree._description.tree_wording import TreeWording
 from whytree._estimators.unwrap import tree_model_of
 from whytree._model.conditions import Interval, rule_of
+from whytree._model.given_rows import rows_given
 from whytree._model.limits import StopReason
 from whytree._model.node_scores import ColumnScore, Deviation
 from whytree._model.split import SPREAD, Split
@@ -35,8 +36,9 @@ def split_scores(
 
     With `column`, the result is that column's detail: a row per category, or per threshold.
     """
-    fitted = with_unused_values(tree_model_of(model), X)
-    searched = SearchedNode(fitted, fitted.training_sample(X, y, sample_weight), node)
+    rows = rows_given(fitted := tree_model_of(model), X, y, sample_weight)[0]
+    fitted = with_unused_values(fitted, rows.X)
+    searched = SearchedNode(fitted, fitted.training_sample(*rows), node)
     say = Translator(lang)
     if column is None:
         return scores_table(searched, say)

@@ -9,6 +9,7 @@ import pandas as pd
 from whytree._description.tree_wording import TreeWording
 from whytree._model.conditions import rule_of
 from whytree._model.model import TreeModel
+from whytree._model.rows import Rows
 from whytree._split_scores.searched_node import SearchedNode
 from whytree._split_scores.split_scores import choice_note, scores_table
 from whytree._split_scores.table import candidates_table
@@ -20,24 +21,24 @@ _MOST_NODES = 200
 
 
 def _searched_nodes(
-    model: TreeModel, X: pd.DataFrame, y: pd.Series, say: Translator
+    model: TreeModel, rows: Rows, say: Translator
 ) -> Iterator[tuple[SearchedNode, str, pd.DataFrame]]:
     """The first nodes, each with its rule and its table."""
-    sample, wording = model.training_sample(X, y).for_many_fits(), TreeWording(model, say)
+    sample, wording = model.training_sample(*rows).for_many_fits(), TreeWording(model, say)
     for node in np.flatnonzero(~model.tree.is_other)[:_MOST_NODES].tolist():
         searched = SearchedNode(model, sample, node)
         yield searched, wording.rule(rule_of(model.tree, node)), scores_table(searched, say)
 
 
-def steps_as_data(model: TreeModel, X: pd.DataFrame, y: pd.Series, say: Translator) -> list[Any]:
+def steps_as_data(model: TreeModel, rows: Rows, say: Translator) -> list[Any]:
     return [
         {"node": searched.node, "rule": rule, "columns": table.reset_index().to_dict("records")}
-        for searched, rule, table in _searched_nodes(model, X, y, say)
+        for searched, rule, table in _searched_nodes(model, rows, say)
     ]
 
 
-def steps_text(model: TreeModel, X: pd.DataFrame, y: pd.Series, say: Translator) -> str:
-    texts = [_node_text(*each, say) for each in _searched_nodes(model, X, y, say)]
+def steps_text(model: TreeModel, rows: Rows, say: Translator) -> str:
+    texts = [_node_text(*each, say) for each in _searched_nodes(model, rows, say)]
     if np.count_nonzero(~model.tree.is_other) > _MOST_NODES:
         texts.append(
             say("The working stops after {n} nodes; split_scores gives any other.", n=_MOST_NODES)

@@ -7,6 +7,7 @@ import numpy as np
 from scipy.special import bdtr, gammaincinv, ndtri, stdtrit
 
 from whytree._runtime.arrays import Array
+from whytree._statistics.weighting import Weighting
 
 Z = 1.959963984540054
 _UNSEEN_ROWS = 2.5
@@ -22,9 +23,9 @@ class Score(NamedTuple):
     baseline: float = np.nan
 
     @classmethod
-    def of_rate(cls, hits: float, rows: float, baseline: float) -> "Score":
-        low, high = map(float, wilson_interval(hits, rows))
-        return cls(hits / rows if rows else np.nan, low, high, baseline)
+    def of_rate(cls, rate: float, rows: float, baseline: float) -> "Score":
+        """`rows` are the effective ones behind it."""
+        return cls(float(rate), *share_interval(rate, rows), float(baseline))
 
 
 def wilson_interval(hits: Any, rows: Any, z: float = Z) -> tuple[Any, Any]:
@@ -84,23 +85,40 @@ def _gamma_quantile(mean: float, std: float, share: float) -> float:
     return float(mean * gammaincinv(shape, share) / shape)
 
 
-def quantile_with_interval(ordered: Array, quantile: float) -> tuple[float, float, float]:
-    """The interval is between two of the sorted values, or NaN if they are too few."""
-    if not len(ordered):
+def quantile_with_interval(
+    values: Array, quantile: float, weighting: Weighting
+) -> tuple[float, float, float]:
+    """The interval is between two of the values, or NaN if they are too few (Woodruff 1952)."""
+    if not len(values):
         return np.nan, np.nan, np.nan
-    chances = bdtr(np.arange(len(ordered) + 1), len(ordered), quantile)
-    low, high = np.searchsorted(chances, [0.025, 0.975])
-    ends = ordered[[low - 1, high]] if low > 0 and high < len(ordered) else (np.nan, np.nan)
-    return float(np.quantile(ordered, quantile)), float(ends[0]), float(ends[1])
+    value = quantile_of(values, quantile, weighting.amounts)
+    n_rows = int(weighting.effective_rows_in_all(values <= value) + 1e-6)
+    low, high = np.searchsorted(bdtr(np.arange(n_rows + 1), n_rows, quantile), [0.025, 0.975])
+    if low == 0 or high >= n_rows:
+        return value, np.nan, np.nan
+    shares = np.array([low - 0.5, high + 0.5]) / n_rows
+    ends = np.quantile(values, shares, method="inverted_cdf", weights=weighting.amounts)
+    return value, float(ends[0]), float(ends[1])
+
+
+def quantile_of(values: Array, quantile: float, weights: Array | None) -> float:
+    method: Any = "linear" if weights is None else "inverted_cdf"
+    return float(np.quantile(values, quantile, method=method, weights=weights))
 
 
 def share_interval(share: float, rows: float) -> tuple[float, float]:
     """Wilson's, for a figure from 0 to 1 that varies as much as a rate among so many rows."""
-    low, high = wilson_interval(share * rows, rows)
+    low, high = rate_interval(share, rows)
     return float(low), float(high)
 
 
-def widest_gap_interval(first: tuple[Array, int], second: tuple[Array, int]) -> tuple[float, float]:
+def rate_interval(rates: Any, rows: Any) -> tuple[Any, Any]:
+    return wilson_interval(np.round(rates * rows, 9).clip(0, rows), rows)  # whole hits stay whole
+
+
+def widest_gap_interval(
+    first: tuple[Array, float], second: tuple[Array, float]
+) -> tuple[float, float]:
     """Of the largest of many differences between two rates, each given as hits and rows.
 
     Each difference has Newcombe's (1998) interval. The lower end allows for their number, though
@@ -113,16 +131,29 @@ def widest_gap_interval(first: tuple[Array, int], second: tuple[Array, int]) -> 
     return float(max(*lows, 0.0)), float(max(highs))
 
 
-def _least_difference(one: tuple[Array, int], other: tuple[Array, int], z: float) -> Array:
+def _least_difference(one: tuple[Array, float], other: tuple[Array, float], z: float) -> Array:
     rate, other_rate = one[0] / one[1], other[0] / other[1]
     low, other_high = wilson_interval(*one, z)[0], wilson_interval(*other, z)[1]
     return rate - other_rate - np.hypot(rate - low, other_high - other_rate)
 
 
-def rate_columns(positives: Array, rows: Array) -> dict[str, Array]:
-    low, high = wilson_interval(positives, rows)
-    counts = {"rows": rows, "positives": np.rint(positives).astype(np.int64)}
-    return counts | {"rate": ratio(positives, rows), "low": low, "high": high}
+def rate_columns(
+    weighting: Weighting, is_hit: Array, parts: Array, n_parts: int
+) -> dict[str, Array]:
+    """By part: its real rows and hits, and its rate with an interval."""
+    rates, effective = rates_by_part(weighting, is_hit, parts, n_parts)
+    low, high = rate_interval(rates, effective)
+    rows = weighting.counts(parts, n_parts)
+    counts = {"rows": rows, "positives": np.minimum(weighting.counts(parts, n_parts, is_hit), rows)}
+    return counts | {"rate": rates, "low": low, "high": high}
+
+
+def rates_by_part(
+    weighting: Weighting, is_hit: Array, parts: Array, n_parts: int
+) -> tuple[Array, Array]:
+    """With the effective rows behind each."""
+    rates = ratio(weighting.sums(parts, n_parts, is_hit), weighting.sums(parts, n_parts))
+    return rates, weighting.effective_rows(is_hit, parts, n_parts)
 
 
 def ratio(above: Any, below: Any) -> Any:
@@ -130,12 +161,13 @@ def ratio(above: Any, below: Any) -> Any:
         return np.divide(above, below)
 
 
-def mean_loss(losses: Array, baseline: float) -> Score:
-    if not (mean := float(losses.mean())):
+def mean_loss(losses: Array, baseline: float, weighting: Weighting) -> Score:
+    if not (mean := weighting.mean(losses)):
         return Score(0.0, 0.0, 0.0, baseline)
     losses /= mean  # so that their squares cannot overflow
-    std = math.sqrt(max(losses @ losses / len(losses) - 1, 0))
-    low, high = loss_interval(1.0, std, len(losses), _worst_to_come(losses))
+    std = math.sqrt(max(weighting.mean_square(losses) - 1, 0))
+    rows = weighting.effective_rows_in_all(losses)
+    low, high = loss_interval(1.0, std, rows, _worst_to_come(losses))
     return Score(mean, mean * low, mean * high, baseline)
 
 
@@ -147,14 +179,14 @@ def _worst_to_come(losses: Array) -> float:
     return float(top.max() * _RECORD_FACTOR ** min(logs.mean() - logs.min(), 1))
 
 
-def ratio_interval(above: Array, below: Array) -> tuple[float, float]:
+def ratio_interval(above: Array, below: Array, weighting: Weighting) -> tuple[float, float]:
     """Of the ratio of their means, by the delta method on its logarithm."""
-    top, bottom = above.mean(), below.mean()
+    top, bottom = weighting.mean(above), weighting.mean(below)
     if not top or not bottom:
         return (0.0, 0.0) if bottom else (np.nan, np.nan)
     influence = above / top
     influence -= below / bottom
-    std = math.sqrt(influence @ influence / len(influence))
-    ends = mean_interval(0.0, std, len(influence), long_tail(influence))
+    std = math.sqrt(weighting.mean_square(influence))
+    ends = mean_interval(0.0, std, weighting.effective_rows_in_all(influence), long_tail(influence))
     low, high = top / bottom * np.exp(ends)
     return float(low), float(high)

@@ -38,21 +38,25 @@ class Verdict(IntEnum):
 class Moments(NamedTuple):
     """Of the target, for each rule."""
 
-    rows: Array
+    rows: Array  # effective ones
     mean: Array
     variance: Array
 
 
 def check_rates(trained: tuple[Array, Array], tested: tuple[Array, Array]) -> Array:
-    """Each is given as hits and rows. The test is Fisher's, with a mid-p."""
-    (hits, rows), (test_hits, test_rows) = trained, tested
+    """Each is given as rates and effective rows. The test is Fisher's, with a mid-p."""
+    (hits, rows), (test_hits, test_rows) = _as_counts(*trained), _as_counts(*tested)
     drawn = stats.hypergeom((rows + test_rows).clip(1), hits + test_hits, test_rows)
     with np.errstate(all="ignore"):
-        claimed, found = hits / rows, test_hits / test_rows
         below = drawn.cdf(test_hits) - drawn.pmf(test_hits) / 2
         # In standard deviations (Cohen's h), by which 2% to 10% is far, and 30% to 38% much less.
-        gaps = 2 * (np.arcsin(np.sqrt(found)) - np.arcsin(np.sqrt(claimed)))
+        gaps = 2 * (np.arcsin(np.sqrt(tested[0])) - np.arcsin(np.sqrt(trained[0])))
     return _check_claims(2 * np.minimum(below, 1 - below), gaps, test_rows)
+
+
+def _as_counts(rates: Array, rows: Array) -> tuple[Array, Array]:
+    """Exact tests take whole hits and rows."""
+    return np.rint(np.nan_to_num(rates) * np.rint(rows)), np.rint(rows)
 
 
 def check_means(trained: Moments, tested: Moments, overall_variance: float) -> Array:
@@ -79,12 +83,13 @@ def _check_claims(p_values: Array, gaps: Array, rows: Array) -> Array:
     )
 
 
-def check_decisions(hits: Array, rows: Array, break_even: Array, must_be_above: Array) -> Array:
+def check_decisions(rates: Array, rows: Array, break_even: Array, must_be_above: Array) -> Array:
     """Whether each rate is on the side that its rule needs, and surely so."""
+    hits, rows = _as_counts(rates, rows)
     drawn, is_tested = stats.binom(rows, break_even), rows >= _FEWEST_ROWS
     below = drawn.cdf(hits) - drawn.pmf(hits) / 2
     if_wrong = np.where(must_be_above, below, 1 - below)
-    is_right = np.where(must_be_above, hits > break_even * rows, hits <= break_even * rows)
+    is_right = np.where(must_be_above, rates > break_even, rates <= break_even)
     return np.select(
         [
             ~is_tested,

@@ -11,12 +11,14 @@ from whytree._model.model import Model, TreeModel
 from whytree._model.sample import Sample
 from whytree._runtime import arguments
 from whytree._runtime.arrays import Array
+from whytree._statistics.weighting import Weighting
 from whytree._tuning.out_of_fold import out_of_fold
 from whytree._tuning.promises import hits_needed, rows_needed
 from whytree._wording.findings import WhytreeError, warn
 from whytree._wording.phrases import Message
 
 PROMISES = {"min_sensitivity": Message("sensitivity"), "min_specificity": Message("specificity")}
+_ROUNDING = 1e-11  # of a share
 _APART = 4 * CLASS_TIE  # closer probabilities leave no room for a cut-off between them
 
 
@@ -58,7 +60,7 @@ def threshold_of(goal: CutOffGoal) -> float | None:
 
 @dataclass(frozen=True)
 class _Risks:
-    """Probabilities of the positive class, in ascending order, and how many rows have each."""
+    """Probabilities of the positive class, in ascending order, and the weight of each."""
 
     levels: Array
     rows: Array
@@ -68,44 +70,50 @@ class _Risks:
         levels, positions = np.unique(probabilities, return_inverse=True)
         return cls(levels, np.bincount(positions, rows))
 
-    def at_rank(self, n_rows: float) -> float:
-        """The probability of the row that has `n_rows` - 1 below it."""
-        return float(self.levels[np.searchsorted(self.rows.cumsum(), n_rows)])
+    def reaching(self, share: float) -> float:
+        """The lowest probability at or below which that share of the weight lies."""
+        running = self.rows.cumsum()
+        return float(self.levels[np.searchsorted(running[:-1], (share - _ROUNDING) * running[-1])])
 
 
-def cut_off_for(
-    model: Model, positive: int, goal: CutOffGoal, matrix: Array | None, sample: Sample | None
-) -> CutOff:
-    """`matrix` holds the user's rows, if there are any, and `sample` those with their target."""
-    threshold = threshold_of(goal)
-    if goal.kind in PROMISES and sample is None:
+def cut_off_for(model: Model, positive: int, goal: CutOffGoal, sample: Sample | None) -> CutOff:
+    """`sample` holds the user's rows, if there are any. Its y is empty if they have no target."""
+    threshold, has_target = threshold_of(goal), sample is not None and len(sample.y) > 0
+    if goal.kind in PROMISES and not has_target:
         raise WhytreeError(
             "needs_rows", "{goal} needs rows with their classes. Pass X and y.", goal=goal.kind
         )
-    if matrix is None:
+    if sample is None:
         if threshold is None:
             risks = _leaf_risks(model, positive)
             threshold = _for_share(goal, risks, risks.levels)
         return CutOff(positive, threshold, goal)
 
-    own = model.outputs(matrix)[:, positive]
-    is_training = sample is not None and model.was_grown_on(sample)
-    levels = own
+    levels = own = model.outputs(sample.matrix)[:, positive]
+    is_training, is_tree = has_target and model.was_grown_on(sample), isinstance(model, TreeModel)
     if isinstance(model, TreeModel):
         levels = np.append(own, model.tree.value[model.tree.is_leaf, positive])
     # A tree's leaves get the same shares of new rows. An ensemble is surer of its own.
-    is_flattering = goal.kind in PROMISES or (
-        threshold is None and not isinstance(model, TreeModel)
-    )
-    unseen = own
-    if sample is not None and is_training and is_flattering:
-        unseen = _out_of_fold(model, sample)[:, positive]
-    if sample is not None and goal.kind in PROMISES:
-        threshold = _for_promise(model, positive, goal, sample.y, (own, unseen), levels)
+    is_flattering = is_training and (goal.kind in PROMISES or (threshold is None and not is_tree))
+    rows, unseen = np.arange(len(own)), own
+    if is_flattering:
+        rows, outputs = _out_of_fold(model, sample)
+        unseen = outputs[:, positive]
+    is_present = sample.design.row_weights(len(own))[rows] > 0
+    rows, unseen = rows[is_present], unseen[is_present]
+    weighting = sample.design.take(rows).weighting(len(rows))
+    if goal.kind in PROMISES:
+        threshold = _for_promise(
+            model, positive, goal, sample.y[rows], weighting, (own[rows], unseen), levels
+        )
     elif threshold is None:
-        threshold = _for_share(goal, _Risks.of(unseen), np.append(levels, unseen))
-    is_known = unseen is not own or not is_training or isinstance(model, TreeModel)
-    share = float(CutOff(positive, threshold).flags(unseen).mean()) if is_known else None
+        threshold = _for_share(
+            goal, _Risks.of(unseen, weighting.amounts), np.append(levels, unseen)
+        )
+    is_known = is_flattering or is_tree or not is_training
+    share = (
+        min(weighting.mean(CutOff(positive, threshold).flags(unseen)), 1.0) if is_known else None
+    )
     return CutOff(positive, threshold, goal, share)
 
 
@@ -113,10 +121,10 @@ def _leaf_risks(model: Model, positive: int) -> _Risks:
     if not isinstance(model, TreeModel):
         raise WhytreeError("needs_rows", "flag_share needs rows for an ensemble. Pass X.")
     tree = model.tree
-    return _Risks.of(tree.value[tree.is_leaf, positive], tree.rows[tree.is_leaf])
+    return _Risks.of(tree.value[tree.is_leaf, positive], tree.weighted_rows[tree.is_leaf])
 
 
-def _out_of_fold(model: Model, sample: Sample) -> Array:
+def _out_of_fold(model: Model, sample: Sample) -> tuple[Array, Array]:
     if isinstance(model, TreeModel) and (model.pruning_steps is not None or model.history):
         raise WhytreeError(
             "needs_other_rows",
@@ -129,10 +137,8 @@ def _out_of_fold(model: Model, sample: Sample) -> Array:
 
 def _for_share(goal: CutOffGoal, risks: _Risks, levels: Array) -> float:
     """Flag as many rows as the share allows."""
-    n_rows = risks.rows.sum()
-    n_passed = n_rows - math.floor(goal.value * n_rows + 1e-9)
-    threshold = _just_above(risks.at_rank(n_passed), levels) if n_passed else 0.0
-    share = risks.rows[risks.levels > threshold].sum() / n_rows
+    threshold = _just_above(risks.reaching(1 - goal.value), levels) if goal.value < 1 else 0.0
+    share = risks.rows[risks.levels > threshold].sum() / risks.rows.sum()
     if share < goal.value / 2:
         warn(
             "few_rows_flagged",
@@ -149,16 +155,25 @@ def _for_promise(
     positive: int,
     goal: CutOffGoal,
     y: Array,
+    weighting: Weighting,
     risks: tuple[Array, Array],
     levels: Array,
 ) -> float:
     """`risks` are the model's own and those of models that did not see the row. Both must keep the
     promise: the second can be trusted, but only the first have the levels of the model itself."""
     is_sensitivity = goal.kind == "min_sensitivity"
-    counted, confidence = (y == positive) == is_sensitivity, goal.confidence or 0.0
-    n_rows, label = int(counted.sum()), model.target.label(model.target.categories[positive])
-    asked = {"score": PROMISES[goal.kind], "value": goal.value, "n": n_rows}
+    counted, confidence = np.flatnonzero((y == positive) == is_sensitivity), goal.confidence or 0.0
+    label, weighting = (
+        model.target.label(model.target.categories[positive]),
+        weighting.take(counted),
+    )
+    n_rows = _effective_rows(
+        weighting, risks[1][counted], 1 - goal.value if is_sensitivity else goal.value
+    )
+    asked = {"score": PROMISES[goal.kind], "value": goal.value, "n": len(counted)}
     if n_rows < (n_needed := rows_needed(goal.value, confidence)):
+        # Weighted or grouped rows are each worth less.
+        n_needed = math.ceil(n_needed * max(len(counted), 1) / max(n_rows, 1))
         raise WhytreeError(
             "promise_not_met",
             "A {score} of {value:g} cannot be met: to promise it with a confidence of "
@@ -171,10 +186,11 @@ def _for_promise(
             else Message("rows that are not {label!r}", label=label),
             **asked,
         )
-    n_hits = hits_needed(n_rows, goal.value, confidence)
+    share = hits_needed(n_rows, goal.value, confidence) / n_rows
+    both = [_Risks.of(each[counted], weighting.amounts) for each in risks]
     if not is_sensitivity:
-        return _just_above(max(_Risks.of(r[counted]).at_rank(n_hits) for r in risks), levels)
-    lowest = min(_Risks.of(each[counted]).at_rank(n_rows - n_hits + 1) for each in risks)
+        return _just_above(max(each.reaching(share) for each in both), levels)
+    lowest = min(each.reaching(1 - share + 2 * _ROUNDING) for each in both)
     if lowest < _APART:
         n_lost = max(np.count_nonzero(each[counted] < _APART) for each in risks)
         raise WhytreeError(
@@ -187,6 +203,14 @@ def _for_promise(
             **asked,
         )
     return _just_below(lowest, levels)
+
+
+def _effective_rows(weighting: Weighting, risks: Array, share: float) -> int:
+    """For the rate on either side of a cut-off with about that share below it."""
+    if not len(risks):
+        return 0
+    is_below = risks <= _Risks.of(risks, weighting.amounts).reaching(share)
+    return int(weighting.effective_rows_in_all(is_below) + 1e-6)
 
 
 def _just_above(level: float, levels: Array) -> float:

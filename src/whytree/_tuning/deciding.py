@@ -5,25 +5,26 @@ from typing import Any
 
 from whytree._model.cut_off import CutOffGoal
 from whytree._model.model import Model, TreeModel
+from whytree._model.rows import Rows
 from whytree._model.sample import Sample
 from whytree._model.widening import with_unused_values
-from whytree._runtime.arrays import Array
 from whytree._tuning.cut_offs import cut_off_for, threshold_of
 from whytree._wording.findings import WhytreeError, warn
 
 
-def decided(model: Model, positive: Any, goal: CutOffGoal, X: Any, y: Any) -> Model:
+def decided(model: Model, positive: Any, goal: CutOffGoal, rows: Rows | None) -> Model:
     """By a user's rows, if there are any."""
-    if y is None:
-        return decided_on(model, positive, goal, None if X is None else model.encode(X), None)
-    model = with_unused_values(model, X)  # as its learner may have to grow it again
-    sample = replace(model.sample(X, y), table=model.table(X))
-    return decided_on(model, positive, goal, sample.matrix, sample)
+    if rows is None or rows.y is None:
+        return decided_on(
+            model, positive, goal, rows and model.unlabelled_sample(rows.X, rows.design)
+        )
+    model = with_unused_values(model, rows.X)  # as its learner may have to grow it again
+    return decided_on(
+        model, positive, goal, replace(model.sample(*rows), table=model.table(rows.X))
+    )
 
 
-def decided_on(
-    model: Model, positive: Any, goal: CutOffGoal, matrix: Array | None, sample: Sample | None
-) -> Model:
+def decided_on(model: Model, positive: Any, goal: CutOffGoal, sample: Sample | None) -> Model:
     code = model.target.index_of(positive)
     if model.target.n_outputs < 2:
         raise WhytreeError(
@@ -35,7 +36,7 @@ def decided_on(
             "The model's class weights have already bent its probabilities, so the cost counts on "
             "top of them. For true probabilities, fit without class weights.",
         )
-    model = model.with_cut_off(cut_off_for(model, code, goal, matrix, sample))
+    model = model.with_cut_off(cut_off_for(model, code, goal, sample))
     if (
         isinstance(model, TreeModel)
         and threshold_of(goal) is None

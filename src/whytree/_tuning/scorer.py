@@ -29,7 +29,6 @@ class Scorer:
         learner: TreeLearner,
         table: Table,
         sample: Sample,
-        is_weighted: bool,
         as_estimator: Callable[[Tree], Any],
     ) -> None:
         if not (scoring is None or isinstance(scoring, str | CostScore) or callable(scoring)):
@@ -43,7 +42,7 @@ class Scorer:
         # All candidates are scored at the same costs, even where the grid tries other weights.
         self.weights = sample.with_class_weights(learner.class_weight).weights
         self.is_class_weighted = learner.class_weight is not None and takes_weights(self.scorer)
-        self.is_weighted = is_weighted or self.is_class_weighted
+        self.is_weighted = sample.design.weights is not None or self.is_class_weighted
         # Why the last fold that had no score had none.
         self.error: Message | str = Message("every score is NaN, as when a class has too few rows.")
 

@@ -1,6 +1,5 @@
 """One run of `TunedTreeCV`: growing each fold's trees, and scoring their cuts."""
 
-from dataclasses import replace
 from itertools import product
 from typing import Any
 
@@ -8,6 +7,7 @@ import numpy as np
 from sklearn.model_selection import ParameterGrid
 
 from whytree._growth.fitting import finished, grow_tree
+from whytree._model.folds import Division
 from whytree._model.learner import TreeLearner
 from whytree._model.model import TreeModel
 from whytree._model.sample import Sample
@@ -58,7 +58,7 @@ class Search:
     def _default_alphas(self, tree: Tree) -> Array:
         return default_alphas(self.base.priced(tree), self.base.ccp_alpha, self.max_leaves)
 
-    def run(self, folds: list[tuple[Array, Array]], n_threads: int) -> dict[str, Any]:
+    def run(self, folds: list[Division], n_threads: int) -> dict[str, Any]:
         n_steps = len(self.learners) * (len(folds) + 1)
         with thread_map(n_threads) as each:
             trees = list(each(lambda learner: _grow(learner, self.sample), self.learners))
@@ -82,14 +82,13 @@ class Search:
         cuts = Cuts(tree, [arguments.limit("max_depth", d) for d in self.depths], self.alphas)
         return list(map(cuts.shrunk, self.shrinkages))
 
-    def _score_fold(self, job: tuple[tuple[Array, Array], TreeLearner]) -> Array:
+    def _score_fold(self, job: tuple[Division, TreeLearner]) -> Array:
         (train, test), learner = job
-        sample = self.sample
-        weights = sample.weights * np.bincount(train, minlength=len(sample.weights))
-        if not weights.any() or not self.scorer.weights[test].any():
+        sample = self.sample.only(train)
+        if not sample.weights.any() or not self.scorer.weights[test].any():
             return self._unscored()
         try:
-            tree = _grow(learner, replace(sample, weights=weights))
+            tree = _grow(learner, sample)
         except WhytreeError as error:  # which all the rows passed: Poisson on zeros only, say
             self.scorer.error = error
             return self._unscored()

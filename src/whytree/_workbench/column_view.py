@@ -27,7 +27,11 @@ class ColumnView:
             int(target.output_behind(maker.model.node_answers[node])) if rated is None else rated
         )
         self.values = here.matrix[:, at].astype(np.float64)
-        self.levels = target.as_outputs(here.y)[:, rated].astype(np.float64)
+        weights = here.design.row_weights(len(here.y))
+        # [row, sum]: what `_words` takes, once some rows are added up
+        self.sums = np.column_stack(
+            [np.ones(len(weights)), weights, weights * target.output_of(here.y, rated)]
+        )
         self.level_name, self._level = words.level_name(rated), words.level.text
 
     def as_data(self) -> dict[str, Any]:
@@ -37,30 +41,26 @@ class ColumnView:
             "name": self.column.name,
             "title": printable(self.column.name),
             "levelName": self.level_name,
-            "blanks": self._figures(is_blank) if is_blank.any() else None,
+            "blanks": self._words(self.sums[is_blank].sum(axis=0)) if is_blank.any() else None,
             "blankSide": split and sides.get(split.blank_branch),
         }
         if self.column.is_categorical:
             return view | self._categories()
         return view | (self._numbers() if np.isfinite(self.values).any() else {})
 
-    def _words(self, n_rows: int, total: float) -> str:
-        text = self.say("{n:,} {n:row/rows}", n=n_rows)
-        level = total / n_rows if n_rows else None
-        return text if level is None else f"{text} · {self._level(level)}"
-
-    def _figures(self, rows: Array) -> str:
-        return self._words(int(rows.sum()), self.levels[rows].sum())
+    def _words(self, sums: Array) -> str:
+        text = self.say("{n:,} {n:row/rows}", n=round(sums[0]))
+        return f"{text} · {self._level(_levels(sums))}" if sums[0] else text
 
     def _categories(self) -> dict[str, Any]:
         """In order of their rate, in which the best split of two classes or a number is a cut."""
         is_known, column = ~np.isnan(self.values), self.column
         codes = self.values[is_known].astype(np.int64)
-        counts, totals = np.bincount(codes), np.bincount(codes, self.levels[is_known])
+        sums = np.column_stack([np.bincount(codes, each) for each in self.sums[is_known].T])
+        counts, levels = sums[:, 1], _levels(sums)
         listed = np.argsort(-counts, kind="stable")[
             : min(_MOST_CATEGORIES, np.count_nonzero(counts))
         ]
-        levels = totals / np.maximum(counts, 1)
         listed = np.sort(listed) if column.kind == "ordered" else listed[np.argsort(levels[listed])]
         is_first = self.split.route(1.0 * np.arange(len(counts))) == 0 if self.split else 0 * counts
         unlisted = np.setdiff1d(np.flatnonzero(is_first), listed)
@@ -69,7 +69,7 @@ class ColumnView:
                 {
                     "value": as_given(column, code),
                     "text": shown(column, column.categories[code]),
-                    "figures": self._words(int(counts[code]), totals[code]),
+                    "figures": self._words(sums[code]),
                     "share": counts[code] / counts.max(),
                     "isFirst": bool(is_first[code]),
                 }
@@ -85,15 +85,15 @@ class ColumnView:
         is_known = ~np.isnan(self.values)
         order = np.argsort(self.values[is_known])
         values = self.values[is_known][order]
-        running = np.append(0, self.levels[is_known][order].cumsum())
+        running = np.vstack([np.zeros(3), self.sums[is_known][order].cumsum(axis=0)])
         cut = self.split.threshold if self.split else np.nan
         ends = np.quantile(values[np.isfinite(values)], [0.01, 0.99])
         axis = Axis.over(self.column, np.append(ends, cut))
         # The outer bars take in the extreme rows.
         bounds = np.searchsorted(values, np.linspace(axis.low, axis.high, _N_BINS + 1), "right")
         bounds[[0, -1]] = 0, len(values)
-        counts, totals = np.diff(bounds), np.diff(running[bounds])
-        levels = totals / np.maximum(counts, 1)
+        sums = np.diff(running[bounds], axis=0)
+        counts, levels = sums[:, 1], _levels(sums)
         low, high = levels[counts > 0].min(), levels[counts > 0].max()
 
         step = axis.step if (axis.high - axis.low) / axis.step < 300 else 5 * axis.step
@@ -112,10 +112,14 @@ class ColumnView:
                 (
                     axis.share(place),
                     str(as_given(self.column, place)).removesuffix(".0"),
-                    self._words(n, running[n]),
-                    self._words(len(values) - n, running[-1] - running[n]),
+                    self._words(running[n]),
+                    self._words(running[-1] - running[n]),
                 )
                 for place, n in zip(places.tolist(), n_low, strict=True)
             ],
             "stop": int(np.searchsorted(places, cut)) if np.isfinite(cut) else len(places) // 2,
         }
+
+
+def _levels(sums: Array) -> Array:
+    return sums[..., 2] / np.where(sums[..., 1] > 0, sums[..., 1], 1)

@@ -8,6 +8,7 @@ from whytree._editing.replaying import as_python
 from whytree._estimators.model_file import save
 from whytree._export.sql import export_sql
 from whytree._files.writing import as_text
+from whytree._model.rows import Rows
 from whytree._report.report import report_page
 from whytree._report.review import Review
 from whytree._rules.rules import rules
@@ -34,15 +35,15 @@ def saved(wanted: Wanted, workbench: Workbench) -> dict[str, str]:
 
 def download(wanted: Wanted, workbench: Workbench) -> dict[str, str]:
     stage, say, session = workbench.stages(wanted.edits)[-1], workbench.say, workbench.session
-    model, (X_test, y_test) = stage.editor.model, session.held_out or (None, None)
+    model, (X, y, design) = stage.editor.model, session.held_out or Rows(None, None)
     match wanted.kind:
         case "rules":
-            table = rules(model, X_test, y_test, lang=say.lang).reset_index()
+            table = rules(model, X, y, sample_weight=design, lang=say.lang).reset_index()
             name, text = "rules.csv", "\ufeff" + as_text(table, "csv")  # by which Excel knows UTF-8
         case "sql":
             name, text = "tree.sql", export_sql(model, dialect=wanted.dialect) + "\n"
         case "report":
-            review = Review(model, *session.train, X_test, y_test, None, say)
+            review = Review(model, session.train, session.held_out, None, say)
             name, text = "report.html", report_page(review, command=workbench.command_for(stage))
         case "command":
             name, text = "edits.sh", workbench.command_for(stage) + "\n"
@@ -53,19 +54,29 @@ def download(wanted: Wanted, workbench: Workbench) -> dict[str, str]:
 
 def _script(workbench: Workbench, stage: Stage) -> str:
     origin, session = workbench.origin, workbench.session
-    held_out = (
-        session.held_out[1].index.tolist() if session.held_out and not origin.has_test_file else []
-    )
-    held_out += session.mistyped
-    target, columns = session.train[1].name, session.train[0].columns.tolist()
+    X, y, design = session.train
+    target, columns, names = y.name, [*X.columns, *design.columns.names.values()], design.columns
+    given = {
+        "sample_weight": names.weight or names.count or 1,
+        "frequency": bool(names.count),
+        "groups": names.group,
+    }
+    is_plain = not names.names and not session.original.is_weighted
+    counted = ""
+    if names.count:  # of which a part was held out
+        counted = (
+            f"    counts = {y.index.value_counts(sort=False).to_dict()!r}\n"
+            f"    table[{names.count!r}] = [counts.get(line, 0) for line in table.index]\n"
+        )
     return f"""import whytree
 
 
-{as_python(session.edits_of(stage.editor))}
+{as_python(session.edits_of(stage.editor), {} if is_plain else given)}
 
 if __name__ == "__main__":
-    held_out = {held_out!r}
+    held_out = {session.unused!r}
     table = whytree.read_table({origin.data!r}).drop(index=held_out).dropna(subset=[{target!r}])
+{counted}\
     model = edited(whytree.load({str(origin.model_file)!r}), table[{columns!r}], table[{target!r}])
     whytree.save(model, {str(origin.save)!r})
 """

@@ -11,6 +11,7 @@ from whytree._growth.criteria import ENTROPY, impurities
 from whytree._growth.distilled.teachers import is_fitted
 from whytree._growth.distilled.transfer_set import TransferSet
 from whytree._model.counting import count_rows
+from whytree._model.design import PLAIN
 from whytree._model.learner import NOT_SAVED
 from whytree._model.model import TreeModel
 from whytree._model.node_scores import Deviation
@@ -97,7 +98,8 @@ class Distilled(Cart):
 
         def grown_under(top: Prefix) -> Tree:
             with progress_to(None):
-                return count_rows(merging.unmerged_tree(student.grow(taught, top)), sample)
+                tree = merging.unmerged_tree(student.grow(taught, top))
+            return count_rows(tree, replace(sample, design=PLAIN))
 
         tree = grown_under(prefix)
         sources = _sources(tree, limits.min_leaf_size, prefix.splits_in(tree))

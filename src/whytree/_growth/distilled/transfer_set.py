@@ -11,6 +11,7 @@ from whytree._growth.distilled.synthetic import draw_sources
 from whytree._growth.distilled.teachers import GivenTeacher, OwnTeacher, Teacher
 from whytree._growth.merging import Merging
 from whytree._model.cut_off import CutOff
+from whytree._model.design import PLAIN
 from whytree._model.sample import Sample
 from whytree._runtime.arrays import Array
 from whytree._runtime.progress import progress_within
@@ -38,7 +39,7 @@ class TransferSet:
         if len(rows) > _MOST_REAL_ROWS:
             rows = np.sort(rng.choice(rows, _MOST_REAL_ROWS, replace=False))
         real = sample.take(rows)
-        real = replace(real, weights=real.weights / real.weights.mean())
+        real = replace(real, weights=real.weights / real.weights.mean(), design=PLAIN)
         if given is not None:
             real = replace(real, table=take_rows(sample.table, rows))
         merging = Merging.of(real)

@@ -1,10 +1,8 @@
 """Gradient boosting with second-order steps (Friedman 2001; Chen and Guestrin 2016)."""
 
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
 from whytree._growth.binary.monotonic import directions_of
 from whytree._growth.binary.options import GrowthOptions
@@ -13,12 +11,11 @@ from whytree._growth.criteria import VARIANCE
 from whytree._growth.ensembles import losses
 from whytree._growth.ensembles.booster import Booster
 from whytree._model.ensemble import Ensemble
-from whytree._model.folds import hold_out
+from whytree._model.folds import Division, hold_out
 from whytree._model.learner import EnsembleLearner
 from whytree._model.limits import MANY_CLASSES
 from whytree._model.sample import Sample
 from whytree._runtime import arguments
-from whytree._runtime.arrays import Array
 from whytree._runtime.progress import report_progress
 from whytree._runtime.threads import thread_map
 from whytree._wording.findings import WhytreeError, warn
@@ -115,9 +112,8 @@ class Boosting(EnsembleLearner):
         limits = self.limits(sample.n_rows).for_two_branches()
         seed, training = arguments.seed(self.random_state), sample
         if self.early_stopping and validation is None:
-            is_held = self._held_out(sample, seed)
-            training = replace(sample, weights=np.where(is_held, 0.0, sample.weights))
-            validation = sample.take(np.flatnonzero(is_held))
+            train, held = self._held_out(sample, seed)
+            training, validation = sample.only(train), sample.take(held)
         directions = directions_of(self.monotonic_cst, sample.schema, sample.target.n_outputs)
         options = GrowthOptions(
             VARIANCE, limits, seed=seed, directions=directions, n_threads=self.n_threads
@@ -162,11 +158,12 @@ class Boosting(EnsembleLearner):
                 limit=self.MAX_TREES,
             )
 
-    def _held_out(self, sample: Sample, seed: int) -> Array:
-        is_held, present = np.zeros(len(sample.weights), bool), np.flatnonzero(sample.weights)
-        y = pd.Series(sample.y[present])
-        is_held[present] = hold_out(y, self.validation_fraction, self.kind, seed)
-        if not is_held.any():
+    def _held_out(self, sample: Sample, seed: int) -> Division:
+        present, share = np.flatnonzero(sample.weights), self.validation_fraction
+        train, held = hold_out(
+            sample.y[present], share, self.kind, seed, sample.design.take(present)
+        )
+        if not len(held):
             raise WhytreeError(
                 "too_few_rows",
                 "early_stopping has no rows to go by: validation_fraction is {share} of {n} "
@@ -174,4 +171,4 @@ class Boosting(EnsembleLearner):
                 share=self.validation_fraction,
                 n=len(present),
             )
-        return is_held
+        return Division(present[train], present[held])

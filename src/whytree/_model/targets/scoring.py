@@ -32,6 +32,11 @@ class Scoring(ABC):
     def __init__(self, model: "Model") -> None:
         self.model, self.target = model, model.target
 
+    @property
+    def period_score(self) -> str:
+        """The score by which periods are compared."""
+        return self.judged_by[0]
+
     @abstractmethod
     def scores(self, predictions: "Predictions", positive: int | None) -> dict[str, Score]: ...
 
@@ -40,7 +45,7 @@ class Scoring(ABC):
         return list(names)
 
     def summary(self, predictions: "Predictions") -> dict[str, Any]:
-        """The `scores` and the `baseline` of `fit`'s JSON, and whatever else it has of them."""
+        """The `scores`, `intervals` and `baseline` of `fit`'s JSON, and whatever else it has of them."""
         return as_summary(self.scores(predictions, None))
 
     @abstractmethod
@@ -51,9 +56,9 @@ class Scoring(ABC):
     def summary_of_sums(self, sums: Array) -> tuple[int, dict[str, Any]]:
         """With the number of rows."""
 
-    def skill(self, y: Array, answers: Array) -> float:
+    def skill(self, y: Array, answers: Array, weights: Array | None) -> float:
         """The score whose fall tells how much a column matters."""
-        return self.target.plain_score(y, answers)
+        return self.target.plain_score(y, answers, weights)
 
     @abstractmethod
     def warn_if_poor(self, score: Score) -> None:
@@ -102,5 +107,6 @@ class Scoring(ABC):
 def as_summary(scores: dict[str, Score]) -> dict[str, Any]:
     return {
         "scores": {name: score.value for name, score in scores.items()},
+        "intervals": {name: [score.low, score.high] for name, score in scores.items()},
         "baseline": {name: score.baseline for name, score in scores.items()},
     }

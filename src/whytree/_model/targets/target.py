@@ -1,7 +1,7 @@
 """What a model predicts: how y is encoded, what a node keeps of it, and how that becomes an answer.
 
 The *outputs* of a node or a row are its class shares, or its number in a column of its own. A
-node's *tally* sums up its real rows, unweighted.
+node's *tally* sums up its real rows, by their sampling weights and no others.
 """
 
 from abc import ABC, abstractmethod
@@ -126,11 +126,15 @@ class Target(Column, ABC):
     def tally_width(self) -> int: ...
 
     @abstractmethod
-    def tally(self, y: Array) -> Array: ...
+    def tally(self, y: Array, weights: Array | None = None) -> Array: ...
 
     @abstractmethod
-    def tally_nodes(self, tree: Tree, leaves: Array, y: Array, rows: Array) -> Array:
-        """[node, figure], from each row's leaf. `rows` are each node's."""
+    def leaf_sums(self, tree: Tree, leaves: Array, y: Array, weights: Array | None) -> Array:
+        """[node, sum], from each row's leaf."""
+
+    @abstractmethod
+    def tally_nodes(self, tree: Tree, sums: Array, weights: Array, rows: Array) -> Array:
+        """[node, figure], from the `leaf_sums`, and from each node's weight and rows."""
 
     @abstractmethod
     def observed(self, tally: Array, rows: Any) -> Array:
@@ -139,6 +143,14 @@ class Target(Column, ABC):
     @abstractmethod
     def as_outputs(self, y: Array) -> Array:
         """[row, output]: what a model that is always right gives."""
+
+    @abstractmethod
+    def output_of(self, y: Array, rated: Any) -> Array:
+        """One of `as_outputs` for each row."""
+
+    def outputs_among(self, other: Any, outputs: Array) -> Array:
+        """Those of another model, which was grown on a part of the same rows, as this one's."""
+        return outputs
 
     @abstractmethod
     def mean_outputs(self, y: Array, weights: Array | None) -> Array:
@@ -240,7 +252,7 @@ class Target(Column, ABC):
         """By row: what pruning adds up. More is better."""
 
     @abstractmethod
-    def plain_score(self, y: Array, answers: Array) -> float:
+    def plain_score(self, y: Array, answers: Array, weights: Array | None = None) -> float:
         """The first of `quick_scores`."""
 
     def trivial_score(self, y: Array) -> float:

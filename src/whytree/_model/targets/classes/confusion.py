@@ -7,7 +7,7 @@ import numpy as np
 
 from whytree._model.targets.scoring import as_summary
 from whytree._runtime.arrays import Array
-from whytree._statistics.intervals import Score
+from whytree._statistics.intervals import Score, rate_interval
 from whytree._wording.findings import warn
 
 if TYPE_CHECKING:
@@ -22,15 +22,18 @@ def confusion_summary(predictions: "Predictions", scores: dict[str, Score]) -> d
     always gives the commonest class of training."""
     model, n_classes = predictions.model, predictions.model.target.n_outputs
     actual = np.where(predictions.actual < 0, n_classes, predictions.actual)  # last: any it lacks
-    size = n_classes + 1
-    confusion = predictions.totals(actual * size + predictions.predicted, size**2).reshape(size, -1)
-    class_rows = confusion.sum(axis=1)
-    rates = _rates(confusion.diagonal(), confusion.sum(axis=0), class_rows)
-    is_commonest = np.arange(size) == model.training_tally.argmax()
-    trivial = _rates(class_rows * is_commonest, predictions.n_rows * is_commonest, class_rows)
+    size, weighting, predicted = n_classes + 1, predictions.weighting, predictions.predicted
+    confusion = weighting.counts(actual * size + predicted, size**2).reshape(size, -1)
+    class_rows, weights = confusion.sum(axis=1), weighting.sums(actual, size)
+    is_right, is_commonest = actual == predicted, np.arange(size) == model.training_tally.argmax()
+    rates = _rates(weighting.sums(actual, size, is_right), weighting.sums(predicted, size), weights)
+    trivial = _rates(weights * is_commonest, weighting.total * is_commonest, weights)
+    by_side = [weighting.effective_rows(is_right, each, size) for each in (predicted, actual)]
     means = {
-        name: Score(float(np.nanmean(own)), baseline=float(np.nanmean(other)))
-        for name, own, other in zip(_RATES, rates, trivial, strict=True)
+        name: Score(float(np.nanmean(own)), *ends, float(np.nanmean(other)))
+        for name, own, ends, other in zip(
+            _RATES, rates, _intervals(rates, *by_side), trivial, strict=True
+        )
     }
     means["auc"] = scores["auc"]
     is_unjudged = _lack_evidence(predictions, class_rows[:-1])
@@ -46,8 +49,29 @@ def confusion_summary(predictions: "Predictions", scores: dict[str, Score]) -> d
 
 def _rates(hits: Array, predicted: Array, actual: Array) -> Array:
     """[rate, class]. NaN for a class that neither occurs nor is predicted."""
-    rates = hits / np.maximum([predicted, actual, (predicted + actual) / 2], 0.5)
+    rates = hits / np.maximum([predicted, actual, (predicted + actual) / 2], 1e-300)
     return np.where(predicted + actual > 0, rates, np.nan)
+
+
+def _intervals(rates: Array, predicted: Array, actual: Array) -> list[tuple[float, float]]:
+    """Of each rate's mean over the classes, from the effective rows that are given or have each.
+
+    Classes share no rows in precision and recall, so their errors partly cancel. F1 rises with the
+    hits' share of the rows that are given the class or have it, which is a plain rate.
+    """
+    is_used = ~np.isnan(rates[0])
+    (precision, recall, f1), predicted, actual = (
+        rates[:, is_used],
+        predicted[is_used],
+        actual[is_used],
+    )
+    found = []
+    for own, rows in (precision, predicted), (recall, actual):
+        errors = np.nan_to_num(rate_interval(own, rows) - own) / len(own)
+        found.append(own.mean() + np.linalg.norm(errors, axis=1) * [-1, 1])
+    ends = np.array(rate_interval(f1 / (2 - f1), (predicted + actual) * (1 - f1 / 2)))
+    found.append(np.mean(2 * ends / (1 + ends), axis=1))
+    return list(map(tuple, np.clip(found, 0, 1).tolist()))
 
 
 def _lack_evidence(predictions: "Predictions", class_rows: Array) -> Array:

@@ -11,8 +11,15 @@ from whytree._model.targets.scoring import LeafChecks, Scoring
 from whytree._model.tree import Tree
 from whytree._runtime.arrays import Array
 from whytree._statistics import verdicts
-from whytree._statistics.intervals import Score, rate_columns, ratio, wilson_interval
+from whytree._statistics.intervals import (
+    Score,
+    rate_columns,
+    rate_interval,
+    ratio,
+    share_interval,
+)
 from whytree._statistics.scores import class_sums
+from whytree._statistics.weighting import Weighting
 from whytree._wording.findings import notify, warn
 from whytree._wording.formats import class_name, percent
 from whytree._wording.shell import shell_line
@@ -27,6 +34,7 @@ class ClassScoring(Scoring):
     judged_by = ("accuracy",)
     error_chart = "roc"
     calibrates_by_leaf = False
+    period_score = "auc"  # as accuracy moves with the rate
 
     def scores(self, predictions: "Predictions", positive: int | None) -> dict[str, Score]:
         return class_scores(predictions, positive)
@@ -41,7 +49,9 @@ class ClassScoring(Scoring):
         return class_sums(leaves, len(model.tree), sample.y + 1, self.target.n_outputs + 1)
 
     def summary_of_sums(self, sums: Array) -> tuple[int, dict[str, Any]]:
-        predictions = cast("TreeModel", self.model).counted_predictions(sums[np.newaxis])
+        cells = np.flatnonzero(sums)
+        weighting = Weighting(len(cells), sums.ravel()[cells])
+        predictions = cast("TreeModel", self.model).counted_predictions(cells, weighting)
         return predictions.n_rows, self.summary(predictions)
 
     def warn_if_poor(self, score: Score) -> None:
@@ -114,18 +124,18 @@ class ClassScoring(Scoring):
     def observed(
         self, predictions: "Predictions", risks: tuple[Array, Array], parts: Array, centres: Array
     ) -> dict[str, Array]:
-        rows = predictions.totals(parts, len(centres))
-        return rate_columns(predictions.totals(parts, len(centres), risks[1]), rows)
+        return rate_columns(predictions.weighting, risks[1], parts, len(centres))
 
     def group_figures(self, predictions: "Predictions", positive: int | None) -> dict[str, float]:
         if positive is None:
             return {}
-        flags = FlagCounts.of(predictions, positive)
-        low, high = map(float, wilson_interval(flags.flagged, flags.rows))
+        weighting, is_flagged = predictions.weighting, predictions.predicted == positive
+        flags, share = FlagCounts.of_real_rows(predictions, positive), weighting.mean(is_flagged)
+        low, high = share_interval(share, weighting.effective_rows_in_all(is_flagged))
         return {
-            "predicted": predictions.total(predictions.outputs[:, positive]) / flags.rows,
-            "rate": flags.positives / flags.rows,
-            "flag_rate": flags.flagged / flags.rows,
+            "predicted": weighting.mean(predictions.outputs[:, positive]),
+            "rate": weighting.mean(predictions.actual == positive),
+            "flag_rate": share,
             "low": low,
             "high": high,
             "missed": flags.missed,
@@ -133,8 +143,8 @@ class ClassScoring(Scoring):
         }
 
     def leaf_figures(self, counted: Tree, leaves: Array, rated: Array) -> dict[str, Array]:
-        hits, rows = counted.tally[leaves, rated], counted.rows[leaves]
-        (low, high), rate = wilson_interval(hits, rows), ratio(hits, rows)
+        rate, rows = _leaf_rates(counted, leaves, rated)
+        low, high = rate_interval(rate, rows)
         lift = ratio(rate, counted.tally[0, rated] / counted.rows[0])
         figures = {"rate": rate, "rate_low": low, "rate_high": high, "lift": lift}
         if self.model.learner.estimates_by and counted is self.model.all_trees[0]:
@@ -144,9 +154,14 @@ class ClassScoring(Scoring):
     def check_leaves(
         self, model: "TreeModel", tested: Tree, leaves: Array, rated: Array
     ) -> LeafChecks:
-        both = ((each.tally[leaves, rated], each.rows[leaves]) for each in (model.tree, tested))
+        both = (_leaf_rates(each, leaves, rated) for each in (model.tree, tested))
         claims, sides = verdicts.check_rates(*both), _check_decisions(model, tested, leaves)
         return LeafChecks(claims, sides, {"rate_check": claims, "decision_check": sides})
+
+
+def _leaf_rates(tree: Tree, leaves: Array, rated: Array) -> tuple[Array, Array]:
+    """With the effective rows behind them."""
+    return ratio(tree.tally[leaves, rated], tree.rows[leaves]), tree.effective_rows[leaves]
 
 
 def _check_decisions(model: "TreeModel", tested: Tree, leaves: Array) -> Array:
@@ -155,7 +170,7 @@ def _check_decisions(model: "TreeModel", tested: Tree, leaves: Array) -> Array:
     target, tally, answers = model.target, tested.tally[leaves], model.node_answers[leaves]
     factors, each = np.ones(target.n_outputs), np.arange(len(leaves))
     if (class_weight := model.learner.class_weight) is not None:
-        factors = class_factors(class_weight, model.training_tally, target)
+        factors = class_factors(class_weight, model.unweighted_tally, target)
     if cut := target.cut_off:
         others = np.arange(target.n_outputs) != cut.positive
         hits = tally[:, cut.positive]
@@ -175,4 +190,5 @@ def _check_decisions(model: "TreeModel", tested: Tree, leaves: Array) -> Array:
         against, in_favour, must_be_above = factors[rivals], factors[answers], each >= 0
     with np.errstate(all="ignore"):
         break_even = np.divide(against, against + in_favour)
-    return verdicts.check_decisions(hits, rows, break_even, must_be_above)
+    effective = rows * tested.effective_rows[leaves] / tested.rows[leaves].clip(1)
+    return verdicts.check_decisions(ratio(hits, rows), effective, break_even, must_be_above)

@@ -165,18 +165,32 @@ class Classes(Target):
     def tally_width(self) -> int:
         return self.n_outputs
 
-    def tally(self, y: Array) -> Array:
-        return np.bincount(y, minlength=self.n_outputs).astype(np.float64)
+    def tally(self, y: Array, weights: Array | None = None) -> Array:
+        if weights is None:
+            return np.bincount(y, minlength=self.n_outputs).astype(np.float64)
+        return self.mean_outputs(y, weights) * len(y)
 
-    def tally_nodes(self, tree: Tree, leaves: Array, y: Array, rows: Array) -> Array:
+    def leaf_sums(self, tree: Tree, leaves: Array, y: Array, weights: Array | None) -> Array:
         """A class that the tree lacks counts in no column."""
-        return tree.sum_subtrees(class_sums(leaves, len(tree), y.clip(0), self.n_outputs, y >= 0))
+        return class_sums(leaves, len(tree), y + 1, self.n_codes, weights)[:, 1:]
+
+    def tally_nodes(self, tree: Tree, sums: Array, weights: Array, rows: Array) -> Array:
+        if np.array_equal(weights, rows):
+            return tree.sum_upwards(sums)
+        shares = tree.sum_upwards(sums) / np.where(weights > 0, weights, 1)[:, np.newaxis]
+        return shares * rows[:, np.newaxis]
 
     def observed(self, tally: Array, rows: Any) -> Array:
         return tally / np.expand_dims(rows, -1)
 
     def as_outputs(self, y: Array) -> Array:
         return y[:, np.newaxis] == np.arange(self.n_outputs)
+
+    def output_of(self, y: Array, rated: Any) -> Array:
+        return y == rated
+
+    def outputs_among(self, other: Self, outputs: Array) -> Array:
+        return outputs @ self.as_outputs(self.codes_of(other.classes))
 
     def mean_outputs(self, y: Array, weights: Array | None) -> Array:
         sums = np.bincount(y, weights, self.n_outputs)
@@ -198,7 +212,8 @@ class Classes(Target):
         require(
             (tree.value >= 0) & (abs(tree.value.sum(axis=1, keepdims=True) - 1) < 1e-6), "value"
         )
-        require((tree.tally >= 0) & (tree.tally.sum(axis=1) == tree.rows)[:, np.newaxis], "tally")
+        adds_up = np.isclose(tree.tally.sum(axis=1), tree.rows, 1e-12, 0)
+        require((tree.tally >= 0) & adds_up[:, np.newaxis], "tally")
         require(set(tree.decided.values()) <= set(range(self.n_outputs)), "marks")
 
     def outputs_of_scores(self, scores: Array) -> Array:
@@ -261,8 +276,8 @@ class Classes(Target):
     def points(self, y: Array, answers: Array) -> Array:
         return answers == y
 
-    def plain_score(self, y: Array, answers: Array) -> float:
-        return float(np.mean(answers == y))
+    def plain_score(self, y: Array, answers: Array, weights: Array | None = None) -> float:
+        return float(np.average(answers == y, weights=weights))
 
     def trivial_score(self, y: Array) -> float:
         return float(np.bincount(y).max() / len(y))

@@ -32,8 +32,13 @@ class ClassWords(Words):
         return self.say("weights: [{weights}] ", weights=listed) + text
 
     def beside_rows(self, node: int, rated: int | None, write: WriteNumber) -> str:
-        parts = [self.rate(node, self._rated(node, rated)), self.estimate(node, rated)]
+        parts = [self.stated_rate(node, self._rated(node, rated)), self.estimate(node, rated)]
         return "".join(self.say(", {text}", text=part) for part in parts if part)
+
+    def stated_rate(self, node: int, code: int) -> str:
+        """For text that has no heading to say that it is weighted."""
+        rate = self.rate(node, code)
+        return self.say("{rate} by weight", rate=rate) if self.model.is_weighted else rate
 
     def rate(self, node: int, code: int) -> str:
         """A class that is a number needs a word before it, or "100% 0" would be read as one."""

@@ -15,12 +15,14 @@ from whytree._statistics.intervals import (
     long_tail,
     mean_interval,
     mean_loss,
+    quantile_of,
     quantile_with_interval,
     ratio,
     ratio_interval,
 )
 from whytree._statistics.scores import pinball_losses, r2
 from whytree._statistics.verdicts import Moments
+from whytree._statistics.weighting import Weighting
 from whytree._wording.findings import warn
 
 if TYPE_CHECKING:
@@ -40,19 +42,18 @@ class MeanScoring(Scoring):
         return float(self.model.training_tally[0])
 
     def scores(self, predictions: "Predictions", positive: int | None) -> dict[str, Score]:
-        actual = predictions.actual
+        actual, weighting = predictions.actual, predictions.weighting
         errors, distances = actual - predictions.predicted, actual - actual[0]
-        distances -= distances.mean()  # which are exactly 0 for a constant target
+        distances -= weighting.mean(distances)  # which are exactly 0 for a constant target
         trivial, sizes = actual - self.baseline, abs(errors)
-        plain = _plain_scores(
-            _error_sums(sizes, np.abs(trivial, out=trivial)), distances @ distances
-        )
-        squares = np.square(errors, out=errors)
-        mae = mean_loss(sizes, plain["mae"].baseline)
-        least, most = ratio_interval(squares, np.square(distances, out=distances))
+        sums = _error_sums(weighting, sizes, np.abs(trivial, out=trivial))
+        squares, spreads = np.square(errors, out=errors), np.square(distances, out=distances)
+        plain = _plain_scores(sums, weighting.sum(spreads), weighting.n_rows)
+        least, most = ratio_interval(squares, spreads, weighting)
+        squared = mean_loss(squares, plain["rmse"].baseline ** 2, weighting)
         return {
-            "rmse": Score(*map(math.sqrt, mean_loss(squares, plain["rmse"].baseline ** 2))),
-            "mae": mae,
+            "rmse": Score(*map(math.sqrt, squared)),
+            "mae": mean_loss(sizes, plain["mae"].baseline, weighting),
             "r2": plain["r2"]._replace(low=1 - most, high=1 - least),
         }
 
@@ -61,13 +62,15 @@ class MeanScoring(Scoring):
 
     def sums(self, sample: "Sample") -> Array:
         distances = sample.y - self.baseline
-        sums = _error_sums(abs(sample.y - self.model.predict_codes(sample.matrix)), abs(distances))
+        errors = sample.y - self.model.predict_codes(sample.matrix)
+        sums = _error_sums(sample.weighting, abs(errors), abs(distances))
         return np.vstack([sums, [distances.sum(), 0, 0]])
 
     def summary_of_sums(self, sums: Array) -> tuple[int, dict[str, Any]]:
         (n_rows, squares, _), total = sums[1], sums[2, 0]
         spread = squares - total**2 / n_rows  # which rounding leaves above 0 for a constant target
-        return int(n_rows), as_summary(_plain_scores(sums[:2], spread * (spread > 1e-14 * squares)))
+        scores = _plain_scores(sums[:2], spread * (spread > 1e-14 * squares), int(n_rows))
+        return int(n_rows), as_summary(scores)
 
     def warn_if_poor(self, score: Score) -> None:
         if score.value <= score.baseline * (1 + 1e-9):
@@ -100,25 +103,30 @@ class MeanScoring(Scoring):
     def observed(
         self, predictions: "Predictions", risks: tuple[Array, Array], parts: Array, centres: Array
     ) -> dict[str, Array]:
-        errors, rows = risks[1] - risks[0], predictions.totals(parts, len(centres))
-        squares = ratio(predictions.totals(parts, len(centres), errors**2), rows)
-        ends = centres + self._offsets(errors, parts, rows, squares)
+        errors, weighting, n_parts = risks[1] - risks[0], predictions.weighting, len(centres)
+        weights = weighting.sums(parts, n_parts)
+        moments = (ratio(weighting.sums(parts, n_parts, e), weights) for e in (errors, errors**2))
+        bias, squares = moments
+        ends = centres + self._offsets(errors, weighting, parts, (bias, squares))
         actual = dict(zip(("actual", "low", "high"), ends, strict=True))
-        return {"rows": rows, **actual, "rmse": np.sqrt(squares)}
+        return {"rows": weighting.counts(parts, n_parts), **actual, "rmse": np.sqrt(squares)}
 
-    def _offsets(self, errors: Array, parts: Array, rows: Array, squares: Array) -> Array:
+    def _offsets(
+        self, errors: Array, weighting: Weighting, parts: Array, moments: tuple[Array, Array]
+    ) -> Array:
         """[figure, part]: by how much the estimate is off, and the two ends of that."""
-        bias = ratio(np.bincount(parts, errors, len(rows)), rows)
+        bias, squares = moments
         std, tail = np.sqrt((squares - bias**2).clip(0)), long_tail(errors - bias[parts])
+        rows = weighting.effective_rows(errors, parts, len(bias))
         return np.array([bias, *mean_interval(bias, std, rows, tail)])
 
     def group_figures(self, predictions: "Predictions", positive: int | None) -> dict[str, float]:
-        predicted = predictions.predicted.mean()
-        offset = self._centre(predictions.actual - predictions.predicted)
+        predicted = predictions.weighting.mean(predictions.predicted)
+        offset = self._centre(predictions.actual - predictions.predicted, predictions.weighting)
         return {"predicted": predicted, "actual": predicted + offset}
 
-    def _centre(self, errors: Array) -> float:
-        return errors.mean()
+    def _centre(self, errors: Array, weighting: Weighting) -> float:
+        return weighting.mean(errors)
 
     def leaf_figures(self, counted: Tree, leaves: Array, rated: Array) -> dict[str, Array]:
         _, mean, variance = _moments(counted, leaves)
@@ -150,17 +158,20 @@ class QuantileScoring(MeanScoring):
     def scores(self, predictions: "Predictions", positive: int | None) -> dict[str, Score]:
         both = predictions.actual - predictions.predicted, predictions.actual - self.baseline
         own, trivial = (pinball_losses(errors, self.quantile) for errors in both)
-        covered, by_baseline = (int(np.count_nonzero(errors <= 0)) for errors in both)
+        weighting = predictions.weighting
+        covered, by_baseline = (weighting.mean(errors <= 0) for errors in both)
+        n_rows = weighting.effective_rows_in_all(both[0] <= 0)
         return {
-            "pinball": mean_loss(own, float(trivial.mean())),
-            "coverage": Score.of_rate(covered, len(own), by_baseline / len(own)),
+            "pinball": mean_loss(own, weighting.mean(trivial), weighting),
+            "coverage": Score.of_rate(covered, n_rows, by_baseline),
         } | super().scores(predictions, positive)
 
-    def skill(self, y: Array, answers: Array) -> float:
+    def skill(self, y: Array, answers: Array, weights: Array | None) -> float:
         own, trivial = (
-            pinball_losses(y - each, self.quantile) for each in (answers, self.baseline)
+            np.average(pinball_losses(y - each, self.quantile), weights=weights)
+            for each in (answers, self.baseline)
         )
-        return float(r2(own.mean(), trivial.mean(), len(y)))
+        return float(r2(own, trivial, len(y)))
 
     def _warn_of_worse(self, **facts: float) -> None:
         warn(
@@ -175,28 +186,33 @@ class QuantileScoring(MeanScoring):
         """The mean of quantiles is not that of the target."""
         return np.array([np.nan])
 
-    def _offsets(self, errors: Array, parts: Array, rows: Array, squares: Array) -> Array:
-        by_part = np.split(errors[np.lexsort((errors, parts))], rows.cumsum()[:-1])
-        return np.transpose([quantile_with_interval(each, self.quantile) for each in by_part])
+    def _offsets(
+        self, errors: Array, weighting: Weighting, parts: Array, moments: tuple[Array, Array]
+    ) -> Array:
+        by_part = weighting.split(parts, len(moments[0]))
+        return np.transpose(
+            [quantile_with_interval(errors[own], self.quantile, w) for own, w in by_part]
+        )
 
-    def _centre(self, errors: Array) -> float:
-        return float(np.quantile(errors, self.quantile))
+    def _centre(self, errors: Array, weighting: Weighting) -> float:
+        return quantile_of(errors, self.quantile, weighting.amounts)
 
 
 def _moments(tree: Tree, leaves: Array) -> Moments:
-    rows = tree.rows[leaves]
+    rows = tree.effective_rows[leaves]
     return Moments(rows, *np.where(rows > 0, tree.tally[leaves].T, np.nan))
 
 
-def _error_sums(own: Array, of_baseline: Array) -> Array:
-    """From the sizes of the errors: their count, sum of squares and sum."""
-    return np.array([[len(each), each @ each, each.sum()] for each in (own, of_baseline)])
+def _error_sums(weighting: Weighting, *sizes: Array) -> Array:
+    """From the sizes of each model's errors: their weight, sum of squares and sum."""
+    means = [[1, weighting.mean_square(each), weighting.mean(each)] for each in sizes]
+    return weighting.total * np.array(means)
 
 
-def _plain_scores(sums: Array, spread: float) -> dict[str, Score]:
+def _plain_scores(sums: Array, spread: float, n_rows: int) -> dict[str, Score]:
     """With no intervals. `spread` is the target's sum of squares about its own mean."""
     own, trivial = (
-        {"rmse": math.sqrt(squares / n), "mae": sizes / n, "r2": r2(squares, spread, n)}
+        {"rmse": math.sqrt(squares / n), "mae": sizes / n, "r2": r2(squares, spread, n_rows)}
         for n, squares, sizes in sums.tolist()
     )
     return {name: Score(own[name], baseline=trivial[name]) for name in own}

@@ -105,29 +105,34 @@ class Number(Target):
     def tally_width(self) -> int:
         return 2
 
-    def tally(self, y: Array) -> Array:
-        return np.array([y.mean(), y.var()])
+    def tally(self, y: Array, weights: Array | None = None) -> Array:
+        mean = np.average(y, weights=weights)
+        return np.array([mean, np.average((y - mean) ** 2, weights=weights)])
 
-    def tally_nodes(self, tree: Tree, leaves: Array, y: Array, rows: Array) -> Array:
-        """Each node's mean and variance, measured from its own prediction so as to keep digits."""
-        centre = tree.value[:, 0]
-        first, second = np.zeros((2, len(tree)))
-        nodes = leaves
-        while len(nodes):
-            distance = y - centre[nodes]
-            first += np.bincount(nodes, distance, len(tree))
-            second += np.bincount(nodes, distance**2, len(tree))
-            nodes, y = tree.parent[nodes[nodes > 0]], y[nodes > 0]
-        shift = first / np.maximum(rows, 1)
-        return np.column_stack(
-            [centre + shift, np.maximum(second / np.maximum(rows, 1) - shift**2, 0)]
-        )
+    def leaf_sums(self, tree: Tree, leaves: Array, y: Array, weights: Array | None) -> Array:
+        """Of the distances from each leaf's prediction, which keeps digits, and of their squares."""
+        distances = y - tree.value[leaves, 0]
+        weighted = distances if weights is None else distances * weights
+        powers = weighted, weighted * distances
+        return np.column_stack([np.bincount(leaves, each, len(tree)) for each in powers])
+
+    def tally_nodes(self, tree: Tree, sums: Array, weights: Array, rows: Array) -> Array:
+        """A node's variance is that within its children, and that between their means."""
+        centres, divisors = tree.value[:, 0], np.where(weights > 0, weights, 1)
+        steps = (centres - centres[tree.parent]) * weights
+        means = centres + tree.sum_upwards(sums[:, 0] + tree.sum_children(steps)) / divisors
+        within = (sums[:, 1] - sums[:, 0] * (sums[:, 0] / divisors)).clip(0)
+        between = tree.sum_children(weights * (means - means[tree.parent]) ** 2)
+        return np.column_stack([means, tree.sum_upwards(within + between) / divisors])
 
     def observed(self, tally: Array, rows: Any) -> Array:
         return tally[..., :1] + 0 * np.expand_dims(rows, -1)
 
     def as_outputs(self, y: Array) -> Array:
         return y[:, np.newaxis]
+
+    def output_of(self, y: Array, rated: Any) -> Array:
+        return y
 
     def mean_outputs(self, y: Array, weights: Array | None) -> Array:
         return np.array([np.average(y, weights=weights)])
@@ -179,8 +184,9 @@ class Number(Target):
     def points(self, y: Array, answers: Array) -> Array:
         return -((answers - y) ** 2)
 
-    def plain_score(self, y: Array, answers: Array) -> float:
-        return float(r2(np.mean((y - answers) ** 2), spread_of(y), len(y)))
+    def plain_score(self, y: Array, answers: Array, weights: Array | None = None) -> float:
+        error = np.average((y - answers) ** 2, weights=weights)
+        return float(r2(error, spread_of(y, weights), len(y)))
 
     def scoring(self, model: "Model") -> MeanScoring:
         if self.quantile is None:

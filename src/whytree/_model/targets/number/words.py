@@ -36,8 +36,10 @@ class NumberWords(Words):
         return self._is_weighted_mean(node) and not self.model.learner.is_constrained
 
     def _is_weighted_mean(self, node: int) -> bool:
+        """As in a file of version 5 or older, whose tallies know nothing of weights."""
         model = self.model
-        return not (model.is_resampled or model.learner.estimates_by or node in model.tree.decided)
+        is_estimate = model.is_resampled or model.learner.estimates_by or node in model.tree.decided
+        return not (is_estimate or model.is_weighted)
 
     def card(self, node: int, rows: str, is_leaf: bool, rated: int | None) -> list[str]:
         mean, variance = self.model.tree.tally[node]

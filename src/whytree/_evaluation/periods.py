@@ -1,0 +1,33 @@
+"""Scores and drift for each period of time."""
+
+import numpy as np
+import pandas as pd
+
+from whytree._evaluation.bands import groups_of
+from whytree._model.model import Model
+from whytree._model.sample import Sample
+from whytree._monitoring.drift import Drift
+from whytree._monitoring.monitor import verdict_words
+from whytree._wording.phrases import Translator
+
+
+def period_table(
+    model: Model, sample: Sample, positive: int | None, say: Translator
+) -> pd.DataFrame:
+    """`low` and `high` are of the `period_score`. The drift is from the training rows."""
+    if sample.design.times is None:
+        return pd.DataFrame()
+    periods, names = groups_of(sample.design.times)
+    scoring, words, rows = model.scoring, verdict_words(say), {}
+    for period in np.unique(periods).tolist():
+        part = sample.take(np.flatnonzero(periods == period))
+        scores = scoring.scores(predictions := model.predictions(part), positive)
+        figures = scoring.group_figures(predictions, positive)
+        main, (_, psi, verdict) = scores[scoring.period_score], Drift(model, part, None).leaves()
+        rows[names[period]] = {
+            "rows": len(part.y),
+            **{name: each for name, each in figures.items() if name not in ("low", "high")},
+            **{name: score.value for name, score in scores.items()},
+            **{"low": main.low, "high": main.high, "psi": psi, "verdict": words[verdict]},
+        }
+    return pd.DataFrame(rows.values(), pd.Index(list(rows), object, name="period"))
