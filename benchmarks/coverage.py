@@ -2,20 +2,23 @@
 known. Nothing is timed. The tests hold a shorter run to the same promises."""
 
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy.special import expit
+from scipy.special import expit, ndtr
 
 import whytree
 from benchmarks.measure import heading, row
 from whytree._evaluation.risk_tables import RiskTables
+from whytree._model.design import PLAIN, Design
 from whytree._model.predictions import Predictions
 
 Rng = np.random.Generator
-Draw = Callable[[Rng, int], tuple[Any, Any]]  # so many rows: their target, and what is predicted
+# So many rows: their target, what is predicted, and any design.
+Draw = Callable[[Rng, int], tuple[Any, ...]]
 _POPULATION = 1_000_000
 
 
@@ -61,6 +64,44 @@ def _long_tailed(rng: Rng, n_rows: int) -> Any:
     return rng.lognormal(size=n_rows) - np.exp(0.5)
 
 
+def _clustered(kind: str, size: float, share: float, is_even: bool = False) -> Draw:
+    """Groups of about that size, which have that `share` of the signal and of the noise."""
+
+    def draw(rng: Rng, n_rows: int) -> tuple[Any, ...]:
+        n_groups = round(n_rows / size)
+        sizes = round(size) if is_even else rng.geometric(1 / size, n_groups)
+        groups = np.repeat(np.arange(n_groups), sizes)
+        signal, noise = share**0.5 * rng.normal(size=(2, n_groups))[:, groups] + (
+            1 - share
+        ) ** 0.5 * rng.normal(size=(2, len(groups)))
+        if kind == "mean":
+            level = np.digitize(signal, [-0.5, 0.5]) - 1.0
+            return level + noise, level[:, np.newaxis], Design(groups=groups)
+        risk = ndtr(signal - 0.7)
+        return 1 * (signal + noise > 0.7), np.column_stack([1 - risk, risk]), Design(groups=groups)
+
+    return draw
+
+
+def _weighted(draw: Draw, chances: Callable[[Rng, Any], Any]) -> Draw:
+    """Each row is kept by its chance, and stands for those that were not."""
+
+    def sampled(rng: Rng, n_rows: int) -> tuple[Any, ...]:
+        actual, outputs, *design = draw(rng, n_rows)
+        rows = np.flatnonzero(rng.random(len(actual)) < (own := chances(rng, actual)))
+        return actual[rows], outputs[rows], replace(*design or [PLAIN], weights=1 / own).take(rows)
+
+    return sampled
+
+
+def _few_negatives(rng: Rng, actual: Any) -> Any:
+    return np.where(actual == 1, 1, 0.1)
+
+
+def _as_in_a_survey(rng: Rng, actual: Any) -> Any:
+    return rng.uniform(0.1, 1, len(actual))
+
+
 # By name: the kind of model, how rows are drawn, and how many.
 CLASSES = {
     "signal, 300 rows": ("two", _risks(-1, 1.5), 300),
@@ -85,6 +126,32 @@ NUMBERS = {
 }
 
 
+CLUSTERED_CLASSES = {
+    "100 groups of about 5": ("two", _clustered("two", 5, 0.6), 500),
+    "30 groups of about 10": ("two", _clustered("two", 10, 0.6), 300),
+    "15 groups of 40": ("two", _clustered("two", 40, 0.3, is_even=True), 600),
+    "100 groups of 8 equal rows": ("two", _clustered("two", 8, 1, is_even=True), 800),
+    "100 groups of 8 unrelated rows": ("two", _clustered("two", 8, 0, is_even=True), 800),
+}
+CLUSTERED_NUMBERS = {
+    "100 groups of about 5": ("mean", _clustered("mean", 5, 0.6), 500),
+    "30 groups of 10": ("mean", _clustered("mean", 10, 0.6, is_even=True), 300),
+}
+WEIGHTED_CLASSES = {
+    "survey weights, 330 rows": ("two", _weighted(_risks(-1, 1.5), _as_in_a_survey), 600),
+    "a tenth of the negatives, 700 rows": ("two", _weighted(_risks(-3, 1.5), _few_negatives), 4000),
+    "the same in groups": ("two", _weighted(_clustered("two", 10, 0.6), _few_negatives), 2000),
+}
+WEIGHTED_NUMBERS = {
+    "survey weights, 330 rows": ("mean", _weighted(_numbers(1, _normal), _as_in_a_survey), 600),
+    "the same, 90% quantile": (
+        "quantile",
+        _weighted(_numbers(1, _skewed, 1.3), _as_in_a_survey),
+        600,
+    ),
+}
+
+
 def _model_of(kind: str) -> Any:
     """It gives only the kind of target, and the baseline."""
     X = np.arange(60.0)[:, np.newaxis]
@@ -94,12 +161,16 @@ def _model_of(kind: str) -> Any:
     return whytree.BoostedTreesRegressor(1, loss=loss, quantile=0.9).fit(X, X[:, 0])._model
 
 
-def _intervals(model: Any, actual: Any, outputs: Any) -> dict[str, Any]:
-    predictions = Predictions(model, actual, outputs, None)
+def _intervals(model: Any, actual: Any, outputs: Any, design: Design = PLAIN) -> dict[str, Any]:
+    predictions = Predictions(model, actual, outputs, design.weighting(len(actual)))
     found = model.scoring.scores(predictions, 1 if model.target.n_outputs == 2 else None)
     if model.scoring.calibrates_by_leaf:
         band = RiskTables(predictions, None).calibration().iloc[0]
         found["a leaf"] = band[["actual", "low", "high"]].tolist()
+    if model.target.n_outputs == 3:
+        summary = model.scoring.summary(predictions)
+        for name in "precision", "recall", "f1":
+            found[name] = summary["scores"][name], *summary["intervals"][name]
     return found
 
 
@@ -167,7 +238,12 @@ def _percents(shares: pd.Series) -> Iterator[str]:
 
 
 def run() -> None:
-    for cases in CLASSES, NUMBERS:
+    for cases in (
+        CLASSES,
+        NUMBERS,
+        CLUSTERED_CLASSES | WEIGHTED_CLASSES,
+        CLUSTERED_NUMBERS | WEIGHTED_NUMBERS,
+    ):
         table = pd.DataFrame([coverage(*case, 2000) for case in cases.values()], list(cases))
         heading("covered, %", *table.columns)
         for name, shares in table.iterrows():

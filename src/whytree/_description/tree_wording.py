@@ -162,8 +162,8 @@ class TreeWording:
         figures = why and say("Counts, rates and means are of real rows.")
         if self.model.is_weighted:
             figures = say(
-                "Counts are of real rows. Rates, means and shares are weighted by {name}.",
-                name=printable(name or "sample_weight"),
+                "Counts are of real rows. Rates, means and shares are weighted by {name!r}.",
+                name=name or "sample_weight",
             )
         return say(" ").join(filter(None, [figures, why]))
 

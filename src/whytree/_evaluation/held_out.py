@@ -47,8 +47,8 @@ def of_other_groups(test: Rows, trained: Design) -> Rows:
     if is_seen.all():
         raise WhytreeError(
             "no_new_groups",
-            "Every {column!r} in the other file also has training rows, so none can test the model. "
-            "To score the later rows of the same groups, leave out --group.",
+            "Every {column!r} in the other file also has training rows, so none can test the "
+            "model. To score the later rows of the same groups, leave out --group.",
             **facts,
         )
     notify(

@@ -85,7 +85,7 @@ class Resampled(NamedTuple):
             "on all {n:,} rows. Counts are means over the repeats.",
             n=len(rows.y),
         )
-        cost = model.target.cut_off and model.target.cut_off.cost
+        cost = cut.cost if (cut := model.target.cut_off) else None
         found = evaluation_of(self.predictions, rows.design, model.positive_class(), cost, say)
         title = say("Scores on {rows}", rows=self.how.name(say))
         return replace(

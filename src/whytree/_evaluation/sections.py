@@ -57,18 +57,18 @@ class EvaluationSections:
         if (weights := design.relative_weights) is not None:
             notes.append(
                 say(
-                    "Scores, rates and shares are weighted by {name}, and counts are of real rows. "
-                    "With these weights, the rows are worth {n:,.0f}.",
-                    name=printable(design.columns.weight or "sample_weight"),
+                    "Scores, rates and shares are weighted by {name!r}, and counts are of real "
+                    "rows. With these weights, they are worth {n:,.0f} plain rows.",
+                    name=design.columns.weight or "sample_weight",
                     n=kish_rows(weights.sum(), weights @ weights),
                 )
             )
         if design.groups is not None:
             notes.append(
                 say(
-                    "The intervals allow for the {n:,} {n:group/groups} of {name}.",
+                    "The intervals allow for the {n:,} {n:group/groups} of {name!r}.",
                     n=design.n_groups,
-                    name=printable(design.columns.group or "groups"),
+                    name=design.columns.group or "groups",
                 )
             )
         return notes

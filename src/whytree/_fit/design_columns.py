@@ -52,7 +52,7 @@ def remembered_design(
 ) -> DesignColumns:
     """The columns that the model was fitted with, where the flags name no others."""
     own, named = model.design.columns, named_in(flags, file)
-    names = {
+    names: dict[str, Any] = {
         role: file.find(name)
         for role, name in own.names.items()
         if file.has(name) and hasattr(flags, role)
@@ -84,7 +84,8 @@ def with_guessed_group(
     notify(
         "group_assumed",
         "Column {column!r} repeats, and looks like a person's identifier. So it is not learnt "
-        "from, and each of its {n:,} values is taken as a group of rows. --group none turns that off.",
+        "from, and each of its {n:,} values is taken as a group of rows. --group none turns "
+        "that off.",
         column=group,
         n=columns[group].nunique(),
     )
@@ -101,7 +102,7 @@ def with_design(X: Any, y: Any, file: TableFile, design: DesignColumns) -> Rows:
     if "group" in columns and (n_blanks := int(columns["group"].isna().sum())):
         notify(
             "blank_groups",
-            "Column {column!r} is blank in {n:,} {n:row/rows}. Each is taken as a group of its own.",
+            "Column {column!r} is blank in {n:,} {n:row/rows}. Each is a group of its own.",
             column=design.group,
             n=n_blanks,
         )

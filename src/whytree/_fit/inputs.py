@@ -187,8 +187,8 @@ def _columns(file: Header, given: list[str] | None) -> list[str]:
 
 def class_weight_from(spec: Any, data: Dataset) -> Any:
 
-    if spec == "balanced" and (weights := data.design.relative_weights) is not None:
-        totals = pd.Series(weights).groupby(data.y.to_numpy()).sum()  # an estimator counts rows
+    if spec == "balanced" and (by_row := data.design.relative_weights) is not None:
+        totals = pd.Series(by_row).groupby(data.y.to_numpy()).sum()  # an estimator counts rows
         return {plain(label): float(totals.mean() / total) for label, total in totals.items()}
     if spec is None or spec == "balanced":
         return spec

@@ -63,7 +63,7 @@ class Procedure:
         model = self.hand.rounded(trained.model, trained.rows)
         if not isinstance(model, TreeModel):
             return replace(trained, model=self._decided(model, trained.rows))
-        # The learner repeats a forced split on each fold, and rounding moves too few rows to matter.
+        # The learner repeats a forced split on each fold, and rounding moves few rows.
         decided = self._decided(replace(model, history=()), trained.validation or trained.rows)
         return replace(
             trained, model=replace(tree_model_of(decided), history=history + model.history)

@@ -12,14 +12,17 @@ import numpy as np
 from sklearn.base import clone
 
 from whytree._estimators.algorithms import estimator_for
+from whytree._estimators.forest import RandomForestRegressor
 from whytree._estimators.tuning import TunedTreeCV
 from whytree._estimators.unwrap import model_of
 from whytree._fit.score_choice import checked_score
 from whytree._fit.sizing import Sizing, by_squared_error
 from whytree._model.rows import Rows
 from whytree._model.sample import Sample
+from whytree._model.targets.number.target import Number
 from whytree._model.targets.target import Target
-from whytree._runtime.progress import progress_within
+from whytree._runtime.progress import progress_to, progress_within
+from whytree._wording.findings import collect_findings
 
 _MOST_LEAVES_IF_RICH, _RICH_ROWS = 32, 10_000
 _MOST_TAUGHT_ROWS, _MOST_TAUGHT_CELLS = 100_000, 5_000_000
@@ -27,6 +30,7 @@ _MOST_TAUGHT_ROWS, _MOST_TAUGHT_CELLS = 100_000, 5_000_000
 _PRICE_OF_A_LEAF = 1.5  # less than Cp's 2, since a teacher has smoothed much of the noise away
 _LUCK_OF_A_LEAF = 5.0  # on pure noise it is about 8, but real leaves often gain no more
 _LUCK_OF_A_SEARCH = 8.0  # what the best of all candidates seems to gain there
+_FEW_ROWS, _SURE_OF_SIGNAL = 1000, 2.4  # standard errors, which noise passes once in a hundred
 _SHARED_ARGUMENTS = "categorical_features", "n_jobs", "monotonic_cst", "class_weight"
 _SQUARED_ERRORS = "neg_brier_score", "neg_mean_squared_error", "r2"
 
@@ -73,7 +77,8 @@ def _chosen(cart: Any, rows: Rows, folds: Any, sizing: Sizing) -> SmallTree:
     errors, n_leaves = -search.cv_results_["mean_test_score"], search.cv_results_["n_leaves"]
     least, unsplit = np.nanmin(errors), np.nanmin(errors[n_leaves == n_leaves.min()])
     is_bare = search.get_n_leaves() == n_leaves.min()
-    if is_bare and n_rows * (unsplit - least) <= _LUCK_OF_A_SEARCH * unsplit:
+    sees_nothing = is_bare and n_rows * (unsplit - least) <= _LUCK_OF_A_SEARCH * unsplit
+    if sees_nothing and not _forest_sees_signal(sample, sizing.seed):
         return SmallTree("no_signal", search, search)
     if len(y) > _MOST_TAUGHT_ROWS or X.size > _MOST_TAUGHT_CELLS:
         return SmallTree("many_rows", search, search)
@@ -85,7 +90,7 @@ def _chosen(cart: Any, rows: Rows, folds: Any, sizing: Sizing) -> SmallTree:
         taught._under(top).fit(*rows)
     own, plain = _squared_error(taught, sample), _squared_error(search, sample)
     n_more = taught.get_n_leaves() - search.get_n_leaves()
-    is_far_simpler = n_more >= 2 * search.get_n_leaves()
+    is_far_simpler = n_more >= 2 * search.get_n_leaves() and not sees_nothing
     if least <= own or (is_far_simpler and n_rows * (plain - own) < _LUCK_OF_A_LEAF * n_more * own):
         return SmallTree("as_good", search, search)
     return SmallTree("taught", search, taught)
@@ -95,6 +100,21 @@ def shrunk_cart(kind: type[Target], budget: int, **shared: Any) -> TunedTreeCV:
     """CART of at most so many leaves, to be tuned."""
     cart = estimator_for("cart", kind)(max_leaf_nodes=budget, merge_categories=True, **shared)
     return by_squared_error(cart).set_params(n_jobs=shared.get("n_jobs"))
+
+
+def _forest_sees_signal(sample: Sample, seed: int) -> bool:
+    """On few rows, single trees vary so much that their cross-validation misses a fair signal.
+
+    A forest's out-of-bag predictions are steadier. They would know a group by its other rows.
+    """
+    if sample.n_rows > _FEW_ROWS or sample.design.groups is not None:
+        return False
+    settings = {"min_samples_leaf": 0.05, "max_features": 1 / 3, "random_state": seed}
+    forest = RandomForestRegressor(60, oob_score=True, **settings)._learner()
+    rows = Sample.of(sample.schema, Number("y", "number"), sample.matrix, 1.0 * sample.y, None)
+    with progress_to(None), collect_findings(), np.errstate(all="ignore"):
+        correlation = np.corrcoef(forest.grow(rows).out_of_bag[:, 0], rows.y)[0, 1]
+    return bool(correlation * math.sqrt(sample.n_rows) > _SURE_OF_SIGNAL)
 
 
 def _rows_in_effect(sample: Sample) -> float:

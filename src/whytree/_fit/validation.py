@@ -128,14 +128,16 @@ def _share_from(times: pd.Series, start: Any) -> float:
     except ValueError:
         raise WhytreeError(
             "bad_flag_value",
-            "--test-from takes a time of {column!r}, which runs from {first} to {last}, not {value!r}.",
+            "--test-from takes a time of {column!r}, which runs from {first} to {last}, not "
+            "{value!r}.",
             value=text,
             **_span(times),
         ) from None
     if not 0 < (share := float(is_later.mean())) < 1:
         raise WhytreeError(
             "empty_side",
-            "--test-from {value} leaves no rows on one side, as {column!r} runs from {first} to {last}.",
+            "--test-from {value} leaves no rows on one side, as {column!r} runs from {first} "
+            "to {last}.",
             value=text,
             **_span(times),
         )
@@ -167,8 +169,8 @@ def tell_of_division(design: Design, division: Division, share: float) -> None:
     if n_unused := len(design.groups) - len(division.train) - len(division.test):
         notify(
             "groups_kept_apart",
-            "{n:,} {n:row is/rows are} not used, so that no {column!r} is in both the training rows "
-            "and the later ones. Without --group, all would be.",
+            "{n:,} {n:row is/rows are} not used, so that no {column!r} is in both the training "
+            "rows and the later ones. Without --group, all would be.",
             n=n_unused,
             column=design.columns.group,
         )

@@ -41,7 +41,8 @@ def leaf_sums(tree: Tree, leaves: Array, sample: Sample, weights: Array | None) 
 def with_sums(tree: Tree, target: Target, sums: Array, is_plain: bool) -> Tree:
     rows, weights, squares = tree.sum_upwards(sums[:, :3]).T
     tally = target.tally_nodes(tree, sums[:, 3:], weights, rows)
-    pairs = [weights * (rows[0] / weights[0]), kish_rows(weights, squares)]
+    effective = kish_rows(weights, squares, squares[0] / weights[0])
+    pairs = [weights * (rows[0] / weights[0]), effective]
     design_rows = None if is_plain else np.column_stack(pairs)
     return replace(tree, rows=rows.astype(np.int64), tally=tally, design_rows=design_rows)
 

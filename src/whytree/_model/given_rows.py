@@ -35,7 +35,7 @@ def rows_given(
 
     A column of X that had a role in training has it again, unless another is given.
     """
-    schema = model and model.schema
+    schema = model.schema if model else None
     remembered = model.design.columns if model else DesignColumns()
     table, given = as_table(X, schema), {"sample_weight": sample_weight, "groups": groups, **others}
     y = None if y is None else as_target(y, len(table))

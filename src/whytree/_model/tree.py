@@ -181,7 +181,7 @@ class Tree:
         return running[np.arange(len(self)) + self.layout.size] - running[:-1]
 
     def sum_upwards(self, own: Array) -> Array:
-        """As `sum_subtrees`, but slower, and a small sum loses no digits to large ones beside it."""
+        """As `sum_subtrees`, but slower, and a small sum loses no digits to a large one."""
         totals, depth = own.copy(), self.layout.depth
         for level in np.split(np.argsort(depth, kind="stable"), np.bincount(depth).cumsum())[:0:-1]:
             np.add.at(totals, self.parent[level], totals[level])

@@ -25,7 +25,7 @@ _TOP_DEPTH = 3
 
 
 def stability(expected: Array, found: Array, n_tests: int = 1) -> tuple[Array, int]:
-    """Each bin's part of the index, from its effective rows in the reference and now, and a verdict.
+    """Each bin's part of the index, from its effective rows then and now, and a verdict.
 
     A bin that is empty on one side only counts as half a row there, or as half of the share on the
     other side if that is less.
@@ -79,10 +79,11 @@ class Drift:
             _draws_of(sample),
         )
 
-    def _as_effective(self, *both: Array) -> list[Array]:
+    def _as_effective(self, expected: Array, found: Array) -> tuple[Array, Array]:
         """A column may well be the same for all the rows of a group, so a group is one draw."""
-        pairs = zip(both, self._draws, strict=True)
-        return [each if n is None else each * (n / each.sum()) for each, n in pairs]
+        pairs = zip((expected, found), self._draws, strict=True)
+        old, new = (each if n is None else each * (n / each.sum()) for each, n in pairs)
+        return old, new
 
     def leaves(self) -> tuple[pd.DataFrame, float, int]:
         """A row for each leaf, the index and its verdict.
@@ -168,7 +169,7 @@ class Drift:
         for at in used:
             bins = self._as_effective(expected[at], found[at])
             bins = _with_rare_pooled(*bins) if schema.n_categories[at] > MANY_VALUES else bins
-            parts, verdict = stability(bins[0], bins[1], len(used))
+            parts, verdict = stability(*bins, len(used))
             n_far_out = sum(
                 below[at][each.high] - (0 if each.low is None else below[at][each.low])
                 for each in far_out[at]
@@ -185,11 +186,11 @@ def _draws_of(sample: Sample) -> float | None:
     return None if sample.design.is_plain else sample.design.n_draws(len(sample.matrix))
 
 
-def _with_rare_pooled(expected: Array, found: Array) -> list[Array]:
+def _with_rare_pooled(expected: Array, found: Array) -> tuple[Array, Array]:
     """Rare categories join the unseen ones, which come first, as many of those are merely rare."""
     bins = np.where(expected < _FEWEST_IN_BIN, 0, np.arange(len(expected)))
     bins[-1] = len(bins) - 1  # the blanks
-    return [np.bincount(bins, expected), np.bincount(bins, found)]
+    return np.bincount(bins, expected), np.bincount(bins, found)
 
 
 def _shares(expected: Array, found: Array) -> dict[str, Array]:

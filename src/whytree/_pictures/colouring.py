@@ -114,7 +114,7 @@ class Scale(Colouring):
         return [(start, None), (width, self.of_node(node)), (max(1 - start - width, 0), None)]
 
     def stack(self, y: Array, weights: Array) -> Stack:
-        return [(weights.sum(), self.of_value(np.average(y, weights=weights)))] if len(y) else []
+        return [(weights.sum(), self.of_value(y @ weights / weights.sum()))] if len(y) else []
 
     def legend(self, say: Translator) -> list[Key]:
         low, high = (rounded(end, 4) for end in self.model.value_range)

@@ -60,8 +60,8 @@ def report(
 
     The file holds counts and figures, but no rows.
     Rates are of the `positive` class, as in `draw`. `sample_weight`, `frequency` and `groups` tell
-    how X was sampled, as for `evaluate`. One that names a column holds for `X_test` too; or else pass
-    `sample_weight_test` and `groups_test`. `time` is that of the scored rows.
+    how X was sampled, as for `evaluate`. One that names a column holds for `X_test` too; or else
+    pass `sample_weight_test` and `groups_test`. `time` is that of the scored rows.
     """
     check_writable(Path(path))
     if (X_test is None) != (y_test is None):

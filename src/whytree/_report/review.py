@@ -22,7 +22,7 @@ from whytree._wording.phrases import Translator
 
 
 class Review:
-    """Its scores are of the `test` rows, or else the `resampled` ones, or else the training rows."""
+    """It scores the `test` rows, or else the `resampled` ones, or else the training rows."""
 
     def __init__(
         self,

@@ -30,7 +30,7 @@ def rules(
     lang: Language = "en",
     feature_names: Sequence[str] | None = None,
 ) -> pd.DataFrame:
-    """A row per leaf, indexed by node id. Counts are of real rows, and rates follow sampling weights.
+    """A row per leaf, by node id. Counts are of real rows, and rates follow sampling weights.
 
     `rate` is that of the `positive` class: by default that of the model's decision, or else the
     class that the leaf predicts. A shrunk or distilled tree has its own `estimate` of that rate.

@@ -99,9 +99,10 @@ def _hashes(matrix: Array) -> pd.Series:
 
 
 def warn_of_repeats(train: Sample, test: Sample) -> int:
-    """Returns how many test rows training also has."""
+    """Returns how many test rows training also has. With groups, it is known whose they are."""
     held_out, seen = (np.column_stack([each.matrix, each.y]) for each in (test, train))
-    if (n_repeats := int(repeated_rows(held_out, seen).sum())) and not _is_coarse(train):
+    n_repeats = int(repeated_rows(held_out, seen).sum())
+    if n_repeats and train.design.groups is None and not _is_coarse(train):
         warn(
             "repeated_test_rows",
             "{n:,} of the {total:,} test rows also {n:occurs/occur} among the training rows. "

@@ -1,4 +1,4 @@
-"""Telling a column that names the person whom a row is about from a place, a product or a number."""
+"""Telling a column that names whom a row is about from a place, a product or a quantity."""
 
 import re
 
@@ -13,10 +13,11 @@ _PERSON = (
     "acct|kunden?"
 )
 _KEY = "id|ident|identifier|no|nr|num|number|nbr|code|key|ref|uid|uuid|guid|hash|name|#"
+_NEEDS_A_KEY = "pat|pt|hh|child|family"
 _NAME = re.compile(
-    rf"(?:\w+ )*(?:{_PERSON}) ?(?:{_KEY})|id ?(?:{_PERSON})|(?!pat$|pt$|hh$|child$|family$)(?:{_PERSON})"
-    r"|id|nr|[pu]id|id ?(?:no|nr|num|number|code)|u?subjid|mrn|ssn|cif|(?:\w+ )?e ?mail(?: address)?"
-    r"|(?:客户|顾客|用户|患者|病人|受试者|受访者|会员|借款人|申请人|员工|学生|[账帐]户|身份证|病案|住院)"
+    rf"(?:\w+ )*(?:{_PERSON}) ?(?:{_KEY})|id ?(?:{_PERSON})|(?!(?:{_NEEDS_A_KEY})$)(?:{_PERSON})"
+    r"|id|nr|[pu]id|id ?(?:no|nr|num|number|code)|u?subjid|mrn|ssn|cif|e ?mail(?: address)?"
+    r"|(?:客户|顾客|用户|患者|病人|受试者|受访者|会员|借款人|申请人|员工|学生|[账帐]户|身份证|病案)"
     r" ?(?:id|编号|编码|代码|号码?|姓名|名称)?|学号|工号|姓名"
 )
 _FEWEST_PEOPLE, _FEWEST_IF_UNSURE = 10, 20

@@ -149,11 +149,11 @@ def rate_columns(
 
 
 def rates_by_part(
-    weighting: Weighting, is_hit: Array, parts: Array, n_parts: int
+    weighting: Weighting, is_hit: Array, parts: Array, n_parts: int, is_by_outcome: bool = False
 ) -> tuple[Array, Array]:
     """With the effective rows behind each."""
     rates = ratio(weighting.sums(parts, n_parts, is_hit), weighting.sums(parts, n_parts))
-    return rates, weighting.effective_rows(is_hit, parts, n_parts)
+    return rates, weighting.effective_rows(is_hit, parts, n_parts, is_by_outcome)
 
 
 def ratio(above: Any, below: Any) -> Any:

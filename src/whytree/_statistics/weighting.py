@@ -13,7 +13,6 @@ from whytree._runtime.arrays import Array
 
 # A design effect is a ratio, which a large table shows as well in a part of its groups.
 _AMPLE_ROWS, _AMPLE_GROUPS = 20_000, 2_000
-_DOUBTING_GROUPS = 2.0
 
 
 class Clusters(NamedTuple):
@@ -26,11 +25,12 @@ class Clusters(NamedTuple):
     @classmethod
     def of(cls, groups: Array, weights: Array | None) -> Self:
         sizes = np.bincount(groups)
-        step = min(len(groups) // _AMPLE_ROWS, np.count_nonzero(sizes) // _AMPLE_GROUPS)
+        n_groups = int(np.count_nonzero(sizes))
+        step = min(len(groups) // _AMPLE_ROWS, n_groups // _AMPLE_GROUPS)
         # A small group stands for those that are passed over. It counts in sums of squares.
         scales = np.ones(len(sizes))
         if step > 1:
-            is_small = sizes < step * len(groups) / np.count_nonzero(sizes)
+            is_small = sizes < step * len(groups) / n_groups
             scales[is_small] = 0
             scales[::step] += is_small[::step] * np.sqrt(step)
         rows = np.flatnonzero((scales > 0).take(groups))
@@ -41,8 +41,8 @@ class Clusters(NamedTuple):
         """By part: how many times the groups raise the variance of its mean.
 
         The variance is the sandwich estimate, with Student's t for the number of groups (Korn and
-        Graubard 1998). Few groups can look unrelated by luck, so there are also two whose rows
-        agree wholly.
+        Graubard 1998). Few groups can look unrelated by luck, so the effect is drawn towards
+        that of rows that agree wholly, as if by one more group.
         """
         cells, keys = pd.factorize(self.groups * n_parts + parts)
         terms, owners = self.weights * residuals / (abs(residuals).max() or 1), keys % n_parts
@@ -58,7 +58,7 @@ class Clusters(NamedTuple):
             found = np.nan_to_num(by_part(sums**2) / apart)
             n_telling = np.nan_to_num(apart**2 / by_part(squares**2), posinf=0) * (n_groups > 1)
         widened = found * n_groups / freedom * (stdtrit(freedom, 0.975) / ndtri(0.975)) ** 2
-        effects = if_alike + (widened - if_alike) * n_telling / (n_telling + _DOUBTING_GROUPS)
+        effects = if_alike * (np.maximum(widened, 1) / if_alike) ** (n_telling / (n_telling + 1))
         return np.fmax(np.minimum(effects, np.maximum(if_alike, found)), 1)
 
 
@@ -113,11 +113,17 @@ class Weighting:
         running[1:] -= running[:-1].copy()
         return running
 
-    def effective_rows(self, values: Array, parts: Array, n_parts: int) -> Array:
-        """By part: how many independent rows would measure the mean of its values as well."""
+    def effective_rows(
+        self, values: Array, parts: Array, n_parts: int, is_by_outcome: bool = False
+    ) -> Array:
+        """By part: how many independent rows would measure the mean of its values as well.
+
+        Weights often go by the outcome, so a part of one outcome cannot have missed a heavy row.
+        """
         rows = totals = self.sums(parts, n_parts)
         if self.squares is not None:
-            rows = kish_rows(totals, np.bincount(parts, self.squares, n_parts))
+            usual = 0 if is_by_outcome else self.squares.sum() / self.total
+            rows = kish_rows(totals, np.bincount(parts, self.squares, n_parts), usual)
         if self.clusters is None or not len(entries := self.clusters.entries):
             return rows
         means, own = _quotient(self.sums(parts, n_parts, values), totals), parts[entries]
@@ -173,9 +179,14 @@ class Weighting:
         return replace(self, clusters=None)
 
 
-def kish_rows(weights: Array, squares: Array) -> Array:
-    """Kish's (1965) effective number of rows, from the sums of their weights and of the squares."""
-    return _quotient(weights**2, squares)
+def kish_rows(weights: Array, squares: Array, usual: float = 0) -> Array:
+    """Kish's (1965) effective number of rows, from the sums of their weights and of the squares.
+
+    A few light rows may lack a heavy one by luck. So it is no more than it would be with one more
+    row, of the `usual` weight.
+    """
+    with_usual = _quotient((weights + usual) ** 2, squares + usual**2)
+    return np.minimum(_quotient(weights**2, squares), with_usual)
 
 
 def _sums(parts: Array, n_parts: int, amounts: Array | None, values: Array | None) -> Array:

@@ -45,7 +45,7 @@ class Scoring(ABC):
         return list(names)
 
     def summary(self, predictions: "Predictions") -> dict[str, Any]:
-        """The `scores`, `intervals` and `baseline` of `fit`'s JSON, and whatever else it has of them."""
+        """The `scores`, `intervals` and `baseline` of `fit`'s JSON, and whatever else it has."""
         return as_summary(self.scores(predictions, None))
 
     @abstractmethod

@@ -28,7 +28,9 @@ def confusion_summary(predictions: "Predictions", scores: dict[str, Score]) -> d
     is_right, is_commonest = actual == predicted, np.arange(size) == model.training_tally.argmax()
     rates = _rates(weighting.sums(actual, size, is_right), weighting.sums(predicted, size), weights)
     trivial = _rates(weights * is_commonest, weighting.total * is_commonest, weights)
-    by_side = [weighting.effective_rows(is_right, each, size) for each in (predicted, actual)]
+    by_side = (
+        weighting.effective_rows(is_right, e, size, e is actual) for e in (predicted, actual)
+    )
     means = {
         name: Score(float(np.nanmean(own)), *ends, float(np.nanmean(other)))
         for name, own, ends, other in zip(
@@ -67,7 +69,8 @@ def _intervals(rates: Array, predicted: Array, actual: Array) -> list[tuple[floa
     )
     found = []
     for own, rows in (precision, predicted), (recall, actual):
-        errors = np.nan_to_num(rate_interval(own, rows) - own) / len(own)
+        ends = np.where(rows > 0, rate_interval(own, rows), [[0], [1]])
+        errors = (ends - own) / len(own)
         found.append(own.mean() + np.linalg.norm(errors, axis=1) * [-1, 1])
     ends = np.array(rate_interval(f1 / (2 - f1), (predicted + actual) * (1 - f1 / 2)))
     found.append(np.mean(2 * ends / (1 + ends), axis=1))

@@ -42,7 +42,9 @@ class Ranking:
         below = shares.cumsum(axis=1) - shares / 2
         gaps = np.array([1 - below[1], below[0]]) - area  # from the share of the others it beats
         spreads = np.sum(shares * gaps**2, axis=1) / (area * (1 - area)) if 0 < area < 1 else 1
-        rows = self.weighting.independent().effective_rows(self.sides, self.sides, 2)
+        rows = self.weighting.independent().effective_rows(
+            self.sides, self.sides, 2, is_by_outcome=True
+        )
         variance = np.sum((spreads * rows + _DOUBTING_ROWS) / (rows - 1 + _DOUBTING_ROWS) / rows)
         if self.weighting.clusters is not None:
             influences = (gaps / self.sums.sum(axis=1, keepdims=True))[self.sides, self.ranks]
@@ -58,6 +60,8 @@ class Ranking:
         gaps = abs(below[0] - below[1])
         n_cuts = max(len(gaps) - 1, 1)  # as all rows are below the last
         cuts = np.union1d(np.arange(0, n_cuts, 1 + n_cuts // _MOST_CUTS), gaps.argmax())
-        rows = self.weighting.effective_rows(self.ranks <= gaps.argmax(), self.sides, 2)
+        rows = self.weighting.effective_rows(
+            self.ranks <= gaps.argmax(), self.sides, 2, is_by_outcome=True
+        )
         hits = np.round(below[:, cuts] * rows[:, np.newaxis], 9).clip(0, rows[:, np.newaxis])
         return Score(float(gaps.max()), *widest_gap_interval(*zip(hits, rows, strict=True)), 0.0)

@@ -79,7 +79,8 @@ def class_scores(predictions: "Predictions", positive: int | None) -> dict[str, 
         weighting.mean(is_positive),
         is_positive == is_flagged,
     )
-    of_negatives, of_positives = np.transpose(rates_by_part(weighting, agrees, 1 * is_positive, 2))
+    by_outcome = rates_by_part(weighting, agrees, 1 * is_positive, 2, is_by_outcome=True)
+    of_negatives, of_positives = np.transpose(by_outcome)
     of_passed, of_flagged = np.transpose(rates_by_part(weighting, agrees, 1 * is_flagged, 2))
     ranking = Ranking(predictions, positive)
     return scores | {

@@ -171,7 +171,7 @@ class QuantileScoring(MeanScoring):
             np.average(pinball_losses(y - each, self.quantile), weights=weights)
             for each in (answers, self.baseline)
         )
-        return float(r2(own, trivial, len(y)))
+        return float(r2(own, float(trivial), len(y)))
 
     def _warn_of_worse(self, **facts: float) -> None:
         warn(

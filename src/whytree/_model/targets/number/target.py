@@ -110,7 +110,7 @@ class Number(Target):
         return np.array([mean, np.average((y - mean) ** 2, weights=weights)])
 
     def leaf_sums(self, tree: Tree, leaves: Array, y: Array, weights: Array | None) -> Array:
-        """Of the distances from each leaf's prediction, which keeps digits, and of their squares."""
+        """Of the distances from the leaf's prediction, which keeps digits, and their squares."""
         distances = y - tree.value[leaves, 0]
         weighted = distances if weights is None else distances * weights
         powers = weighted, weighted * distances
