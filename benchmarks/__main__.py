@@ -23,6 +23,7 @@ NAMES = [
     "cluster",
     "quality",
     "coverage",
+    "designs",
     "deciding",
     "explaining",
     "reading",

@@ -190,6 +190,44 @@ def coverage(kind: str, draw: Draw, n_rows: int, n_samples: int) -> pd.Series:
     return pd.DataFrame(held).mean().dropna()
 
 
+def resampled_coverage(method: str, n_samples: int) -> pd.Series:
+    """Of a tree of depth 3 on 200 rows. The truth is how the final tree does on new rows."""
+
+    def table(n_rows: int) -> pd.DataFrame:
+        X = pd.DataFrame(rng.normal(size=(n_rows, 5))).add_prefix("x")
+        return X.assign(y=rng.random(n_rows) < expit(X["x0"] + 0.7 * X["x1"] - 0.8))
+
+    rng, held = np.random.default_rng(0), []
+    X = table(50_000)
+    y = X.pop("y")
+    for _ in range(n_samples):
+        result = whytree.fit(table(200), max_depth=3, min_samples_leaf=10, validate=method)
+        truth = whytree.evaluate(result, X, y).scores["value"]
+        held.append(
+            truth.between(result.evaluation.scores["low"], result.evaluation.scores["high"])
+        )
+    return pd.DataFrame(held).mean()
+
+
+def _doubted_in_design(rng: Rng, is_sampled: bool, group_size: int) -> Any:
+    """Eight sound rules, or any of their columns drifting, on rows of one population."""
+
+    def table(n_groups: int) -> pd.DataFrame:
+        groups = np.repeat(np.arange(n_groups), group_size)
+        x, luck = rng.integers(0, 8, n_groups)[groups], rng.normal(size=n_groups)[groups]
+        y = rng.random(len(x)) < expit(0.6 * x - 4 + 1.5 * luck)
+        weights = np.where(y | (not is_sampled), 1, 10)
+        found = pd.DataFrame({"x": x, "g": groups, "w": weights, "y": y})
+        return found[rng.random(len(x)) < 1 / weights]
+
+    n_groups = 400 * (5 if is_sampled else 1)
+    result = whytree.fit(table(3 * n_groups), weight="w", group="g", prune="none", test_size=0)
+    X = table(n_groups)
+    y = X.pop("y")
+    is_doubted = (whytree.rules(result, X, y)["verdict"] == "does not hold").any()
+    return is_doubted or "shift" in whytree.monitor(result, X).verdict
+
+
 def _doubted_rules(rng: Rng, errors: Any, n_rules: int, n_rows: int) -> Any:
     """The rules are given, so each is sound: only luck tells its training from its test."""
     X = [np.arange(n)[:, np.newaxis] % n_rules for n in (3 * n_rules * n_rows, n_rules * n_rows)]
@@ -223,6 +261,12 @@ FALSE_ALARMS: dict[str, Callable[[Rng], Any]] = {
     "any of 16 sound means, log-normal": partial(
         _doubted_rules, errors=_long_tailed, n_rules=16, n_rows=30
     ),
+    "any of 8 sound rules, or drift, in groups of 6": partial(
+        _doubted_in_design, is_sampled=False, group_size=6
+    ),
+    "any of those, with a tenth of the negatives": partial(
+        _doubted_in_design, is_sampled=True, group_size=1
+    ),
     "a shift in any of ten columns, 30 new rows": partial(_drifted, n_trained=2000, n_rows=30),
     "the same with 150 new rows, and 300 in training": partial(_drifted, n_trained=300, n_rows=150),
 }
@@ -248,6 +292,10 @@ def run() -> None:
         heading("covered, %", *table.columns)
         for name, shares in table.iterrows():
             row(name, *_percents(shares))
+    found = {method: resampled_coverage(method, 300) for method in ("cv", "bootstrap")}
+    heading("covered, %", *found["cv"].index)
+    for method, shares in found.items():
+        row(method, *_percents(shares))
     heading("false alarm", "% of samples")
     for name in FALSE_ALARMS:
         row(name, f"{100 * false_alarms(name, 1000):.1f}")

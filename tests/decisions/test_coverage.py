@@ -4,7 +4,17 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from benchmarks.coverage import CLASSES, FALSE_ALARMS, NUMBERS, coverage, false_alarms
+from benchmarks.coverage import (
+    CLASSES,
+    CLUSTERED_CLASSES,
+    CLUSTERED_NUMBERS,
+    FALSE_ALARMS,
+    NUMBERS,
+    WEIGHTED_CLASSES,
+    WEIGHTED_NUMBERS,
+    coverage,
+    false_alarms,
+)
 from whytree._statistics.intervals import wilson_interval
 
 
@@ -17,6 +27,17 @@ def test_each_interval_covers(name):
 @pytest.mark.parametrize("name", ["a few leaves, 300 rows", "normal errors, 300 rows"])
 def test_on_ordinary_rows_no_interval_is_needlessly_wide(name):
     assert coverage(*(CLASSES | NUMBERS)[name], 600).max() <= 0.985
+
+
+@pytest.mark.parametrize("case", [*CLUSTERED_CLASSES.values(), *CLUSTERED_NUMBERS.values()])
+def test_with_groups_an_interval_covers_and_is_not_needlessly_wide(case):
+    found = coverage(*case, 400)
+    assert found.min() >= 0.9 and found.drop("ks", errors="ignore").max() <= 0.99, found
+
+
+@pytest.mark.parametrize("case", [*WEIGHTED_CLASSES.values(), *WEIGHTED_NUMBERS.values()])
+def test_with_weights_an_interval_covers(case):
+    assert (found := coverage(*case, 400)).min() >= 0.9, found
 
 
 @pytest.mark.parametrize("n_rows", [1, 5, 30, 200, 5000])

@@ -132,8 +132,9 @@ def test_ci_runs_the_test_command_of_both_readmes():
 
 
 def test_the_credit_tables_come_from_their_script(tmp_path):
-    subprocess.run([sys.executable, EXAMPLES / "make_credit.py", tmp_path], check=True)
-    for name in ("credit_synthetic.csv", "credit_synthetic_new.csv"):
+    for script in "make_credit.py", "make_loans.py":
+        subprocess.run([sys.executable, EXAMPLES / script, tmp_path], check=True)
+    for name in "credit_synthetic.csv", "credit_synthetic_new.csv", "loans_sampled.csv":
         assert (tmp_path / name).read_text() == (EXAMPLES / name).read_text()
 
 

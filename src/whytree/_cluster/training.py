@@ -28,6 +28,7 @@ from whytree._pruning.cost_complexity import prune_at
 from whytree._pruning.shrinkage import shrunk
 from whytree._runtime import arguments
 from whytree._runtime.progress import progress_within
+from whytree._statistics.weighting import kish_rows
 from whytree._table.encoding import categorical_mask
 from whytree._table.headers import Naming
 from whytree._table.names import key_of, suggestion
@@ -122,8 +123,9 @@ def fit_on_cluster(
 def _weighed(model: TreeModel, partitions: Any, request: survey.Request) -> TreeModel:
     """With its rates by sampling weight, which take a third pass."""
     sums = gather(for_each(_leaf_sums, partitions, shared=(model, request)), sum)
-    tree = with_sums(model.tree, model.target, sums, is_plain=False)
-    if np.isclose(n_draws := float(tree.effective_rows[0]), tree.rows[0], 1e-12):
+    tree = with_sums(model.tree, model.target, sums)
+    n_draws = float(kish_rows(*sums[:, :, 1].sum(axis=1)))
+    if np.isclose(n_draws, tree.rows[0], 1e-12):  # as the weights are equal
         return model
     columns = DesignColumns(weight=key_of(request.weight))
     return replace(

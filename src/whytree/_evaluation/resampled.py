@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from itertools import islice
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -13,9 +13,12 @@ from whytree._model.folds import Division, folds, resamples
 from whytree._model.model import Model
 from whytree._model.predictions import Predictions
 from whytree._model.rows import Rows
+from whytree._model.targets.scoring import as_summary
 from whytree._runtime.arrays import Array
 from whytree._runtime.progress import progress_to, report_progress
+from whytree._statistics.intervals import Score, Z
 from whytree._wording.findings import WhytreeError, collect_findings, warn
+from whytree._wording.formats import IN_TARGET_UNITS
 from whytree._wording.phrases import Translator
 
 
@@ -43,16 +46,23 @@ class Resampling:
             n=self.n_repeats,
         )
 
-    def predictions(self, fit: Callable[[Rows], Model], rows: Rows, model: Model) -> Predictions:
+    def run(self, fit: Callable[[Rows], Model], rows: Rows, model: Model) -> "Resampled":
         """Each row counts once, however often it is left out. `model` was fitted on them all."""
         divisions = [each for each in self.divisions(rows, model) if len(each.test)]
-        found, error, pool = [], None, rows
+        found, on_all_rows, error, pool = [], [], None, rows
+        sample = model.sample(*rows)
+        weighting = sample.weighting
         if self.method == "bootstrap" and rows.design.groups is None:  # or tuning would test copies
             pool = rows._replace(design=rows.design.with_groups(np.arange(len(rows.y))))
         for done, (train, test) in enumerate(divisions):
             try:
                 with progress_to(None), collect_findings():
-                    found.append((test, *_answers(fit(pool.take(train)), rows.take(test), model)))
+                    outputs, answers = _answers(fit(pool.take(train)), rows.X, model)
+                    found.append((test, outputs[test], answers[test]))
+                    whole = Predictions(
+                        model, sample.y, outputs, weighting.independent(), answers=answers
+                    )
+                    on_all_rows.append(_values(whole))
             except WhytreeError as refusal:  # which all the rows passed: a class is lacking, say
                 error = refusal
             report_progress((done + 1) / len(divisions))
@@ -67,16 +77,35 @@ class Resampling:
                 folds=len(divisions),
             )
         tested, outputs, answers = map(np.concatenate, zip(*found, strict=True))
-        sample = model.sample(*rows)
-        return Predictions(
-            model, sample.y[tested], outputs, sample.weighting.take(tested), answers=answers
+        pooled = Predictions(
+            model, sample.y[tested], outputs, weighting.take(tested), answers=answers
         )
+        return Resampled(self, rows, pooled, pd.DataFrame(on_all_rows).std().fillna(0).to_dict())
 
 
 class Resampled(NamedTuple):
     how: Resampling
     rows: Rows
     predictions: Predictions
+    spreads: dict[str, float]  # by score: how much the models differ on the same rows
+
+    def summary(self) -> dict[str, Any]:
+        found = self.predictions.model.scoring.summary(self.predictions)
+        ends = found["intervals"].items()
+        scores = {
+            name: self._widened(name, Score(found["scores"][name], *own)) for name, own in ends
+        }
+        return found | {"intervals": as_summary(scores)["intervals"]}
+
+    def _widened(self, name: str, score: Score) -> Score:
+        """The pooled score is that of an average model, and the final one is only one of them."""
+        value, low, high, baseline = score
+        below, above = np.hypot([value - low, high - value], Z * self.spreads[name]).tolist()
+        floor, ceiling = (
+            -np.inf if name == "r2" else 0.0,
+            np.inf if name in IN_TARGET_UNITS else max(high, 1.0),
+        )
+        return Score(value, max(value - below, floor), min(value + above, ceiling), baseline)
 
     def evaluation(self, say: Translator) -> Evaluation:
         model, rows = self.predictions.model, self.rows
@@ -87,21 +116,29 @@ class Resampled(NamedTuple):
         )
         cost = cut.cost if (cut := model.target.cut_off) else None
         found = evaluation_of(self.predictions, rows.design, model.positive_class(), cost, say)
+        widened = [self._widened(name, Score(*own)) for name, *own in found.scores.itertuples()]
+        scores = pd.DataFrame(widened, found.scores.index)
         title = say("Scores on {rows}", rows=self.how.name(say))
-        return replace(
-            found,
-            _sections=[
-                replace(each, title=title, notes=[note, *each.notes])
-                if each.name == "scores"
-                else each
-                for each in found._sections
-            ],
-        )
+        sections = [
+            replace(
+                each, title=title, notes=[note, *each.notes], table=scores.loc[each.table.index]
+            )
+            if each.name == "scores"
+            else each
+            for each in found._sections
+        ]
+        return replace(found, _sections=sections, scores=scores)
 
 
-def _answers(own: Model, test: Rows, model: Model) -> tuple[Array, Array]:
+def _answers(own: Model, X: Any, model: Model) -> tuple[Array, Array]:
     """The outputs and answers of `own`, in the classes of `model`."""
-    matrix, target = own.encode(test.X), model.target
+    matrix, target = own.encode(X), model.target
     return target.outputs_among(own.target, own.outputs(matrix)), target.encode(
         pd.Series(own.predict(matrix))
     )
+
+
+def _values(predictions: Predictions) -> dict[str, float]:
+    scoring, positive = predictions.model.scoring, predictions.model.positive_class()
+    values = {name: score.value for name, score in scoring.scores(predictions, positive).items()}
+    return scoring.summary(predictions)["scores"] | values

@@ -130,13 +130,13 @@ def _score_by_resampling(
         fallback = replace(procedure.decision, goal=CutOffGoal("threshold", cut.threshold))
         procedure = replace(procedure, fallback=fallback)
     with stage(say("Validating")):
-        predictions = how.predictions(lambda part: procedure.train(part).model, rows, model)
+        scored.resampled = how.run(lambda part: procedure.train(part).model, rows, model)
     warn_of_repeats(*map(train.take, next(how.divisions(rows, model))))
-    scored.resampled = Resampled(how, rows, predictions)
+
     scored.evaluation = scored.resampled.evaluation(say)
     counts = rows_scored(len(scored.trained.rows.y), 0, None) | {"scored_on": how.method}
-    scored.scores = counts | model.scoring.summary(predictions)
-    scored.trained.model = _with_flagged_share(predictions)
+    scored.scores = counts | scored.resampled.summary()
+    scored.trained.model = _with_flagged_share(scored.resampled.predictions)
 
 
 def _with_origin(

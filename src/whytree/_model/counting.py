@@ -9,7 +9,7 @@ from whytree._model.sample import Sample
 from whytree._model.targets.target import Target
 from whytree._model.tree import Tree
 from whytree._runtime.arrays import Array
-from whytree._statistics.weighting import Clusters, kish_rows
+from whytree._statistics.weighting import Clusters, kish_correction, kish_rows
 
 
 def count_rows(tree: Tree, sample: Sample) -> Tree:
@@ -21,7 +21,7 @@ def count_rows(tree: Tree, sample: Sample) -> Tree:
     (leaves, spread), design = Router(tree).leaves(sample.matrix), sample.design
     sums = leaf_sums(tree, leaves, sample, design.relative_weights)
     spread_rows = tree.sum_subtrees(np.bincount(leaves[spread], minlength=len(tree)))
-    tree = replace(with_sums(tree, sample.target, sums, design.is_plain), spread_rows=spread_rows)
+    tree = replace(with_sums(tree, sample.target, sums), spread_rows=spread_rows)
     if design.groups is None:
         return tree
     effects = _design_effects(
@@ -32,19 +32,38 @@ def count_rows(tree: Tree, sample: Sample) -> Tree:
 
 
 def leaf_sums(tree: Tree, leaves: Array, sample: Sample, weights: Array | None) -> Array:
-    """[node, sum]: rows, weights, their squares, and the target's own. Parts of a table add up."""
-    powers = None, weights, None if weights is None else weights**2
-    sizes = [np.bincount(leaves, each, len(tree)) for each in powers]
-    return np.column_stack([*sizes, sample.target.leaf_sums(tree, leaves, sample.y, weights)])
+    """[power, node, sum]: by weight and, if there are any, by squared weight. The sums are the
+    rows, the weights and the target's own. Those of the parts of a table add up."""
+    rows = np.bincount(leaves, minlength=len(tree))
+    return np.array(
+        [
+            np.column_stack(
+                [
+                    rows,
+                    np.bincount(leaves, each, len(tree)),
+                    sample.target.leaf_sums(tree, leaves, sample.y, each),
+                ]
+            )
+            for each in ([None] if weights is None else [weights, weights**2])
+        ],
+        np.float64,
+    )
 
 
-def with_sums(tree: Tree, target: Target, sums: Array, is_plain: bool) -> Tree:
-    rows, weights, squares = tree.sum_upwards(sums[:, :3]).T
-    tally = target.tally_nodes(tree, sums[:, 3:], weights, rows)
-    effective = kish_rows(weights, squares, squares[0] / weights[0])
-    pairs = [weights * (rows[0] / weights[0]), effective]
-    design_rows = None if is_plain else np.column_stack(pairs)
-    return replace(tree, rows=rows.astype(np.int64), tally=tally, design_rows=design_rows)
+def with_sums(tree: Tree, target: Target, sums: Array) -> Tree:
+    rows, *totals = tree.sum_upwards(np.column_stack([sums[0, :, 0], *sums[:, :, 1]])).T
+    tallies = [
+        target.tally_nodes(tree, *each, rows) for each in zip(sums[:, :, 2:], totals, strict=True)
+    ]
+    tree = replace(tree, rows=rows.astype(np.int64), tally=tallies[0], design_rows=None)
+    if len(sums) == 1:
+        return tree
+    (weights, squares), divisors = totals, rows.clip(1)
+    figures = target.observed(tree.tally, divisors)
+    variances = (target.mean_squared_error(each, divisors, figures) for each in tallies)
+    effective = kish_rows(weights, squares, squares[0] / weights[0]) * kish_correction(*variances)
+    pairs = weights * (rows[0] / weights[0]), np.maximum(effective, rows > 0)
+    return replace(tree, design_rows=np.column_stack(pairs))
 
 
 def _design_effects(tree: Tree, sample: Sample, leaves: Array, clusters: Clusters) -> Array:

@@ -41,23 +41,24 @@ def designed_rows(
     A line comes as often as its count, and not at all with a weight of 0. If that changes anything,
     the line of each row is returned too.
     """
-    design, times = Design(columns=names), None
+    design, repeats = Design(columns=names), None
     if "weight" in columns:
         weights = _amounts(columns["weight"], Message("weight"))
-        times = None if weights.all() else (weights > 0).astype(np.int64)
+        repeats = None if weights.all() else (weights > 0).astype(np.int64)
         # ID3 and C4.5 take weights as cases, which a table's sampling weights are not.
         scale = 1 if names.weight is None else weights.sum() / np.count_nonzero(weights)
         design = replace(design, weights=weights / scale)
     if "count" in columns:
-        times = _counts(columns["count"], X.shape[1])
-    if "group" in columns:
-        design = design.with_groups(columns["group"])
+        repeats = _counts(columns["count"], X.shape[1])
     if "time" in columns:
         design = replace(design, times=_times(columns["time"]))
-    if times is None:
-        return Rows(X, y, design), None
-    lines = np.repeat(np.arange(len(times)), times)
-    return Rows(X, y, design).take(lines), lines
+    rows, lines = Rows(X, y, design), None
+    if repeats is not None:
+        rows = rows.take(lines := np.repeat(np.arange(len(repeats)), repeats))
+    if "group" in columns:
+        groups = columns["group"] if lines is None else columns["group"].iloc[lines]
+        rows = rows._replace(design=rows.design.with_groups(groups))
+    return rows, lines
 
 
 def _amounts(column: pd.Series, role: Message) -> Array:

@@ -167,7 +167,8 @@ def mean_loss(losses: Array, baseline: float, weighting: Weighting) -> Score:
     losses /= mean  # so that their squares cannot overflow
     std = math.sqrt(max(weighting.mean_square(losses) - 1, 0))
     rows = weighting.effective_rows_in_all(losses)
-    low, high = loss_interval(1.0, std, rows, _worst_to_come(losses))
+    worst = _worst_to_come(losses) * rows / weighting.n_rows  # as it is one real row
+    low, high = loss_interval(1.0, std, rows, worst)
     return Score(mean, mean * low, mean * high, baseline)
 
 

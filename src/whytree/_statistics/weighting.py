@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 import pandas as pd
@@ -13,6 +13,7 @@ from whytree._runtime.arrays import Array
 
 # A design effect is a ratio, which a large table shows as well in a part of its groups.
 _AMPLE_ROWS, _AMPLE_GROUPS = 20_000, 2_000
+_KISH_SLACK = 1.15  # a ratio of variances that chance can give, and that costs little coverage
 
 
 class Clusters(NamedTuple):
@@ -121,18 +122,27 @@ class Weighting:
         Weights often go by the outcome, so a part of one outcome cannot have missed a heavy row.
         """
         rows = totals = self.sums(parts, n_parts)
+        if self.squares is None and self.clusters is None:
+            return rows
+        residuals = values - _quotient(self.sums(parts, n_parts, values), totals)[parts]
         if self.squares is not None:
             usual = 0 if is_by_outcome else self.squares.sum() / self.total
-            rows = kish_rows(totals, np.bincount(parts, self.squares, n_parts), usual)
-        if self.clusters is None or not len(entries := self.clusters.entries):
-            return rows
-        means, own = _quotient(self.sums(parts, n_parts, values), totals), parts[entries]
-        effects = self.clusters.design_effects(values[entries] - means[own], own, n_parts)
-        return np.maximum(rows / effects, np.minimum(rows, 1))
+            squares, errors = np.bincount(parts, self.squares, n_parts), residuals**2
+            by_weight = _quotient(self.sums(parts, n_parts, errors), totals)
+            by_square = _quotient(np.bincount(parts, self.squares * errors, n_parts), squares)
+            rows = kish_rows(totals, squares, usual) * kish_correction(by_weight, by_square)
+        if self.clusters is not None and len(entries := self.clusters.entries):
+            rows = rows / self.clusters.design_effects(residuals[entries], parts[entries], n_parts)
+        return np.maximum(rows, totals > 0)
 
     def effective_rows_in_all(self, values: Array) -> float:
-        rows = self.total if self.squares is None else self.total**2 / float(self.squares.sum())
-        return max(rows / self.design_effect(values), 1.0)
+        rows = self.total
+        if self.squares is not None:
+            errors, squares = np.square(values - self.mean(values)), float(self.squares.sum())
+            rows *= (
+                rows / squares * kish_correction(self.mean(errors), self.squares @ errors / squares)
+            )
+        return max(float(rows) / self.design_effect(values), 1.0)
 
     def design_effect(self, values: Array) -> float:
         """Of the groups, on the mean of the values."""
@@ -187,6 +197,14 @@ def kish_rows(weights: Array, squares: Array, usual: float = 0) -> Array:
     """
     with_usual = _quotient((weights + usual) ** 2, squares + usual**2)
     return np.minimum(_quotient(weights**2, squares), with_usual)
+
+
+def kish_correction(by_weight: Any, by_square: Any) -> Any:
+    """Kish's figure is too high where the heavy rows are the unusual ones, as the good loans are
+    in a leaf of bad ones. The two variances, by weight and by squared weight, tell how far."""
+    return np.where(
+        by_square > _KISH_SLACK * by_weight, _quotient(_KISH_SLACK * by_weight, by_square), 1
+    )
 
 
 def _sums(parts: Array, n_parts: int, amounts: Array | None, values: Array | None) -> Array:

@@ -141,6 +141,10 @@ class Target(Column, ABC):
         """The outputs that the real rows would give, along the last axis."""
 
     @abstractmethod
+    def mean_squared_error(self, tally: Array, rows: Array, outputs: Array) -> Array:
+        """By node: of its `outputs`, on the rows that its tally sums up."""
+
+    @abstractmethod
     def as_outputs(self, y: Array) -> Array:
         """[row, output]: what a model that is always right gives."""
 

@@ -183,6 +183,10 @@ class Classes(Target):
     def observed(self, tally: Array, rows: Any) -> Array:
         return tally / np.expand_dims(rows, -1)
 
+    def mean_squared_error(self, tally: Array, rows: Array, outputs: Array) -> Array:
+        shares = self.observed(tally, rows)
+        return np.sum(shares * (1 - shares) + (shares - outputs) ** 2, axis=1)
+
     def as_outputs(self, y: Array) -> Array:
         return y[:, np.newaxis] == np.arange(self.n_outputs)
 

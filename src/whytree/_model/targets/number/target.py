@@ -128,6 +128,9 @@ class Number(Target):
     def observed(self, tally: Array, rows: Any) -> Array:
         return tally[..., :1] + 0 * np.expand_dims(rows, -1)
 
+    def mean_squared_error(self, tally: Array, rows: Array, outputs: Array) -> Array:
+        return tally[:, 1] + (tally[:, 0] - outputs[:, 0]) ** 2
+
     def as_outputs(self, y: Array) -> Array:
         return y[:, np.newaxis]
 
