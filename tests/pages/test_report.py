@@ -14,8 +14,8 @@ from tests.support import EXAMPLES, LEARNERS, column, fitted_on_random, need, ra
 from whytree import DecisionTreeClassifier, DecisionTreeRegressor, report
 from whytree._evaluation.permutation import permutation_importances
 from whytree._evaluation.stability import top_split_stability
-from whytree._report.charts import _search_over_sizes
 from whytree._report.review import Review
+from whytree._report.size_chart import _search_over_sizes
 from whytree._wording.phrases import Translator
 
 

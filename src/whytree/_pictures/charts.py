@@ -84,6 +84,10 @@ def plot_tuning(
 def score_name(search: Any, say: Translator) -> str:
     usual = "accuracy" if hasattr(search, "classes_") else "r2"
     name = say("score") if callable(search.scoring) else str(search.scoring or usual)
+    return scorer_in_words(name, getattr(search, "_is_class_weighted", False), say)
+
+
+def scorer_in_words(name: str, is_class_weighted: bool, say: Translator) -> str:
     name = {
         "accuracy": say("accuracy"),
         "balanced_accuracy": say("balanced accuracy"),
@@ -93,8 +97,7 @@ def score_name(search: Any, say: Translator) -> str:
         "r2": "R²",
         "roc_auc": "AUC",
     }.get(name, name)
-    is_weighted = getattr(search, "_is_class_weighted", False)
-    return say("class-weighted {score}", score=name) if is_weighted else name
+    return say("class-weighted {score}", score=name) if is_class_weighted else name
 
 
 def draw_tuning_curves(
@@ -128,15 +131,24 @@ def draw_tuning_curves(
 
     band = best["validation"] - best["error"], best["validation"] + best["error"]
     ax.fill_between(best["x"], *band, color=ACCENT, alpha=0.15, linewidth=0)
-    if best["training"].notna().any():
-        ax.plot(best["x"], best["training"], ".-", color=class_colour(1), label=say("training"))
-    ax.plot(best["x"], best["validation"], ".-", color=ACCENT, label=say("validation"))
+    draw_scores(ax, best, say)
     if against == "depth":
         ticks = best["x"].tolist()
         ax.set_xticks(ticks, [say("no limit") if at == unlimited else f"{at:g}" for at in ticks])
     else:
-        ax.set_xscale("symlog", linthresh=x[x > 0].min(initial=1), linscale=0.4)
-        ax.set_xlim(left=0.9 * x.min())
-        ax.xaxis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:g}"))
-        ax.xaxis.set_minor_formatter(NullFormatter())
+        use_log_scale(ax, x)
     return say("leaves") if against == "leaves" else _RESULT_OF[against].removeprefix("param_"), x
+
+
+def draw_scores(ax: Any, points: pd.DataFrame, say: Translator) -> None:
+    """Their `training` and `validation` scores against `x`."""
+    if points["training"].notna().any():
+        ax.plot(points["x"], points["training"], ".-", color=class_colour(1), label=say("training"))
+    ax.plot(points["x"], points["validation"], ".-", color=ACCENT, label=say("validation"))
+
+
+def use_log_scale(ax: Any, x: Any) -> None:
+    ax.set_xscale("symlog", linthresh=x[x > 0].min(initial=1), linscale=0.4)
+    ax.set_xlim(left=0.9 * x.min())
+    ax.xaxis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:g}"))
+    ax.xaxis.set_minor_formatter(NullFormatter())

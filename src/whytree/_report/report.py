@@ -25,6 +25,7 @@ from whytree._report import charts
 from whytree._report.review import Review
 from whytree._report.rule_table import RuleTable
 from whytree._report.settings import settings_of
+from whytree._report.size_chart import size_chart
 from whytree._report.summary import summary_of_review, warnings_of
 from whytree._runtime.progress import report_progress
 from whytree._wording.findings import WhytreeError
@@ -114,7 +115,7 @@ def _of_one_tree(review: Review) -> dict[str, Any]:
     return _tree(review) | {
         "edits": [words_of(entry, review.say) for entry in review.model.history],
         "rules": RuleTable(review, _MOST_LEAVES),
-        "size_chart": charts.size_chart(review),
+        "size_chart": size_chart(review),
         "stability": stability_section(review.wording, review.train),
         "sql": _sql(review),
     }
