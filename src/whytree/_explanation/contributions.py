@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from whytree._explanation.shapley import shapley_values
 from whytree._model.model import Model
 from whytree._runtime.arrays import Array
 
@@ -16,8 +17,6 @@ class Contributions(NamedTuple):
 
 
 def contributions(model: Model, matrix: Array) -> Contributions:
-    from whytree._explanation.shapley import shapley_values  # whose kernel is compiled on its own
-
     outputs, chosen = model.outputs(matrix), model.target.output_behind(model.predict_codes(matrix))
     values, base = shapley_values(model, matrix)
     if len(base) < model.target.n_outputs:  # the one score is the second class's log-odds

@@ -6,9 +6,10 @@ from math import inf
 
 import numpy as np
 
+from whytree._engine import LARGEST
 from whytree._model.conditions import Choice, Condition, Interval
 from whytree._model.model import Model
-from whytree._model.profile import LARGEST, Profile
+from whytree._model.profile import Profile
 from whytree._runtime.arrays import Array
 from whytree._table.schema import Column
 

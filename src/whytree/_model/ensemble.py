@@ -7,16 +7,15 @@ from typing import Self, cast
 
 import numpy as np
 
+from whytree._engine import Routes, add_leaves, weigh_leaves
 from whytree._model.joining import join, with_design_rows
 from whytree._model.learner import EnsembleLearner
 from whytree._model.model import Model, TreeModel
 from whytree._model.router import Router
-from whytree._model.routing import scratch_walk
 from whytree._model.sample import Sample
-from whytree._model.summing import JoinedTrees, add_leaves, weigh_leaves
 from whytree._model.targets.number.target import Number
 from whytree._model.tree import Tree
-from whytree._runtime.arrays import Array, read_only
+from whytree._runtime.arrays import Array
 from whytree._runtime.threads import thread_map
 from whytree._statistics.weighting import kish_rows
 from whytree._table.identity import UNSEEN
@@ -68,18 +67,16 @@ class Ensemble(Model):
         if not model.is_weighted:
             return model
         trees = self.trees[:TOP_TREES] if self.start is None else self.trees
-        weighed = with_design_rows(trees, _design_rows(join(trees), len(trees), sample.present()))
+        weighed = with_design_rows(trees, _design_rows(join(trees), sample.present()))
         return replace(model, trees=(*weighed, *self.trees[len(trees) :]))
 
     def totals(self, matrix: Array, n_threads: int | None = None) -> Array:
         """[row, output]: the mean of a forest's trees, or the boosted scores."""
-        joined, step = self._joined, max(256, _BLOCK_CELLS // matrix.shape[1])
+        (routes, values), step = self._joined, max(256, _BLOCK_CELLS // matrix.shape[1])
         totals = np.zeros((len(matrix), self.n_outputs))
 
         def add_block(at: int) -> None:
-            scratch = scratch_walk(len(matrix))
-            stops = np.empty(scratch.shape[1], np.int64)
-            add_leaves(read_only(matrix[at : at + step]), joined, scratch, stops, totals[at:])
+            add_leaves(routes, matrix[at : at + step], values, totals[at : at + step])
 
         with thread_map((n_threads or self.learner.n_threads) if len(matrix) > step else 1) as each:
             list(each(add_block, range(0, len(matrix), step)))
@@ -120,19 +117,13 @@ class Ensemble(Model):
         return (matrix == UNSEEN) & self.schema.is_kind("category", "ordered") & self.is_used
 
     @cached_property
-    def _joined(self) -> JoinedTrees:
-        joined, n_outputs = join(self.trees), 1 if self.start is None else len(self.start)
-        first_outputs = np.arange(len(self.trees)) % n_outputs
-        return JoinedTrees(Router(joined).routes, first_outputs, joined.value)
+    def _joined(self) -> tuple[Routes, Array]:
+        joined = join(self.trees)
+        return Routes(joined), joined.value
 
 
-def _design_rows(joined: Tree, n_trees: int, sample: Sample) -> Array:
-    matrix, weights = sample.matrix, cast(Array, sample.design.relative_weights)
-    routes, sums = Router(joined).routes, np.zeros((len(joined), 2))
-    scratch, step = scratch_walk(len(matrix)), max(256, _BLOCK_CELLS // matrix.shape[1])
-    stops = np.empty(scratch.shape[1], np.int64)
-    for at in range(0, len(matrix), step):
-        block = read_only(matrix[at : at + step])
-        weigh_leaves(block, routes, n_trees, weights[at:], scratch, stops, sums)
+def _design_rows(joined: Tree, sample: Sample) -> Array:
+    weights = np.ascontiguousarray(cast(Array, sample.design.relative_weights))
+    sums = weigh_leaves(Routes(joined), sample.matrix, weights)
     totals, squares = joined.sum_upwards(sums).T
     return np.column_stack([totals, kish_rows(totals, squares)])

@@ -134,7 +134,13 @@ def from_pickled(state: dict[str, Any], learner: Learner) -> Model:
     try:
         check_version(state["version"])
         trees = separate(tree_from_arrays(**state["trees"])) if "trees" in state else None
-        return unpack(msgspec.convert(state["model"], SavedModel), learner, trees)
+        # Nor are its columns checked, which would be most of the work where they are many.
+        listed = state["model"]["columns"]
+        saved = msgspec.convert(state["model"] | {"columns": []}, SavedModel)
+        columns = msgspec.convert(listed, tuple[Column, ...])
+        profiles = {at: each["profile"] for at, each in enumerate(listed) if each.get("profile")}
+        profiles = msgspec.convert(profiles, dict[int, Profile])
+        return _unpack(saved, learner, columns, profiles, trees)
     except (WhytreeError, msgspec.ValidationError) as error:
         why = error if isinstance(error, WhytreeError) else str(error)
         raise WhytreeError("cannot_unpickle", "Cannot unpickle the tree. {why}", why=why) from None
@@ -146,8 +152,9 @@ def pack(model: Model) -> SavedModel:
 
 
 def _pack(model: Model, trees: list[SavedTree]) -> SavedModel:
-    columns = [_pack_column(c, model.profiles.get(at)) for at, c in enumerate(model.schema)]
-    sketch = model.sketch
+    columns, sketch = list(map(_pack_column, model.schema)), model.sketch
+    for at, profile in model.profiles.items():
+        columns[at].profile = profile
     for at in np.flatnonzero(model.has_spare_values).tolist():  # such as people's addresses
         columns[at].categories, columns[at].profile = (), None
         columns[at].had_numbers = model.schema[at].is_coded
@@ -179,15 +186,24 @@ def _pack(model: Model, trees: list[SavedTree]) -> SavedModel:
     )
 
 
-def unpack(saved: SavedModel, learner: Learner, trees: list[Tree] | None = None) -> Model:
+def unpack(saved: SavedModel, learner: Learner) -> Model:
+    profiles = {at: each.profile for at, each in enumerate(saved.columns) if each.profile}
+    return _unpack(saved, learner, tuple(map(_unpack_column, saved.columns)), profiles, None)
+
+
+def _unpack(
+    saved: SavedModel,
+    learner: Learner,
+    columns: tuple[Column, ...],
+    profiles: dict[int, Profile],
+    trees: list[Tree] | None,
+) -> Model:
     """`trees` are those of a pickle, which `saved` then lacks."""
-    columns = tuple(map(_unpack_column, saved.columns))
     schema = Schema(columns, saved.named_columns, saved.column_keys)
     require(schema.keys is None or len(schema.keys) == len(schema), "column_keys")
     require(0 < len(schema) == len(set(schema.names)), "columns")
     target = _unpack_target(saved, learner.kind)
     require(saved.tree is None or saved.ensemble is None, "ensemble")
-    profiles = {at: each.profile for at, each in enumerate(saved.columns) if each.profile}
     share, seed = saved.held_out or (0, 0)
     require(0 <= share < 1 and seed >= 0, "held_out")
     require(saved.sketch is None or saved.sketch.is_valid(len(schema)), "sketch")
@@ -292,10 +308,9 @@ def _unpack_ensemble(
 _column_fields = attrgetter(*(each.name for each in fields(Column)))
 
 
-def _pack_column(column: Column, profile: Profile | None = None) -> SavedColumn:
+def _pack_column(column: Column) -> SavedColumn:
     saved = SavedColumn(*_column_fields(column))
-    saved.profile = profile
-    if saved.spelling == PLAINLY:
+    if saved.spelling is PLAINLY or saved.spelling == PLAINLY:  # the first is far quicker
         saved.spelling = None
     return saved
 

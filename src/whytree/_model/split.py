@@ -5,10 +5,11 @@ from math import isnan
 
 import numpy as np
 
+from whytree import _engine
 from whytree._runtime.arrays import Array
 
-SPREAD = -1  # as a blank's branch: it goes down all of them, in proportion
-HEAVIER = -2  # as a branch, until the tree is built: that of the heavier of two children
+SPREAD = int(_engine.SPREAD)  # as a blank's branch: it goes down all of them, in proportion
+HEAVIER = int(_engine.HEAVIER)  # until the tree is built: the branch of the heavier of two children
 
 _UNLISTED = np.empty(0, np.int64)
 

@@ -1,4 +1,4 @@
-"""Checking trees from a file. Kernels check no bounds, so every index is checked here."""
+"""Checking trees from a file. Every index that a kernel follows is checked here."""
 
 import numpy as np
 
@@ -76,6 +76,6 @@ def _check_figures(tree: Tree) -> None:
         require(getattr(tree, key) >= 0, key)
     weight_below, rows_below = map(tree.sum_children, (tree.weight, tree.rows))
     require(tree.weight[roots | splits] > 0, "weight")
-    require(weight_below[splits] > 0, "weight")
+    require(((weight_below > 0) & (weight_below < np.inf))[splits], "weight")
     require(tree.rows[roots] > 0, "rows")
     require((rows_below == tree.rows)[splits], "rows")

@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from whytree._engine import collapse_alphas
 from whytree._model.tree import Tree
-from whytree._pruning.weakest_link import collapse_alphas
 from whytree._runtime.arrays import Array
 
 _SAME_ALPHA = 1 + 1e-9
@@ -17,7 +17,8 @@ def node_alphas(tree: Tree, collapsed: Array | None = None, held: Array | None =
     """
     added = leaves_added(tree) if collapsed is None else leaves_added(tree) * ~collapsed
     held = tree.is_held if held is None else held
-    alphas = collapse_alphas(tree.parent, np.where(held, _PRICELESS, tree.gain), added)
+    gain = np.where(held, _PRICELESS, tree.gain)
+    alphas = collapse_alphas(tree.parent, gain, added.astype(np.float64, copy=False))
     return np.where(held, np.inf, alphas)
 
 

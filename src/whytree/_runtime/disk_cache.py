@@ -21,7 +21,8 @@ def _imported_by(source: Path) -> list[Path]:
     """The package's files that `source` imports. Importing from a folder stands for all of it."""
     names = _OWN_IMPORT.findall(source.read_bytes())
     paths = (_PACKAGE.joinpath(*name.decode().split(".")) for name in names)
-    return [f for p in paths for f in (p.glob("*.py") if p.is_dir() else [p.with_suffix(".py")])]
+    files = (f for p in paths for f in (p.glob("*.py") if p.is_dir() else [p.with_suffix(".py")]))
+    return [file for file in files if file.exists()]
 
 
 @cache

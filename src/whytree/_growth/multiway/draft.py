@@ -2,11 +2,10 @@
 
 import numpy as np
 
-from whytree._growth import criteria
+from whytree._engine import J48_EPSILON, Branching, impurities
 from whytree._model.builder import build_tree
 from whytree._model.split import SPREAD
 from whytree._model.tree import Tree
-from whytree._pruning.error_based import J48_EPSILON
 from whytree._runtime.arrays import Array
 from whytree._table.schema import Schema
 
@@ -20,16 +19,14 @@ class Draft:
         self.nodes = [(np.array([-1]), np.zeros(1), np.zeros(1, bool), root_sums)]
         self.splits = [(np.empty(0, np.int64), np.empty(0, np.int64), np.empty(0))]
 
-    def add(
-        self, ids: Array, features: Array, thresholds: Array, children: Array, sums: Array
-    ) -> Array:
+    def add(self, ids: Array, features: Array, thresholds: Array, children: Branching) -> Array:
         """Record the splits of the nodes `ids`, and return the ids of their children."""
         is_split = features >= 0
         self.splits.append((ids[is_split], features[is_split], thresholds[is_split]))
-        has_blanks = children["n_blank"] > 0
-        self.nodes.append((ids[children["parent"]], children["value"].copy(), has_blanks, sums))
-        self.n_nodes += len(children)
-        return np.arange(self.n_nodes - len(children), self.n_nodes)
+        parents = ids[children.parents]
+        self.nodes.append((parents, children.values, children.has_blanks, children.class_sums))
+        self.n_nodes += len(parents)
+        return np.arange(self.n_nodes - len(parents), self.n_nodes)
 
     def finish(self, schema: Schema, criterion: int) -> Tree:
         categorical = schema.is_kind("category", "ordered")
@@ -67,5 +64,5 @@ class Draft:
             unseen_branch=np.bincount(parent[listed], minlength=size),
             weight=np.append(weight, np.zeros(len(multiway))),
             value=value,
-            impurity=criteria.impurities(value, criterion),
+            impurity=impurities(value, criterion),
         )

@@ -9,13 +9,12 @@ from typing import Any
 
 import numpy as np
 
-from whytree._growth import criteria
+from whytree._engine import J48_EPSILON, impurities
 from whytree._model.builder import build_tree
 from whytree._model.prefix import OPEN, Prefix
 from whytree._model.sample import Sample
 from whytree._model.split import SPREAD, Split
 from whytree._model.tree import Tree
-from whytree._pruning.error_based import J48_EPSILON
 from whytree._runtime.arrays import Array
 
 
@@ -67,7 +66,7 @@ def _assembled(
         "saw_blank": np.zeros(size, bool),
         "unseen_branch": np.zeros(size, np.int64),
     }
-    figures = {"weight": weight, "value": value, "impurity": criteria.impurities(value, criterion)}
+    figures = {"weight": weight, "value": value, "impurity": impurities(value, criterion)}
     listing = np.empty((0, 3), np.int64)
     return build_tree(
         sample.schema, listing, splits, parent=parent, feature=feature, **arrays, **figures

@@ -6,7 +6,7 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from whytree._growth.criteria import ENTROPY, TIE, VARIANCE
+from whytree._engine import ENTROPY, J48_EPSILON, TIE, VARIANCE
 from whytree._growth.multiway.given import follow
 from whytree._growth.multiway.grower import MultiwayOptions, grow_multiway
 from whytree._growth.multiway.node_search import search_multiway_node
@@ -16,7 +16,6 @@ from whytree._model.node_scores import NodeScores
 from whytree._model.prefix import OPEN, Prefix
 from whytree._model.sample import Sample
 from whytree._model.tree import Tree
-from whytree._pruning.error_based import J48_EPSILON
 from whytree._runtime import arguments
 from whytree._runtime.arrays import Array
 from whytree._wording.findings import notify
