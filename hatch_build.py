@@ -3,7 +3,7 @@
 Cython translates the kernels into one C file. The system's compiler compiles it if there is one
 that works, and otherwise Zig's, which the installer then fetches for this build alone.
 
-    CC, CFLAGS, LDFLAGS   the compiler to try first, and more flags for it
+    CC, CFLAGS, LDFLAGS   the one compiler to try before Zig's, and more flags for either
     WHYTREE_BUILD         a name in `PROFILES`; "release" unless it is set
     WHYTREE_PREBUILT      an engine to pack as it is, in a folder named for its platform's tag
 """
@@ -156,9 +156,9 @@ def zig(system: str, includes: Sequence[Path], *target: str) -> Compiler:
 
 
 def system_compiler() -> Compiler | MicrosoftCompiler | None:
-    """The first that can build an extension module. One may be there and yet lack libc's headers."""
-    includes = python_headers()
-    names = [os.environ.get("CC")] if os.environ.get("CC") else ["cc", "gcc", "clang"]
+    """The first that can build an extension module. One may be there, yet lack libc's headers."""
+    includes, chosen = python_headers(), os.environ.get("CC")
+    names = [chosen] if chosen else ["cc", "gcc", "clang"]
     flags = []
     if sys.platform == "darwin":
         version, architectures = mac_target()
@@ -166,8 +166,8 @@ def system_compiler() -> Compiler | MicrosoftCompiler | None:
         flags += [word for each in architectures for word in ("-arch", each)]
     commands = [[name] if shutil.which(name) else shlex.split(name) for name in names]
     candidates = [Compiler([*command, *flags], sys.platform, includes) for command in commands]
-    if WINDOWS:
-        candidates.insert(1 if os.environ.get("CC") else 0, MicrosoftCompiler())
+    if WINDOWS and chosen in (None, "", "cl"):
+        candidates = [MicrosoftCompiler()]  # MinGW's gcc may link to another C library than Python
     return next(filter(works, candidates), None)
 
 
