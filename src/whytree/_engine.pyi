@@ -1,10 +1,23 @@
 """What Python calls of the compiled kernels, by the file that defines it."""
 
-from typing import Any, TypeAlias
+from collections.abc import Callable
+from typing import Any, Self, TypeAlias
 
+import numpy as np
 from numpy.typing import NDArray
 
 _Array: TypeAlias = NDArray[Any]
+
+# _runtime/vectors.pyx
+def allow_avx2(is_allowed: bool) -> bool: ...
+
+# _runtime/team.pyx
+class Team:
+    size: int
+    def __init__(self, size: int = 1) -> None: ...
+    def __enter__(self) -> Self: ...
+    def __exit__(self, *details: object) -> None: ...
+    def each(self, function: Callable[[int], object], n_items: int) -> None: ...
 
 # _model/layout.pyx
 def layout_fields(parent: _Array) -> _Array: ...
@@ -151,3 +164,167 @@ def impurities(sums: _Array, criterion: int) -> _Array: ...
 # _growth/cells.pyx
 ROW_MASK: int
 BLANK_RANK: int
+
+# _growth/ranking.pyx
+def rank_columns(block: _Array) -> None: ...
+def select_rows(cells: _Array, places: _Array) -> _Array: ...
+
+# _growth/thresholds.pyx
+def midpoints(low: _Array, high: _Array, is_time: _Array) -> _Array: ...
+def finite_cuts(thresholds: _Array, high: _Array) -> _Array: ...
+
+# _growth/binary/records.pyx
+SAFE_SHARE: float
+SAFE_NOISES: float
+MOST_IDLE: int
+ROWS: int
+WEIGHT: int
+SLOTS: int
+NODE: np.dtype[np.void]
+
+# _growth/binary/node_sums.pyx
+class PlacedRows:
+    def __init__(self, order: _Array, scaled: Any, n_classes: int) -> None: ...
+    def sum_level(self, level: Any) -> None: ...
+
+def describe_level(level: Any, n_classes: int, settings: Any) -> None: ...
+
+# _growth/binary/histograms.pyx
+def line_width(n_slots: int) -> int: ...
+
+# _growth/binary/assembly.pyx
+class Grown:
+    def __init__(self, n_classes: int) -> None: ...
+    def __len__(self) -> int: ...
+    def add_level(self, level: Any, listed: _Array) -> None: ...
+    def tree_arrays(
+        self, schema: Any, source: Any, units: Any, draws_splits: bool, is_constrained: bool
+    ) -> tuple[_Array, ...]: ...
+
+# _growth/exact/coding.pyx
+MOST_CODES: int
+
+def code_columns(
+    values: _Array, n_categories: _Array, most_codes: int
+) -> tuple[_Array, _Array]: ...
+
+# _growth/exact/columns.pyx
+class Columns:
+    cells: _Array
+    def __init__(
+        self, codes: _Array, n_codes: _Array, cells: _Array, schema: Any, keeps: bool
+    ) -> None: ...
+
+# _growth/exact/grower.pyx
+class ExactGrower:
+    grown: Grown
+    def __init__(
+        self,
+        columns: Columns,
+        cells: _Array,
+        rows: PlacedRows,
+        matrix: _Array,
+        options: Any,
+        team: Team,
+        *,
+        shared_rows: int,
+        histogram_floats: int,
+    ) -> None: ...
+    def places_of(self, index: int) -> slice: ...
+    def impose(self, index: int, split: Any, sides: _Array, has_open_end: bool) -> int: ...
+    def grow_below(self, index: int) -> None: ...
+    def advance(self, quota: int) -> float | None: ...
+
+# _growth/binned/binning.pyx
+def summarise_sorted(ordered: _Array, n_points: int) -> tuple[_Array, _Array]: ...
+def assign_bins(
+    values: _Array, weights: _Array, edges: _Array, codes: _Array, lowest: _Array, highest: _Array
+) -> None: ...
+
+# _growth/binned/adding.pyx
+class Adder:
+    def __init__(
+        self,
+        codes: _Array,
+        layout: Any,
+        pairs: _Array,
+        order: _Array,
+        n_slots: int,
+        team: Team,
+        shared_cells: int,
+    ) -> None: ...
+    def add_up(self, start: int, stop: int, centre: float, histogram: _Array) -> None: ...
+
+# _growth/binned/moving.pyx
+class Mover:
+    def __init__(
+        self, codes: _Array, layout: Any, order: _Array, team: Team, shared_rows: int
+    ) -> None: ...
+    def move_level(self, level: _Array, listed: _Array) -> _Array: ...
+
+# _growth/binned/level_search.pyx
+class LevelSearch:
+    def __init__(
+        self,
+        layout: Any,
+        n_classes: int,
+        settings: Any,
+        options: Any,
+        codes: _Array | None,
+        rows: PlacedRows | None,
+    ) -> None: ...
+    def choose(self, level: Any, indices: _Array, histograms: _Array) -> _Array: ...
+    def hand_down(self, level: _Array, n_before: int, children: _Array) -> None: ...
+
+def priorities_of(nodes: _Array) -> list[float]: ...
+
+# _growth/ensembles/newton.pyx
+LEAST_CURVATURE: float
+MOST_ROW_STEP: float
+
+def class_steps(
+    probability: _Array, classes: _Array, label: int, weights: _Array, factor: float, pairs: _Array
+) -> None: ...
+
+# _growth/ensembles/leaf_wise.pyx
+class LeafWise:
+    def __init__(
+        self,
+        adder: Adder,
+        mover: Mover,
+        settings: Any,
+        directions: _Array | None,
+        *,
+        rate: float,
+        max_step: float,
+        max_depth: float,
+        max_leaves: int,
+        n_kept: int,
+    ) -> None: ...
+    def plant(self, rows: _Array, columns: _Array) -> None: ...
+    def advance(self, quota: int) -> bool: ...
+    def settle(self, leaf_value: Callable[[slice], float] | None) -> None: ...
+    def add_to(self, scores: _Array) -> float: ...
+    def take_trees(self) -> Grown: ...
+
+# _growth/lookahead/two_levels.pyx
+def bin_cells(
+    cells: _Array, weights: _Array | None, is_category: _Array, most_bins: float
+) -> tuple[_Array, _Array]: ...
+
+class TwoLevels:
+    n_floats: int
+    def __init__(self, problem: Any) -> None: ...
+    def add_rows(self, rows: _Array) -> None: ...
+    def take_rest(self, whole: TwoLevels, part: TwoLevels) -> None: ...
+    def stump_costs(self, is_greedy: bool = False) -> _Array: ...
+    def sides(self, column: int) -> _Array: ...
+    def best_first_cut(
+        self, sweep: _Array, stride: int, finest: int, bound: float
+    ) -> tuple[float, int]: ...
+
+# _growth/probes.pyx
+def probe_node(nodes: _Array) -> dict[str, float]: ...
+def probe_node_sort(cells: _Array, blank: int) -> _Array: ...
+def probe_partition(cells: _Array, moves: _Array, middle: int) -> None: ...
+def probe_queue(steps: list[tuple[float, int] | None]) -> list[int]: ...

@@ -7,6 +7,7 @@ import pytest
 import whytree
 from tests.support import column, random_table, shape_of
 from whytree import DecisionTreeClassifier, DecisionTreeRegressor
+from whytree._engine import Adder, Team
 from whytree._growth.binary import histograms
 from whytree._growth.binned import bins, grower
 
@@ -121,7 +122,8 @@ def test_a_histogram_equals_its_slow_twin(n_classes):
         slots = np.eye(6)[target[row]] if n_classes else np.array([distance, distance**2])
         expected[layout.starts[:-1] + codes[row]] += [1, weights[row], *(weights[row] * slots)]
     pairs = histograms.pair_up(weights, target)
-    histograms.add_rows(codes, layout.starts, pairs, rows.astype(np.uint32), 0.5, found)
+    adder = Adder(codes, layout, pairs, rows.astype(np.uint32), n_classes or 1, Team(), 0)
+    adder.add_up(0, len(rows), 0.5, found)
     assert found == pytest.approx(expected)
 
 

@@ -4,19 +4,22 @@ import numpy as np
 import pytest
 from scipy.stats import rankdata
 
-from whytree._growth.binary.draft import new_draft, pop, push
-from whytree._growth.binary.records import NODE
-from whytree._growth.cells import BLANK_RANK, ROW_MASK, rank_in_place, select_rows, sort_cells
-from whytree._growth.exact.coding import code_columns
-from whytree._growth.exact.node_cells import sort_node_cells
-from whytree._growth.exact.splitting import partition
-from whytree._growth.sorting import scratch_counts
+from whytree._engine import (
+    BLANK_RANK,
+    NODE,
+    ROW_MASK,
+    Team,
+    code_columns,
+    probe_node,
+    probe_node_sort,
+    probe_partition,
+    probe_queue,
+    select_rows,
+)
+from whytree._growth.cells import rank_in_place, sort_cells
 from whytree._model.layout import lay_out
-from whytree._runtime.jit import kernel
 
 EDGES = [np.nan, -np.nan, np.inf, -np.inf, 0.0, -0.0, 5e-324, -5e-324, 1.0, 1.7e308]
-
-compiled_sort = kernel(sort_node_cells)
 
 
 def naive_cells(values):
@@ -41,7 +44,8 @@ def test_sorting_equals_ranking(seed, order):
 
 def test_threads_sort_like_one():
     matrix = np.random.default_rng(0).normal(size=(20_000, 5))
-    assert np.array_equal(rank_in_place(matrix.T.copy(), 2), sort_cells(matrix))
+    with Team(2) as team:
+        assert np.array_equal(rank_in_place(matrix.T.copy(), team), sort_cells(matrix))
 
 
 @pytest.mark.parametrize("seed", range(5))
@@ -65,23 +69,29 @@ def test_coding_equals_ranking(seed):
 def test_sorting_a_nodes_cells_equals_a_plain_sort(n_rows, n_ranks):
     ranks = 7 + np.append(np.random.default_rng(0).integers(0, n_ranks, n_rows - 2), [0, n_ranks])
     blank = 7 + n_ranks + n_rows % 2
-    cells, spare = ranks << 32 | np.arange(n_rows), np.empty(n_rows, np.int64)
+    cells = ranks << 32 | np.arange(n_rows)
     expected = np.sort(np.where(ranks == blank, BLANK_RANK, ranks) << 32 | np.arange(n_rows))
-    counts = scratch_counts(n_rows)
-    is_in_spare = compiled_sort(cells, 7, 7 + n_ranks, blank, spare, counts)
-    assert np.array_equal(spare if is_in_spare else cells, expected)
+    assert np.array_equal(probe_node_sort(cells, blank), expected)
 
 
 @pytest.mark.parametrize("seed", range(5))
 def test_the_queue_equals_heapq(seed):
-    rng, draft, expected = np.random.default_rng(seed), new_draft(300, 0, 0), []
+    rng, heap, steps, expected = np.random.default_rng(seed), [], [], []
     for turn in rng.permutation(300).tolist():
         priority = float(rng.integers(5))
-        heapq.heappush(expected, (-priority, turn))
-        push(draft.queue, draft.used, priority, turn, turn)
-        while expected and rng.random() < 0.4:
-            assert draft.queue[0]["node"] == heapq.heappop(expected)[1]
-            pop(draft.queue, draft.used)
+        heapq.heappush(heap, (-priority, turn))
+        steps.append((priority, turn))
+        while heap and rng.random() < 0.4:
+            expected.append(heapq.heappop(heap)[1])
+            steps.append(None)
+    assert probe_queue(steps) == expected
+
+
+def test_numpys_node_is_the_kernels_node():
+    for name in NODE.names:
+        nodes = np.zeros(1, NODE)
+        nodes[name] = -1 if NODE[name].kind == "i" else 1
+        assert probe_node(nodes) == dict(zip(NODE.names, nodes[0].tolist(), strict=True))
 
 
 @pytest.mark.parametrize("seed", range(5))
@@ -94,9 +104,8 @@ def test_selecting_and_partitioning_keep_the_order(seed):
     left, right = (moved[side[cells & ROW_MASK] == s].reshape(3, -1) for s in (False, True))
     assert np.array_equal(select_rows(cells, np.where(side, moves.astype(int), -1)), right)
 
-    children = np.zeros(2, NODE)
-    children["start"], children["stop"] = [0, len(left[0])], [len(left[0]), 200]
-    partition(cells, children, moves, np.empty(200, np.int64))
+    for column in cells:
+        probe_partition(column, moves, len(left[0]))
     assert np.array_equal(cells, np.hstack([left, right]))
 
 

@@ -10,18 +10,20 @@ from sklearn.base import clone
 import whytree
 from tests.growth.test_cart import CASES, as_counts, learner_for
 from tests.support import assert_same_trees, random_table
-from whytree._growth.binned import pieces, rows
-from whytree._growth.ensembles import leaf_wise
-from whytree._growth.exact import columns, driver, workspace
+from whytree._engine import allow_avx2
+from whytree._growth.binned import rows
+from whytree._growth.ensembles import leaf_wise, losses
+from whytree._growth.exact import columns, grower
 
 PATHS = {
     "kept": [(columns, "MOST_CODES", 1), (columns, "_MOVES_PER_SORT", 99)],
     "ranked": [(columns, "MOST_CODES", 1), (columns, "_MOVES_PER_SORT", 0)],
     "counted": [(columns, "_MOVES_PER_SORT", 0)],
-    "counted in batches": [(workspace, "_HISTOGRAM_FLOATS", 100)],
-    "coded but sorted": [(workspace, "_HISTOGRAM_FLOATS", 0)],
-    "a call for each node": [(driver, "_CELLS_PER_CALL", 0), (driver, "_FIRST_FIGURES", 0)],
-    "threads": [(driver, "_SHARED_CELLS", 0), (driver, "_FIRST_FIGURES", 0)],
+    "counted in batches": [(grower, "_HISTOGRAM_FLOATS", 100)],
+    "coded but sorted": [(grower, "_HISTOGRAM_FLOATS", 0)],
+    "a call for each node": [(grower, "_CELLS_PER_CALL", 0)],
+    "threads": [(grower, "_SHARED_CELLS", 0)],
+    "threads that pause": [(grower, "_SHARED_CELLS", 0), (grower, "_CELLS_PER_CALL", 200)],
 }
 SETTINGS = [
     {},
@@ -37,7 +39,7 @@ def assert_every_path_agrees(monkeypatch, model, *data):
         with monkeypatch.context() as patch:
             for change in changes:
                 patch.setattr(*change)
-            found = clone(model).set_params(n_jobs=3 if name == "threads" else None).fit(*data)
+            found = clone(model).set_params(n_jobs=3 if "threads" in name else None).fit(*data)
         assert_same_trees(found, expected)
 
 
@@ -77,26 +79,46 @@ def test_many_categories_keep_their_codes_when_some_are_absent():
     assert (tree.tally[tree.is_leaf].min(axis=1) == 0).all()
 
 
-@pytest.mark.parametrize("n_classes", [0, 3])
-def test_boosting_is_the_same_with_pauses_and_threads(n_classes, monkeypatch):
+@pytest.mark.parametrize("max_bins", [8, 40, 255])  # for many pieces, a few, and one
+@pytest.mark.parametrize("n_classes", [0, 2, 3])
+def test_boosting_is_the_same_with_pauses_and_threads(n_classes, max_bins, monkeypatch):
     X, y = random_table(0, 3000, n_classes)
     kind = whytree.BoostedTreesClassifier if n_classes else whytree.BoostedTreesRegressor
-    model = kind(5, max_bins=8, subsample=0.9, random_state=0)
+    model = kind(5, max_bins=max_bins, subsample=0.9, random_state=0)
     expected = clone(model).fit(X, y)
-    shared = []
     monkeypatch.setattr(leaf_wise, "_CELLS_PER_CALL", 1000)
-    monkeypatch.setattr(leaf_wise, "SHARED_CELLS", 1000)
-    monkeypatch.setattr(
-        leaf_wise, "share_pieces", lambda *given: shared.append(pieces.share_pieces(*given))
-    )
-    found = model.set_params(n_jobs=2).fit(X, y)
-    assert shared
-    assert np.array_equal(found._outputs(X), expected._outputs(X))
+    monkeypatch.setattr(leaf_wise, "_SHARED_CELLS", 0)
+    monkeypatch.setattr(leaf_wise, "_SHARED_ROWS", 0)
+    monkeypatch.setattr(losses, "_BLOCK_ROWS", 700)
+    for n_jobs in (2, 5):
+        found = model.set_params(n_jobs=n_jobs).fit(X, y)
+        assert np.array_equal(found._outputs(X), expected._outputs(X))
 
 
 def test_a_binned_tree_is_the_same_with_shared_pieces(monkeypatch):
     X, y = random_table(0, 3000, 0)
     expected = whytree.DecisionTreeRegressor(max_bins=8).fit(X, y)
     monkeypatch.setattr(rows, "SHARED_CELLS", 0)
+    monkeypatch.setattr(rows, "SHARED_ROWS", 0)
     found = whytree.DecisionTreeRegressor(max_bins=8, n_jobs=2).fit(X, y)
     assert np.array_equal(found.predict(X), expected.predict(X))
+
+
+@pytest.mark.parametrize(
+    ("model", "n_classes"),
+    [
+        (whytree.DecisionTreeRegressor(), 0),
+        (whytree.DecisionTreeClassifier(max_bins=300), 4),
+        (whytree.BoostedTreesRegressor(5), 0),
+        (whytree.LookaheadTreeRegressor(max_depth=2), 0),
+    ],
+)
+def test_plain_loops_give_the_bits_of_vector_ones(model, n_classes):
+    X, y = random_table(0, 2000, n_classes)
+    weights = np.random.default_rng(0).lognormal(size=2000)
+    expected = clone(model).fit(X, y, weights)._outputs(X)
+    try:
+        assert not allow_avx2(False)
+        assert np.array_equal(clone(model).fit(X, y, weights)._outputs(X), expected)
+    finally:
+        allow_avx2(True)

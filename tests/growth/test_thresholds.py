@@ -4,7 +4,7 @@ from itertools import pairwise
 import numpy as np
 import pytest
 
-from whytree._growth.thresholds import midpoints
+from whytree._engine import midpoints
 
 
 def between(low, high):

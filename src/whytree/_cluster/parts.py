@@ -7,12 +7,14 @@ import numpy as np
 import pandas as pd
 
 from whytree._cluster.survey import Request
+from whytree._engine import NODE, Team
+from whytree._growth.binary.histograms import BinLayout, Bins
 from whytree._growth.binary.options import Extent, Scaled, Units
-from whytree._growth.binary.records import NODE, Settings, root_node
-from whytree._growth.binned.bins import BinnedTable, Bins, bin_columns
+from whytree._growth.binary.records import Settings, root_node
+from whytree._growth.binned.bins import BinnedTable, bin_columns
 from whytree._growth.binned.rows import LocalRows
 from whytree._model.targets.target import Target
-from whytree._runtime.arrays import Array, read_only
+from whytree._runtime.arrays import Array
 from whytree._table.encoding import encode
 from whytree._table.schema import Schema
 
@@ -99,22 +101,24 @@ def start(part: BinnedPart, setup: Setup) -> Position:
 
 def descend(part: BinnedPart, at: Position, setup: Setup, nodes: Array, listed: Array) -> Position:
     rows = _rows(part, at.order.copy(), setup)
-    return _position(rows, rows.move(_localised(nodes, at.ranges), np.array(listed)))
+    return _position(rows, rows.mover.move_level(_localised(nodes, at.ranges), np.array(listed)))
 
 
 def add_up(part: BinnedPart, at: Position, setup: Setup, nodes: Array, indices: Array) -> Array:
     """The histograms of `nodes`, which are those at `indices` in the level."""
-    rows = _rows(part, at.order, setup)
+    rows = _rows(part, at.order.copy(), setup)
     return rows.add_up(_localised(nodes, at.ranges[:, indices]), np.arange(len(nodes)))
 
 
 def _rows(part: BinnedPart, order: Array, setup: Setup) -> LocalRows:
-    codes, units = read_only(part.codes), setup.units
+    # What came over the network may lie anywhere in a message.
+    codes, units = np.require(part.codes, requirements="CA"), setup.units
+    bins = setup.bins._replace(layout=BinLayout(*map(np.array, setup.bins.layout)))
     weights = (np.ones(len(order)) if part.weights is None else part.weights) / units.weight
     target = part.target.astype(np.int32) if setup.n_classes else part.target / units.target
-    table = BinnedTable(setup.bins, codes, codes)
+    table = BinnedTable(bins, codes, codes)
     scaled = Scaled(weights, target, units, setup.settings)
-    return LocalRows(table, order, scaled, setup.n_classes)
+    return LocalRows(table, order, scaled, setup.n_classes, Team())
 
 
 def _localised(nodes: Array, ranges: Array) -> Array:

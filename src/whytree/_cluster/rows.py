@@ -4,7 +4,7 @@ import numpy as np
 
 from whytree._cluster import parts
 from whytree._cluster.tasks import Task, for_each, keep, merged
-from whytree._growth.binary.node_sums import describe_level
+from whytree._engine import describe_level
 from whytree._growth.binary.records import Level, new_level, root_node
 from whytree._runtime.arrays import Array
 
@@ -42,5 +42,5 @@ class ClusterRows:
         else:
             nodes["weight"], nodes["mean"], nodes["impurity"] = weighted.T
             level.values[:, 0], level.tallies[:] = nodes["mean"], plain[:, 1:]
-        describe_level(level, n_classes > 0, self.setup.settings)
+        describe_level(level, n_classes, self.setup.settings)
         return level

@@ -12,6 +12,7 @@ import pandas as pd
 from whytree._cluster import parts, survey
 from whytree._cluster.rows import ClusterRows
 from whytree._cluster.tasks import for_each, gather, keep, merged, wait_for
+from whytree._engine import Team
 from whytree._estimators.cart import DecisionTreeClassifier, DecisionTreeRegressor
 from whytree._growth.binary.options import settings_for
 from whytree._growth.binned.grower import BinnedGrower
@@ -112,8 +113,9 @@ def fit_on_cluster(
     options = learner.seeded_options(Outline(schema, reach.n_rows, agreed.target.n_outputs))
     units, settings = settings_for(reach.extent, options)
     rows = ClusterRows(binned, parts.Setup(reach.bins, n_classes, units, settings))
+    facts = schema, n_classes, options, units, settings
     with progress_within(0.6, 1):
-        tree = BinnedGrower(rows, reach.bins, schema, n_classes, options, units, settings).grow(map)
+        tree = BinnedGrower(rows, reach.bins, *facts, Team()).grow()
     tree = shrunk(prune_at(tree, learner.ccp_alpha), learner.shrinkage)
     model = TreeModel(schema, agreed.target, learner, tree)
     return model if weight is None else _weighed(model, partitions, request), found

@@ -5,10 +5,9 @@ from typing import Any
 
 import numpy as np
 
+from whytree._engine import ABSOLUTE, ENTROPY, MOST_IDLE, POISSON, VARIANCE
 from whytree._growth.binary.monotonic import directions_of
 from whytree._growth.binary.options import GrowthOptions
-from whytree._growth.binary.records import MOST_IDLE
-from whytree._growth.criteria import ABSOLUTE, ENTROPY, POISSON, VARIANCE
 from whytree._growth.exact.grower import grow_exact
 from whytree._growth.exact.node_search import search_binary_node
 from whytree._growth.merging import Merging

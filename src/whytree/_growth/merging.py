@@ -9,8 +9,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from whytree._engine import ENTROPY, VARIANCE
 from whytree._growth.binary.options import GrowthOptions
-from whytree._growth.criteria import ENTROPY, VARIANCE
 from whytree._growth.exact.grower import grow_exact
 from whytree._model.limits import Limits
 from whytree._model.prefix import Prefix

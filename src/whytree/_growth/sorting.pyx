@@ -17,7 +17,7 @@ cdef int64_t* radix_sort(
     cdef intp at, digit
     while (highest - lowest) >> n_bits:
         n_bits += 1
-    while most_bits < MOST_DIGIT_BITS and 2 << most_bits <= n_cells + 4:
+    while most_bits < MOST_DIGIT_BITS and 2 << most_bits <= 4 * n_cells:
         most_bits += 1
     cdef int n_passes = (n_bits + most_bits - 1) // most_bits
     cdef int digit_bits = (n_bits + n_passes - 1) // n_passes
@@ -37,3 +37,17 @@ cdef int64_t* radix_sort(
         cells, spare = spare, cells
         shift += digit_bits
     return cells
+
+
+cdef void shell_sort(int64_t* keys, intp n_keys) noexcept nogil:
+    """For a few keys of any range, in place."""
+    cdef intp start, at, gap = n_keys
+    cdef int64_t key
+    while gap > 1:
+        gap = 1 if gap < 12 else (gap * 4 // 9) | 1
+        for start in range(gap, n_keys):
+            key, at = keys[start], start
+            while at >= gap and keys[at - gap] > key:
+                keys[at] = keys[at - gap]
+                at -= gap
+            keys[at] = key

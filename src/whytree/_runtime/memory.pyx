@@ -1,7 +1,8 @@
 # The memory that kernels work on: their own scratch space, and arrays that Python lends them.
 
 from cpython.buffer cimport (
-    PyBUF_C_CONTIGUOUS, PyBUF_FORMAT, PyBUF_WRITABLE, PyBuffer_Release, PyObject_GetBuffer,
+    PyBUF_C_CONTIGUOUS, PyBUF_FORMAT, PyBUF_STRIDES, PyBUF_WRITABLE, PyBuffer_Release,
+    PyObject_GetBuffer,
 )
 from cpython.pyport cimport PY_SSIZE_T_MAX
 from libc.stdlib cimport calloc, free, malloc, realloc
@@ -19,6 +20,17 @@ cdef enum Element:
     UINT64 = 0x28
     FLOAT32 = 0x34
     FLOAT64 = 0x38
+
+
+cdef enum:
+    LARGE_BLOCK = 1 << 22  # bytes, from which NumPy asks the system for huge pages
+
+
+# An array of two dimensions, in any order. Its steps count elements.
+cdef struct Strided:
+    const void* data
+    intp n_rows, n_columns, row_step, column_step
+    int element
 
 
 cdef struct Holding:
@@ -51,6 +63,8 @@ cdef class Memory:
 
     cdef void* empty(self, intp count, intp size) except NULL:
         """Room for `count` elements of `size` bytes."""
+        if byte_count(count, size) >= LARGE_BLOCK:
+            return self.write(np.empty(count * size, np.uint8), UINT8, count * size)
         cdef Holding* holding = self._hold()
         holding.block = allocated(malloc(byte_count(count, size)))
         return holding.block
@@ -66,6 +80,17 @@ cdef class Memory:
 
     cdef void* write(self, array, Element element, intp count) except NULL:
         return self._borrow(array, element, count, PyBUF_WRITABLE)
+
+    cdef int read_strided(self, array, Strided* strided) except -1:
+        """The caller must check the type of its elements."""
+        cdef Py_buffer* view = &self._hold().view
+        PyObject_GetBuffer(array, view, PyBUF_STRIDES | PyBUF_FORMAT)
+        require(view.ndim == 2 and element_of(view), "a table of aligned numbers")
+        strided.data, strided.element = view.buf, element_of(view)
+        strided.n_rows, strided.n_columns = view.shape[0], view.shape[1]
+        strided.row_step = view.strides[0] // view.itemsize
+        strided.column_step = view.strides[1] // view.itemsize
+        return 0
 
     cdef void* _borrow(self, array, Element element, intp count, int flags) except NULL:
         cdef Py_buffer* view = &self._hold().view

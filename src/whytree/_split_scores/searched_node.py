@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from whytree._growth.thresholds import midpoints
+from whytree._engine import midpoints
 from whytree._model.model import TreeModel
 from whytree._model.node_scores import ColumnScore
 from whytree._model.router import shares_reaching

@@ -6,8 +6,8 @@ from typing import Any, ClassVar
 
 import numpy as np
 
+from whytree._engine import ENTROPY, VARIANCE, impurities
 from whytree._growth.cart import gain_of
-from whytree._growth.criteria import ENTROPY, VARIANCE, impurities
 from whytree._model.learner import Learner
 from whytree._model.node_scores import ColumnScore, NodeScores
 from whytree._model.sample import Sample

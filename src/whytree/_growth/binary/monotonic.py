@@ -10,29 +10,10 @@ import numpy as np
 
 from whytree._model.tree import Tree
 from whytree._runtime import arguments
-from whytree._runtime.arrays import Array, Record
-from whytree._runtime.jit import helper
+from whytree._runtime.arrays import Array
 from whytree._table.schema import Schema
 from whytree._wording.findings import WhytreeError
 from whytree._wording.phrases import Message
-
-
-@helper
-def bound_children(parent: Record, left: Record, right: Record, direction: int) -> None:
-    lowest, highest = parent["lowest"], parent["highest"]
-    middle = min(max((left["mean"] + right["mean"]) / 2, lowest), highest)
-    left["lowest"] = middle if direction < 0 else lowest
-    left["highest"] = middle if direction > 0 else highest
-    right["lowest"] = middle if direction > 0 else lowest
-    right["highest"] = middle if direction < 0 else highest
-
-
-def hold_within_bounds(nodes: Array, values: Array, unit: float) -> None:
-    held = nodes["mean"].clip(nodes["lowest"], nodes["highest"])
-    moved = held != nodes["mean"]
-    values[moved, -1] = held[moved] * unit
-    if values.shape[1] == 2:
-        values[moved, 0] = 1 - held[moved]
 
 
 def held_in_order(tree: Tree, values: Array, directions: Array) -> Array:

@@ -4,7 +4,9 @@ import math
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from whytree._growth import criteria
+import numpy as np
+
+from whytree._engine import ENTROPY, TIE, VARIANCE
 from whytree._growth.binary.records import Settings
 from whytree._model.limits import Limits
 from whytree._model.sample import Sample
@@ -63,8 +65,8 @@ class Extent(NamedTuple):
 def scale(sample: Sample, options: GrowthOptions) -> Scaled:
     extent = Extent.of(sample.weights, sample.y, sample.n_classes)
     units, settings = settings_for(extent, options)
-    if options.criterion == criteria.ENTROPY and not settings.weighted:
-        settings = settings._replace(xlogx=criteria.xlogx_table(sample.n_rows))
+    if options.criterion == ENTROPY and not settings.weighted:
+        settings = settings._replace(xlogx=_xlogx_table(sample.n_rows))
     target = sample.y if sample.n_classes else sample.y / units.target
     return Scaled(sample.weights / units.weight, target, units, settings)
 
@@ -72,7 +74,7 @@ def scale(sample: Sample, options: GrowthOptions) -> Scaled:
 def settings_for(extent: Extent, options: GrowthOptions) -> tuple[Units, Settings]:
     heaviest, lightest = extent.heaviest, extent.lightest
     weighted, target_unit = lightest != heaviest, _power_of_two(extent.largest_target)
-    power = 2 if options.criterion == criteria.VARIANCE else 1
+    power = 2 if options.criterion == VARIANCE else 1
     units = Units(
         _power_of_two(heaviest) if weighted else heaviest, target_unit, target_unit**power
     )
@@ -86,13 +88,19 @@ def settings_for(extent: Extent, options: GrowthOptions) -> tuple[Units, Setting
         criterion=options.criterion,
         min_split_rows=int(limits.min_split_size),
         min_leaf_rows=int(limits.min_leaf_size),
-        min_leaf_weight=limits.min_leaf_share * total * (1 - criteria.TIE),
+        min_leaf_weight=limits.min_leaf_share * total * (1 - TIE),
         min_gain=min_gain,
         weighted=weighted,
         lightest_row=lightest / units.weight,
-        xlogx=criteria.NO_TABLE,
+        xlogx=np.empty(0),
     )
     return units, settings
+
+
+def _xlogx_table(n_rows: int) -> Array:
+    """x log2 x for every count up to `n_rows`, which spares unweighted fits all logarithms."""
+    counts = np.arange(n_rows + 1.0)
+    return counts * np.log2(np.maximum(counts, 1))
 
 
 def _power_of_two(size: float) -> float:

@@ -4,8 +4,7 @@ import heapq
 
 import numpy as np
 
-from whytree._growth.binary.draft import priority_of
-from whytree._growth.binary.records import SAFE_NOISES, SAFE_SHARE
+from whytree._engine import SAFE_NOISES, SAFE_SHARE, priorities_of
 from whytree._model.tree import Tree
 from whytree._runtime.arrays import Array
 
@@ -43,13 +42,13 @@ def cut_to_budget(tree: Tree, nodes: Array, count: int) -> Tree:
     is_split = nodes["feature"] >= 0
     if np.count_nonzero(is_split) <= count:
         return tree
-    first_child = 2 * np.cumsum(is_split) - 1
+    first_child, priorities = 2 * np.cumsum(is_split) - 1, priorities_of(nodes)
     waiting, taken = [(0.0, 0)], []
     for _ in range(count):
         taken.append(node := heapq.heappop(waiting)[1])
         for child in (int(first_child[node]), int(first_child[node]) + 1):
             if is_split[child]:
-                heapq.heappush(waiting, (-priority_of(nodes[child]), child))
+                heapq.heappush(waiting, (-priorities[child], child))
     is_leaf = np.ones(len(tree), bool)
     is_leaf[np.argsort(tree.layout.depth, kind="stable")[taken]] = False
     return tree.cut(is_leaf)

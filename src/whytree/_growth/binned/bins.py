@@ -1,16 +1,15 @@
 """Choosing each column's bins, and putting a table into them."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 
-from whytree._growth.binary.histograms import BinLayout, bin_layout
-from whytree._growth.binned.binning import assign_bins, search_tree
+from whytree._engine import assign_bins, summarise_sorted
+from whytree._growth.binary.histograms import Bins, bin_layout
 from whytree._growth.cells import transpose
 from whytree._model.sample import Sample
-from whytree._runtime.arrays import Array, read_only
+from whytree._runtime.arrays import Array
 from whytree._runtime.threads import Map
 
 _POINTS_PER_BIN = 16
@@ -27,17 +26,8 @@ class Summary(NamedTuple):
 
 
 def summarise(values: Array, max_bins: int) -> Summary:
-    ordered = np.sort(values)
-    known = ordered[: np.searchsorted(ordered, ordered.dtype.type(np.nan))]
-    is_last = np.append(known[1:] != known[:-1], True)[: len(known)]
-    if np.count_nonzero(is_last) <= _POINTS_PER_BIN * max_bins:
-        stops = np.flatnonzero(is_last) + 1
-    else:
-        # With the start of each sampled value too, a common value is told from its neighbours.
-        sampled = known[_even_steps(len(known), max_bins) - 1]
-        stops = np.union1d(*(np.searchsorted(known, sampled, side) for side in ("left", "right")))
-        stops = stops[stops > 0]
-    return Summary(known[stops - 1].astype(np.float64), np.diff(stops, prepend=0))
+    ordered = np.sort(values).astype(np.float64, copy=False)
+    return Summary(*summarise_sorted(ordered, _POINTS_PER_BIN * max_bins))
 
 
 def merge(summaries: Sequence[Summary], max_bins: int) -> Summary:
@@ -66,20 +56,6 @@ def choose_edges(summary: Summary, max_bins: int) -> Array:
     share = shares[np.argmax(largest <= shares)]
     running = np.cumsum(np.minimum(counts / share, 1))
     return values[np.unique(np.searchsorted(running, np.arange(1, max_bins + 1) - 1e-6))]
-
-
-@dataclass(frozen=True, eq=False)
-class Bins:
-    """Where each column's bins lie in a histogram, and the range of the values in each."""
-
-    layout: BinLayout
-    lowest: Array  # by line; NaN for blanks
-    highest: Array
-
-    def around(self, columns: Array, low: Array, high: Array) -> tuple[Array, Array]:
-        """The values on either side of cuts between these bins."""
-        first = self.layout.starts.take(columns)
-        return self.highest.take(first + low), self.lowest.take(first + high)
 
 
 class BinnedTable(NamedTuple):
@@ -115,14 +91,13 @@ def bin_columns(
     layout = bin_layout(n_bins, is_category)
     bins = Bins(layout, *np.full((2, layout.starts[-1]), [[np.inf], [-np.inf]]))
     codes = np.empty(columns.shape, np.min_scalar_type(n_bins.max()))
+    starts, weights = layout.starts.tolist(), np.require(weights, np.float64, "CA")
 
     def assign(index: int) -> None:
-        tree = search_tree(edges[index][:-1])
-        own, found = slice(*layout.starts[index : index + 2]), np.empty(len(weights), np.uint32)
-        values = read_only(columns[index].astype(np.float64, copy=False))
-        assign_bins(values, read_only(weights), tree, found, bins.lowest[own], bins.highest[own])
-        codes[index] = found
+        own = slice(starts[index], starts[index + 1])
+        values, inner = np.require(columns[index], np.float64, "CA"), np.array(edges[index][:-1])
+        assign_bins(values, weights, inner, codes[index], bins.lowest[own], bins.highest[own])
 
     list(each(assign, range(len(columns))))
     bins.lowest[layout.starts[1:] - 1] = bins.highest[layout.starts[1:] - 1] = np.nan
-    return BinnedTable(bins, read_only(codes.T), read_only(codes.T, "K"))
+    return BinnedTable(bins, np.ascontiguousarray(codes.T), codes.T)

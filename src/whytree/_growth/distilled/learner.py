@@ -5,9 +5,9 @@ from typing import Any, ClassVar, Literal
 
 import numpy as np
 
+from whytree._engine import ENTROPY, impurities
 from whytree._growth.binary.monotonic import directions_of, held_in_order
 from whytree._growth.cart import Cart
-from whytree._growth.criteria import ENTROPY, impurities
 from whytree._growth.distilled.teachers import is_fitted
 from whytree._growth.distilled.transfer_set import TransferSet
 from whytree._model.counting import count_rows

@@ -5,9 +5,9 @@ from typing import Any
 
 import numpy as np
 
+from whytree._engine import RIDGE, VARIANCE, Team
 from whytree._growth.binary.options import GrowthOptions, Units, scale
 from whytree._growth.binned.bins import bin_sample
-from whytree._growth.criteria import RIDGE, VARIANCE
 from whytree._growth.ensembles.leaf_wise import LeafWiseGrower
 from whytree._growth.ensembles.losses import Loss, Poisson, quantile_of
 from whytree._model.router import Router
@@ -15,7 +15,7 @@ from whytree._model.sample import Sample
 from whytree._model.tree import Tree
 from whytree._runtime import arguments
 from whytree._runtime.arrays import Array
-from whytree._runtime.threads import Map
+from whytree._runtime.threads import thread_map
 from whytree._wording.findings import WhytreeError
 
 _LEAST_HESSIAN = 1e-3  # in a leaf, as in LightGBM; less if the weights are under 1
@@ -34,7 +34,7 @@ class Booster:
         sample: Sample,
         validation: Sample | None,
         options: GrowthOptions,
-        each: Map,
+        team: Team,
     ) -> None:
         self.learner, self.loss, self.sample, self.validation = learner, loss, sample, validation
         self.weights, self.target, units, settings = scale(sample, options)
@@ -50,9 +50,11 @@ class Booster:
             l2=float(learner.l2_regularization) / units.weight,
             min_leaf_weight=_LEAST_HESSIAN * min(1 / units.weight, usual_hessian),
         )
-        table, rate = bin_sample(sample, int(learner.max_bins), each), float(learner.learning_rate)
+        with thread_map(team.size) as each:
+            table = bin_sample(sample, int(learner.max_bins), each)
+        self.team, rate = team, float(learner.learning_rate)
         self.grower = LeafWiseGrower(
-            sample.schema, table, options, settings, units, rate, loss.max_step, each
+            sample.schema, table, options, settings, units, rate, loss.max_step, team
         )
         self.trees: list[Tree] = []
         self.n_searched = arguments.column_count(learner.max_features, len(sample.schema))
@@ -67,7 +69,8 @@ class Booster:
 
     def add_round(self) -> None:
         rows, others = self._draw_rows()
-        for scores in self.loss.steps(self.scores, self.target, self.weights, self.grower.pairs):
+        known = self.scores, self.target, self.weights
+        for scores in self.loss.steps(*known, self.grower.pairs, self.team):
             leaf_value = None
             if self.loss.quantile is not None:
                 leaf_value = partial(self._quantile, self.target - scores, self.loss.quantile)

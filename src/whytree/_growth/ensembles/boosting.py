@@ -4,10 +4,10 @@ from typing import Any
 
 import numpy as np
 
+from whytree._engine import VARIANCE, Team
 from whytree._growth.binary.monotonic import directions_of
 from whytree._growth.binary.options import GrowthOptions
 from whytree._growth.cart import Cart
-from whytree._growth.criteria import VARIANCE
 from whytree._growth.ensembles import losses
 from whytree._growth.ensembles.booster import Booster
 from whytree._model.ensemble import Ensemble
@@ -17,7 +17,6 @@ from whytree._model.limits import MANY_CLASSES
 from whytree._model.sample import Sample
 from whytree._runtime import arguments
 from whytree._runtime.progress import report_progress
-from whytree._runtime.threads import thread_map
 from whytree._wording.findings import WhytreeError, warn
 from whytree._wording.phrases import Message
 
@@ -118,9 +117,9 @@ class Boosting(EnsembleLearner):
         options = GrowthOptions(
             VARIANCE, limits, seed=seed, directions=directions, n_threads=self.n_threads
         )
-        with thread_map(self.n_threads) as each:
+        with Team(self.n_threads) as team:
             booster = Booster(
-                self, self._loss(sample.n_classes), training, validation, options, each
+                self, self._loss(sample.n_classes), training, validation, options, team
             )
             history = [booster.validation_loss()] if validation else []
             for n_rounds in range(1, self.n_estimators + 1):

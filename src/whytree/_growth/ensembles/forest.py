@@ -137,9 +137,7 @@ class Forest(EnsembleLearner):
             shared = sample.for_many_fits()
             return lambda weights, own: grow_exact(replace(shared, weights=weights), own)
         table = bin_sample(sample, self.max_bins, each)
-        return lambda weights, own: grow_from_bins(
-            replace(sample, weights=weights), table, own, map
-        )
+        return lambda weights, own: grow_from_bins(replace(sample, weights=weights), table, own)
 
     def _row_drawer(self, sample: Sample) -> Callable[[np.random.Generator], Array]:
         """A function that draws one tree's weights.

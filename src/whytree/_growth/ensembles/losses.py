@@ -5,8 +5,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from whytree._growth.criteria import EPSILON
-from whytree._growth.ensembles.newton import LEAST_CURVATURE, MOST_ROW_STEP, class_steps
+from whytree._engine import LEAST_CURVATURE, MOST_ROW_STEP, Team, class_steps
 from whytree._runtime.arrays import Array
 from whytree._statistics.links import class_shares, logistic
 from whytree._statistics.scores import pinball_losses
@@ -17,19 +16,35 @@ _POISSON_DAMPING = np.exp(0.7)  # LightGBM's: full steps soon fit the noise of s
 _MOST_LOG_STEP = 2.0
 _SIZE_SHARE = 0.01  # of the pinball loss's gradient that tells a residual's size
 _SAME_WEIGHT = 1e-10
+_BLOCK_ROWS = 1 << 14  # whose figures stay in the cache
+_EPSILON = float(np.finfo(np.float64).eps)
 
 
 class Loss(ABC):
     quantile: float | None = None  # of its rows' residuals, which a leaf takes in place of a step
     max_step = np.inf  # the most that one tree may change a score by
+    goes_by_row = True  # whether a row's step is independent of the others
 
     @abstractmethod
     def start(self, target: Array, weights: Array) -> Array:
         """The best constant scores."""
 
     @abstractmethod
-    def steps(self, scores: Array, target: Array, weights: Array, pairs: Array) -> Iterator[Array]:
+    def write_steps(self, scores: Array, target: Array, weights: Array, pairs: Array) -> None:
+        """Write the hessians and steps of some rows, from their only score, into `pairs`."""
+
+    def steps(
+        self, scores: Array, target: Array, weights: Array, pairs: Array, team: Team
+    ) -> Iterator[Array]:
         """Each output's scores in turn, once `pairs` has its rows' hessians and steps."""
+        n_blocks = -(-len(pairs) // _BLOCK_ROWS) if self.goes_by_row else 1
+
+        def write(block: int) -> None:
+            own = slice(len(pairs) * block // n_blocks, len(pairs) * (block + 1) // n_blocks)
+            self.write_steps(scores[0, own], target[own], weights[own], pairs[own])
+
+        team.each(write, n_blocks)
+        yield scores[0]
 
     @abstractmethod
     def of_rows(self, scores: Array, target: Array) -> Array: ...
@@ -43,13 +58,18 @@ class LogLoss(Loss):
 
     def start(self, target: Array, weights: Array) -> Array:
         shares = np.bincount(target, weights, self.n_classes) / weights.sum()
-        logs = np.log(np.maximum(shares, EPSILON))
+        logs = np.log(np.maximum(shares, _EPSILON))
         return np.diff(logs) if len(logs) == 2 else logs
 
-    def steps(self, scores: Array, target: Array, weights: Array, pairs: Array) -> Iterator[Array]:
+    def write_steps(self, scores: Array, target: Array, weights: Array, pairs: Array) -> None:
+        class_steps(logistic(scores), target, 1, weights, 1.0, pairs)
+
+    def steps(
+        self, scores: Array, target: Array, weights: Array, pairs: Array, team: Team
+    ) -> Iterator[Array]:
+        target = np.require(target, np.int32, "CA")
         if self.n_classes == 2:
-            class_steps(logistic(scores[0]), target, 1, weights, 1.0, pairs)
-            yield scores[0]
+            yield from super().steps(scores, target, weights, pairs, team)
             return
         # All classes step at once, which this factor makes up for (Friedman 2001, section 4.6).
         factor = self.n_classes / (self.n_classes - 1)
@@ -60,16 +80,15 @@ class LogLoss(Loss):
 
     def of_rows(self, scores: Array, target: Array) -> Array:
         shares = class_shares(scores.T, self.n_classes)[np.arange(len(target)), target]
-        return -np.log(np.maximum(shares, EPSILON))
+        return -np.log(np.maximum(shares, _EPSILON))
 
 
 class SquaredError(Loss):
     def start(self, target: Array, weights: Array) -> Array:
         return np.array([np.average(target, weights=weights)])
 
-    def steps(self, scores: Array, target: Array, weights: Array, pairs: Array) -> Iterator[Array]:
-        pairs[:, 0], pairs[:, 1] = weights, target - scores[0]
-        yield scores[0]
+    def write_steps(self, scores: Array, target: Array, weights: Array, pairs: Array) -> None:
+        pairs[:, 0], pairs[:, 1] = weights, target - scores
 
     def of_rows(self, scores: Array, target: Array) -> Array:
         return (scores[0] - target) ** 2
@@ -83,6 +102,7 @@ class Pinball(Loss):
     """
 
     quantile: float
+    goes_by_row = False
 
     def __init__(self, quantile: float, factor: float = 1.0) -> None:
         self.quantile, self.factor = quantile, factor
@@ -90,13 +110,12 @@ class Pinball(Loss):
     def start(self, target: Array, weights: Array) -> Array:
         return np.array([quantile_of(target, weights, self.quantile)])
 
-    def steps(self, scores: Array, target: Array, weights: Array, pairs: Array) -> Iterator[Array]:
-        residuals = target - scores[0]
+    def write_steps(self, scores: Array, target: Array, weights: Array, pairs: Array) -> None:
+        residuals = target - scores
         sizes = abs(residuals)
         softened = residuals / (sizes + (np.average(sizes, weights=weights) or 1.0))
         signs = (self.quantile - (residuals < 0)) * (sizes > 0)
         pairs[:, 0], pairs[:, 1] = weights, signs + _SIZE_SHARE * softened
-        yield scores[0]
 
     def of_rows(self, scores: Array, target: Array) -> Array:
         return self.factor * pinball_losses(target - scores[0], self.quantile)
@@ -114,11 +133,10 @@ class _OnLogs(Loss):
     def derivatives(self, scores: Array, target: Array) -> tuple[Array, Array]:
         """Minus the gradient, and the hessian."""
 
-    def steps(self, scores: Array, target: Array, weights: Array, pairs: Array) -> Iterator[Array]:
-        residuals, curvature = self.derivatives(scores[0], target)
+    def write_steps(self, scores: Array, target: Array, weights: Array, pairs: Array) -> None:
+        residuals, curvature = self.derivatives(scores, target)
         curvature = np.maximum(curvature, abs(residuals) / MOST_ROW_STEP).clip(LEAST_CURVATURE)
         pairs[:, 0], pairs[:, 1] = weights * curvature, residuals / curvature
-        yield scores[0]
 
 
 class Poisson(_OnLogs):

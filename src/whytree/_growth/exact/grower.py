@@ -2,71 +2,67 @@
 
 import numpy as np
 
+from whytree._engine import ABSOLUTE, ExactGrower, Grown, PlacedRows, Team
 from whytree._growth.binary.assembly import assemble
-from whytree._growth.binary.draft import N_WAITING, contents, with_room
-from whytree._growth.binary.options import GrowthOptions, scale
-from whytree._growth.binary.records import Grown, root_node
-from whytree._growth.exact.driver import Driver, Job
-from whytree._growth.exact.sharing import grow_on_threads
-from whytree._growth.exact.splitting import divide, enqueue, partition
+from whytree._growth.binary.options import GrowthOptions, Scaled, scale
+from whytree._growth.exact.columns import columns_for
 from whytree._model.prefix import OPEN, Prefix
 from whytree._model.sample import Sample
-from whytree._model.split import Split
 from whytree._model.tree import Tree
 from whytree._runtime.arrays import Array
 from whytree._runtime.progress import report_progress
-from whytree._runtime.threads import thread_map
+
+_SUBTREES_PER_THREAD = 8
+_SHARED_CELLS = 1 << 15  # below this, starting a thread costs more than it saves
+_CELLS_PER_CALL = 1 << 24  # some hundredths of a second, for the sake of Ctrl-C
+_HISTOGRAM_FLOATS = 1 << 13  # as many as stay in the cache
 
 
 def grow_exact(sample: Sample, options: GrowthOptions, prefix: Prefix = OPEN) -> Tree:
-    scaled, matrix = scale(sample, options), sample.matrix
-    given: dict[int, Split] = {}
-
-    def grow() -> Grown:  # whose cells are freed before the tree is put together
-        driver = Driver(sample, options, scaled)
-        n_rows = len(driver.work.order)
-        job = driver.new_job(root_node(n_rows, options.seed))
-        is_shared = n_rows >= driver.work.shared_rows
-        if prefix is not OPEN or is_shared:
-            driver.sum_root(job)
-            given.update(_follow(prefix, driver, job))
-        if is_shared:
-            with thread_map(options.n_threads) as each:
-                grow_on_threads(driver, job, each)
-        driver.advance(job)
-        while job.draft.used[N_WAITING]:
-            driver.report([job])
-            driver.advance(job)
-        report_progress(1.0)
-        return contents(job.draft)
-
-    def values_around(columns: Array, low: Array, high: Array) -> tuple[Array, Array]:
-        return matrix[low, columns], matrix[high, columns]
-
-    return assemble(sample.schema, grow(), values_around, options, scaled.units, given)
+    scaled = scale(sample, options)
+    with Team(options.n_threads) as team:
+        grown = _grow(sample, options, scaled, prefix, team)  # whose cells are freed by now
+    report_progress(1.0)
+    return assemble(sample.schema, grown, sample.matrix, options, scaled.units)
 
 
-def _follow(prefix: Prefix, driver: Driver, job: Job) -> dict[int, Split]:
-    """Make the prefix's splits, which are returned by node, and queue only its open ends."""
-    work, given, pending = driver.work, {}, [(0, prefix)]
-    job.draft.used[N_WAITING] = 0
+def _grow(
+    sample: Sample, options: GrowthOptions, scaled: Scaled, prefix: Prefix, team: Team
+) -> Grown:
+    order, n_columns = sample.weights.nonzero()[0], len(sample.schema)
+    slowness = 1 + sample.n_classes // 8
+    if options.criterion == ABSOLUTE:
+        order, slowness = order[np.argsort(sample.y[order], kind="stable")], 16
+    columns, cells = columns_for(sample, options, order, team)
+    order, n_subtrees = order.astype(np.uint32), _SUBTREES_PER_THREAD * team.size
+    grower = ExactGrower(
+        columns,
+        cells,
+        PlacedRows(order, scaled, sample.n_classes),
+        sample.matrix,
+        options,
+        team,
+        shared_rows=max(len(order) // n_subtrees, _SHARED_CELLS // n_columns, 2),
+        histogram_floats=_HISTOGRAM_FLOATS,
+    )
+    _follow(prefix, grower, sample.matrix, order)
+    while (share_done := grower.advance(_CELLS_PER_CALL // (n_columns * slowness))) is not None:
+        report_progress(share_done)
+    return grower.grown
+
+
+def _follow(prefix: Prefix, grower: ExactGrower, matrix: Array, order: Array) -> None:
+    """Make the prefix's splits, and queue its open ends."""
+    pending = [(0, prefix)]
     while pending:
         index, prefix = pending.pop()
         if (split := prefix.split) is None:
             if prefix.has_open_end:
-                enqueue(job.draft, index, work.shared_rows)
+                grower.grow_below(index)
             continue
-        job.draft = with_room(job.draft)
-        node = job.draft.nodes[index]
-        places = slice(node["start"], node["stop"])
-        sides = split.route(driver.sample.matrix[work.order[places], split.column])
+        sides = split.route(matrix[order[grower.places_of(index)], split.column])
         if sides.min() == sides.max():
             pending.append((index, prefix.children[sides[0]]))
             continue
-        given[index], work.moves[places] = split, sides
-        node["feature"], node["leader"] = split.column, np.inf
-        left = divide(job.draft, index, work, job.scratch, job.medians)
-        if prefix.has_open_end:  # else its cells are not needed again
-            partition(work.columns.cells, job.draft.nodes[left:], work.moves, job.scratch.spare)
+        left = grower.impose(index, split, sides.astype(np.int64, copy=False), prefix.has_open_end)
         pending += enumerate(prefix.children, left)
-    return given

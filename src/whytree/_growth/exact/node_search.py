@@ -4,8 +4,8 @@ from dataclasses import replace
 
 import numpy as np
 
+from whytree._engine import POISSON
 from whytree._growth.binary.options import GrowthOptions
-from whytree._growth.criteria import POISSON
 from whytree._growth.exact.grower import grow_exact
 from whytree._model.limits import StopReason
 from whytree._model.node_scores import ColumnScore, NodeScores

@@ -6,10 +6,10 @@ from typing import ClassVar
 
 import numpy as np
 
+from whytree._engine import ERRORS, VARIANCE
 from whytree._growth.binary.histograms import pair_up
 from whytree._growth.binary.options import GrowthOptions, scale
 from whytree._growth.cells import take_cells
-from whytree._growth.criteria import ERRORS, VARIANCE
 from whytree._growth.exact.grower import grow_exact
 from whytree._growth.exact.node_search import search_binary_node
 from whytree._growth.lookahead.part import Objective, Part

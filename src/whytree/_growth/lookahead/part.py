@@ -5,9 +5,8 @@ from functools import cached_property
 
 import numpy as np
 
+from whytree._engine import ERRORS, GINI_SHARE, NOISE, TIE, VARIANCE, impurities, select_rows
 from whytree._growth.binary.records import Settings
-from whytree._growth.cells import select_rows
-from whytree._growth.criteria import ERRORS, GINI_SHARE, NOISE, TIE, VARIANCE, impurities
 from whytree._growth.lookahead.plans import Plan
 from whytree._model.split import Split
 from whytree._runtime.arrays import Array

@@ -7,8 +7,7 @@ from math import inf
 
 import numpy as np
 
-from whytree._growth.criteria import TIE
-from whytree._growth.thresholds import midpoints
+from whytree._engine import TIE, midpoints
 from whytree._model.prefix import LEAF, Prefix
 from whytree._model.sample import Sample
 from whytree._model.split import Split

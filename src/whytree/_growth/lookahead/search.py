@@ -15,9 +15,8 @@ from itertools import chain, islice, takewhile, zip_longest
 
 import numpy as np
 
+from whytree._engine import GINI_SHARE, ROW_MASK
 from whytree._growth.binary.histograms import pair_up
-from whytree._growth.cells import ROW_MASK
-from whytree._growth.criteria import GINI_SHARE
 from whytree._growth.lookahead.part import Part
 from whytree._growth.lookahead.plans import Plan
 from whytree._growth.lookahead.shallow import Binned, Cut, Detail

@@ -8,21 +8,12 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from whytree._growth.binary import histograms
-from whytree._growth.binary.histogram_scan import scratch_scan
-from whytree._growth.binary.records import NODE, count_slots
-from whytree._growth.cells import BLANK_RANK, ROW_MASK
-from whytree._growth.criteria import VARIANCE
+from whytree._engine import BLANK_RANK, ROW_MASK, TwoLevels, bin_cells, line_width
+from whytree._growth.binary.histograms import BinLayout, bin_layout
+from whytree._growth.binary.records import Settings, count_slots
 from whytree._growth.lookahead.part import Part
-from whytree._growth.lookahead.two_levels import (
-    GAP,
-    Problem,
-    best_first_cut,
-    bin_cells,
-    score_stumps,
-)
 from whytree._model.split import Split
-from whytree._runtime.arrays import Array, read_only
+from whytree._runtime.arrays import Array
 
 # Thousands of columns or classes get fewer bins, to keep a histogram small.
 _MOST_FLOATS, _FEWEST_BINS = 1 << 22, 8
@@ -58,6 +49,19 @@ class Cut(NamedTuple):
         return np.flatnonzero(np.diff(self.sweep >> 32)) + 1
 
 
+class Problem(NamedTuple):
+    """A node's rows in bins of their own."""
+
+    codes: Array  # [row, column]
+    layout: BinLayout
+    pairs: Array
+    n_classes: int
+    centre: float
+    leaf_cost: float
+    noise: float  # costs that are closer than this are equal
+    settings: Settings
+
+
 class Binned:
     """A part's rows in at most so many bins for each column."""
 
@@ -67,83 +71,56 @@ class Binned:
         n_columns, n_rows = part.cells.shape
         n_slots = count_slots(objective.n_classes)
         if most_bins < math.inf:
-            affordable = _MOST_FLOATS // (n_columns * histograms.line_width(n_slots))
+            affordable = _MOST_FLOATS // (n_columns * line_width(n_slots))
             most_bins = min(most_bins, max(affordable, _FEWEST_BINS))
-        is_narrow = min(n_rows, max(most_bins, objective.most_categories)) < 1 << 16
-        codes = np.empty((n_columns, n_rows), np.uint16 if is_narrow else np.uint32)
-        n_bins = np.empty(n_columns, np.int64)
-        weights = part.pairs[: n_rows * objective.settings.weighted, 0].copy()
-        bin_cells(part.cells, weights, objective.is_category, float(most_bins), codes, n_bins)
-        layout = histograms.bin_layout(n_bins, objective.is_category)
+        weights = part.pairs[:, 0].copy() if objective.settings.weighted else None
+        codes, n_bins = bin_cells(part.cells, weights, objective.is_category, most_bins)
         self.problem = Problem(
-            read_only(codes.T),
+            np.ascontiguousarray(codes.T, np.min_scalar_type(n_bins.max())),
+            bin_layout(n_bins, objective.is_category),
             part.pairs,
+            objective.n_classes,
             0.0 if objective.n_classes else float(part.leaf.prediction),
-            objective.n_classes > 0,
             objective.leaf_cost + part.least_gain,
             part.noise,
             objective.settings,
-            histograms.new_histograms(3, layout, n_slots),
-            np.arange(n_columns),
-            np.zeros(1, NODE),
-            np.zeros(n_slots),
-            scratch_scan(layout, n_slots),
         )
-        self._add_up(np.arange(n_rows))
-
-    def _add_up(self, rows: Array) -> None:
-        codes, pairs, centre = self.problem[:3]
-        starts, whole = self.problem.scan.layout.starts, self.problem.histograms[0]
-        histograms.add_rows(codes, starts, pairs, rows.astype(np.uint32), centre, whole)
+        self.n_columns, self.search = n_columns, TwoLevels(self.problem)
+        self.search.add_rows(np.arange(n_rows, dtype=np.uint32))
 
     def halves(self, goes_right: Array) -> tuple[Self, Self]:
         """Both sides in these same bins, which is coarser than binning each but far quicker."""
         halves = copy.copy(self), copy.copy(self)
         for half, is_kept in zip(halves, (~goes_right, goes_right), strict=True):
-            zeros = histograms.new_histograms(3, self.problem.scan.layout, len(self.problem.sums))
-            half.is_kept, half.problem = is_kept, self.problem._replace(histograms=zeros)
+            half.is_kept, half.search = is_kept, TwoLevels(self.problem)
         is_left_smaller = goes_right.mean() > 0.5
         smaller, larger = halves[:: 1 if is_left_smaller else -1]
-        smaller._add_up(np.flatnonzero(goes_right ^ is_left_smaller))
-        histograms.subtract(*(each.problem.histograms[0] for each in (self, smaller, larger)))
+        smaller.search.add_rows(np.flatnonzero(goes_right ^ is_left_smaller).astype(np.uint32))
+        larger.search.take_rest(self.search, smaller.search)
         return halves
 
-    def stump_costs(self, problem: Problem | None = None) -> Array:
-        """The cost with each column's best split, or infinity where none pays for its leaf."""
-        costs = np.empty(len(self.problem.columns))
-        score_stumps(problem or self.problem, costs)
-        return costs
-
     def best_split(self) -> Split | None:
-        return next(map(self.split_on, self.part.ranked(self.stump_costs())), None)
+        return next(map(self.split_on, self.part.ranked(self.search.stump_costs())), None)
 
     def greedy_columns(self) -> Array:
         """The columns that can be split, best first by Gini impurity or squared error."""
-        settings = self.problem.settings._replace(criterion=VARIANCE)
-        greedy = self.problem._replace(settings=settings, leaf_cost=0.0)
-        return self.part.ranked(self.stump_costs(greedy))
+        return self.part.ranked(self.search.stump_costs(is_greedy=True))
 
     def split_on(self, column: int) -> Split:
         """The column's split that `stump_costs` last went by."""
-        scan = self.problem.scan
-        choice, (first, stop) = scan.choices[column], scan.layout.starts[column : column + 2]
-        sides = np.arange(stop - first) > choice["low"]
-        if scan.layout.is_category[column]:
-            runs = slice(first, first + choice["n_filled"])
-            sides[scan.filled[runs]] = scan.sides[runs]
-        sides[-1] = choice["blank_side"] == 1
+        sides = self.search.sides(column)
         return self.part.split_of(column, sides[self.problem.codes[:, column]])
 
     def first_cuts(self, detail: Detail, bound: float = math.inf) -> Iterator[Cut]:
         """The best cut of each sweep for a tree of two levels, if it can beat those before it."""
-        columns = self.problem.columns
+        columns: Array = np.arange(self.n_columns)
         if len(columns) > detail.columns:
             columns = np.sort(self.greedy_columns()[: int(detail.columns)])
         n_rows = len(self.part.rows) if self.is_kept is None else int(self.is_kept.sum())
         finest = int(n_rows / detail.cuts)
         # A cut is tried at once if that costs no more than the rows that crossed since the last.
-        worth = 2 * self.problem.histograms[0].size // len(self.problem.columns)
-        stride, gaps = max(finest, min(n_rows // 4, worth), 1), np.empty(n_rows + 2, GAP)
+        worth = 2 * self.search.n_floats // self.n_columns
+        stride = max(finest, min(n_rows // 4, worth), 1)
         # Under a size limit, more rows can cost less. Bounds are then a guide, but not a proof.
         settings = self.problem.settings
         has_limits = settings.min_split_rows > 2 or settings.min_leaf_weight > 0
@@ -152,12 +129,12 @@ class Binned:
         for column in columns.tolist():
             for sweep in self.sweeps(column, detail.subsets):
                 limit = bound if uses_bounds else math.inf
-                cost, position = best_first_cut(self.problem, sweep, stride, finest, limit, gaps)
+                cost, position = self.search.best_first_cut(sweep, stride, finest, limit)
                 bound = min(bound, cost)
                 yield Cut(cost, column, sweep, position)
 
     def every_split(self) -> Iterator[Split]:
-        for column in self.problem.columns.tolist():
+        for column in range(self.n_columns):
             for sweep in self.sweeps(column, math.inf):
                 cut = Cut(math.nan, column, sweep, 0)
                 yield from (cut._replace(position=at).split(self.part) for at in cut.positions())

@@ -10,10 +10,19 @@ from typing import NamedTuple
 
 import numpy as np
 
-from whytree._engine import BLANK_RANK, J48_EPSILON, ROW_MASK, Branching, ItemBatch, MultiwayTable
-from whytree._growth.cells import select_rows, take_cells
+from whytree._engine import (
+    BLANK_RANK,
+    J48_EPSILON,
+    ROW_MASK,
+    Branching,
+    ItemBatch,
+    MultiwayTable,
+    finite_cuts,
+    midpoints,
+    select_rows,
+)
+from whytree._growth.cells import take_cells
 from whytree._growth.multiway.draft import Draft
-from whytree._growth.thresholds import finite_cuts, midpoints
 from whytree._model.limits import Limits
 from whytree._model.prefix import LEAF, OPEN, Prefix
 from whytree._model.sample import Sample
