@@ -26,7 +26,7 @@ def shapley_values(model: Model, matrix: Array) -> tuple[Array, Array]:
     cover, values, base = _figures(joined, start)
     is_mirrored = start is None and model.target.n_outputs == 2  # so one class tells both
     values = np.ascontiguousarray(values[:, int(is_mirrored) :])
-    routes, (n_points, points) = Routes(joined), _points(joined, np.count_nonzero(model.is_used))
+    routes, (n_points, points) = Routes(joined), _points(joined, int(model.is_used.sum()))
     n_columns, n_outputs = matrix.shape[1], len(base) - is_mirrored
     row_scratch = (joined.depth + 1) * points.shape[2] * (3 + values.shape[1])
     n_lanes = max(1, min(_MOST_LANES, _MOST_SCRATCH // row_scratch))

@@ -57,6 +57,7 @@ def add_shapley_values(Routes routes not None, cover, values, n_points, points, 
     walk.block = <const double*>memory.read(block, FLOAT64, n_columns * n_rows)
     walk.path = new_shapley_path(memory, routes.depth + 1, most_points, width, n_rows)
     walk.latest = <PathNode**>memory.empty(n_columns, sizeof(PathNode*))
+    cdef PathNode* node
     cdef int64_t work = 0
     with nogil:
         for column in range(n_columns):
@@ -65,7 +66,14 @@ def add_shapley_values(Routes routes not None, cover, values, n_points, points, 
             walk.n_points, walk.points = own_points[tree], all_points + tree * 2 * most_points
             walk.point_weights = walk.points + most_points
             walk.added = totals + tree * width % n_outputs * n_rows
-            walk_for_shapley(&walk, tree, &work)
+            node = walk.path
+            arrive_on_path(&walk, node, &routes.steps[tree])
+            while node:
+                if uses_avx2:
+                    move_on_path_by_avx2(&walk, &node)
+                else:
+                    move_on_path(&walk, &node)
+                count_work(&work, n_rows * walk.n_points * width)
 
 
 cdef PathNode* new_shapley_path(
@@ -89,19 +97,20 @@ cdef PathNode* new_shapley_path(
     return path
 
 
-cdef int walk_for_shapley(const ShapleyWalk* walk, intp tree, int64_t* work) except -1 nogil:
-    cdef PathNode* node = walk.path
-    arrive_on_path(walk, node, &walk.steps[tree])
-    while True:
-        if node.next_branch < node.step.n_children:
-            node += 1
-            descend_path(walk, node)
-            count_work(work, walk.n_rows * walk.n_points * walk.width)
-        elif node == walk.path:
-            return 0
-        else:
-            ascend_path(walk, node)
-            node -= 1
+cdef avx2_void move_on_path_by_avx2(const ShapleyWalk* walk, PathNode** node) noexcept nogil:
+    move_on_path(walk, node)
+
+
+cdef inline void move_on_path(const ShapleyWalk* walk, PathNode** node) noexcept nogil:
+    """One step of a walk in preorder. After the last, the node is NULL."""
+    if node[0].next_branch < node[0].step.n_children:
+        node[0] += 1
+        descend_path(walk, node[0])
+    elif node[0] == walk.path:
+        node[0] = NULL
+    else:
+        ascend_path(walk, node[0])
+        node[0] -= 1
 
 
 cdef inline void descend_path(const ShapleyWalk* walk, PathNode* node) noexcept nogil:

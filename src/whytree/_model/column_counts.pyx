@@ -89,13 +89,20 @@ cdef int count_rows_by_column(
     while block.first < n_rows:
         block.n_rows = min(n_rows - block.first, COUNTED_ROWS)
         for own in columns[:n_columns]:
-            count_block(&block, own)
+            if uses_avx2:
+                count_block_by_avx2(&block, own)
+            else:
+                count_block(&block, own)
         block.first += block.n_rows
         count_work(&work, block.n_rows * n_columns)
     return 0
 
 
-cdef void count_block(const CountedBlock* block, ColumnCounts* own) noexcept nogil:
+cdef avx2_void count_block_by_avx2(const CountedBlock* block, ColumnCounts* own) noexcept nogil:
+    count_block(block, own)
+
+
+cdef inline void count_block(const CountedBlock* block, ColumnCounts* own) noexcept nogil:
     cdef intp start = own.column * block.matrix.column_step
     if block.matrix.is_single:
         count_cells(block, <const float*>block.matrix.cells + start, own)
@@ -137,20 +144,28 @@ cdef inline void count_at_most(
     const encoded_t* values, intp n_rows, ColumnCounts* own
 ) noexcept nogil:
     """A pass for each bound, since those run as vector instructions and a search would not."""
-    cdef encoded_t bound
-    cdef intp at, row
-    cdef int32_t count = 0
+    cdef intp at
+    cdef double count = 0
     for at in range(own.n_bounds):
-        if at and own.bounds[at] == own.bounds[at - 1]:
-            own.counts[at] += count
-            continue
-        bound = <encoded_t>own.bounds[at]
-        if encoded_t is float and bound > own.bounds[at]:
-            bound = nextafterf(bound, -INFINITY)  # which the same values pass
-        count = 0
-        for row in range(n_rows):
-            count += values[row] <= bound
+        if at == 0 or own.bounds[at] != own.bounds[at - 1]:
+            count = count_up_to(values, n_rows, own.bounds[at])
         own.counts[at] += count
+
+
+cdef inline intp count_up_to(const encoded_t* values, intp n_rows, double bound) noexcept nogil:
+    """The counter is as wide as a value, so that the two fill the same lanes."""
+    cdef int32_t n_singles = 0
+    cdef int64_t n_doubles = 0
+    cdef encoded_t own_bound = <encoded_t>bound
+    cdef intp row
+    if encoded_t is float and own_bound > bound:
+        own_bound = nextafterf(own_bound, -INFINITY)  # which the same values pass
+    for row in range(n_rows):
+        if encoded_t is float:
+            n_singles += values[row] <= own_bound
+        else:
+            n_doubles += values[row] <= own_bound
+    return n_singles + n_doubles
 
 
 cdef inline void widen_extremes(

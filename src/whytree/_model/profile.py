@@ -73,7 +73,7 @@ def count_by(
     chosen, total = np.array(columns, np.int64), len(matrix) if weights is None else weights.sum()
     weights = None if weights is None else np.ascontiguousarray(weights, np.float64)
     counted = count_columns(matrix, weights, chosen, schema.n_categories, bounds)
-    rows, below = {}, {}
+    rows, below = dict[int, Array](), {}
     for at, own, ends, found in zip(columns, inner, bounds.tolist(), counted, strict=True):
         counts = np.array(found, np.int64 if weights is None else np.float64)
         if schema.n_categories[at]:

@@ -90,7 +90,7 @@ class MultiwayGrower:
             "by_ratio": options.by_ratio,
             "j48": options.j48,
             "n_classes": sample.n_classes,
-            "n_present_classes": np.count_nonzero(sums),
+            "n_present_classes": int(np.count_nonzero(sums)),
             "two_branches": options.two_branches,
             "every_branch": options.limits.min_leaf_size,
             "min_gain": options.limits.min_gain,
