@@ -36,7 +36,7 @@ def main() -> None:
     if unknown := set(sys.argv[1:]) - set(NAMES):
         sys.exit(f"There is no benchmark {', '.join(unknown)}. There are: {', '.join(NAMES)}.")
     warnings.simplefilter("ignore")
-    libraries = ", ".join(f"{name} {version(name)}" for name in ("scikit-learn", "pandas", "numba"))
+    libraries = ", ".join(f"{name} {version(name)}" for name in ("scikit-learn", "pandas", "numpy"))
     machine = f"{os.cpu_count()} cores, {platform.machine()}"
     print(f"{machine}, Python {platform.python_version()}, {libraries}")
     for name in sys.argv[1:] or NAMES:

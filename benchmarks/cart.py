@@ -61,7 +61,7 @@ def run() -> None:
     for name, X, y, criterion, weights, depths in cases():
         kind = "DecisionTree" + ("Regressor" if criterion.endswith("error") else "Classifier")
         ready = X if isinstance(X, np.ndarray) else one_hot(X)
-        getattr(whytree, kind)(criterion=criterion).fit(X[:99], y[:99])  # compiles
+        getattr(whytree, kind)(criterion=criterion).fit(X[:99], y[:99])  # imports
         for depth in depths:
             times, scores = [], []
             for library, data in ((whytree, X), (sklearn.tree, ready)):

@@ -48,9 +48,7 @@ def run() -> None:
                 local_cluster(n_workers, memory_limit="1.5GB") as cluster,
                 Client(cluster) as client,
             ):
-                whytree.dask.fit(
-                    learner, dd.from_pandas(test[:8000], 8), "y"
-                )  # imports and compiles
+                whytree.dask.fit(learner, dd.from_pandas(test[:8000], 8), "y")  # imports
                 workers = client.run(lambda dask_worker: dask_worker.id)
                 Path("/proc/self/clear_refs").write_text("5")  # resets the peak
                 start = time.perf_counter()

@@ -33,7 +33,7 @@ def slider_milliseconds(chromium: str, *data: Path) -> list[float]:
         try:
             page = driver.chromium.launch(executable_path=chromium).new_page()
             page.goto(re.search(r"http://[\d.:]+", server.stdout.readline().decode())[0])
-            page.wait_for_timeout(5000)  # in which the server loads its compiled code
+            page.wait_for_timeout(1000)  # in which the page draws its first tree
             return [page.evaluate(SLIDE, depth) for depth in [*range(1, 13)] * 3]
         finally:
             server.terminate()

@@ -7,11 +7,9 @@ from typing import NamedTuple
 import pytest
 
 from whytree._cli.main import main
-from whytree._runtime.jit import interpreter
 from whytree._wording.findings import Finding
 
 pytest.register_assert_rewrite("tests.support", "tests.browsing")
-interpreter.seconds_left = 0  # or the order of the tests would decide which of them run compiled
 os.environ["LANGUAGE"] = "en"  # which comes before the machine's locale, in subprocesses too
 os.environ.pop("WHYTREE_TRACEBACK", None)
 

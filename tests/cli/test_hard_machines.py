@@ -1,6 +1,5 @@
 """Full disks, capped memory, signals and missing streams."""
 
-import os
 import signal
 import subprocess
 import sys
@@ -58,28 +57,6 @@ def test_standard_input_is_read_under_a_cap_on_address_space():
     text = (EXAMPLES / "weather.csv").read_text()
     done = python(limited("RLIMIT_AS", 6 << 30) + MAIN, "fit", "-", input=text)
     assert done.returncode == 0, done.stderr
-
-
-LAY_OUT = """
-from whytree._model.layout import lay_out
-import numpy
-print(lay_out(numpy.array([-1, 0, 0, *[-1] * 200_000])).size[:3])  # enough to be compiled
-"""
-
-
-@pytest.mark.parametrize("ending", ["nbi", "nbc"])
-def test_a_damaged_cache_is_compiled_again_and_mended(tmp_path, ending):
-    environment = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path)}
-    python(LAY_OUT, env=environment)
-    (damaged,) = tmp_path.rglob(f"*.{ending}")
-    damaged.write_bytes(b"")
-    assert python(LAY_OUT, env=environment).stdout == "[3 1 1]\n"
-    assert damaged.stat().st_size
-
-
-def test_kernels_run_when_the_cache_has_no_room(tmp_path):
-    environment = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path)}
-    assert python(limited("RLIMIT_FSIZE", 100) + LAY_OUT, env=environment).stdout == "[3 1 1]\n"
 
 
 def test_a_tree_is_drawn_without_standard_error(tmp_path):

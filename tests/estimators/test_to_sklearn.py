@@ -131,7 +131,7 @@ def test_a_model_of_an_array_can_be_given_names():
 
 
 @pytest.mark.parametrize("learner", [DecisionTreeClassifier, whytree.BoostedTreesClassifier])
-def test_serving_one_row_loads_no_compiler_and_nothing_for_pictures_pages_or_sql(learner, tmp_path):
+def test_serving_one_row_loads_nothing_for_pictures_pages_or_sql(learner, tmp_path):
     X, y = random_table(0, 2000, times=False)
     whytree.save(model := learner().fit(X.iloc[:, :3], y), tmp_path / "m.json")
     row = {"real": 0.5, "tenths": None, "word": "a"}
@@ -140,5 +140,5 @@ def test_serving_one_row_loads_no_compiler_and_nothing_for_pictures_pages_or_sql
     said = subprocess.check_output([sys.executable, "-c", code, tmp_path / "m.json"], text=True)
     prediction, *modules = said.strip().split("|")
     assert [prediction] == model.predict(row).tolist()
-    heavy = {"numba", "matplotlib", "jinja2", "starlette", "uvicorn", "sqlglot", "sklearn.metrics"}
+    heavy = {"matplotlib", "jinja2", "starlette", "uvicorn", "sqlglot", "sklearn.metrics"}
     assert heavy.isdisjoint(modules)

@@ -30,7 +30,7 @@ _MISTAKE, _FAULT = 2, 1  # exit codes
 
 
 def main() -> None:
-    # Importing scikit-learn and Numba makes a great many lasting objects. Collecting less often,
+    # Importing scikit-learn and pandas makes a great many lasting objects. Collecting less often,
     # and not at all on the way out, saves a fifth of a short run.
     gc.set_threshold(200_000)
     atexit.register(gc.freeze)

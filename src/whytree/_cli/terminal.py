@@ -8,8 +8,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from typing import Any
 
-from whytree._runtime.jit import interpreter
-from whytree._runtime.progress import compiling_announced_by, progress_to, stages_shown_by
+from whytree._runtime.progress import progress_to, stages_shown_by
 from whytree._wording.findings import Finding, as_note
 from whytree._wording.formats import as_plain_data
 from whytree._wording.phrases import Translator
@@ -28,12 +27,10 @@ class Terminal:
         self._stack = ExitStack()
 
     def __enter__(self) -> "Terminal":
-        interpreter.expect_one_job()
         self._stack.enter_context(warnings.catch_warnings())
         warnings.simplefilter("ignore")  # other libraries' warnings speak to programmers
         warnings.simplefilter("always", Finding)
         warnings.showwarning = self._show_warning
-        self._stack.enter_context(compiling_announced_by(self._announce_compiling))
         self._stack.enter_context(stages_shown_by(self.working))
         return self
 
@@ -48,9 +45,6 @@ class Terminal:
         if all(message.args != each.args for each in self.findings):
             self.findings.append(message)
             print(as_note(message, self.say), file=sys.stderr)
-
-    def _announce_compiling(self) -> None:
-        print(self.say("Compiling for this machine; later runs skip this."), file=sys.stderr)
 
     @contextmanager
     def working(self, task: str) -> Iterator[None]:

@@ -188,6 +188,6 @@ def _summary(runs: pd.DataFrame) -> dict[str, float]:
         "validation_std": runs["validation"].std(ddof=0),
         "leaves": runs["leaves"].mean(),
         "depth": runs["depth"].mean(),
-        "seconds": runs["seconds"].median(),  # the first fit may include compiling
+        "seconds": runs["seconds"].median(),  # the first fit may include imports
         "skill": runs["skill"].mean(),
     }

@@ -1,6 +1,5 @@
 """The playground's page, and the one question that it asks its server."""
 
-from itertools import product
 from typing import Any
 
 from whytree._pages.server import Action, Site
@@ -8,7 +7,6 @@ from whytree._pages.templates import render_page
 from whytree._playground.answer import answer
 from whytree._playground.question import MAX_DEPTH, Question
 from whytree._playground.scenes import Maker
-from whytree._runtime.jit import interpreter
 from whytree._wording.findings import WhytreeError
 from whytree._wording.phrases import Translator
 
@@ -23,13 +21,7 @@ def playground_site(scenes: dict[str, tuple[str, Maker]], command: str, say: Tra
             )
         return answer(question, scenes[question.scene][1](question.noise), say)
 
-    def try_each_learner() -> None:
-        algorithms: Any = "cart", "id3", "c45"
-        for scene, algorithm in product(["moons", "weather", "curve"], algorithms):
-            respond(Question(scene, algorithm=algorithm, pruning=0.1))
-
-    respond(Question(next(iter(scenes))))  # so that a large table compiles before the page opens
-    interpreter.compile_meanwhile(try_each_learner)
+    respond(Question(next(iter(scenes))))  # so that a table is refused before the page opens
     titles = [(key, title) for key, (title, _) in scenes.items()]
     page = render_page("playground.html", say, scenes=titles, max_depth=MAX_DEPTH, command=command)
     return Site(page, ("plot.js", "playground.js"), {"/tree": Action(Question, respond)}, say)

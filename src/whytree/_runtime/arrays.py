@@ -1,6 +1,6 @@
-"""Names for arrays, and the one boundary at which they are normalised for kernels."""
+"""Names for arrays, and views of them that cannot be changed."""
 
-from typing import Any, Literal, TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,8 +9,7 @@ Array: TypeAlias = NDArray[Any]
 Record: TypeAlias = Any  # one element of a structured array
 
 
-def read_only(array: Array, order: Literal["C", "K"] = "C") -> Array:
-    """A read-only view, so that writable and read-only input share one compiled signature."""
-    view = np.asarray(array, order=order).view()
+def read_only(array: Array) -> Array:
+    view = np.ascontiguousarray(array).view()
     view.setflags(write=False)
     return view

@@ -1,10 +1,8 @@
 """Lets long work tell the user how far it has come, with no argument passed along."""
 
-import sys
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from contextvars import ContextVar
-from typing import Any
 
 Listener = Callable[[float], None]
 
@@ -30,29 +28,6 @@ def progress_to(listener: Listener | None) -> Iterator[None]:
         yield
     finally:
         _listener.reset(token)
-
-
-def _tell_a_person() -> None:
-    if sys.stderr is not None and (sys.stderr.isatty() or "ipykernel" in sys.modules):
-        print("whytree is compiling for this machine; later runs skip this.", file=sys.stderr)
-
-
-_announcers: list[Callable[[], Any] | None] = [_tell_a_person]  # the last speaks, and only once
-
-
-def report_compiling() -> None:
-    announce, _announcers[-1] = _announcers[-1], None
-    if announce:
-        announce()
-
-
-@contextmanager
-def compiling_announced_by(announce: Callable[[], Any]) -> Iterator[None]:
-    _announcers.append(announce)
-    try:
-        yield
-    finally:
-        _announcers.pop()
 
 
 ShowStage = Callable[[str], AbstractContextManager[None]]

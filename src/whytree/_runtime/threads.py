@@ -1,7 +1,7 @@
 """Threads for kernels that release the GIL.
 
-The pool lives for one call. Numba's own `prange` is avoided: depending on its threading layer,
-it kills forked children or aborts under a threaded grid search.
+The pool lives for one call. OpenMP is avoided, as it can hang forked children, and stalls on
+busy cores.
 """
 
 from collections import deque

@@ -13,7 +13,7 @@ from whytree._workbench.workbench import Workbench
 
 def workbench_site(workbench: Workbench, command: str) -> Site:
     """`command` starts it again."""
-    answer(Question(), workbench)  # so that the page does not wait for compiling
+    answer(Question(), workbench)  # so that the page does not wait for the first figures
     page = render_page(
         "workbench.html",
         workbench.say,
