@@ -20,7 +20,7 @@ from benchmarks.measure import (
 )
 
 
-class Review(NamedTuple):
+class Case(NamedTuple):
     name: str
     X: Any
     y: Any
@@ -29,31 +29,31 @@ class Review(NamedTuple):
     depths: tuple[int | None, ...] = (8, None)
 
 
-def cases() -> Iterator[Review]:
+def cases() -> Iterator[Case]:
     rng = np.random.default_rng(0)
     X, y = classes(200_000)
     X_numbers, numbers = make_friedman1(200_000, 20, noise=1, random_state=0)
     X_numbers = X_numbers.astype(np.float32)
-    yield Review("two classes", X, y, depths=(1, 8, None))
-    yield Review("float64", X.astype(np.float64), y)
-    yield Review("seven classes", *classes(200_000, n_classes=7))
-    yield Review("regression", X_numbers, numbers, "squared_error", depths=(1, 8, None))
-    yield Review("entropy", X, y, "entropy")
-    yield Review("weights", X, y, weights=rng.uniform(0.5, 2, len(y)))
-    yield Review("10% blanks", np.where(rng.random(X.shape) < 0.1, np.nan, X), y)
-    yield Review("8 distinct values", np.clip(np.floor(X + 4), 0, 7), y)
-    yield Review(
+    yield Case("two classes", X, y, depths=(1, 8, None))
+    yield Case("float64", X.astype(np.float64), y)
+    yield Case("seven classes", *classes(200_000, n_classes=7))
+    yield Case("regression", X_numbers, numbers, "squared_error", depths=(1, 8, None))
+    yield Case("entropy", X, y, "entropy")
+    yield Case("weights", X, y, weights=rng.uniform(0.5, 2, len(y)))
+    yield Case("10% blanks", np.where(rng.random(X.shape) < 0.1, np.nan, X), y)
+    yield Case("8 distinct values", np.clip(np.floor(X + 4), 0, 7), y)
+    yield Case(
         "absolute error, 20,000 rows", X_numbers[:20_000], numbers[:20_000], "absolute_error"
     )
-    yield Review("small, 1,000 x 20", *classes(1_000), depths=(1, 8, None))
-    yield Review("wide, 2,000 x 2,000", *classes(2_000, 2_000))
-    yield Review("large, 2,000,000 x 20", *classes(2_000_000), depths=(8,))
-    yield Review("digits, 1,797 x 64", *load_digits(return_X_y=True), depths=(None,))
+    yield Case("small, 1,000 x 20", *classes(1_000), depths=(1, 8, None))
+    yield Case("wide, 2,000 x 2,000", *classes(2_000, 2_000))
+    yield Case("large, 2,000,000 x 20", *classes(2_000_000), depths=(8,))
+    yield Case("digits, 1,797 x 64", *load_digits(return_X_y=True), depths=(None,))
     for name, facts in shared_facts().items():
         if name in ("diabetes", "credit_g", "adult"):
             X, y = shared_table(facts)
             depths = (8, None) if name == "adult" else (None,)
-            yield Review(f"{name}, {len(X):,} x {X.shape[1]}, raw", X, y, depths=depths)
+            yield Case(f"{name}, {len(X):,} x {X.shape[1]}, raw", X, y, depths=depths)
 
 
 def run() -> None:

@@ -169,6 +169,7 @@ def assert_same_trees(one, other):
     for ours, theirs in zip(one._model.all_trees, other._model.all_trees, strict=True):
         for field in dataclasses.fields(ours):
             found, expected = getattr(ours, field.name), getattr(theirs, field.name)
+            found, expected = np.asarray(found), np.asarray(expected)  # which may be None
             assert found.dtype == expected.dtype
             if found.dtype == float and field.name != "threshold":
                 np.testing.assert_allclose(found, expected, 1e-9, 1e-12, err_msg=field.name)

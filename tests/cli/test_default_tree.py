@@ -91,7 +91,8 @@ def test_a_flag_that_prints_more_or_repeats_a_default_changes_nothing(
     X, y = plain_table(0, n_rows, n_classes)
     X.assign(y=y).to_csv("table.csv", index=False)
     cli("fit", "table.csv", "--save", "plain.json")
-    flags = "--steps --folds 5 --rule one_se --seed 0 --test-size 0.25 --task auto --json"
+    flags = "--steps --folds 5 --rule one_se --seed 0 --task auto --json"
+    flags += " --validate cv" if n_rows < 500 else " --validate holdout --test-size 0.25"
     flags += " --prune cv --max-leaves 40" if n_rows > 100 and n_classes < 3 else ""
     cli("fit", "table.csv", *flags.split(), "--save", "flagged.json")
     assert (tmp_path / "flagged.json").read_bytes() == (tmp_path / "plain.json").read_bytes()

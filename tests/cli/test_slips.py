@@ -38,7 +38,7 @@ def test_a_mistyped_target_is_named_and_the_tree_is_useful(cli, n_classes, slip,
 
 def test_a_value_that_is_said_to_be_true_stays_and_the_scores_are_the_real_ones(cli):
     X, y = plain_table(0, 600, 0)
-    row = int(np.argmin(hold_out(y, 0.25, Number, 0)))  # one that grows the tree
+    row = int(hold_out(y, 0.25, Number, 0).train[0])  # one that grows the tree
     y[row] = 99_999_999
     kept = fit(cli, X, y, "--keep-rows", row + 2)
     assert kept["train_rows"] + kept["test_rows"] == 600 and "slip" not in str(kept["notices"])

@@ -14,6 +14,7 @@ from tests.support import EXAMPLES, LEARNERS, column, fitted_on_random, need, ra
 from whytree import DecisionTreeClassifier, DecisionTreeRegressor, report
 from whytree._evaluation.permutation import permutation_importances
 from whytree._evaluation.stability import top_split_stability
+from whytree._model.rows import Rows
 from whytree._report.review import Review
 from whytree._report.size_chart import _search_over_sizes
 from whytree._wording.phrases import Translator
@@ -203,7 +204,7 @@ def test_the_size_chart_goes_past_a_limit_on_the_leaves():
     X, y = random_table(0, 400)
     limited = DecisionTreeClassifier(max_leaf_nodes=4)
     for model in limited.fit(X, y), whytree.TunedTreeCV(limited, rule="best").fit(X, y):
-        review = Review(model, X, y, None, None, None, Translator("en"))
+        review = Review(model, Rows(X, y), None, None, Translator("en"))
         assert _search_over_sizes(review).cv_results_["n_leaves"].max() > 40
 
 

@@ -40,7 +40,8 @@ def test_merged_conditions_route_rows_as_the_kernels_do(learner, seed):
 def test_the_figures_are_those_of_the_real_rows(learner):
     n_classes = 0 if learner == "regressor" else 3
     (X, y), (X_test, y_test) = (random_table(seed, 300, n_classes) for seed in (0, 9))
-    model = LEARNERS[learner](max_depth=3).fit(X, y, np.linspace(1, 5, 300))
+    preference = {"class_weight": {"no": 3}} if n_classes else {"shrinkage": 30}
+    model = LEARNERS[learner](max_depth=3, **preference).fit(X, y)
     table = rules(model, X_test, y_test, "no" if n_classes else None)
     for prefix, rows, target in ("", X, y), ("test_", X_test, y_test):
         groups = (target == "no" if n_classes else target).groupby(model.apply(rows))

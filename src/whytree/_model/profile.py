@@ -80,6 +80,6 @@ def count_by(
             rows[at], below[at] = counts, dict.fromkeys(ends, 0.0)
             continue
         rows[at] = np.diff([0, 0, *counts[: len(own)], counts[-1], total])
-        rows[at] *= rows[at] > 1e-12 * total  # what rounding leaves of an empty bin
+        rows[at][rows[at] < 1e-12 * total] = 0  # what rounding leaves of an empty bin
         below[at] = dict(zip(ends, counts.tolist(), strict=True))
     return rows, below
