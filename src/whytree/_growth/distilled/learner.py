@@ -125,7 +125,7 @@ class Distilled(Cart):
             centred = sample.y - np.average(sample.y, weights=sample.weights)
             moments, weight = _means(tree, leaves, np.c_[centred, centred**2], sample.weights)
             impurity = (moments[:, 1] - moments[:, 0] ** 2).clip(0)
-        model = replace(model, tree=replace(tree, weight=weight[:, 0], impurity=impurity))
+        model = replace(model, tree=replace(tree, weight=weight[:, 0].copy(), impurity=impurity))
         if self.teacher is None or (cut_off := self.transfer_set(sample).cut_off) is None:
             return model
         return model.with_cut_off(cut_off)
