@@ -28,6 +28,7 @@ NAMES = [
     "explaining",
     "reading",
     "pages",
+    "reporting",
     "editing",
     "production",
 ]

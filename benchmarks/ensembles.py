@@ -36,12 +36,13 @@ def run() -> None:
         "whytree": whytree.RandomForestClassifier(**_SETTINGS),
         "whytree, `max_bins=255`": whytree.RandomForestClassifier(max_bins=255, **_SETTINGS),
     }
-    _race("forest", 50_000, forests)
+    _race("forest", (50_000, 20), forests)
     boosters = {
         "LightGBM": lightgbm.LGBMClassifier(verbose=-1, **_SETTINGS),
         "whytree": whytree.BoostedTreesClassifier(**_SETTINGS),
     }
-    _race("boosting", 200_000, boosters)
+    for shape in (45_000, 24), (1_000_000, 20):
+        _race("boosting", shape, boosters)
     one_tree = {"n_estimators": 1, "learning_rate": 1, "num_leaves": 256, "min_child_samples": 1}
     trees = {
         "LightGBM": lightgbm.LGBMClassifier(max_depth=8, verbose=-1, **one_tree, **_SETTINGS),
@@ -49,13 +50,14 @@ def run() -> None:
             max_depth=8, max_bins=255, **_SETTINGS
         ),
     }
-    _race("one tree of depth 8", 2_000_000, trees)
+    _race("one tree of depth 8", (2_000_000, 20), trees)
     _quality(lightgbm)
 
 
-def _race(title: str, n_rows: int, learners: dict[str, Any]) -> None:
+def _race(title: str, shape: tuple[int, int], learners: dict[str, Any]) -> None:
     """The learners take turns, so that a slow minute of the machine is slow for all."""
-    X, y = classes(n_rows + 50_000)
+    n_rows, n_columns = shape
+    X, y = classes(n_rows + 50_000, n_columns)
     X, X_test, y, y_test = X[:n_rows], X[n_rows:], y[:n_rows], y[n_rows:]
     for learner in learners.values():
         learner.fit(X[:2000], y[:2000]).predict(X[:2000])
@@ -64,7 +66,13 @@ def _race(title: str, n_rows: int, learners: dict[str, Any]) -> None:
         for _ in range(_N_ROUNDS)
     ]
     times = np.min(rounds, axis=0)
-    heading(f"{title}, {n_rows:,} rows", "fit s", "times faster", "predict 50,000: s", "held-out %")
+    heading(
+        f"{title}, {n_rows:,} x {n_columns}",
+        "fit s",
+        "times faster",
+        "predict 50,000: s",
+        "held-out %",
+    )
     for (name, learner), elapsed in zip(learners.items(), times, strict=True):
         predicting = seconds(partial(learner.predict, X_test))
         row(
