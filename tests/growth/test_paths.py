@@ -3,6 +3,8 @@
 `test_cart.py` holds the default path against brute force.
 """
 
+import pickle
+
 import numpy as np
 import pytest
 from sklearn.base import clone
@@ -116,9 +118,10 @@ def test_a_binned_tree_is_the_same_with_shared_pieces(monkeypatch):
 def test_plain_loops_give_the_bits_of_vector_ones(model, n_classes):
     X, y = random_table(0, 2000, n_classes)
     weights = np.random.default_rng(0).lognormal(size=2000)
-    expected = clone(model).fit(X, y, weights)._outputs(X)
+    expected = clone(model).fit(X, y, weights)._model.all_trees
     try:
         assert not allow_avx2(False)
-        assert np.array_equal(clone(model).fit(X, y, weights)._outputs(X), expected)
+        found = clone(model).fit(X, y, weights)._model.all_trees
     finally:
         allow_avx2(True)
+    assert pickle.dumps(found) == pickle.dumps(expected)

@@ -126,7 +126,7 @@ cdef bint mend_order(
 cdef int64_t* sort_by_whole_keys(
     const int64_t* keys, intp n_rows, int64_t* cells, int64_t* spare
 ) noexcept nogil:
-    """For values that share their leading bits, as beside an outlier. The lowest part goes first."""
+    """For values that share their leading bits, as beside an outlier. Low bits go first."""
     cdef int64_t mask = (1 << KEY_PART_BITS) - 1
     cdef uint64_t key
     cdef intp at, part

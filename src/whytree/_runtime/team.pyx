@@ -129,7 +129,9 @@ cdef class Team:
 
     cdef int _raise_error(self) except -1 with gil:
         self._close()
-        raise self.error
+        if self.error is not None:  # else it was the caller's own, and has been raised
+            raise self.error
+        return 0
 
     def _help(self, intp member):
         try:

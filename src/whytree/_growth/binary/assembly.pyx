@@ -11,7 +11,7 @@ cdef struct GivenSplit:
     bint saw_blank
 
 
-# Where the values on either side of a cut are: in the rows of a matrix, or else at the ends of bins.
+# Where the values on either side of a cut are: in the rows of a matrix, or at the ends of bins.
 cdef struct CutValues:
     EncodedRows matrix
     BinLayout layout

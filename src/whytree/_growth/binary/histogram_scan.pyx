@@ -20,8 +20,9 @@ cdef void describe_lines(
         weight += line[WEIGHT]
         amount += line[SLOTS]
         squares += line[SQUARES]
-        for slot in range(scan.n_slots if scan.n_slots > 1 else 0):
-            scan.sums[slot] += line[SLOTS + slot]
+        if scan.n_slots > 1:
+            for slot in range(scan.n_slots):
+                scan.sums[slot] += line[SLOTS + slot]
     node.stop = node.start + <int32_t>n_rows
     node.weight, node.leader, node.tie = weight, NO_GAIN, 4 * NOISE
     node.mean, node.impurity = centre, 0
@@ -180,6 +181,10 @@ cdef inline BestCut cut_bins_by_excess(
         n_left += line[ROWS]
         left_weight += line[WEIGHT]
         amount += line[SLOTS]
+        if n_left < fewest:
+            continue
+        if n_left > most:
+            break
         excess = amount - drift * left_weight
         if criterion == ERRORS:
             lead = tilt * left_weight + 2 * excess  # of the second class, on the left
@@ -189,7 +194,6 @@ cdef inline BestCut cut_bins_by_excess(
             has_chance = scale * excess * excess > bar * left_weight * (weight - left_weight)
         if (
             has_chance
-            and fewest <= n_left <= most
             and left_weight > 0
             and is_allowed(excess, left_weight, node, settings, direction)
         ):

@@ -92,6 +92,21 @@ cdef LevelView borrow_level(level, intp n_classes, Memory memory) except *:
     return own
 
 
+def size_range(values):
+    """The least size above 0 among these floats, or else 0, and the greatest."""
+    cdef Memory memory = Memory()
+    cdef intp at, count = len(values)
+    values = np.asarray(values, np.float64)
+    if not (values.flags.c_contiguous and values.flags.aligned):
+        values = values.copy()
+    cdef const uint64_t* bits = <const uint64_t*>memory.read(values, FLOAT64, count)
+    cdef uint64_t size, most = 0, below_least = ~most
+    for at in range(count):  # sizes are in the order of their bits, and 0 - 1 wraps round
+        size = bits[at] & <uint64_t>MAGNITUDE
+        below_least, most = min(below_least, size - 1), max(most, size)
+    return float_of(below_least + 1), float_of(most)
+
+
 def describe_level(level, intp n_classes, settings):
     """Fill in nodes whose rows were summed elsewhere.
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from whytree._engine import ENTROPY, TIE, VARIANCE
+from whytree._engine import ENTROPY, TIE, VARIANCE, size_range
 from whytree._growth.binary.records import Settings
 from whytree._model.limits import Limits
 from whytree._model.sample import Sample
@@ -56,10 +56,9 @@ class Extent(NamedTuple):
 
     @classmethod
     def of(cls, weights: Array, target: Array, n_classes: int) -> "Extent":
-        heaviest = weights.max()
-        lightest = weights.min() or (weights + (weights == 0) * heaviest).min()
-        largest = 1.0 if n_classes else abs(target).max()
-        return cls(*map(float, (heaviest, lightest, weights.sum(), largest)))
+        lightest, heaviest = size_range(weights)
+        largest = 1.0 if n_classes else size_range(target)[1]
+        return cls(heaviest, lightest, float(weights.sum()), largest)
 
 
 def scale(sample: Sample, options: GrowthOptions) -> Scaled:

@@ -5,6 +5,7 @@
 
 cdef enum:
     MOST_PIECES = 16
+    CACHED_FLOATS = 1 << 15  # a wider histogram is written in blocks of columns
 
 
 cdef inline intp count_pieces(int64_t n_cells, int64_t n_floats) noexcept nogil:
@@ -21,6 +22,7 @@ cdef struct Summing:
     intp n_pieces, n_shares
     double* pieces  # a histogram for each but the first
     intp n_floats
+    double* rest  # a histogram from which it is then taken away, or NULL
 
 
 @cython.final
@@ -57,7 +59,7 @@ cdef class Adder:
         cdef intp n_pieces = self.count_pieces(stop - start)
         require(0 <= start <= stop <= self.n_places, "places within its rows")
         with nogil:
-            self.write(start, stop, centre, self.layout.n_columns, n_pieces, floats)
+            self.write(start, stop, centre, self.layout.n_columns, n_pieces, floats, NULL)
 
     cdef inline intp count_pieces(self, intp n_rows) noexcept nogil:
         return count_pieces(<int64_t>n_rows * self.layout.n_columns, self.summing.n_floats)
@@ -66,16 +68,23 @@ cdef class Adder:
         return self.team.size if n_cells >= self.shared_cells else 1
 
     cdef int write(
-        self, intp start, intp stop, double centre, intp n_columns, intp n_pieces, double* histogram
+        self,
+        intp start,
+        intp stop,
+        double centre,
+        intp n_columns,
+        intp n_pieces,
+        double* histogram,
+        double* rest,
     ) except -1 nogil:
-        """The lines of the first `n_columns`."""
+        """Write the lines of the first `n_columns`, and subtract them from any `rest`."""
         cdef Summing summing = self.summing
         cdef intp n_floats = self.layout.starts[n_columns] * summing.whole.width
         cdef intp n_shares = self.count_shares(<int64_t>(stop - start) * n_columns + n_floats)
         summing.whole.rows, summing.whole.n_rows = self.order + start, stop - start
         summing.whole.centre, summing.whole.stop_column = centre, n_columns
-        summing.whole.histogram = histogram
-        summing.n_pieces, summing.n_shares = n_pieces, min(n_shares, n_columns)
+        summing.whole.histogram, summing.rest, summing.n_pieces = histogram, rest, n_pieces
+        summing.n_shares = min(n_shares * (1 + n_floats // (n_shares * CACHED_FLOATS)), n_columns)
         if n_shares == 1 or n_pieces < min(4 * n_shares, <intp>MOST_PIECES):
             return self.team.run(sum_columns, &summing, summing.n_shares)
         self.team.run(sum_piece, &summing, n_pieces)
@@ -89,9 +98,7 @@ cdef inline Addition share_of_columns(const Summing* summing, intp share) noexce
     return own
 
 
-cdef void write_piece(
-    Addition own, intp piece, intp n_pieces, double* histogram
-) noexcept nogil:
+cdef void write_piece(Addition own, intp piece, intp n_pieces, double* histogram) noexcept nogil:
     cdef intp first = own.starts[own.first_column] * own.width
     cdef intp start = share_start(own.n_rows, piece, n_pieces)
     clear_floats(histogram + first, own.starts[own.stop_column] * own.width - first)
@@ -100,10 +107,12 @@ cdef void write_piece(
     add_rows(&own)
 
 
-cdef void merge_piece(const Addition* own, const double* piece) noexcept nogil:
+cdef void add_columns(
+    const Addition* own, double* histogram, double sign, const double* part
+) noexcept nogil:
     cdef intp first = own.starts[own.first_column] * own.width
     cdef intp count = own.starts[own.stop_column] * own.width - first
-    combine(own.histogram + first, own.histogram + first, 1, piece + first, count)
+    combine(histogram + first, histogram + first, sign, part + first, count)
 
 
 cdef int sum_columns(void* context, intp share, intp _member) except -1 nogil:
@@ -113,7 +122,9 @@ cdef int sum_columns(void* context, intp share, intp _member) except -1 nogil:
     write_piece(own, 0, summing.n_pieces, own.histogram)
     for piece in range(1, summing.n_pieces):
         write_piece(own, piece, summing.n_pieces, summing.pieces)
-        merge_piece(&own, summing.pieces)
+        add_columns(&own, own.histogram, 1, summing.pieces)
+    if summing.rest:
+        add_columns(&own, summing.rest, -1, own.histogram)
     return 0
 
 
@@ -131,5 +142,7 @@ cdef int merge_pieces(void* context, intp share, intp _member) except -1 nogil:
     cdef Addition own = share_of_columns(summing, share)
     cdef intp later
     for later in range(summing.n_pieces - 1):
-        merge_piece(&own, summing.pieces + later * summing.n_floats)
+        add_columns(&own, own.histogram, 1, summing.pieces + later * summing.n_floats)
+    if summing.rest:
+        add_columns(&own, summing.rest, -1, own.histogram)
     return 0

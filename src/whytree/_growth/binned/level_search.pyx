@@ -50,7 +50,9 @@ cdef class LevelSearch:
         cdef intp at, n_chosen = len(indices), size = self.scan.layout.n_lines * self.scan.width
         cdef const int64_t* chosen = <const int64_t*>memory.read(indices, INT64, n_chosen)
         cdef const double* histogram = NULL
+        cdef const double* sums
         cdef Node* node
+        cdef intp column
         if len(histograms):
             histogram = <const double*>memory.read(histograms, FLOAT64, n_chosen * size)
         for at in range(n_chosen):
@@ -61,9 +63,10 @@ cdef class LevelSearch:
         self.found.n_listed = 0
         with nogil:
             for at in range(n_chosen):
-                node = &own.nodes[chosen[at]]
-                memcpy(self.scan.sums, own.values + chosen[at] * own.n_values, 8 * self.scan.n_slots)
-                adopt_split(&self.found, node, chosen[at], &self.scan, self._search(node, histogram))
+                node, sums = &own.nodes[chosen[at]], own.values + chosen[at] * own.n_values
+                memcpy(self.scan.sums, sums, self.scan.n_slots * sizeof(double))
+                column = self._search(node, histogram)
+                adopt_split(&self.found, node, chosen[at], &self.scan, column)
                 if histogram:
                     histogram += size
         listed = np.empty((self.found.n_listed, 3), np.int32)

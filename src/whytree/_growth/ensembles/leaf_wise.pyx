@@ -26,19 +26,18 @@ cdef inline void release_histogram(HistogramPool* pool, intp holder) noexcept no
     pool.n_unused += 1
 
 
-# A leaf's histogram, for threads to work on by columns.
+# A leaf's histogram, for threads to search by columns.
 cdef struct LeafColumns:
     Scan* scans  # by share
     double* histogram
     const intp* columns
     intp n_columns, n_shares
-    const Node* node  # to be searched
-    const double* part  # to be taken away
+    const Node* node
 
 
 @cython.final
 cdef class LeafWise:
-    """Grows any number of trees of the steps in the `adder`'s pairs. Both helpers share an order."""
+    """Grows any number of trees of the steps in the `adder`'s pairs. `mover` has its order."""
 
     cdef Memory memory
     cdef Adder adder
@@ -132,7 +131,7 @@ cdef class LeafWise:
         return True
 
     def settle(self, leaf_value):
-        """Hold the tree to its constraints. `leaf_value`, if any, has a step for a leaf's places."""
+        """Hold the tree to its constraints. Any `leaf_value` gives the step for a leaf's places."""
         cdef Draft* draft = &self.grown.draft
         cdef intp index
         cdef double step
@@ -218,7 +217,7 @@ cdef class LeafWise:
             inherit_bounds(node, parent, self.scans.directions[parent.feature])
         node.leader = least
         cdef LeafColumns leaf = LeafColumns(
-            self.scans, histogram, self.columns, self.n_columns, n_shares, node, NULL
+            self.scans, histogram, self.columns, self.n_columns, n_shares, node
         )
         self.adder.team.run(scan_leaf, &leaf, n_shares)
         for share in range(n_shares):
@@ -247,23 +246,21 @@ cdef class LeafWise:
         cdef intp slot = pool.unused[pool.n_unused]
         pool.held_by[holder], pool.summed[slot] = slot, 0
         cdef double* histogram = histogram_of(pool, holder)
-        self.adder.write(node.start, node.stop, 0, n_columns, n_pieces, histogram)
+        cdef double* rest = NULL
+        cdef intp parent = node.parent - self.root
+        if holder and pool.held_by[parent] >= 0:
+            rest = histogram_of(pool, parent)
+        self.adder.write(node.start, node.stop, 0, n_columns, n_pieces, histogram, rest)
         for line in range(count_lines(&self.adder.layout, 0)):
             pool.summed[slot] += histogram[NARROW * line + WEIGHT]
-
-        cdef intp parent = node.parent - self.root
-        if not holder or pool.held_by[parent] < 0:
+        if not rest:
             return 0
-        cdef double rest = nodes[node.parent].weight - pool.summed[slot]
-        if not rest > LEAST_REST * pool.summed[pool.held_by[parent]]:  # rounding would swamp it
+        cdef double least = LEAST_REST * pool.summed[pool.held_by[parent]]
+        if nodes[node.parent].weight - pool.summed[slot] > least:
+            pool.held_by[sibling - self.root], pool.held_by[parent] = pool.held_by[parent], -1
+        else:  # rounding has swamped it
             release_histogram(pool, parent)
-            return 0
-        cdef intp n_shares = min(self.n_shares, n_columns)
-        cdef LeafColumns leaf = LeafColumns(
-            self.scans, histogram_of(pool, parent), NULL, n_columns, n_shares, NULL, histogram
-        )
-        pool.held_by[sibling - self.root], pool.held_by[parent] = pool.held_by[parent], -1
-        return self.adder.team.run(subtract_leaf, &leaf, n_shares)
+        return 0
 
 
 cdef int scan_leaf(void* context, intp share, intp _member) except -1 nogil:
@@ -272,13 +269,4 @@ cdef int scan_leaf(void* context, intp share, intp _member) except -1 nogil:
     cdef intp first = share_start(leaf.n_columns, share, leaf.n_shares)
     cdef intp stop = share_start(leaf.n_columns, share + 1, leaf.n_shares)
     scan_histogram(&leaf.scans[share], &node, leaf.histogram, 0, leaf.columns + first, stop - first)
-    return 0
-
-
-cdef int subtract_leaf(void* context, intp share, intp _member) except -1 nogil:
-    cdef const LeafColumns* leaf = <LeafColumns*>context
-    cdef const int64_t* starts = leaf.scans.layout.starts
-    cdef intp first = NARROW * starts[share_start(leaf.n_columns, share, leaf.n_shares)]
-    cdef intp stop = NARROW * starts[share_start(leaf.n_columns, share + 1, leaf.n_shares)]
-    combine(leaf.histogram + first, leaf.histogram + first, -1, leaf.part + first, stop - first)
     return 0

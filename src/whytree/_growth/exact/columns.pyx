@@ -48,6 +48,7 @@ cdef class Columns:
         cdef const int64_t* n_categories = <const int64_t*>memory.read(
             schema.n_categories, INT64, n_columns
         )
+        cdef int other_form = KEPT if keeps else RANKED
         cdef int64_t* starts = <int64_t*>memory.zeros(n_columns + 1, sizeof(int64_t))
         self.memory, self.cells = memory, cells if keeps else np.empty((0, n_rows), np.int64)
         own.forms = <Form*>memory.empty(n_columns, sizeof(Form))
@@ -57,7 +58,7 @@ cdef class Columns:
                 own.forms[column] = Form(CODED, own.n_coded, counts[column])
                 own.n_coded += 1
             else:
-                own.forms[column] = Form(KEPT if keeps else RANKED, column - own.n_coded, BLANK_RANK)
+                own.forms[column] = Form(other_form, column - own.n_coded, BLANK_RANK)
         require(n_rows and n_columns and own.n_coded + n_many == n_columns, "rows of every column")
         own.n_rows, own.n_kept = n_rows, len(self.cells)
         own.layout = BinLayout(
@@ -70,10 +71,10 @@ cdef class Columns:
         own.ranks = <uint32_t*>memory.empty(n_rows, (n_many - own.n_kept) * sizeof(uint32_t))
 
         cdef Memory lent = Memory()
-        cdef const uint8_t* by_column = <const uint8_t*>lent.read(codes, UINT8, own.n_coded * n_rows)
+        cdef const uint8_t* coded = <const uint8_t*>lent.read(codes, UINT8, own.n_coded * n_rows)
         cdef const int64_t* ordered = <const int64_t*>lent.read(cells, INT64, n_many * n_rows)
         with nogil:
-            transpose_bytes(by_column, own.n_coded, n_rows, own.codes)
+            transpose_bytes(coded, own.n_coded, n_rows, own.codes)
             for column in range(n_columns):
                 if own.forms[column].form == RANKED:
                     rank_rows(own, &own.forms[column], ordered + own.forms[column].home * n_rows)

@@ -1,4 +1,6 @@
-# The loop that grows an exact tree. Threads share the columns of large nodes, and then take subtrees.
+# The loop that grows an exact tree.
+#
+# Threads share the columns of large nodes, and then take subtrees.
 
 # A thread's scratch space, and the subtrees that it grows.
 cdef struct ExactShare:
@@ -28,7 +30,7 @@ cdef class ExactGrower:
     cdef intp n_shares
     cdef intp quota  # of rows that a thread takes on in one call
     cdef intp shared_node
-    # The roots of the subtrees as `size << 32 | node`, the largest last, and how many are not taken.
+    # The roots of the subtrees as `size << 32 | node`, the largest last, and how many are left.
     cdef int64_t* roots
     cdef int64_t n_roots
 
@@ -138,7 +140,7 @@ cdef class ExactGrower:
         self._enqueue(&self.grown.draft, index)
 
     def advance(self, intp quota):
-        """Work on about `quota` rows a thread. Returns the share that is done, or None at the end."""
+        """Work on about `quota` rows a thread. Returns the share done, or None at the end."""
         cdef Draft* draft = &self.grown.draft
         # Under a budget of leaves, which node is next depends on all others.
         cdef bint has_subtrees = self.n_shares > 1 and self.work.most_splits == INFINITY

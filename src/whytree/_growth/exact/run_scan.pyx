@@ -10,7 +10,7 @@ cdef void scan_runs(
     bint is_drawn,
     const Rows* rows,
 ) noexcept nogil:
-    """Write the column's best subset, or that of the first `n_given` cells, or one that is drawn."""
+    """Write the column's best subset, or that of the first `n_given` cells, or a drawn one."""
     cdef Choice* best = &scan.choices[column]
     cdef uint32_t* ranks = scan.filled + scan.layout.starts[column]
     cdef uint8_t* sides = scan.sides + scan.layout.starts[column]

@@ -130,7 +130,7 @@ cdef class TwoLevels:
         cdef double* cost = <double*>memory.write(costs, FLOAT64, n_columns)
         with nogil:
             self.scan.settings.criterion = VARIANCE if is_greedy else criterion
-            describe_lines(&self.scan, &self.node, self.whole, self.addition.centre, self.is_classes)
+            self._describe(self.whole)
             for column in range(n_columns):
                 self.scan.choices[column].gain = NO_GAIN
                 cost[column] = self._least_cost(self.whole, leaf_cost, &column, 1)
@@ -240,8 +240,11 @@ cdef class TwoLevels:
         costs.both = costs.left + costs.right if fits else INFINITY
         return costs
 
-    cdef double _side_cost(self, const double* histogram) noexcept nogil:
+    cdef void _describe(self, const double* histogram) noexcept nogil:
         describe_lines(&self.scan, &self.node, histogram, self.addition.centre, self.is_classes)
+
+    cdef double _side_cost(self, const double* histogram) noexcept nogil:
+        self._describe(histogram)
         return self._least_cost(histogram, self.leaf_cost, self.columns, self.scan.layout.n_columns)
 
     cdef double _least_cost(
