@@ -15,6 +15,7 @@ from whytree._model.builder import tree_from_arrays
 from whytree._model.profile import profiles_of
 from whytree._model.router import Router
 from whytree._model.row_sketch import RowSketch
+from whytree._model.tree import NODE_FIELDS
 
 
 def chain(depth):
@@ -54,6 +55,13 @@ def test_every_layout_of_rows_gives_the_same_model_and_answers(learner):
         assert again._model.profiles == model._model.profiles
         assert again._model.sketch == model._model.sketch
         assert np.array_equal(again.predict(rows), model.predict(X))
+
+
+def test_a_trees_arrays_may_be_views_with_gaps():
+    model, X, _ = fitted_on_random("id3", 0)
+    tree, matrix = model._model.tree, model._model.encode(X)
+    gapped = {name: getattr(tree, name).repeat(2, axis=0)[::2] for name in NODE_FIELDS}
+    assert np.array_equal(Router(replace(tree, **gapped)).outputs(matrix), model.predict_proba(X))
 
 
 def test_depth_is_no_limit():

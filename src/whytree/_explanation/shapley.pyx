@@ -52,9 +52,9 @@ def add_shapley_values(Routes routes not None, cover, values, n_points, points, 
     cdef ShapleyWalk walk
     walk.steps, walk.listed = routes.steps, routes.listed
     walk.n_rows, walk.n_outputs, walk.width = n_rows, n_outputs, width
-    walk.cover = <const double*>memory.read(cover, FLOAT64, routes.n_nodes)
-    walk.values = <const double*>memory.read(values, FLOAT64, routes.n_nodes * width)
-    walk.block = <const double*>memory.read(block, FLOAT64, n_columns * n_rows)
+    walk.cover = <const double*>read_any(memory, cover, FLOAT64, routes.n_nodes)
+    walk.values = <const double*>read_any(memory, values, FLOAT64, routes.n_nodes * width)
+    walk.block = <const double*>read_any(memory, block, FLOAT64, n_columns * n_rows)
     walk.path = new_shapley_path(memory, routes.depth + 1, most_points, width, n_rows)
     walk.latest = <PathNode**>memory.empty(n_columns, sizeof(PathNode*))
     cdef PathNode* node

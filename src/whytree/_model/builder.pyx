@@ -38,7 +38,7 @@ def finish_splits(
         read_indices(memory, feature, -1, len(n_categories)),
         <double*>memory.write(threshold, FLOAT64, n_nodes),
         read_indices(memory, n_categories, 0, PY_SSIZE_T_MAX // (n_nodes + 1)),
-        <const ListedCategory*>memory.read(listing, INT64, 3 * n_listing),
+        <const ListedCategory*>read_any(memory, listing, INT64, 3 * n_listing),
         n_listing,
     )
     for at in range(n_listing):
@@ -50,7 +50,7 @@ def finish_splits(
         n_nodes,
         parents,
         shape.branch,
-        <const double*>memory.read(weight, FLOAT64, n_nodes),
+        <const double*>read_any(memory, weight, FLOAT64, n_nodes),
         <double*>memory.zeros(n_nodes, sizeof(double)),
         <int64_t*>memory.write(blank_branch, INT64, n_nodes),
         <int64_t*>memory.write(unseen_branch, INT64, n_nodes),

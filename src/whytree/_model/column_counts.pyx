@@ -50,11 +50,13 @@ def count_columns(matrix, weights, columns, n_categories, bounds):
     cdef Memory memory = Memory()
     cdef EncodedRows rows = encoded_rows(memory, matrix, 0)
     cdef intp at, n_counts, n_columns = len(columns), n_bounds = bounds.shape[1]
-    cdef const double* bound = <const double*>memory.read(bounds, FLOAT64, n_columns * n_bounds)
+    cdef const double* bound = <const double*>read_any(
+        memory, bounds, FLOAT64, n_columns * n_bounds
+    )
     cdef ColumnCounts* found = new_column_counts(memory, &rows, columns, n_categories, n_bounds)
     cdef const double* weight = NULL
     if weights is not None:
-        weight = <const double*>memory.read(weights, FLOAT64, rows.n_rows)
+        weight = <const double*>read_any(memory, weights, FLOAT64, rows.n_rows)
     for at in range(n_columns):
         found[at].bounds, found[at].n_bounds = bound + at * n_bounds, n_bounds
     with nogil:

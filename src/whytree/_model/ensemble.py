@@ -123,7 +123,7 @@ class Ensemble(Model):
 
 
 def _design_rows(joined: Tree, sample: Sample) -> Array:
-    weights = np.ascontiguousarray(cast(Array, sample.design.relative_weights))
+    weights = cast(Array, sample.design.relative_weights)
     sums = weigh_leaves(Routes(joined), sample.matrix, weights)
     totals, squares = joined.sum_upwards(sums).T
     return np.column_stack([totals, kish_rows(totals, squares)])

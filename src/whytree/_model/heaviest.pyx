@@ -10,7 +10,7 @@ def find_heaviest(Routes routes not None, matrix, rows, patterns):
     cdef EncodedRows encoded = encoded_rows(memory, matrix, routes.n_columns)
     cdef intp at, n_rows = len(rows)
     cdef const int64_t* row = read_indices(memory, rows, 0, encoded.n_rows)
-    cdef const int64_t* pattern = <const int64_t*>memory.read(patterns, INT64, n_rows)
+    cdef const int64_t* pattern = <const int64_t*>read_any(memory, patterns, INT64, n_rows)
     leaves = np.empty(n_rows, np.int64)
     cdef int64_t* heaviest = <int64_t*>memory.write(leaves, INT64, n_rows)
     cdef Visit* stack = <Visit*>memory.empty(routes.n_nodes, sizeof(Visit))

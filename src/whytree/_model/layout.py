@@ -17,4 +17,4 @@ class Layout(NamedTuple):
 
 
 def lay_out(parent: Array) -> Layout:
-    return Layout(*layout_fields(np.ascontiguousarray(parent, np.int64)))
+    return Layout(*layout_fields(parent.astype(np.int64, copy=False)))

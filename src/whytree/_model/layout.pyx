@@ -10,7 +10,7 @@ cdef struct TreeShape:  # the fields of `Layout`
 
 cdef const int64_t* read_parents(Memory memory, array) except NULL:
     cdef intp node, n_nodes = len(array)
-    cdef const int64_t* parent = <const int64_t*>memory.read(array, INT64, n_nodes)
+    cdef const int64_t* parent = <const int64_t*>read_any(memory, array, INT64, n_nodes)
     for node in range(n_nodes):
         if not -1 <= parent[node] < node:
             require(False, "parents that come before their children")

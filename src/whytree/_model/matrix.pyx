@@ -43,10 +43,17 @@ cdef inline double value_at(const EncodedRows* matrix, intp row, intp column) no
     return (<const double*>matrix.cells)[at]
 
 
+cdef const void* read_any(Memory memory, array, Element element, intp count) except NULL:
+    """As `Memory.read`, but from a copy if the array has gaps or is not aligned."""
+    flags = array.flags
+    is_plain = flags.c_contiguous and flags.aligned
+    return memory.read(array if is_plain else array.copy(), element, count)
+
+
 cdef const int64_t* read_indices(Memory memory, array, intp low, intp high) except NULL:
     """The elements of an int64 array, which must all lie in `range(low, high)`."""
     cdef intp at, count = len(array)
-    cdef const int64_t* indices = <const int64_t*>memory.read(array, INT64, count)
+    cdef const int64_t* indices = <const int64_t*>read_any(memory, array, INT64, count)
     for at in range(count):
         if not low <= indices[at] < high:
             require(False, "indices that are in range")

@@ -40,9 +40,7 @@ def profiles_of(sample: Sample, is_wanted: Array) -> dict[int, Profile]:
     """By column. Bins hold about a tenth of the rows each. A common value has one to itself, or
     it would hide how any rare value beside it has grown."""
     columns, n_categories = is_wanted.nonzero()[0], sample.schema.n_categories
-    found = profile_columns(
-        sample.matrix, np.ascontiguousarray(sample.weights), columns, n_categories
-    )
+    found = profile_columns(sample.matrix, sample.weights, columns, n_categories)
     profiles = dict(zip(columns.tolist(), starmap(Profile, found), strict=True))
     if (weights := sample.design.relative_weights) is None:
         return profiles
@@ -71,7 +69,6 @@ def count_by(
     for place, listed in enumerate(wanted):
         bounds[place, : len(listed)] = listed
     chosen, total = np.array(columns, np.int64), len(matrix) if weights is None else weights.sum()
-    weights = None if weights is None else np.ascontiguousarray(weights, np.float64)
     counted = count_columns(matrix, weights, chosen, schema.n_categories, bounds)
     rows, below = dict[int, Array](), {}
     for at, own, ends, found in zip(columns, inner, bounds.tolist(), counted, strict=True):

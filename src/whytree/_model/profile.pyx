@@ -24,7 +24,7 @@ def profile_columns(matrix, weights, columns, n_categories):
     )
     cdef int64_t* present = <int64_t*>memory.empty(rows.n_rows, sizeof(int64_t))
     cdef intp n_present = list_present(
-        <const double*>memory.read(weights, FLOAT64, rows.n_rows), rows.n_rows, present
+        <const double*>read_any(memory, weights, FLOAT64, rows.n_rows), rows.n_rows, present
     )
     require(n_present > 0, "a row that has weight")
 

@@ -48,8 +48,8 @@ cdef class Routes:
         cdef uint32_t* places = self._place_nodes(lent, parent)
         self._read_splits(lent, tree, places)
         self._read_listed(lent, tree, places)
-        self._share_weight(<const double*>lent.read(tree.weight, FLOAT64, n_nodes))
-        self._count_usual_steps(parent, <const int64_t*>lent.read(tree.rows, INT64, n_nodes))
+        self._share_weight(<const double*>read_any(lent, tree.weight, FLOAT64, n_nodes))
+        self._count_usual_steps(parent, <const int64_t*>read_any(lent, tree.rows, INT64, n_nodes))
 
     cdef uint32_t* _place_nodes(self, Memory scratch, const int64_t* parent) except NULL:
         """Link the steps, and return each node's place."""
@@ -82,9 +82,13 @@ cdef class Routes:
     cdef int _read_splits(self, Memory lent, tree, const uint32_t* places) except -1:
         cdef intp node, n_nodes = self.n_nodes
         cdef const int64_t* feature = read_indices(lent, tree.feature, -1, INT32_MAX)
-        cdef const double* threshold = <const double*>lent.read(tree.threshold, FLOAT64, n_nodes)
-        cdef const int64_t* blank = <const int64_t*>lent.read(tree.blank_branch, INT64, n_nodes)
-        cdef const int64_t* unseen = <const int64_t*>lent.read(tree.unseen_branch, INT64, n_nodes)
+        cdef const double* cut = <const double*>read_any(lent, tree.threshold, FLOAT64, n_nodes)
+        cdef const int64_t* blank = <const int64_t*>read_any(
+            lent, tree.blank_branch, INT64, n_nodes
+        )
+        cdef const int64_t* unseen = <const int64_t*>read_any(
+            lent, tree.unseen_branch, INT64, n_nodes
+        )
         cdef bint is_sound = True
         cdef Step* step
         for node in range(n_nodes):
@@ -94,8 +98,8 @@ cdef class Routes:
                 step.threshold = INFINITY
                 continue
             is_sound &= step.n_children >= 2 and SPREAD <= blank[node] < step.n_children
-            is_sound &= not isnan(threshold[node]) or 0 <= unseen[node] < step.n_children
-            step.column, step.threshold = feature[node], threshold[node]
+            is_sound &= not isnan(cut[node]) or 0 <= unseen[node] < step.n_children
+            step.column, step.threshold = feature[node], cut[node]
             step.blank_branch, step.unseen_branch = blank[node], unseen[node]
             self.n_columns = max(self.n_columns, feature[node] + 1)
         return require(is_sound, "a child for each branch")
@@ -103,8 +107,10 @@ cdef class Routes:
     cdef int _read_listed(self, Memory lent, tree, const uint32_t* places) except -1:
         cdef intp at, n_listed = len(tree.listed_node)
         cdef const int64_t* node = read_indices(lent, tree.listed_node, 0, self.n_nodes)
-        cdef const int64_t* code = <const int64_t*>lent.read(tree.listed_code, INT64, n_listed)
-        cdef const int64_t* branch = <const int64_t*>lent.read(tree.listed_branch, INT64, n_listed)
+        cdef const int64_t* code = <const int64_t*>read_any(lent, tree.listed_code, INT64, n_listed)
+        cdef const int64_t* branch = <const int64_t*>read_any(
+            lent, tree.listed_branch, INT64, n_listed
+        )
         cdef bint is_sound = n_listed < INT32_MAX
         cdef Step* step
         self.listed = <ListedBranch*>self.memory.empty(n_listed, sizeof(ListedBranch))

@@ -49,7 +49,7 @@ class RowSketch:
             if column.kind != "category" and not is_used[at]
         )
         columns = tuple(islice(chain(is_used.nonzero()[0].tolist(), others), SKETCH_COLUMNS))
-        counters, rows = sketch_rows(sample.matrix, np.ascontiguousarray(sample.weights), columns)
+        counters, rows = sketch_rows(sample.matrix, sample.weights, columns)
         return cls(columns, counters, rows) if columns and rows >= _FEWEST_ROWS else None
 
     def is_valid(self, n_columns: int) -> bool:

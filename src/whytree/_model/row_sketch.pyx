@@ -33,7 +33,9 @@ def sketch_rows(matrix, weights, columns):
     cdef int64_t* present = NULL
     if weights is not None:
         present = <int64_t*>memory.empty(n_rows, sizeof(int64_t))
-        n_rows = list_present(<const double*>memory.read(weights, FLOAT64, n_rows), n_rows, present)
+        n_rows = list_present(
+            <const double*>read_any(memory, weights, FLOAT64, n_rows), n_rows, present
+        )
 
     cdef int32_t* counts = <int32_t*>memory.zeros(2 * SKETCH_COUNTERS, sizeof(int32_t))
     cdef intp row, turn = 0, step = 1 + max(n_rows - 1, 0) // SKETCH_ROWS

@@ -47,7 +47,9 @@ def blend_leaves(Routes routes not None, matrix, rows, values):
     cdef EncodedRows encoded = encoded_rows(memory, matrix, routes.n_columns)
     cdef intp at, output, length, n_rows = len(rows), width = values.shape[1]
     cdef const int64_t* row = read_indices(memory, rows, 0, encoded.n_rows)
-    cdef const double* value = <const double*>memory.read(values, FLOAT64, routes.n_nodes * width)
+    cdef const double* value = <const double*>read_any(
+        memory, values, FLOAT64, routes.n_nodes * width
+    )
     leaves, outputs = np.empty(n_rows, np.int64), np.zeros((n_rows, width))
     cdef int64_t* heaviest = <int64_t*>memory.write(leaves, INT64, n_rows)
     cdef double* blended = <double*>memory.write(outputs, FLOAT64, n_rows * width)

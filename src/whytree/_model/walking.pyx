@@ -106,7 +106,9 @@ def add_leaves(Routes routes not None, matrix, values, totals):
     cdef EncodedRows rows = encoded_rows(memory, matrix, routes.n_columns)
     cdef intp width = values.shape[1], n_outputs = totals.shape[1]
     require(0 < width <= n_outputs and n_outputs % width == 0, "room for each tree's outputs")
-    cdef const double* value = <const double*>memory.read(values, FLOAT64, routes.n_nodes * width)
+    cdef const double* value = <const double*>read_any(
+        memory, values, FLOAT64, routes.n_nodes * width
+    )
     cdef double* total = <double*>memory.write(totals, FLOAT64, rows.n_rows * n_outputs)
     cdef int64_t stops[ROWS_IN_WALK]
     cdef intp tree, first, n_rows, row, output, first_output = 0
@@ -134,7 +136,7 @@ def weigh_leaves(Routes routes not None, matrix, weights):
     """[node]: the sum of the weights of the rows that end there, and that of their squares."""
     cdef Memory memory = Memory()
     cdef EncodedRows rows = encoded_rows(memory, matrix, routes.n_columns)
-    cdef const double* weight = <const double*>memory.read(weights, FLOAT64, rows.n_rows)
+    cdef const double* weight = <const double*>read_any(memory, weights, FLOAT64, rows.n_rows)
     found = np.zeros((routes.n_nodes, 2))
     cdef double* sums = <double*>memory.write(found, FLOAT64, 2 * routes.n_nodes)
     cdef int64_t stops[ROWS_IN_WALK]

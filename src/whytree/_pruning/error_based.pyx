@@ -87,8 +87,8 @@ cdef class ErrorPruner:
         self.matrix = encoded_rows(memory, matrix, routes.n_columns)
         cdef intp row, key, n_rows = self.matrix.n_rows
         require(n_rows <= INT32_MAX, "fewer rows")
-        cdef const int32_t* label = <const int32_t*>memory.read(classes, INT32, n_rows)
-        cdef const double* weight = <const double*>memory.read(weights, FLOAT64, n_rows)
+        cdef const int32_t* label = <const int32_t*>read_any(memory, classes, INT32, n_rows)
+        cdef const double* weight = <const double*>read_any(memory, weights, FLOAT64, n_rows)
         self._make_room(n_rows, 0)
         for row in range(n_rows):
             if weight[row] != 0:

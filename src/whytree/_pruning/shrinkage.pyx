@@ -6,8 +6,8 @@ def shrink_values(parent, trust, values):
     cdef Memory memory = Memory()
     cdef intp node, above, output, n_nodes = len(parent), width = values.shape[1]
     cdef const int64_t* parents = read_parents(memory, parent)
-    cdef const double* factor = <const double*>memory.read(trust, FLOAT64, n_nodes)
-    cdef const double* raw = <const double*>memory.read(values, FLOAT64, n_nodes * width)
+    cdef const double* factor = <const double*>read_any(memory, trust, FLOAT64, n_nodes)
+    cdef const double* raw = <const double*>read_any(memory, values, FLOAT64, n_nodes * width)
     estimates = values.copy()
     cdef double* shrunk = <double*>memory.write(estimates, FLOAT64, n_nodes * width)
     cdef double step

@@ -18,8 +18,8 @@ def collapse_alphas(parent, gain, leaves_added):
     cdef Memory memory = Memory()
     cdef intp node, n_nodes = len(parent)
     cdef const int64_t* parents = read_parents(memory, parent)
-    cdef const double* gains = <const double*>memory.read(gain, FLOAT64, n_nodes)
-    cdef const double* leaves = <const double*>memory.read(leaves_added, FLOAT64, n_nodes)
+    cdef const double* gains = <const double*>read_any(memory, gain, FLOAT64, n_nodes)
+    cdef const double* leaves = <const double*>read_any(memory, leaves_added, FLOAT64, n_nodes)
     cdef SplitBlock* blocks = <SplitBlock*>memory.zeros(n_nodes, sizeof(SplitBlock))
     cdef SplitBlock* block
     cdef SplitBlock* heap

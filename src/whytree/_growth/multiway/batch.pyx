@@ -20,7 +20,7 @@ cdef class MultiwayTable:
             self.columns[at] = BranchColumn(
                 categorical[at],
                 many_valued[at],
-                <const double*>self.memory.read(values[at], FLOAT64, count),
+                <const double*>read_any(self.memory, values[at], FLOAT64, count),
                 count,
             )
 
@@ -31,9 +31,9 @@ cdef class MultiwayTable:
         cdef Memory memory = batch.memory
         batch.n_items, batch.bounds[1] = n_rows, n_cells
         # Only the batches that `Branching` builds are ever written to.
-        batch.cells = <int64_t*>memory.read(cells, INT64, self.n_columns * n_cells)
-        batch.classes = <int32_t*>memory.read(classes, INT32, n_rows)
-        batch.weights = <double*>memory.read(weights, FLOAT64, n_rows)
+        batch.cells = <int64_t*>read_any(memory, cells, INT64, self.n_columns * n_cells)
+        batch.classes = <int32_t*>read_any(memory, classes, INT32, n_rows)
+        batch.weights = <double*>read_any(memory, weights, FLOAT64, n_rows)
         batch.item_parts = np.ones(n_rows)
         batch.parts = <double*>memory.write(batch.item_parts, FLOAT64, n_rows)
 

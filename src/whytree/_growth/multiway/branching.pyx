@@ -54,8 +54,10 @@ cdef class Branching:
         cdef Memory memory = Memory()
         cdef intp node, room = 0, n_nodes = batch.n_nodes
         cdef int64_t* column = <int64_t*>memory.write(features, INT64, n_nodes)
-        cdef const double* threshold = <const double*>memory.read(thresholds, FLOAT64, n_nodes)
-        cdef const double* smallest = <const double*>memory.read(smallest_parts, FLOAT64, n_nodes)
+        cdef const double* threshold = <const double*>read_any(memory, thresholds, FLOAT64, n_nodes)
+        cdef const double* smallest = <const double*>read_any(
+            memory, smallest_parts, FLOAT64, n_nodes
+        )
         cdef const BranchColumn* own
         read_indices(memory, features, -1, batch.table.n_columns)
         for node in range(n_nodes):

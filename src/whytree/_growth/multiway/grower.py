@@ -77,7 +77,6 @@ def _cells_of(cells: Array, weights: Array) -> Array:
 class MultiwayGrower:
     def __init__(self, sample: Sample, options: MultiwayOptions) -> None:
         self.sample, self.options = sample, options
-        self.classes = np.ascontiguousarray(sample.y, np.int32)
         self.cells = take_cells(sample, np.arange(len(sample.weights)))
         if not sample.weights.all():
             self.cells = _cells_of(self.cells, sample.weights)
@@ -113,7 +112,7 @@ class MultiwayGrower:
 
     def node_batch(self, weights: Array) -> ItemBatch:
         """One node that holds each row with the given weight."""
-        return self.table.one_node(_cells_of(self.cells, weights), self.classes, weights)
+        return self.table.one_node(_cells_of(self.cells, weights), self.sample.y, weights)
 
     def thresholds(self, features: Array, low: Array, high: Array) -> Array:
         """Place each cut between its two values, which are NaN where there is none."""
@@ -137,8 +136,7 @@ class MultiwayGrower:
         return np.where(prefixes == OPEN, is_searched, prefixes != LEAF)
 
     def grow(self, prefix: Prefix) -> Tree:
-        weights = np.ascontiguousarray(self.sample.weights)
-        batch = self.table.one_node(self.cells, self.classes, weights)
+        batch = self.table.one_node(self.cells, self.sample.y, self.sample.weights)
         draft, root = Draft(batch.class_sums), _Task(batch, np.array([0]), np.array([prefix]), 0)
         stack: list[Iterator[_Task]] = []
         if self._goes_on(root.prefixes, batch.class_sums, 0)[0]:
