@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+import whytree
 from tests.growth.naive_j48 import NaiveJ48
 from tests.support import (
     CLASSIFIERS,
@@ -115,6 +116,16 @@ def test_j48_equals_its_slow_twin(seed, monkeypatch):
     for rows in (X, shuffled):
         expected = [twin.proba(row) for row in model._model.encode(rows)]
         np.testing.assert_allclose(model.predict_proba(rows), expected, atol=1e-9)
+
+
+@pytest.mark.parametrize("learner", [ID3Classifier, C45Classifier])
+def test_rows_without_weight_are_absent_from_the_working(learner):
+    X, y = random_table(0, times=False)
+    weights = np.arange(len(y)) % 4 > 0
+    model, alone = learner().fit(X, y, weights), learner().fit(X[weights], y[weights])
+    found = whytree.split_scores(model, X, y, sample_weight=weights)
+    expected = whytree.split_scores(alone, X[weights], y[weights])
+    pd.testing.assert_frame_equal(found.select_dtypes("number"), expected.select_dtypes("number"))
 
 
 def test_the_weather_tree():

@@ -77,7 +77,7 @@ def _cells_of(cells: Array, weights: Array) -> Array:
 class MultiwayGrower:
     def __init__(self, sample: Sample, options: MultiwayOptions) -> None:
         self.sample, self.options = sample, options
-        self.cells = take_cells(sample, np.arange(len(sample.weights)))
+        self.cells = self.all_cells = take_cells(sample, np.arange(len(sample.weights)))
         if not sample.weights.all():
             self.cells = _cells_of(self.cells, sample.weights)
         sums = np.bincount(sample.y, sample.weights, sample.n_classes)
@@ -112,7 +112,7 @@ class MultiwayGrower:
 
     def node_batch(self, weights: Array) -> ItemBatch:
         """One node that holds each row with the given weight."""
-        return self.table.one_node(_cells_of(self.cells, weights), self.sample.y, weights)
+        return self.table.one_node(_cells_of(self.all_cells, weights), self.sample.y, weights)
 
     def thresholds(self, features: Array, low: Array, high: Array) -> Array:
         """Place each cut between its two values, which are NaN where there is none."""
