@@ -85,10 +85,7 @@ def main() -> None:
 
     python, packages = install(windows_wheel, "win-64", "x86_64-pc-windows-msvc")
     run("wine", "winecfg", "-v", "win10", **WINE_SETTINGS)
-    wine, settings = ("wine", python / "python.exe"), {"PYTHONPATH": str(packages), **WINE_SETTINGS}
-    windows = fit_samples(*wine, **settings)
-    command_line = "from whytree._cli.main import main; main()"
-    run(*wine, "-c", command_line, "fit", ROOT / "examples" / "weather_zh.csv", **settings)
+    windows = fit_samples("wine", python / "python.exe", PYTHONPATH=str(packages), **WINE_SETTINGS)
 
     verdicts = {name: verdict(linux[name], windows[name]) for name in linux}
     for name, word in verdicts.items():

@@ -15,7 +15,8 @@ CREDIT = Path(__file__).resolve().parents[1] / "examples" / "credit_synthetic.cs
 
 
 def fits() -> Iterator[tuple[str, Any, pd.DataFrame]]:
-    table = wt.read_table(CREDIT).drop(columns="application_id")
+    # Not `read_table`, since python-calamine needs a DLL of Windows that Wine 8 lacks.
+    table = pd.read_csv(CREDIT, index_col="application_id", parse_dates=["customer_since"])
     by_target = {
         "outcome": [
             wt.DecisionTreeClassifier(),
@@ -25,6 +26,8 @@ def fits() -> Iterator[tuple[str, Any, pd.DataFrame]]:
             wt.ID3Classifier(max_depth=4),
             wt.C45Classifier(),
             wt.LookaheadTreeClassifier(),
+            wt.DistilledTreeClassifier(),
+            wt.TunedTreeCV(wt.DecisionTreeClassifier()),
             wt.RandomForestClassifier(n_estimators=10, n_jobs=2, random_state=0),
             wt.BoostedTreesClassifier(n_estimators=20, random_state=0),
         ],
@@ -45,9 +48,6 @@ def fits() -> Iterator[tuple[str, Any, pd.DataFrame]]:
     X = pd.DataFrame(np.random.default_rng(0).random((60_000, 8))).add_prefix("x")
     model = wt.DecisionTreeRegressor(max_depth=8, n_jobs=2)
     yield "60,000 rows on two threads", model.fit(X, X["x0"] * X["x1"] + X["x2"]), X
-
-    result = wt.fit(CREDIT, positive="bad", cost=4)
-    yield "whytree.fit", result.model, table[result.model.feature_names_in_]
 
 
 def describe(model: Any, X: pd.DataFrame) -> dict[str, Any]:
