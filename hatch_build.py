@@ -41,7 +41,7 @@ PROFILES = {
     "release": Profile("-O3 -g0 -DNDEBUG"),
     "quick": Profile("-O0 -g0 -fno-sanitize=undefined", checks_bounds=True),
     "checked": Profile(
-        "-O0 -g -fsanitize=address,undefined -fno-sanitize-recover=all", checks_bounds=True
+        "-O1 -g1 -fsanitize=address,undefined -fno-sanitize-recover=all", checks_bounds=True
     ),
 }
 
