@@ -2,6 +2,18 @@
 # cython: auto_pickle=False, binding=False, cpow=True
 """Every kernel, in one extension module. Each file lies beside the Python that drives it."""
 
+cimport cython
+from libc.math cimport (
+    INFINITY, M_E, M_LN2, NAN, fabs, floor, fmod, isfinite, isnan, log1p, log2, log10, nextafter,
+    rint, sqrt,
+)
+from libc.stdint cimport (
+    int8_t, int16_t, int32_t, int64_t, uint8_t, uint16_t, uint32_t, uint64_t, uintptr_t,
+)
+from libc.string cimport memcpy, memset
+
+import numpy as np
+
 include "_runtime/machine.pyx"
 include "_runtime/memory.pyx"
 include "_runtime/interrupts.pyx"

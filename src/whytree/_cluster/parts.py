@@ -112,7 +112,7 @@ def add_up(part: BinnedPart, at: Position, setup: Setup, nodes: Array, indices: 
 
 def _rows(part: BinnedPart, order: Array, setup: Setup) -> LocalRows:
     # What came over the network may lie anywhere in a message.
-    codes, units = np.require(part.codes, requirements="CA"), setup.units
+    codes, units = np.require(part.codes, requirements=["C", "A"]), setup.units
     bins = setup.bins._replace(layout=BinLayout(*map(np.array, setup.bins.layout)))
     weights = (np.ones(len(order)) if part.weights is None else part.weights) / units.weight
     target = part.target.astype(np.int32) if setup.n_classes else part.target / units.target

@@ -12,13 +12,13 @@ cdef enum:
 def rank_columns(block):
     """Replace the bits of the floats in `block[column, row]` by their sorted cells."""
     cdef Memory memory = Memory()
-    cdef intp column, n_columns, n_rows
+    cdef intp _column, n_columns, n_rows
     n_columns, n_rows = block.shape
     cdef int64_t* cells = <int64_t*>memory.write(block, INT64, n_columns * n_rows)
     cdef int64_t* one = <int64_t*>memory.empty(n_rows + 1, sizeof(int64_t))
     cdef int64_t* other = <int64_t*>memory.empty(n_rows + 1, sizeof(int64_t))
     with nogil:
-        for column in range(n_columns if n_rows else 0):
+        for _column in range(n_columns if n_rows else 0):
             if not rank_by_counting(cells, n_rows, <uint32_t*>one, <uint32_t*>other):
                 rank_by_sorting(cells, n_rows, one, other)
             cells += n_rows
@@ -144,7 +144,7 @@ cdef int64_t* sort_by_whole_keys(
 def select_rows(cells, places):
     """The cells, still sorted, with each row's place for its number. A place of -1 drops a row."""
     cdef Memory memory = Memory()
-    cdef intp column, position, n_filled, n_columns, n_rows, n_kept = 0
+    cdef intp _column, position, n_filled, n_columns, n_rows, n_kept = 0
     cdef int32_t place
     n_columns, n_rows = cells.shape
     cdef const int64_t* source = <const int64_t*>memory.read(cells, INT64, n_columns * n_rows)
@@ -155,7 +155,7 @@ def select_rows(cells, places):
     selected = np.empty((n_columns, n_kept), np.int64)
     cdef int64_t* target = <int64_t*>memory.write(selected, INT64, n_columns * n_kept)
     with nogil:
-        for column in range(n_columns):
+        for _column in range(n_columns):
             position = n_filled = 0
             while n_filled < n_kept and position < n_rows:
                 fetch_ahead(place_of, sizeof(int32_t), source, n_rows, position)

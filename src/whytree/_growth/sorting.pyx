@@ -11,8 +11,10 @@ cdef int64_t* radix_sort(
 
     Each pass moves them between `cells` and `spare`. Returns the one in which they end.
     """
-    cdef uint32_t counts[1 << MOST_DIGIT_BITS]
-    cdef uint32_t n_before
+    cdef uint32_t both[2][1 << MOST_DIGIT_BITS]
+    cdef uint32_t* counts = both[0]
+    cdef uint32_t* later = both[1]  # a pass counts the digits of the next
+    cdef uint32_t n_before, place
     cdef int n_bits = 1, most_bits = 1, shift = 32
     cdef intp at, digit
     while (highest - lowest) >> n_bits:
@@ -21,20 +23,25 @@ cdef int64_t* radix_sort(
         most_bits += 1
     cdef int n_passes = (n_bits + most_bits - 1) // most_bits
     cdef int digit_bits = (n_bits + n_passes - 1) // n_passes
-    cdef int64_t cell, origin = lowest << 32, mask = (1 << digit_bits) - 1
-    while shift < 32 + n_bits:
-        memset(counts, 0, (mask + 1) * sizeof(uint32_t))
-        for at in range(n_cells):
-            counts[(cells[at] - origin) >> shift & mask] += 1
-        n_before = 0
+    cdef int64_t cell, digits, origin = lowest << 32, mask = (1 << digit_bits) - 1
+    cdef bint is_last = False
+    memset(counts, 0, (mask + 1) * sizeof(uint32_t))
+    for at in range(n_cells):
+        counts[(cells[at] - origin) >> shift & mask] += 1
+    while not is_last:
+        is_last, n_before = shift + digit_bits >= 32 + n_bits, 0
         for digit in range(mask + 1):
             counts[digit], n_before = n_before, n_before + counts[digit]
+        if not is_last:
+            memset(later, 0, (mask + 1) * sizeof(uint32_t))
         for at in range(n_cells):
             cell = cells[at]
-            digit = (cell - origin) >> shift & mask
-            spare[counts[digit]] = cell
-            counts[digit] += 1
-        cells, spare = spare, cells
+            digits = (cell - origin) >> shift
+            place = counts[digits & mask]
+            counts[digits & mask], spare[place] = place + 1, cell
+            if not is_last:
+                later[digits >> digit_bits & mask] += 1
+        cells, spare, counts, later = spare, cells, later, counts
         shift += digit_bits
     return cells
 

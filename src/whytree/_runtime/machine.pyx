@@ -1,16 +1,4 @@
-# The C types and functions that all kernels use, and two of the processor's own instructions.
-
-cimport cython
-from libc.math cimport (
-    INFINITY, NAN, M_E, M_LN2, ceil, exp, fabs, floor, fmod, isfinite, isnan, log, log1p, log2,
-    log10, nextafter, rint, sqrt,
-)
-from libc.stdint cimport (
-    int8_t, int16_t, int32_t, int64_t, uint8_t, uint16_t, uint32_t, uint64_t, uintptr_t,
-)
-from libc.string cimport memcpy, memmove, memset
-
-import numpy as np
+# The type of an index, and two of the processor's own instructions.
 
 ctypedef Py_ssize_t intp
 

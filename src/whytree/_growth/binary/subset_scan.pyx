@@ -32,8 +32,10 @@ cdef double best_subset(
 
 cdef void clear_trial(Scan* scan, const Node* node, intp n_runs) noexcept nogil:
     """Put every run on the right."""
+    cdef intp run
     clear_floats(scan.left, scan.width)
-    memset(scan.trial, 1, n_runs)
+    for run in range(n_runs):
+        scan.trial[run] = 1
     if scan.medians:
         clear_left(scan.medians, node)
 

@@ -91,11 +91,12 @@ def bin_columns(
     layout = bin_layout(n_bins, is_category)
     bins = Bins(layout, *np.full((2, layout.starts[-1]), [[np.inf], [-np.inf]]))
     codes = np.empty(columns.shape, np.min_scalar_type(n_bins.max()))
-    starts, weights = layout.starts.tolist(), np.require(weights, np.float64, "CA")
+    starts, weights = layout.starts.tolist(), np.require(weights, np.float64, ["C", "A"])
 
     def assign(index: int) -> None:
         own = slice(starts[index], starts[index + 1])
-        values, inner = np.require(columns[index], np.float64, "CA"), np.array(edges[index][:-1])
+        values = np.require(columns[index], np.float64, ["C", "A"])
+        inner = np.array(edges[index][:-1], np.float64)
         assign_bins(values, weights, inner, codes[index], bins.lowest[own], bins.highest[own])
 
     list(each(assign, range(len(columns))))

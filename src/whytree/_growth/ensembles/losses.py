@@ -67,7 +67,7 @@ class LogLoss(Loss):
     def steps(
         self, scores: Array, target: Array, weights: Array, pairs: Array, team: Team
     ) -> Iterator[Array]:
-        target = np.require(target, np.int32, "CA")
+        target = np.require(target, np.int32, ["C", "A"])
         if self.n_classes == 2:
             yield from super().steps(scores, target, weights, pairs, team)
             return

@@ -99,6 +99,18 @@ cdef void rank_rows(ColumnForms* columns, Form* form, const int64_t* cells) noex
     form.blank = blank
 
 
+cdef inline void fetch_first_ranks(
+    const ColumnForms* columns, intp column, const Node* node, const Rows* rows
+) noexcept nogil:
+    """Ask early for what `cells_of_node` starts with, while another column is scanned."""
+    cdef const uint32_t* ranks = columns.ranks
+    cdef intp place
+    if columns.forms[column].form == RANKED:
+        ranks += columns.forms[column].home * columns.n_rows
+        for place in range(node.start, node.start + min(size_of(node), <intp>CELLS_AHEAD)):
+            prefetch(ranks + rows.order[place])
+
+
 cdef inline NodeCells cells_of_node(
     const ColumnForms* columns, intp column, const Node* node, const Rows* rows, int64_t* spare
 ) noexcept nogil:
@@ -121,6 +133,8 @@ cdef inline NodeCells cells_of_node(
     else:
         ranks = columns.ranks + form.home * columns.n_rows
         for at in range(n_cells):
+            if at + CELLS_AHEAD < n_cells:
+                prefetch(ranks + order[at + CELLS_AHEAD])
             rank = ranks[order[at]]
             spare[at] = cell_of(rank, start + at)
             lowest, highest = min(lowest, rank), max(highest, rank)

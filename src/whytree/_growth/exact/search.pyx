@@ -121,6 +121,8 @@ cdef bint search_columns(
         narrow_to_present_classes(scan, values, work.rows.n_classes)
     for at in range(n_columns):
         column = columns[at]
+        if at + 1 < n_columns and work.columns.n_rows > CACHED_ROWS:
+            fetch_first_ranks(&work.columns, columns[at + 1], node, &work.rows)
         scan.choices[column].gain, known = NO_GAIN, &own.constant_over[column]
         if column > last_wanted or (known.start <= node.start and node.stop <= known.stop):
             continue
