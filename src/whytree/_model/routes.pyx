@@ -23,6 +23,13 @@ cdef struct Step:
     double share  # of the weight of it and its siblings
 
 
+# What a walk reads of a step at a cut. So a third as much of a large tree has to be in the cache.
+cdef struct CutStep:
+    double threshold
+    uint32_t column
+    uint32_t first_child
+
+
 cdef struct ListedBranch:
     double code  # ascending within each split
     int32_t branch
@@ -34,6 +41,7 @@ cdef class Routes:
 
     cdef Memory memory
     cdef Step* steps
+    cdef CutStep* cuts
     cdef ListedBranch* listed
     cdef uint8_t* usual_steps  # by root: how many a training row took, on average
     cdef intp n_nodes, n_trees, n_columns, depth
@@ -47,6 +55,7 @@ cdef class Routes:
         cdef const int64_t* parent = read_parents(lent, tree.parent)
         cdef uint32_t* places = self._place_nodes(lent, parent)
         self._read_splits(lent, tree, places)
+        self._copy_cuts()
         self._read_listed(lent, tree, places)
         self._share_weight(<const double*>read_any(lent, tree.weight, FLOAT64, n_nodes))
         self._count_usual_steps(parent, <const int64_t*>read_any(lent, tree.rows, INT64, n_nodes))
@@ -103,6 +112,15 @@ cdef class Routes:
             step.blank_branch, step.unseen_branch = blank[node], unseen[node]
             self.n_columns = max(self.n_columns, feature[node] + 1)
         return require(is_sound, "a child for each branch")
+
+    cdef int _copy_cuts(self) except -1:
+        cdef const Step* step
+        cdef intp place
+        self.cuts = <CutStep*>self.memory.empty(self.n_nodes, sizeof(CutStep))
+        for place in range(self.n_nodes):
+            step = &self.steps[place]
+            self.cuts[place] = CutStep(step.threshold, step.column, step.first_child)
+        return 0
 
     cdef int _read_listed(self, Memory lent, tree, const uint32_t* places) except -1:
         cdef intp at, n_listed = len(tree.listed_node)

@@ -5,23 +5,20 @@ cdef extern from "<math.h>" nogil:
 
 cdef enum:
     ROWS_IN_WALK = 256
-    STEPS_UNCHECKED = 4
+    STEPS_UNCHECKED = 2
 
 
 cdef inline uint32_t next_place(
-    const Step* steps,
-    const ListedBranch* listed,
-    uint32_t place,
-    const encoded_t* row,
-    intp column_step,
+    Routes routes, const CutStep* cuts, uint32_t place, const encoded_t* row, intp column_step
 ) noexcept nogil:
-    cdef const Step* step = &steps[place]
-    cdef double value = row[step.column * column_step]
+    """A row stays where it is at a leaf, and at a split that spreads it."""
+    cdef const CutStep* cut = &cuts[place]
+    cdef double value = row[cut.column * column_step]
     cdef intp branch
-    if cython.unlikely(isunordered(value, step.threshold)):
-        branch = branch_of(step, value, listed)
-        return place if branch == SPREAD else step.first_child + branch
-    return step.first_child + (value > step.threshold)
+    if cython.unlikely(isunordered(value, cut.threshold)):
+        branch = branch_of(&routes.steps[place], value, routes.listed)
+        return place if branch == SPREAD else cut.first_child + branch
+    return cut.first_child + (value > cut.threshold)
 
 
 cdef void walk_cells(
@@ -39,14 +36,11 @@ cdef void walk_cells(
     """
     cdef uint32_t places[ROWS_IN_WALK]
     cdef uint32_t rows[ROWS_IN_WALK]
-    cdef const Step* steps = routes.steps
-    cdef const ListedBranch* listed = routes.listed
+    cdef const CutStep* cuts = routes.cuts
     cdef intp row_step = matrix.row_step, column_step = matrix.column_step
     cdef intp turn, n_left, n_walking = n_rows, n_steps = routes.usual_steps[tree]
     cdef const encoded_t* values
-    cdef const Step* step
     cdef uint32_t row, place
-    cdef bint goes_on
     for turn in range(n_rows):
         places[turn], rows[turn] = tree, turn
     while n_walking:
@@ -54,19 +48,17 @@ cdef void walk_cells(
             n_steps -= 2
             for turn in range(n_walking):
                 values = cells + rows[turn] * row_step
-                place = next_place(steps, listed, places[turn], values, column_step)
-                places[turn] = next_place(steps, listed, place, values, column_step)
+                place = next_place(routes, cuts, places[turn], values, column_step)
+                places[turn] = next_place(routes, cuts, place, values, column_step)
         n_left = 0
         for turn in range(n_walking):
             row, place = rows[turn], places[turn]
-            step = &steps[place]
-            stops[row] = step.node
-            goes_on = step.n_children != 0
-            if step.blank_branch == SPREAD:
-                goes_on = not isnan(cells[row * row_step + step.column * column_step])
-            rows[n_left], places[n_left] = row, place
-            n_left += goes_on
+            stops[row], rows[n_left] = place, row
+            places[n_left] = next_place(routes, cuts, place, cells + row * row_step, column_step)
+            n_left += places[n_left] != place
         n_walking, n_steps = n_left, STEPS_UNCHECKED
+    for turn in range(n_rows):
+        stops[turn] = routes.steps[stops[turn]].node
 
 
 cdef intp walk_rows(
