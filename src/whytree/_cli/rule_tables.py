@@ -5,7 +5,7 @@ import pandas as pd
 from whytree._cli.terminal import print_table
 from whytree._decision.sentences import decision_sentences
 from whytree._description.tree_wording import TreeWording
-from whytree._model.model import TreeModel
+from whytree._model.tree_model import TreeModel
 from whytree._rules.leaf_figures import VERDICT_COLUMNS
 from whytree._rules.table import rules_as_text, rules_summary
 from whytree._wording.formats import rounded

@@ -10,7 +10,8 @@ from dask.dataframe.utils import make_meta
 
 from whytree._cluster.tasks import for_each, gather
 from whytree._cluster.training import check_frame
-from whytree._model.model import Model, TreeModel
+from whytree._model.model import Model
+from whytree._model.tree_model import TreeModel
 from whytree._runtime.arrays import Array
 from whytree._wording.findings import WhytreeError
 

@@ -19,12 +19,12 @@ from whytree._growth.binned.grower import BinnedGrower
 from whytree._growth.cart import Cart
 from whytree._model.counting import leaf_sums, with_sums
 from whytree._model.design import DesignColumns, DesignRecord
-from whytree._model.model import TreeModel
 from whytree._model.sample import Outline, check_row_count
 from whytree._model.targets.classes.target import Classes
 from whytree._model.targets.classes.weights import class_factors
 from whytree._model.targets.number.target import Number
 from whytree._model.targets.target import Target
+from whytree._model.tree_model import TreeModel
 from whytree._pruning.cost_complexity import prune_at
 from whytree._pruning.shrinkage import shrunk
 from whytree._runtime import arguments

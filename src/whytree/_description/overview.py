@@ -5,7 +5,8 @@ import numpy as np
 from whytree._description.column_kinds import kind_name
 from whytree._description.tree_text import tree_text
 from whytree._description.tree_wording import TreeWording
-from whytree._model.model import Model, TreeModel
+from whytree._model.model import Model
+from whytree._model.tree_model import TreeModel
 from whytree._wording.formats import examples, figure
 from whytree._wording.phrases import Translator
 from whytree._wording.tables import lined_up

@@ -7,8 +7,8 @@ from math import inf
 from typing import Any
 
 from whytree._model.conditions import Choice, Condition, Interval, WalkedNode
-from whytree._model.model import TreeModel
 from whytree._model.targets.words import Words
+from whytree._model.tree_model import TreeModel
 from whytree._table.schema import Column
 from whytree._wording.formats import exact, fine_percent, percent, printable, rounded, shown
 from whytree._wording.phrases import Translator

@@ -7,10 +7,10 @@ import pandas as pd
 
 from whytree._editing.cuts import Cut
 from whytree._growth.cart import gain_of, plain_cart
-from whytree._model.model import TreeModel
 from whytree._model.router import shares_reaching
 from whytree._model.sample import Sample
 from whytree._model.split import Split
+from whytree._model.tree_model import TreeModel
 from whytree._split_scores.searched_node import SearchedNode
 from whytree._split_scores.split_scores import scores_table
 from whytree._wording.phrases import Translator

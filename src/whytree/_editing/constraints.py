@@ -7,7 +7,7 @@ import numpy as np
 
 from whytree._growth.binary.monotonic import directions_of
 from whytree._model.conditions import Condition, rule_of
-from whytree._model.model import TreeModel
+from whytree._model.tree_model import TreeModel
 
 
 class Breach(NamedTuple):

@@ -22,10 +22,10 @@ from whytree._estimators.unwrap import estimator_of, tree_model_of, with_model
 from whytree._model.conditions import branches, rule_of
 from whytree._model.cut_off import CutOff, CutOffGoal
 from whytree._model.given_rows import rows_given
-from whytree._model.model import TreeModel
 from whytree._model.sample import Sample
 from whytree._model.split import SPREAD, Split
 from whytree._model.tree import Mark
+from whytree._model.tree_model import TreeModel
 from whytree._model.widening import widened_for
 from whytree._runtime import arguments
 from whytree._split_scores.searched_node import SearchedNode

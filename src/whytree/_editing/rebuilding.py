@@ -8,8 +8,8 @@ from whytree._editing.sketch import Sketch
 from whytree._growth.fitting import finished
 from whytree._model.conditions import rule_of
 from whytree._model.learner import TreeLearner
-from whytree._model.model import TreeModel
 from whytree._model.sample import Sample
+from whytree._model.tree_model import TreeModel
 from whytree._pruning.cost_complexity import prune_at
 from whytree._runtime.progress import progress_to
 from whytree._wording.findings import notify, warn

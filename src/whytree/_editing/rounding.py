@@ -7,8 +7,8 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from whytree._model.model import TreeModel
 from whytree._model.sample import Sample
+from whytree._model.tree_model import TreeModel
 from whytree._runtime import arguments
 from whytree._runtime.arrays import Array
 from whytree._table.schema import DAY, FIRST_TICK, LAST_TICK, SECOND, Column

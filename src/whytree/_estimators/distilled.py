@@ -12,7 +12,7 @@ from whytree._growth.cart import Cart
 from whytree._growth.distilled.learner import Distilled
 from whytree._growth.distilled.teachers import Teacher
 from whytree._growth.fitting import fit_tree
-from whytree._model.model import TreeModel
+from whytree._model.tree_model import TreeModel
 from whytree._runtime.arrays import Array
 from whytree._statistics.scores import r2, squared_error_skill
 from whytree._wording.findings import WhytreeError

@@ -11,11 +11,11 @@ from sklearn.utils.validation import check_is_fitted
 from whytree._estimators.cart import DecisionTreeClassifier, DecisionTreeRegressor
 from whytree._model.builder import build_tree
 from whytree._model.cut_off import CLASS_TIE
-from whytree._model.model import TreeModel
 from whytree._model.targets.classes.target import Classes
 from whytree._model.targets.number.target import Number
 from whytree._model.targets.target import Target
 from whytree._model.tree import Tree
+from whytree._model.tree_model import TreeModel
 from whytree._runtime.arrays import Array
 from whytree._table.identity import Plain, plain
 from whytree._table.schema import Column, Schema

@@ -12,9 +12,10 @@ import numpy as np
 from sklearn.base import is_classifier
 
 from whytree._estimators.unwrap import model_of
-from whytree._model.model import Model, TreeModel
+from whytree._model.model import Model
 from whytree._model.targets.classes.target import Classes
 from whytree._model.targets.number.target import Number
+from whytree._model.tree_model import TreeModel
 from whytree._runtime import arguments
 from whytree._runtime.arrays import Array
 from whytree._wording.findings import WhytreeError, warn

@@ -10,8 +10,8 @@ from sklearn.utils.metadata_routing import UNUSED
 import whytree
 from whytree._estimators.table_estimator import TableClassifier, TableEstimator
 from whytree._growth.fitting import fit_tree
-from whytree._model.model import TreeModel
 from whytree._model.prefix import OPEN, Prefix
+from whytree._model.tree_model import TreeModel
 from whytree._model.view import TreeView
 from whytree._pruning.cost_complexity import pruning_path
 from whytree._runtime.arrays import Array

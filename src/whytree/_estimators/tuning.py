@@ -16,8 +16,8 @@ from whytree._estimators.tree_estimator import TreeEstimator
 from whytree._estimators.unwrap import model_of
 from whytree._model.cut_off import CutOff, CutOffGoal
 from whytree._model.folds import sklearn_folds
-from whytree._model.model import TreeModel
 from whytree._model.tree import Tree
+from whytree._model.tree_model import TreeModel
 from whytree._runtime import arguments
 from whytree._runtime.arrays import Array
 from whytree._table.frames import as_table

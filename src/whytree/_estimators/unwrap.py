@@ -8,7 +8,8 @@ from sklearn.utils.validation import check_is_fitted
 
 from whytree._estimators.algorithms import estimator_class
 from whytree._estimators.table_estimator import TableEstimator
-from whytree._model.model import Model, TreeModel
+from whytree._model.model import Model
+from whytree._model.tree_model import TreeModel
 from whytree._wording.findings import WhytreeError
 
 

@@ -16,10 +16,11 @@ from whytree._model.conditions import leaf_rules
 from whytree._model.design import Design
 from whytree._model.given_rows import is_own_column, rows_given
 from whytree._model.lost_columns import check_for_lost_columns
-from whytree._model.model import Model, TreeModel
+from whytree._model.model import Model
 from whytree._model.predictions import Predictions
 from whytree._model.sample import Sample
 from whytree._model.targets.classes.scores import FlagCounts
+from whytree._model.tree_model import TreeModel
 from whytree._runtime import arguments
 from whytree._table.names import key_of
 from whytree._wording.findings import WhytreeError, warn

@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 
 from whytree._model.cut_off import CLASS_TIE
-from whytree._model.model import TreeModel
 from whytree._model.predictions import Predictions
+from whytree._model.tree_model import TreeModel
 from whytree._runtime.arrays import Array
 from whytree._statistics.intervals import (
     ratio,

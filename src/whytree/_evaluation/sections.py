@@ -7,9 +7,9 @@ import pandas as pd
 from whytree._decision.sentences import decision_sentences, effect_sentences
 from whytree._evaluation.score_tables import score_names, scores_section
 from whytree._model.design import Design
-from whytree._model.model import TreeModel
 from whytree._model.predictions import Predictions
 from whytree._model.targets.classes.scores import FlagCounts
+from whytree._model.tree_model import TreeModel
 from whytree._statistics.weighting import kish_rows
 from whytree._wording.formats import class_name, printable, rounded
 from whytree._wording.phrases import Translator

@@ -11,10 +11,10 @@ import pandas as pd
 from whytree._description.tree_wording import TreeWording
 from whytree._model.conditions import rule_of
 from whytree._model.folds import resamples
-from whytree._model.model import TreeModel
 from whytree._model.prefix import LEAF, OPEN, Prefix
 from whytree._model.router import shares_reaching
 from whytree._model.sample import Sample
+from whytree._model.tree_model import TreeModel
 from whytree._runtime.arrays import Array
 from whytree._runtime.progress import progress_to
 from whytree._wording.formats import percent, printable

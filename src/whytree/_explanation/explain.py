@@ -14,7 +14,7 @@ from whytree._explanation.leading_facts import LeadingFacts
 from whytree._explanation.reason import Reason, Step
 from whytree._explanation.row_routes import Passage, RowRoutes
 from whytree._model.conditions import Condition, Interval, leaf_rules
-from whytree._model.model import TreeModel
+from whytree._model.tree_model import TreeModel
 from whytree._table.frames import Table, columns_of
 from whytree._table.identity import UNSEEN, plain
 from whytree._wording.formats import percent, printable, shown

@@ -8,7 +8,7 @@ from itertools import pairwise
 
 from whytree._explanation.familiarity import blank_in
 from whytree._model.conditions import Choice, Condition, both, branches, walk
-from whytree._model.model import TreeModel
+from whytree._model.tree_model import TreeModel
 
 _NOTHING = 1e-12  # of a change, as a share of the estimate: less is rounding
 

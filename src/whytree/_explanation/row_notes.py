@@ -14,7 +14,8 @@ from whytree._estimators.unwrap import tree_model_of
 from whytree._explanation.familiarity import Doubt, blank_in, doubts, is_met, unseen_in
 from whytree._explanation.leading_facts import LeadingFacts
 from whytree._model.conditions import Choice, Condition
-from whytree._model.model import Model, TreeModel
+from whytree._model.model import Model
+from whytree._model.tree_model import TreeModel
 from whytree._runtime import arguments
 from whytree._runtime.arrays import Array
 from whytree._wording.findings import WhytreeError, warn

@@ -6,7 +6,7 @@ from math import isnan
 
 import numpy as np
 
-from whytree._model.model import TreeModel
+from whytree._model.tree_model import TreeModel
 from whytree._runtime.arrays import Array
 
 

@@ -14,7 +14,8 @@ from whytree._export.onnx_trees import tree_ensemble
 from whytree._files.atomic import replacing
 from whytree._model.cut_off import CLASS_TIE
 from whytree._model.joining import join
-from whytree._model.model import Model, TreeModel
+from whytree._model.model import Model
+from whytree._model.tree_model import TreeModel
 from whytree._runtime.arrays import Array
 from whytree._table.identity import Plain
 from whytree._wording.findings import WhytreeError

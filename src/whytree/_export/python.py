@@ -15,7 +15,8 @@ from whytree._export.python_tests import share_passing
 from whytree._export.python_trees import tree_functions
 from whytree._model.conditions import rule_of
 from whytree._model.cut_off import CLASS_TIE
-from whytree._model.model import Model, TreeModel
+from whytree._model.model import Model
+from whytree._model.tree_model import TreeModel
 from whytree._table.identity import Plain
 from whytree._wording.phrases import Language, Translator
 

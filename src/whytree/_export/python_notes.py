@@ -7,7 +7,7 @@ from whytree._engine import SHARE_TIE
 from whytree._explanation.row_notes import Fact, RowNotes, RowText, TreeReasons
 from whytree._export.python_tests import share_passing
 from whytree._model.conditions import Condition, leaf_rules
-from whytree._model.model import TreeModel
+from whytree._model.tree_model import TreeModel
 
 _LEAF = f'''
 def leaf(row):

@@ -5,7 +5,7 @@ from typing import Any
 
 from whytree._export.python_tests import known_test, share_passing
 from whytree._model.conditions import branches
-from whytree._model.model import TreeModel
+from whytree._model.tree_model import TreeModel
 from whytree._table.identity import Plain
 
 _MAX_NESTING = 40  # Python allows 100 levels, so deeper subtrees get functions of their own

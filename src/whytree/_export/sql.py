@@ -10,7 +10,7 @@ from whytree._explanation.row_notes import RowNotes
 from whytree._export.sql_dialects import find_dialect
 from whytree._export.sql_notes import note_columns
 from whytree._export.sql_tree import TreeWriter
-from whytree._model.model import TreeModel
+from whytree._model.tree_model import TreeModel
 from whytree._wording.findings import WhytreeError
 from whytree._wording.phrases import Language, Translator
 

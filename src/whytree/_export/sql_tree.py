@@ -11,7 +11,7 @@ from whytree._export.sql_syntax import Dialect, joined
 from whytree._export.sql_writer import Writer
 from whytree._model.conditions import Condition, leaf_rules
 from whytree._model.cut_off import CLASS_TIE
-from whytree._model.model import TreeModel
+from whytree._model.tree_model import TreeModel
 from whytree._runtime.arrays import Array
 from whytree._table.identity import Plain
 from whytree._wording.findings import WhytreeError

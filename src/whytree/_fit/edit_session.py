@@ -15,9 +15,10 @@ from whytree._fit.model_rows import scored_rows
 from whytree._fit.settings import SampleSettings
 from whytree._fit.validation import held_out_share
 from whytree._model.folds import Division, hold_out
-from whytree._model.model import Model, TreeModel
+from whytree._model.model import Model
 from whytree._model.rows import Rows
 from whytree._model.sample import Sample
+from whytree._model.tree_model import TreeModel
 from whytree._model.widening import widened_for
 from whytree._wording.findings import collect_findings, notify, warn
 from whytree._wording.phrases import Translator

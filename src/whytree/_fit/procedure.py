@@ -20,9 +20,10 @@ from whytree._fit.settings import SampleSettings
 from whytree._fit.sizing import FEWEST_TO_TUNE, Sizing, by_squared_error
 from whytree._fit.small_tree import SmallTree, small_tree
 from whytree._model.folds import HELD_OUT_SHARE, Division, folds, hold_out
-from whytree._model.model import Model, TreeModel
+from whytree._model.model import Model
 from whytree._model.prefix import OPEN
 from whytree._model.rows import Rows
+from whytree._model.tree_model import TreeModel
 from whytree._wording.findings import WhytreeError
 from whytree._wording.phrases import Language
 

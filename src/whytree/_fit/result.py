@@ -20,7 +20,7 @@ from whytree._fit.choice_text import choice_as_data, choice_text, teaching_text
 from whytree._fit.settings import FitSettings
 from whytree._fit.training import ScoredModel
 from whytree._model.design import ROLES
-from whytree._model.model import TreeModel
+from whytree._model.tree_model import TreeModel
 from whytree._rules.flagged import flagged_rules
 from whytree._runtime.arrays import Array
 from whytree._runtime.progress import stage

@@ -7,7 +7,8 @@ import numpy as np
 
 from whytree._evaluation.held_out import warn_of_poor_scores
 from whytree._fit.training import ScoredModel
-from whytree._model.model import Model, TreeModel
+from whytree._model.model import Model
+from whytree._model.tree_model import TreeModel
 from whytree._table.ordering import in_natural_order, looks_ordered
 from whytree._table.schema import Column
 from whytree._wording.findings import notify, warn

@@ -5,10 +5,11 @@ from typing import Any
 import numpy as np
 
 from whytree._model.learner import TreeLearner
-from whytree._model.model import Model, TreeModel
+from whytree._model.model import Model
 from whytree._model.prefix import OPEN
 from whytree._model.sample import Sample
 from whytree._model.tree import Mark, Tree
+from whytree._model.tree_model import TreeModel
 from whytree._pruning.cost_complexity import prune_at
 
 

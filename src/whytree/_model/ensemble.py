@@ -10,11 +10,12 @@ import numpy as np
 from whytree._engine import Routes, add_leaves, weigh_leaves
 from whytree._model.joining import join, with_design_rows
 from whytree._model.learner import EnsembleLearner
-from whytree._model.model import Model, TreeModel
+from whytree._model.model import Model
 from whytree._model.router import Router
 from whytree._model.sample import Sample
 from whytree._model.targets.number.target import Number
 from whytree._model.tree import Tree
+from whytree._model.tree_model import TreeModel
 from whytree._runtime.arrays import Array
 from whytree._runtime.threads import thread_map
 from whytree._statistics.weighting import kish_rows

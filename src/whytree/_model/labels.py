@@ -4,8 +4,9 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
-from whytree._model.model import AnyModel, TreeModel
+from whytree._model.model import AnyModel
 from whytree._model.targets.target import Target
+from whytree._model.tree_model import TreeModel
 from whytree._table.identity import UNSEEN, Plain, plain
 from whytree._table.names import column_named
 from whytree._table.schema import Column

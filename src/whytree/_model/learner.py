@@ -20,7 +20,7 @@ from whytree._table.encoding import learn_schema
 from whytree._table.frames import as_table
 
 if TYPE_CHECKING:
-    from whytree._model.model import TreeModel
+    from whytree._model.tree_model import TreeModel
 
 # What a model file has in place of a user's teacher, so that ours is never taken for it.
 NOT_SAVED = "not saved"

@@ -20,13 +20,14 @@ from whytree._model.damage import damaged, require
 from whytree._model.design import DesignRecord
 from whytree._model.joining import join, separate
 from whytree._model.learner import EnsembleLearner, Learner, TreeLearner
-from whytree._model.model import Model, TreeModel
+from whytree._model.model import Model
 from whytree._model.profile import Profile
 from whytree._model.row_sketch import RowSketch
 from whytree._model.targets.number.target import Number
 from whytree._model.targets.target import Target
 from whytree._model.tree import Mark, Tree
 from whytree._model.tree_checks import check_trees, with_checked_marks
+from whytree._model.tree_model import TreeModel
 from whytree._runtime.arrays import Array
 from whytree._table.identity import Plain
 from whytree._table.schema import PLAINLY, Column, Kind, Schema, Spelling

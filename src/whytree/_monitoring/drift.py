@@ -8,11 +8,12 @@ from scipy.special import chdtri
 
 from whytree._explanation.familiarity import numbers_far_out
 from whytree._model.ensemble import TOP_TREES
-from whytree._model.model import Model, TreeModel
+from whytree._model.model import Model
 from whytree._model.profile import Profile, count_by
 from whytree._model.router import Router
 from whytree._model.sample import Sample
 from whytree._model.tree import Tree
+from whytree._model.tree_model import TreeModel
 from whytree._runtime.arrays import Array
 from whytree._table.schema import MANY_VALUES
 

@@ -10,8 +10,9 @@ from whytree._description.tree_wording import TreeWording
 from whytree._estimators.unwrap import model_of
 from whytree._model.conditions import leaf_rules
 from whytree._model.given_rows import for_other_rows, rows_given
-from whytree._model.model import Model, TreeModel
+from whytree._model.model import Model
 from whytree._model.profile import profiles_of
+from whytree._model.tree_model import TreeModel
 from whytree._monitoring import drift
 from whytree._runtime.arrays import Array
 from whytree._table.frames import Table

@@ -9,7 +9,7 @@ from matplotlib.legend_handler import HandlerTuple
 from matplotlib.patches import Patch, Rectangle
 
 from whytree._estimators.unwrap import tree_model_of
-from whytree._model.model import TreeModel
+from whytree._model.tree_model import TreeModel
 from whytree._pictures.charts import axes_or_current, finish
 from whytree._pictures.colouring import colouring_of
 from whytree._pictures.palette import ACCENT, LINE, MUTED, PAPER, tint

@@ -6,7 +6,7 @@ from typing import ClassVar, NamedTuple
 
 import numpy as np
 
-from whytree._model.model import TreeModel
+from whytree._model.tree_model import TreeModel
 from whytree._pictures.palette import MUTED, class_colour, scale_colour
 from whytree._runtime.arrays import Array
 from whytree._wording.formats import class_name, rounded

@@ -12,7 +12,7 @@ from whytree._description.tree_wording import TreeWording
 from whytree._estimators.unwrap import tree_model_of
 from whytree._model.given_rows import rows_given
 from whytree._model.labels import renamed
-from whytree._model.model import TreeModel
+from whytree._model.tree_model import TreeModel
 from whytree._pictures.cards import CardMaker
 from whytree._pictures.colouring import colouring_of
 from whytree._pictures.distributions import Chart

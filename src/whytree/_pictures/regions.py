@@ -11,7 +11,7 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 
 from whytree._model.conditions import Condition, Interval, leaf_rules
-from whytree._model.model import TreeModel
+from whytree._model.tree_model import TreeModel
 from whytree._runtime.arrays import Array
 from whytree._table.schema import DAY, SECOND, Column, Schema
 from whytree._wording.findings import WhytreeError

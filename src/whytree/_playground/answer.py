@@ -12,8 +12,8 @@ from whytree._growth.fitting import fit_tree
 from whytree._model.labels import labelled
 from whytree._model.learner import TreeLearner
 from whytree._model.limits import StopReason
-from whytree._model.model import TreeModel
 from whytree._model.sample import Sample
+from whytree._model.tree_model import TreeModel
 from whytree._pages.node_detail import NodeDetails
 from whytree._pages.tree_data import TreeData
 from whytree._pictures.cards import CardMaker

@@ -9,9 +9,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from whytree._model.model import TreeModel
 from whytree._model.sample import Sample
 from whytree._model.tree import Tree
+from whytree._model.tree_model import TreeModel
 from whytree._runtime.arrays import Array
 
 

@@ -12,8 +12,8 @@ from whytree._estimators.unwrap import estimator_of, model_of
 from whytree._evaluation.evaluate import evaluate_sample
 from whytree._evaluation.held_out import unseen_rows
 from whytree._evaluation.resampled import Resampled
-from whytree._model.model import TreeModel
 from whytree._model.rows import Rows
+from whytree._model.tree_model import TreeModel
 from whytree._model.widening import with_unused_values
 from whytree._pictures.colouring import colouring_of
 from whytree._rules.rules import rules

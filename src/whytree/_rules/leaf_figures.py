@@ -4,9 +4,9 @@ from typing import Any
 
 import numpy as np
 
-from whytree._model.model import TreeModel
 from whytree._model.sample import Sample
 from whytree._model.tree import Tree
+from whytree._model.tree_model import TreeModel
 from whytree._runtime.arrays import Array
 from whytree._statistics import verdicts
 from whytree._wording.findings import warn

@@ -5,7 +5,7 @@ from typing import Any
 
 import pandas as pd
 
-from whytree._model.model import TreeModel
+from whytree._model.tree_model import TreeModel
 from whytree._wording.formats import class_name, figure, percent, rounded
 from whytree._wording.phrases import Translator
 

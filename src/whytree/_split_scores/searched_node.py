@@ -7,11 +7,11 @@ import numpy as np
 import pandas as pd
 
 from whytree._engine import midpoints
-from whytree._model.model import TreeModel
 from whytree._model.node_scores import ColumnScore
 from whytree._model.router import shares_reaching
 from whytree._model.sample import Sample
 from whytree._model.split import SPREAD
+from whytree._model.tree_model import TreeModel
 from whytree._runtime import arguments
 from whytree._runtime.arrays import Array
 from whytree._split_scores.working import WORKINGS

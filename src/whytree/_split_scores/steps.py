@@ -8,8 +8,8 @@ import pandas as pd
 
 from whytree._description.tree_wording import TreeWording
 from whytree._model.conditions import rule_of
-from whytree._model.model import TreeModel
 from whytree._model.rows import Rows
+from whytree._model.tree_model import TreeModel
 from whytree._split_scores.searched_node import SearchedNode
 from whytree._split_scores.split_scores import choice_note, scores_table
 from whytree._split_scores.table import candidates_table

@@ -7,8 +7,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from whytree._model.cut_off import CLASS_TIE, CutOff, CutOffGoal, GoalKind, roundest_between
-from whytree._model.model import Model, TreeModel
+from whytree._model.model import Model
 from whytree._model.sample import Sample
+from whytree._model.tree_model import TreeModel
 from whytree._runtime import arguments
 from whytree._runtime.arrays import Array
 from whytree._statistics.weighting import Weighting

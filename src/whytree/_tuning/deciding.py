@@ -4,9 +4,10 @@ from dataclasses import replace
 from typing import Any
 
 from whytree._model.cut_off import CutOffGoal
-from whytree._model.model import Model, TreeModel
+from whytree._model.model import Model
 from whytree._model.rows import Rows
 from whytree._model.sample import Sample
+from whytree._model.tree_model import TreeModel
 from whytree._model.widening import with_unused_values
 from whytree._tuning.cut_offs import cut_off_for, threshold_of
 from whytree._wording.findings import WhytreeError, warn

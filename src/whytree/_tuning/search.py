@@ -9,9 +9,9 @@ from sklearn.model_selection import ParameterGrid
 from whytree._growth.fitting import finished, grow_tree
 from whytree._model.folds import Division
 from whytree._model.learner import TreeLearner
-from whytree._model.model import TreeModel
 from whytree._model.sample import Sample
 from whytree._model.tree import Tree
+from whytree._model.tree_model import TreeModel
 from whytree._runtime import arguments
 from whytree._runtime.arrays import Array
 from whytree._runtime.progress import progress_to, report_progress

@@ -33,7 +33,7 @@ cdef class PlacedRows:
         rows.order = borrow_order(order, n_rows, memory)
         rows.row_weights = <const double*>memory.read(scaled.weights, FLOAT64, n_rows)
         if n_classes:
-            target = np.require(scaled.target, np.int32, "CA")
+            target = np.require(scaled.target, np.int32, ["C", "A"])
             rows.classes = <const int32_t*>memory.read(target, INT32, n_rows)
             for at in range(n_places):
                 if not 0 <= rows.classes[rows.order[at]] < n_classes:

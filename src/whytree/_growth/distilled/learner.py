@@ -13,12 +13,12 @@ from whytree._growth.distilled.transfer_set import TransferSet
 from whytree._model.counting import count_rows
 from whytree._model.design import PLAIN
 from whytree._model.learner import NOT_SAVED
-from whytree._model.model import TreeModel
 from whytree._model.node_scores import Deviation
 from whytree._model.prefix import OPEN, Prefix
 from whytree._model.router import Router
 from whytree._model.sample import Sample
 from whytree._model.tree import Tree
+from whytree._model.tree_model import TreeModel
 from whytree._runtime import arguments
 from whytree._runtime.arrays import Array
 from whytree._runtime.progress import progress_to

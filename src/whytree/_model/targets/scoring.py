@@ -9,9 +9,10 @@ from whytree._runtime.arrays import Array
 from whytree._statistics.intervals import Score
 
 if TYPE_CHECKING:
-    from whytree._model.model import Model, TreeModel
+    from whytree._model.model import Model
     from whytree._model.predictions import Predictions
     from whytree._model.sample import Sample
+    from whytree._model.tree_model import TreeModel
 
 
 class LeafChecks(NamedTuple):

@@ -8,7 +8,8 @@ from whytree._wording.phrases import Translator
 from whytree._wording.sections import Form
 
 if TYPE_CHECKING:
-    from whytree._model.model import Model, TreeModel
+    from whytree._model.model import Model
+    from whytree._model.tree_model import TreeModel
 
 WriteNumber = Callable[[float], str]
 

@@ -25,9 +25,9 @@ from whytree._wording.formats import class_name, percent
 from whytree._wording.shell import shell_line
 
 if TYPE_CHECKING:
-    from whytree._model.model import TreeModel
     from whytree._model.predictions import Predictions
     from whytree._model.sample import Sample
+    from whytree._model.tree_model import TreeModel
 
 
 class ClassScoring(Scoring):

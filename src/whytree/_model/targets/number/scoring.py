@@ -26,9 +26,10 @@ from whytree._statistics.weighting import Weighting
 from whytree._wording.findings import warn
 
 if TYPE_CHECKING:
-    from whytree._model.model import Model, TreeModel
+    from whytree._model.model import Model
     from whytree._model.predictions import Predictions
     from whytree._model.sample import Sample
+    from whytree._model.tree_model import TreeModel
 
 
 class MeanScoring(Scoring):
