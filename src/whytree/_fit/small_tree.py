@@ -109,8 +109,9 @@ def _forest_sees_signal(sample: Sample, seed: int) -> bool:
     """
     if sample.n_rows > _FEW_ROWS or sample.design.groups is not None:
         return False
-    settings = {"min_samples_leaf": 0.05, "max_features": 1 / 3, "random_state": seed}
-    forest = RandomForestRegressor(60, oob_score=True, **settings)._learner()
+    forest = RandomForestRegressor(
+        60, min_samples_leaf=0.05, max_features=1 / 3, oob_score=True, random_state=seed
+    )._learner()
     rows = Sample.of(sample.schema, Number("y", "number"), sample.matrix, 1.0 * sample.y, None)
     with progress_to(None), collect_findings(), np.errstate(all="ignore"):
         correlation = np.corrcoef(forest.grow(rows).out_of_bag[:, 0], rows.y)[0, 1]

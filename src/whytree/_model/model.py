@@ -110,7 +110,7 @@ class Model(ABC):
         outputs = self.outputs(sample.matrix)
         return Predictions(self, sample.y, outputs, sample.weighting, None, marks)
 
-    @property
+    @cached_property
     def has_spare_values(self) -> Array:
         """By column: whether no answer needs its categories, so that they are not saved."""
         return self.schema.is_kind("category") & ~self.is_used

@@ -115,7 +115,12 @@ def to_pickled(model: Model) -> dict[str, Any]:
     trees = model.all_trees
     joined = join(trees) if len(trees) > 1 else trees[0]
     arrays = {name: _narrowed(array) for name, array in _arrays_of(joined).items()}
-    return {"version": VERSION, "model": msgspec.to_builtins(_pack(model, [])), "trees": arrays}
+    return {
+        "version": VERSION,
+        "model": msgspec.to_builtins(_pack(model, [])),
+        "trees": arrays,
+        "profiles": msgspec.msgpack.encode(_saved_profiles(model)),  # far quicker than pickle
+    }
 
 
 def _arrays_of(tree: Tree) -> dict[str, Array]:
@@ -139,8 +144,11 @@ def from_pickled(state: dict[str, Any], learner: Learner) -> Model:
         listed = state["model"]["columns"]
         saved = msgspec.convert(state["model"] | {"columns": []}, SavedModel)
         columns = msgspec.convert(listed, tuple[Column, ...])
-        profiles = {at: each["profile"] for at, each in enumerate(listed) if each.get("profile")}
-        profiles = msgspec.convert(profiles, dict[int, Profile])
+        if "profiles" in state:
+            profiles = msgspec.msgpack.decode(state["profiles"], type=dict[int, Profile])
+        else:  # up to version 5
+            found = {at: each["profile"] for at, each in enumerate(listed) if each.get("profile")}
+            profiles = msgspec.convert(found, dict[int, Profile])
         return _unpack(saved, learner, columns, profiles, trees)
     except (WhytreeError, msgspec.ValidationError) as error:
         why = error if isinstance(error, WhytreeError) else str(error)
@@ -149,16 +157,21 @@ def from_pickled(state: dict[str, Any], learner: Learner) -> Model:
 
 def pack(model: Model) -> SavedModel:
     """All but the learner, which the file and the pickle hold as their estimator's arguments."""
-    return _pack(model, list(map(_pack_tree, model.all_trees)))
+    saved = _pack(model, list(map(_pack_tree, model.all_trees)))
+    for at, profile in _saved_profiles(model).items():
+        saved.columns[at].profile = profile
+    return saved
+
+
+def _saved_profiles(model: Model) -> dict[int, Profile]:
+    is_spare = model.has_spare_values.tolist()
+    return {at: profile for at, profile in model.profiles.items() if not is_spare[at]}
 
 
 def _pack(model: Model, trees: list[SavedTree]) -> SavedModel:
     columns, sketch = list(map(_pack_column, model.schema)), model.sketch
-    for at, profile in model.profiles.items():
-        columns[at].profile = profile
     for at in np.flatnonzero(model.has_spare_values).tolist():  # such as people's addresses
-        columns[at].categories, columns[at].profile = (), None
-        columns[at].had_numbers = model.schema[at].is_coded
+        columns[at].categories, columns[at].had_numbers = (), model.schema[at].is_coded
         sketch = None if sketch and at in sketch.columns else sketch
     saved = SavedModel(
         named_columns=model.schema.is_named,
