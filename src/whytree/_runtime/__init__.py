@@ -1,1 +1,1 @@
-"""What any kernel or driver needs: compiling, threads, progress and checks of arguments."""
+"""What any kernel or driver needs: memory, threads, progress and checks of arguments."""
