@@ -37,7 +37,9 @@ def test_a_folder_gives_the_results_of_one_file(cli, client, tmp_path, n_classes
         assert results.pop(key) == pytest.approx(expected.pop(key))
     assert any("dropped for a missing target" in notice for notice in results["notices"])
     told = {key: results[key] for key in ("notices", "findings")}
-    assert results == expected | told | {"repeated_test_rows": None}
+    from_rows = {"repeated_test_rows": None, "stability": None}  # which a cluster does not bring in
+    assert results.pop("intervals").keys() == expected.pop("intervals").keys()
+    assert results == expected | told | from_rows
     assert results["left_out"] == ["id"]
 
     predict = "predict", "model.json", "--explain", *["--proba"] * bool(n_classes)

@@ -80,7 +80,7 @@ def test_every_node_has_the_brute_force_best_gain(criterion, n_classes, seed):
         X = X.select_dtypes(["number", "datetime", "category"])
         limits = {"min_samples_leaf": 3, "min_weight_fraction_leaf": 0.03}
     model = learner_for(criterion, **limits).fit(X, y, w)
-    sample, tree = model._model.sample(X, y), model.tree_
+    sample, tree = model._model.sample(X, y, w), model.tree_
     paths = model.decision_path(X).toarray().astype(bool)
     for node, rows in enumerate(paths.T):
         own = cost(sample.y[rows], w[rows], criterion)

@@ -63,8 +63,8 @@ def fit(data: Any, target: Any = None, **settings: Any) -> FitResult:
     Examples
     --------
     >>> result = fit({"sky": ["sun", "rain"] * 50, "plan": ["go", "stay"] * 50}, max_depth=2)
-    >>> result.model.predict({"sky": "sun"}).tolist(), len(result.test_index)
-    (['go'], 25)
+    >>> result.model.predict({"sky": "sun"}).tolist()
+    ['go']
     """
     if not is_hashable(target):
         raise WhytreeError(

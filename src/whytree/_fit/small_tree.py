@@ -12,7 +12,6 @@ import numpy as np
 from sklearn.base import clone
 
 from whytree._estimators.algorithms import estimator_for
-from whytree._estimators.forest import RandomForestRegressor
 from whytree._estimators.tuning import TunedTreeCV
 from whytree._estimators.unwrap import model_of
 from whytree._fit.score_choice import checked_score
@@ -109,6 +108,8 @@ def _forest_sees_signal(sample: Sample, seed: int) -> bool:
     """
     if sample.n_rows > _FEW_ROWS or sample.design.groups is not None:
         return False
+    from whytree._estimators.forest import RandomForestRegressor  # which one tree never loads
+
     forest = RandomForestRegressor(
         60, min_samples_leaf=0.05, max_features=1 / 3, oob_score=True, random_state=seed
     )._learner()
