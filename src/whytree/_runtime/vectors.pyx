@@ -10,7 +10,12 @@ cdef extern from * nogil:
     typedef double whytree_four __attribute__((vector_size(32), aligned(8)));
     #define whytree_add_four(line, a, b, c, d) \\
         (*(whytree_four*)(line) += (whytree_four){a, b, c, d})
+    #define whytree_subtract_four(line, a, b) \\
+        (*(whytree_four*)(line) = *(const whytree_four*)(a) - *(const whytree_four*)(b))
     #else
+    static __inline void whytree_subtract_four(double* line, const double* a, const double* b) {
+        for (int at = 0; at < 4; at++) line[at] = a[at] - b[at];
+    }
     static __inline void whytree_add_four(double* line, double a, double b, double c, double d) {
         line[0] += a, line[1] += b, line[2] += c, line[3] += d;
     }
@@ -33,6 +38,7 @@ cdef extern from * nogil:
     """
     ctypedef void avx2_void "WHYTREE_AVX2 void"
     void add_four "whytree_add_four" (double* line, double a, double b, double c, double d)
+    void subtract_four "whytree_subtract_four" (double* line, const double* a, const double* b)
     bint has_avx2 "whytree_has_avx2" ()
 
 cdef bint uses_avx2 = has_avx2()

@@ -2,7 +2,7 @@
 
 
 cdef void describe_lines(
-    Scan* scan, Node* node, const double* histogram, double centre, bint is_classes
+    Scan* scan, Node* node, const double* histogram, intp n_lines, double centre, bint is_classes
 ) noexcept nogil:
     """Fill in a node, and its class weights if there are three or more, from its first column.
 
@@ -12,7 +12,7 @@ cdef void describe_lines(
     cdef const double* line
     cdef intp code, slot
     clear_floats(scan.sums, scan.n_slots)
-    for code in range(count_lines(&scan.layout, 0)):
+    for code in range(n_lines):
         line = histogram + code * scan.width
         if line[ROWS] == 0:
             continue  # whatever else it holds is left over from rounding
@@ -59,20 +59,40 @@ cdef void scan_histogram(
 cdef inline intp list_filled(Scan* scan, intp column, const double* lines) noexcept nogil:
     """List the column's bins that hold rows, and return how many."""
     cdef uint32_t* filled = scan.filled + scan.layout.starts[column]
-    cdef intp code, n_filled = 0, width = scan.width
-    for code in range(count_lines(&scan.layout, column)):
-        filled[n_filled] = code
-        n_filled += lines[code * width + ROWS] > 0
+    cdef intp n_filled = write_filled(lines, scan.width, count_lines(&scan.layout, column), filled)
     scan.choices[column].n_filled = n_filled
     return n_filled
 
 
-cdef void scan_column(
+cdef inline intp write_filled(
+    const double* lines, intp width, intp n_lines, uint32_t* filled
+) noexcept nogil:
+    cdef intp code, n_filled = 0
+    for code in range(n_lines):
+        filled[n_filled] = code
+        n_filled += lines[code * width + ROWS] > 0
+    return n_filled
+
+
+cdef inline void scan_column(
     Scan* scan, Node* node, intp column, const double* lines, double centre
 ) noexcept nogil:
     """Write one column's best split, once its filled bins are listed."""
-    cdef Choice* best = &scan.choices[column]
     cdef const uint32_t* filled = scan.filled + scan.layout.starts[column]
+    scan_lines(scan, node, column, lines, filled, filled, centre)
+
+
+cdef void scan_lines(
+    Scan* scan,
+    Node* node,
+    intp column,
+    const double* lines,
+    const uint32_t* filled,
+    const uint32_t* bins,
+    double centre,
+) noexcept nogil:
+    """`filled` numbers the lines that hold rows, and `bins` says which bin each of those is."""
+    cdef Choice* best = &scan.choices[column]
     cdef uint8_t* sides = scan.sides + scan.layout.starts[column]
     cdef intp blank_side, n_filled = best.n_filled, blank = count_lines(&scan.layout, column) - 1
     cdef const double* blanks
@@ -80,7 +100,7 @@ cdef void scan_column(
     best.gain = NO_GAIN
     if n_filled < 2:
         return
-    cdef bint has_blanks = filled[n_filled - 1] == blank
+    cdef bint has_blanks = bins[n_filled - 1] == blank
     cdef double drift = node.mean - centre
     if scan.layout.is_category[column]:
         best.gain = subset_of_bins(scan, node, lines, filled, n_filled, has_blanks, drift, sides)
@@ -90,7 +110,7 @@ cdef void scan_column(
 
     # Blanks go left, then right. The cut after the last known bin is "is missing".
     for blank_side in range(0 if has_blanks else 1, 2):
-        blanks = lines + blank * scan.width
+        blanks = lines + filled[n_filled - 1] * scan.width
         if blank_side:
             blanks = NULL
         if scan.n_slots == 1:
@@ -99,8 +119,8 @@ cdef void scan_column(
             )
         else:
             cut = cut_bins_of_classes(scan, node, lines, filled, n_filled - 2 + blank_side, blanks)
-        if beats(node, cut.gain, best.gain, <int32_t>filled[cut.at] < best.low):
-            best.gain, best.low, best.high = cut.gain, filled[cut.at], filled[cut.at + 1]
+        if beats(node, cut.gain, best.gain, <int32_t>bins[cut.at] < best.low):
+            best.gain, best.low, best.high = cut.gain, bins[cut.at], bins[cut.at + 1]
             best.blank_side = blank_side if has_blanks else -1
             node.leader = max(node.leader, cut.gain)
 

@@ -96,8 +96,11 @@ cdef int read_addition(
 
 cdef double* new_lines(intp n_lines, intp width, Memory memory) except NULL:
     """Not yet cleared, and placed so that no narrow line spans two cache lines."""
-    cdef char* block = <char*>memory.empty(byte_count(n_lines, 8 * width) + CACHE_LINE, 1)
-    return <double*>(block + (CACHE_LINE - <uintptr_t>block % CACHE_LINE))
+    return on_cache_line(memory.empty(byte_count(n_lines, 8 * width) + CACHE_LINE, 1))
+
+
+cdef inline double* on_cache_line(void* block) noexcept:
+    return <double*>(<char*>block + (CACHE_LINE - <uintptr_t>block % CACHE_LINE))
 
 
 cdef inline void clear_floats(double* floats, intp count) noexcept nogil:

@@ -13,6 +13,7 @@ cdef struct Scan:
     BinLayout layout
     const int64_t* directions  # by column: its monotonic constraint
     Medians* medians  # NULL but for absolute error
+    uint32_t* in_turn  # 0, 1, 2 and so on, for each line of a column
     # Of the node at hand.
     intp n_slots, width
     double* sums  # by slot, if there are several
@@ -34,12 +35,15 @@ cdef int set_up_scan(
     directions,
     Memory memory,
 ) except -1:
-    cdef intp most_runs = most_lines(layout, True)
+    cdef intp at, most_runs = most_lines(layout, True), longest = most_lines(layout, False)
     scan.settings, scan.layout, scan.medians = settings[0], layout[0], NULL
     if directions is None:
         scan.directions = <int64_t*>memory.zeros(layout.n_columns, sizeof(int64_t))
     else:
         scan.directions = <const int64_t*>memory.read(directions, INT64, layout.n_columns)
+    scan.in_turn = <uint32_t*>memory.empty(longest, sizeof(uint32_t))
+    for at in range(longest):
+        scan.in_turn[at] = at
     scan.n_slots, scan.width = n_slots, line_width(n_slots)
     scan.sums = <double*>memory.zeros(n_slots, sizeof(double))
     scan.choices = <Choice*>memory.zeros(layout.n_columns, sizeof(Choice))

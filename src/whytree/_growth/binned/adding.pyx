@@ -22,7 +22,8 @@ cdef struct Summing:
     intp n_pieces, n_shares
     double* pieces  # a histogram for each but the first
     intp n_floats
-    double* rest  # a histogram from which it is then taken away, or NULL
+    Packed own  # to which the lines are then moved, if any
+    Packed rest  # from which they are then taken away, if any
 
 
 @cython.final
@@ -57,12 +58,18 @@ cdef class Adder:
         cdef Memory memory = Memory()
         cdef double* floats = <double*>memory.write(histogram, FLOAT64, self.summing.n_floats)
         cdef intp n_pieces = self.count_pieces(stop - start)
+        cdef Packed none = no_histogram()
         require(0 <= start <= stop <= self.n_places, "places within its rows")
         with nogil:
-            self.write(start, stop, centre, self.layout.n_columns, n_pieces, floats, NULL)
+            self.write(start, stop, centre, self.layout.n_columns, n_pieces, floats, none, none)
 
     cdef inline intp count_pieces(self, intp n_rows) noexcept nogil:
         return count_pieces(<int64_t>n_rows * self.layout.n_columns, self.summing.n_floats)
+
+    cdef double* new_windows(self, Memory memory) except NULL:
+        """Room for a histogram, and then one for each thread, of which little is ever touched."""
+        cdef intp n_bytes = byte_count(1 + self.team.size, 8 * self.summing.n_floats)
+        return on_cache_line(memory.zeros(n_bytes + CACHE_LINE, 1))
 
     cdef inline intp count_shares(self, int64_t n_cells) noexcept nogil:
         return self.team.size if n_cells >= self.shared_cells else 1
@@ -75,15 +82,20 @@ cdef class Adder:
         intp n_columns,
         intp n_pieces,
         double* histogram,
-        double* rest,
+        Packed own,
+        Packed rest,
     ) except -1 nogil:
-        """Write the lines of the first `n_columns`, and subtract them from any `rest`."""
+        """Write the lines of the first `n_columns`, and subtract them from any `rest`.
+
+        With `own`, the `histogram` is scratch space from `new_windows`, and is left all zeros.
+        """
         cdef Summing summing = self.summing
         cdef intp n_floats = self.layout.starts[n_columns] * summing.whole.width
         cdef intp n_shares = self.count_shares(<int64_t>(stop - start) * n_columns + n_floats)
         summing.whole.rows, summing.whole.n_rows = self.order + start, stop - start
         summing.whole.centre, summing.whole.stop_column = centre, n_columns
-        summing.whole.histogram, summing.rest, summing.n_pieces = histogram, rest, n_pieces
+        summing.whole.histogram, summing.n_pieces = histogram, n_pieces
+        summing.own, summing.rest = own, rest
         summing.n_shares = min(n_shares * (1 + n_floats // (n_shares * CACHED_FLOATS)), n_columns)
         if n_shares == 1 or n_pieces < min(4 * n_shares, <intp>MOST_PIECES):
             return self.team.run(sum_columns, &summing, summing.n_shares)
@@ -107,24 +119,34 @@ cdef void write_piece(Addition own, intp piece, intp n_pieces, double* histogram
     add_rows(&own)
 
 
-cdef void add_columns(
-    const Addition* own, double* histogram, double sign, const double* part
-) noexcept nogil:
+cdef void add_piece(const Addition* own, const double* piece) noexcept nogil:
     cdef intp first = own.starts[own.first_column] * own.width
     cdef intp count = own.starts[own.stop_column] * own.width - first
-    combine(histogram + first, histogram + first, sign, part + first, count)
+    combine(own.histogram + first, own.histogram + first, 1, piece + first, count)
 
 
-cdef int sum_columns(void* context, intp share, intp _member) except -1 nogil:
+cdef void finish_columns(const Summing* summing, const Addition* own) noexcept nogil:
+    """While they are still in the cache."""
+    if summing.rest.lines:
+        pack_child(own, summing.own, summing.rest)
+    elif summing.own.lines:
+        pack_lines(own, summing.own)
+
+
+cdef int sum_columns(void* context, intp share, intp member) except -1 nogil:
     cdef const Summing* summing = <Summing*>context
     cdef Addition own = share_of_columns(summing, share)
     cdef intp piece
-    write_piece(own, 0, summing.n_pieces, own.histogram)
+    if summing.own.lines and summing.n_pieces == 1:
+        # Every share of a thread is added up at the start of its window, which stays in the cache.
+        own.histogram += (1 + member) * summing.n_floats - NARROW * own.starts[own.first_column]
+        add_rows(&own)
+    else:
+        write_piece(own, 0, summing.n_pieces, own.histogram)
     for piece in range(1, summing.n_pieces):
         write_piece(own, piece, summing.n_pieces, summing.pieces)
-        add_columns(&own, own.histogram, 1, summing.pieces)
-    if summing.rest:
-        add_columns(&own, summing.rest, -1, own.histogram)
+        add_piece(&own, summing.pieces)
+    finish_columns(summing, &own)
     return 0
 
 
@@ -142,7 +164,6 @@ cdef int merge_pieces(void* context, intp share, intp _member) except -1 nogil:
     cdef Addition own = share_of_columns(summing, share)
     cdef intp later
     for later in range(summing.n_pieces - 1):
-        add_columns(&own, own.histogram, 1, summing.pieces + later * summing.n_floats)
-    if summing.rest:
-        add_columns(&own, summing.rest, -1, own.histogram)
+        add_piece(&own, summing.pieces + later * summing.n_floats)
+    finish_columns(summing, &own)
     return 0

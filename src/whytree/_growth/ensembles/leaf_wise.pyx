@@ -8,28 +8,10 @@ cdef enum:
     SCORED_ROWS = 1 << 15  # in a block
 
 
-# Histograms, which a leaf keeps while it waits, if there is room.
-cdef struct HistogramPool:
-    double* histograms
-    double* summed  # the weight that was added up for each, on which its rounding errors depend
-    intp* unused
-    intp* held_by  # by node of the tree: its histogram, or -1
-    intp size, n_unused, n_floats
-
-
-cdef inline double* histogram_of(const HistogramPool* pool, intp holder) noexcept nogil:
-    return pool.histograms + pool.held_by[holder] * pool.n_floats
-
-
-cdef inline void release_histogram(HistogramPool* pool, intp holder) noexcept nogil:
-    pool.unused[pool.n_unused], pool.held_by[holder] = pool.held_by[holder], -1
-    pool.n_unused += 1
-
-
 # A leaf's histogram, for threads to search by columns.
 cdef struct LeafColumns:
     Scan* scans  # by share
-    double* histogram
+    Packed histogram
     const intp* columns
     intp n_columns, n_shares
     const Node* node
@@ -44,6 +26,7 @@ cdef class LeafWise:
     cdef Mover mover
     cdef Grown grown
     cdef HistogramPool pool
+    cdef double* windows  # in which histograms are added up, before they are packed
     cdef Scan* scans
     cdef intp* columns
     cdef intp n_columns, n_shares, root, most_splits
@@ -63,7 +46,6 @@ cdef class LeafWise:
         intp n_kept,
     ):
         cdef Memory memory = Memory()
-        cdef HistogramPool* pool = &self.pool
         cdef Settings limits
         cdef intp share
         require(adder.order == mover.order and adder.n_places == mover.n_places, "one order")
@@ -74,15 +56,11 @@ cdef class LeafWise:
         self.rate, self.max_step, self.max_depth = rate, max_step, max_depth
         self.most_splits = max_leaves - 1
         self.columns = <intp*>memory.empty(adder.layout.n_columns, sizeof(intp))
-
-        pool.size, pool.n_floats = n_kept + HISTOGRAMS_IN_USE, adder.summing.n_floats
-        pool.histograms = new_lines(byte_count(pool.size, adder.layout.n_lines), NARROW, memory)
-        pool.summed = <double*>memory.empty(pool.size, sizeof(double))
-        pool.unused = <intp*>memory.empty(pool.size, sizeof(intp))
-        pool.held_by = <intp*>memory.empty(max_leaves, 2 * sizeof(intp))
+        set_up_pool(&self.pool, n_kept + HISTOGRAMS_IN_USE, max_leaves, &adder.layout, memory)
+        self.windows = adder.new_windows(memory)
 
         read_settings(&limits, settings, adder.n_places, memory)
-        self.n_shares = adder.count_shares(pool.n_floats)
+        self.n_shares = adder.count_shares(adder.summing.n_floats)
         self.scans = <Scan*>memory.empty(self.n_shares, sizeof(Scan))
         for share in range(self.n_shares):
             set_up_scan(&self.scans[share], &limits, &adder.layout, 1, directions, memory)
@@ -198,9 +176,10 @@ cdef class LeafWise:
         cdef intp holder = index - self.root, column = -1
         if self.pool.held_by[holder] < 0:
             self._add_up(index)
-        describe_lines(self.scans, node, histogram_of(&self.pool, holder), 0, False)
+        cdef Packed histogram = histogram_of(&self.pool, holder)
+        describe_lines(self.scans, node, histogram.lines, histogram.counts[0], 0, False)
         if node.open and node.weight > 0:
-            column = self._best_column(node, histogram_of(&self.pool, holder))
+            column = self._best_column(node, histogram)
         adopt_split(draft, node, index, self.scans, column)
         if column >= 0:
             push_waiting(draft, priority_of(node), index, index)  # of equal gains, the older first
@@ -208,7 +187,7 @@ cdef class LeafWise:
             release_histogram(&self.pool, holder)
         return 0
 
-    cdef intp _best_column(self, Node* node, double* histogram) except -2 nogil:
+    cdef intp _best_column(self, Node* node, Packed histogram) except -2 nogil:
         cdef const Node* parent
         cdef double least = LEAST_BOOSTED_GAIN * node.noise
         cdef intp share, at, n_shares = min(self.n_shares, self.n_columns)
@@ -245,15 +224,16 @@ cdef class LeafWise:
         pool.n_unused -= 1
         cdef intp slot = pool.unused[pool.n_unused]
         pool.held_by[holder], pool.summed[slot] = slot, 0
-        cdef double* histogram = histogram_of(pool, holder)
-        cdef double* rest = NULL
+        cdef Packed histogram = histogram_of(pool, holder), rest = no_histogram()
         cdef intp parent = node.parent - self.root
         if holder and pool.held_by[parent] >= 0:
             rest = histogram_of(pool, parent)
-        self.adder.write(node.start, node.stop, 0, n_columns, n_pieces, histogram, rest)
-        for line in range(count_lines(&self.adder.layout, 0)):
-            pool.summed[slot] += histogram[NARROW * line + WEIGHT]
-        if not rest:
+        self.adder.write(
+            node.start, node.stop, 0, n_columns, n_pieces, self.windows, histogram, rest
+        )
+        for line in range(histogram.counts[0]):
+            pool.summed[slot] += histogram.lines[NARROW * line + WEIGHT]
+        if not rest.lines:
             return 0
         cdef double least = LEAST_REST * pool.summed[pool.held_by[parent]]
         if nodes[node.parent].weight - pool.summed[slot] > least:
@@ -268,5 +248,5 @@ cdef int scan_leaf(void* context, intp share, intp _member) except -1 nogil:
     cdef Node node = leaf.node[0]  # a copy, whose leader is this thread's own
     cdef intp first = share_start(leaf.n_columns, share, leaf.n_shares)
     cdef intp stop = share_start(leaf.n_columns, share + 1, leaf.n_shares)
-    scan_histogram(&leaf.scans[share], &node, leaf.histogram, 0, leaf.columns + first, stop - first)
+    scan_packed(&leaf.scans[share], &node, leaf.histogram, leaf.columns + first, stop - first)
     return 0

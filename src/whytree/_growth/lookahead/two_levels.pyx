@@ -241,7 +241,10 @@ cdef class TwoLevels:
         return costs
 
     cdef void _describe(self, const double* histogram) noexcept nogil:
-        describe_lines(&self.scan, &self.node, histogram, self.addition.centre, self.is_classes)
+        cdef intp n_lines = count_lines(&self.scan.layout, 0)
+        describe_lines(
+            &self.scan, &self.node, histogram, n_lines, self.addition.centre, self.is_classes
+        )
 
     cdef double _side_cost(self, const double* histogram) noexcept nogil:
         self._describe(histogram)
