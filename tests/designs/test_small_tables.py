@@ -95,3 +95,11 @@ def test_the_seed_hardly_moves_the_score():
 def test_the_intervals_hold_the_final_models_real_scores():
     found = resampled_coverage("cv", 30)
     assert found.min() >= 0.8 and found.mean() >= 0.88, found
+
+
+@pytest.mark.parametrize("validate", ["cv", "bootstrap"])
+def test_repeated_records_are_counted_over_the_whole_table(validate):
+    table = table_of(100).iloc[np.tile(np.arange(100), 2)]
+    findings = whytree.fit(table, max_depth=2, validate=validate).findings
+    (facts,) = [each.facts for each in findings if each.code == "repeated_test_rows"]
+    assert facts["total"] == 200 and 140 < facts["n"] < 180  # 4 in 5 twins part

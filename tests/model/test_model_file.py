@@ -57,6 +57,13 @@ def test_saved_samples_of_every_version_still_open(path):
     assert expected["parameters"].items() <= model.get_params().items()
 
 
+@pytest.mark.parametrize("path", sorted(SAMPLES.glob("v[56]/*.pickle")), ids=lambda path: path.name)
+def test_a_pickle_keeps_as_much_as_the_file_beside_it(path):
+    pickled, saved = pickle.loads(path.read_bytes())._model, load(path.with_suffix(".json"))._model
+    assert saved.profiles and pickled.profiles == saved.profiles
+    assert pickled.design == saved.design and saved.is_weighted == path.name.startswith("weighted")
+
+
 def test_there_is_a_sample_of_the_current_version(tmp_path):
     save(DecisionTreeClassifier().fit([[1]], [1]), tmp_path / "model.json")
     version = json.loads((tmp_path / "model.json").read_bytes())["version"]
@@ -101,9 +108,12 @@ def places(data):
             yield from places(value)
 
 
+@pytest.mark.parametrize("is_weighted", [False, True])
 @pytest.mark.parametrize("learner", ["cart", "id3", "regressor"])
-def test_any_one_change_is_refused_or_leaves_a_sound_tree(learner, tmp_path):
-    model, X, _ = fitted_on_random(learner, 0, max_depth=3)
+def test_any_one_change_is_refused_or_leaves_a_sound_tree(learner, is_weighted, tmp_path):
+    model, X, y = fitted_on_random(learner, 0, max_depth=3)
+    if is_weighted:
+        model.fit(X, y, 1 + np.arange(len(y)) % 3)
     path, rng = tmp_path / "model.json", random.Random(0)
     save(model, path)
     original, n_refused = json.loads(path.read_bytes()), 0

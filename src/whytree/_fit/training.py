@@ -111,7 +111,7 @@ def _score_on_rows(scored: ScoredModel, train: Sample, say: Translator) -> None:
     trained, tested, counts = scored.trained, train, rows_scored(len(train.y), 0, 0)
     if scored.held_out:
         tested = trained.model.sample(*scored.held_out)
-        counts = rows_scored(len(train.y), len(tested.y), warn_of_repeats(train, tested))
+        counts = rows_scored(len(train.y), len(tested.y), warn_of_repeats((train, tested)))
     predictions, scored.evaluation = evaluate_sample(trained.model, tested, say)
     scored.scores = counts | trained.model.scoring.summary(predictions)
     if scored.held_out:
@@ -131,7 +131,8 @@ def _score_by_resampling(
         procedure = replace(procedure, fallback=fallback)
     with stage(say("Validating")):
         scored.resampled = how.run(lambda part: procedure.train(part).model, rows, model)
-    warn_of_repeats(*map(train.take, next(how.divisions(rows, model))))
+    each_row_once = Resampling("cv", how.n_folds, 1, how.seed).divisions(rows, model)
+    warn_of_repeats(*((train.take(own), train.take(held)) for own, held in each_row_once))
 
     scored.evaluation = scored.resampled.evaluation(say)
     counts = rows_scored(len(scored.trained.rows.y), 0, None) | {"scored_on": how.method}

@@ -127,7 +127,7 @@ def warnings_of(review: Review) -> tuple[list[str], list[str]]:
     with collect_findings() as found:
         screening.warn_of_identifiers(X)
         if review.held_out:
-            screening.warn_of_repeats(review.train, review.scored)
+            screening.warn_of_repeats((review.train, review.scored))
         screening.warn_of_blanks(X.isna().mean())
     return grave, lesser + [each.text(say.lang) for each in found]
 

@@ -98,17 +98,19 @@ def _hashes(matrix: Array) -> pd.Series:
     return pd.util.hash_pandas_object(pd.DataFrame(matrix, dtype=np.float64), index=False)
 
 
-def warn_of_repeats(train: Sample, test: Sample) -> int:
+def warn_of_repeats(*divisions: tuple[Sample, Sample]) -> int:
     """Returns how many test rows training also has. With groups, it is known whose they are."""
-    held_out, seen = (np.column_stack([each.matrix, each.y]) for each in (test, train))
-    n_repeats = int(repeated_rows(held_out, seen).sum())
+    n_repeats = 0
+    for train, test in divisions:
+        held_out, seen = (np.column_stack([each.matrix, each.y]) for each in (test, train))
+        n_repeats += int(repeated_rows(held_out, seen).sum())
     if n_repeats and train.design.groups is None and not _is_coarse(train):
         warn(
             "repeated_test_rows",
             "{n:,} of the {total:,} test rows also {n:occurs/occur} among the training rows. "
             "Repeated records make scores look better than they are.",
             n=n_repeats,
-            total=len(test.y),
+            total=sum(len(test.y) for _, test in divisions),
         )
     return n_repeats
 
