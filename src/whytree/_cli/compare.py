@@ -88,6 +88,12 @@ def compare(
         if class_weight is not None and issubclass(dataset.kind, Classes):
             scoring = say("class-weighted {score}", score=scoring)
         print(say("{score}: mean ± spread over the same {n} folds", score=scoring, n=folds))
+        if name := dataset.design.columns.weight:
+            print(say("The scores are weighted by {name!r}.", name=name))
+        if name := dataset.design.columns.group:
+            print(say("The rows of each {name!r} stay together.", name=name))
+        if name := dataset.design.columns.time:
+            print(say("By {name!r}, each fold is later than its training rows.", name=name))
         headings = [say("model"), say("training"), say("validation"), say("skill")]
         rows = [[*headings, say("leaves"), say("depth"), say("seconds")]]
         for row in table.itertuples():

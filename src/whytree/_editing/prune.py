@@ -29,16 +29,16 @@ def prune(
 
     "post" works bottom up, and cuts where the validation error strictly falls, or also where it
     stays the same with `cut_on_tie`. "pre" works top down, and keeps a split only where it
-    strictly helps. The model's `class_weight`, and the cost of its decision, apply to the
-    validation rows too.
+    strictly helps. The model's `class_weight` applies to the validation rows too. With a
+    cut-off, a miss costs as much as makes that cut-off break even.
     """
     arguments.one_of("method", method, ("post", "pre"))
     fitted = tree_model_of(model)
     sample = fitted.learner.weigh(
         fitted.sample(*rows_given(fitted, X_val, y_val, sample_weight)[0])
     )
-    if (cut := fitted.target.cut_off) and cut.cost:
-        costs = np.where(sample.y == cut.positive, cut.cost, 1.0)
+    if (cut := fitted.target.cut_off) and 0 < cut.threshold < 1:
+        costs = np.where(sample.y == cut.positive, cut.cost or 1 / cut.threshold - 1, 1.0)
         sample = replace(sample, weights=sample.weights * costs)
     is_post = method == "post"
     tree, steps = prune_by_validation(fitted, sample, is_post, cut_on_tie)

@@ -23,6 +23,8 @@ _PERIODS = {"h": 24, "D": 14, "W": 9, "M": 18, "Q": 20, "Y": 24}
 
 def groups_of(column: pd.Series) -> tuple[Array, list[Any]]:
     """Each row's group, and the groups' values in order. Blanks come last, as None."""
+    if isinstance(column.dtype, pd.DatetimeTZDtype):  # a month begins by the column's own clock
+        column = column.dt.tz_localize(None)
     kind, name = kind_of(column), str(column.name)
     if kind in ("datetime", "utc_datetime"):
         positions, values = _periods(to_floats(column, kind, name))

@@ -96,6 +96,8 @@ def evaluate(
             "scored_on_training_rows",
             "The model was grown from these very rows, or some, so the figures flatter it.",
         )
+    else:
+        fitted.warn_of_known_groups(sample.design)
     if by is not None and not is_own_column(fitted.schema, by.name):
         from whytree._screening.proxies import warn_of_proxies  # which grows trees
 

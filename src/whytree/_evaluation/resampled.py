@@ -119,15 +119,17 @@ class Resampled(NamedTuple):
         widened = [self._widened(name, Score(*own)) for name, *own in found.scores.itertuples()]
         scores = pd.DataFrame(widened, found.scores.index)
         title = say("Scores on {rows}", rows=self.how.name(say))
-        sections = [
-            replace(
-                each, title=title, notes=[note, *each.notes], table=scores.loc[each.table.index]
+        sections = {each.name: each for each in found._sections}
+        own = sections["scores"]
+        table = scores.loc[own.table.index]
+        sections["scores"] = replace(own, title=title, notes=[note, *own.notes], table=table)
+        if own_decision := sections.get("decision"):
+            whose = say(
+                "Those counts are of the models that validation fitted. This one may flag more "
+                "rows, or fewer."
             )
-            if each.name == "scores"
-            else each
-            for each in found._sections
-        ]
-        return replace(found, _sections=sections, scores=scores)
+            sections["decision"] = replace(own_decision, notes=[*own_decision.notes, whose])
+        return replace(found, _sections=list(sections.values()), scores=scores)
 
 
 def _answers(own: Model, X: Any, model: Model) -> tuple[Array, Array]:

@@ -106,7 +106,15 @@ def with_design(X: Any, y: Any, file: TableFile, design: DesignColumns) -> Rows:
             column=design.group,
             n=n_blanks,
         )
-    return designed_rows(X, y, columns, design)[0]
+    rows = designed_rows(X, y, columns, design)[0]
+    if "weight" in columns and (n_absent := len(X) - len(rows.X)):
+        notify(
+            "weightless_rows",
+            "Column {column!r} is 0 in {n:,} {n:row/rows}, which {n:was/were} left out.",
+            column=design.weight,
+            n=n_absent,
+        )
+    return rows
 
 
 def any_column(file: TableFile, name: str) -> pd.Series:

@@ -21,6 +21,7 @@ from whytree._fit.validation import (
     resampling_for,
     share_for,
     tell_of_division,
+    warn_of_earlier_rows,
 )
 from whytree._model.cut_off import CutOffGoal
 from whytree._model.folds import Division, hold_out
@@ -97,6 +98,8 @@ def train_and_score(
     elif test is not None:
         rows = unseen_rows(model, data.X, scored_rows(model, test, TimedSampleSettings()))
         scored.held_out = rows and of_other_groups(rows, data.design)
+        if scored.held_out:
+            warn_of_earlier_rows(data.design, scored.held_out.design)
     if method == "holdout":
         _score_on_rows(scored, train, Translator(settings.lang))
     else:

@@ -14,6 +14,7 @@ from whytree._fit.inputs import check_one_test
 from whytree._fit.settings import FitSettings, LearnerSettings
 from whytree._model.design import Design
 from whytree._model.folds import FEWEST_TO_SPLIT, HELD_OUT_SHARE, Division
+from whytree._model.rows import ordered_times
 from whytree._table.identity import plain
 from whytree._table.names import key_of
 from whytree._table.values import kind_of, to_float, to_floats
@@ -122,14 +123,17 @@ def _share_from(times: pd.Series, start: Any) -> float:
             is_later = times.cat.codes >= list(map(key_of, times.cat.categories)).index(text)
         else:
             if kind.endswith("datetime"):  # where 2024 and 2024-07 mean their first moment
-                moment = pd.to_datetime(text, format="ISO8601", utc=True)
-                start = moment if kind == "utc_datetime" else moment.tz_convert(None)
+                start = pd.to_datetime(text, format="ISO8601")
+                if kind == "datetime" and start.tzinfo:
+                    start = start.tz_convert(None)
+                elif kind == "utc_datetime" and not start.tzinfo:
+                    start = start.tz_localize(times.iloc[0].tzinfo, True, "shift_forward")
             is_later = to_floats(times, kind, "") >= to_float(start, kind, "")
     except ValueError:
         raise WhytreeError(
             "bad_flag_value",
-            "--test-from takes a time of {column!r}, which runs from {first} to {last}, not "
-            "{value!r}.",
+            "--test-from cannot read {value!r}. Write it as the times of {column!r} are, which run "
+            "from {first} to {last}.",
             value=text,
             **_span(times),
         ) from None
@@ -147,6 +151,23 @@ def _share_from(times: pd.Series, start: Any) -> float:
 def _span(times: pd.Series) -> dict[str, Any]:
     first, last = (str(plain(end)).removesuffix(" 00:00:00") for end in (times.min(), times.max()))
     return {"column": times.name, "first": first, "last": last}
+
+
+def warn_of_earlier_rows(trained: Design, tested: Design) -> None:
+    """Of a test file, which may have been swapped with the training file."""
+    if trained.times is None or tested.times is None:
+        return
+    times = ordered_times(pd.concat([trained.times, tested.times], ignore_index=True))
+    latest = times.iloc[: len(trained.times)].max()
+    if n_earlier := int((times.iloc[len(trained.times) :] < latest).sum()):
+        warn(
+            "test_rows_earlier",
+            "By {column!r}, {n:,} of the {total:,} test rows are earlier than the latest training "
+            "rows. So the scores do not show how the model does later on.",
+            n=n_earlier,
+            total=len(tested.times),
+            column=trained.columns.time,
+        )
 
 
 def tell_of_division(design: Design, division: Division, share: float) -> None:

@@ -85,6 +85,16 @@ class Design:
     def n_groups(self) -> int:
         return 0 if self.groups is None else int(np.count_nonzero(np.bincount(self.groups)))
 
+    @property
+    def group_hashes(self) -> Array:
+        """A row for each group that is present, and is not a blank. 7 and 7.0 hash alike."""
+        assert self.groups is not None
+        is_present = np.bincount(self.groups, minlength=len(self.group_values)) > 0
+        values = np.asarray(self.group_values)[is_present[: len(self.group_values)]]
+        values = values.astype(np.float64 if values.dtype.kind in "iuf" else object)
+        hashes = pd.util.hash_array(values, categorize=False) >> np.uint64(11)
+        return hashes.astype(np.float64)[:, np.newaxis]
+
     def n_draws(self, n_rows: int) -> float:
         """The effective number of rows, if those of a group were all alike."""
         sizes = self.relative_weights

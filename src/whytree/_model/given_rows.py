@@ -15,7 +15,7 @@ from whytree._model.rows import Rows, designed_rows
 from whytree._table.frames import Table, as_series, as_table
 from whytree._table.names import column_named, key_of
 from whytree._table.schema import Schema
-from whytree._wording.findings import WhytreeError, notify
+from whytree._wording.findings import WhytreeError, notify, warn
 
 _ROLE_OF = {"sample_weight": "weight", "groups": "group", "time": "time"}
 
@@ -68,12 +68,20 @@ def for_other_rows(first: Any, given: Any) -> Any:
 
 def notify_of_lacking(remembered: DesignColumns, given: list[str]) -> None:
     """`given` are the roles that the user has spoken for."""
-    if (name := remembered.weight or remembered.count) and not {"weight", "count"} & {*given}:
+    is_unspoken = not {"weight", "count"} & {*given}
+    if remembered.weight and is_unspoken:
         notify(
             "rows_taken_as_unweighted",
             "These rows lack the column {column!r} that weighed the training rows, so each counts "
             "once.",
-            column=name,
+            column=remembered.weight,
+        )
+    if remembered.count and is_unspoken:
+        warn(
+            "rows_taken_as_unweighted",
+            "These lines lack the column {column!r} that counted the training rows, so each is one "
+            "row. If they have counts, name those with --count, or pass frequency=True.",
+            column=remembered.count,
         )
     if remembered.group and "group" not in given:
         notify(

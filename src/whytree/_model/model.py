@@ -28,7 +28,7 @@ from whytree._table.headers import check_columns
 from whytree._table.identity import UNSEEN
 from whytree._table.plain_rows import PlainRows
 from whytree._table.schema import MANY_VALUES, Schema
-from whytree._wording.findings import WhytreeError
+from whytree._wording.findings import WhytreeError, warn
 from whytree._wording.phrases import Translator
 
 
@@ -46,6 +46,7 @@ class Model(ABC):
     # Of the training rows, by column. A model from a cluster or an older file has none.
     profiles: Mapping[int, Profile] = field(default_factory=dict, kw_only=True)
     sketch: RowSketch | None = field(default=None, kw_only=True)  # of the same rows
+    group_sketch: RowSketch | None = field(default=None, kw_only=True)  # and of their groups
     design: DesignRecord = field(default=DesignRecord(), kw_only=True)
 
     def __post_init__(self) -> None:
@@ -125,8 +126,13 @@ class Model(ABC):
 
     def profiled(self, sample: Sample) -> Self:
         """The model with all that it keeps of its training rows."""
-        profiles, sketch = profiles_of(sample, self.is_used), RowSketch.of(sample, self.is_used)
-        return replace(self, profiles=profiles, sketch=sketch, design=sample.design_record)
+        return replace(
+            self,
+            profiles=profiles_of(sample, self.is_used),
+            sketch=RowSketch.of(sample, self.is_used),
+            group_sketch=RowSketch.of_groups(sample.design),
+            design=sample.design_record,
+        )
 
     def drawn_from(self, matrix: Array, held_out: tuple[float, int] | None) -> Self:
         """The model with a record of the whole table, and of how some of its rows were held out."""
@@ -152,6 +158,17 @@ class Model(ABC):
     def overlap(self, matrix: Array) -> Overlap:
         """Of these rows with the training rows."""
         return self.sketch.overlap(matrix) if self.sketch else Overlap(0.0, 0.0)
+
+    def warn_of_known_groups(self, design: Design) -> None:
+        if not self.group_sketch or design.groups is None or not len(hashes := design.group_hashes):
+            return
+        if self.group_sketch.overlap(hashes).is_proven:
+            warn(
+                "groups_on_both_sides",
+                "Many of these rows are of a {column!r} that also had training rows. So the "
+                "figures hold for known groups, and new ones may do worse.",
+                column=design.columns.group or "groups",
+            )
 
     def is_drawn_from(self, matrix: Array) -> bool:
         # A digest takes a sort, which is spared for a table that is far too small or too large.

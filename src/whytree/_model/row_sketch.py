@@ -12,6 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from whytree._engine import SKETCH_COLUMNS, SKETCH_COUNTERS, SKETCH_ROWS, sketch_rows
+from whytree._model.design import Design
 from whytree._model.sample import Sample
 from whytree._runtime.arrays import Array
 
@@ -49,7 +50,18 @@ class RowSketch:
             if column.kind != "category" and not is_used[at]
         )
         columns = tuple(islice(chain(is_used.nonzero()[0].tolist(), others), SKETCH_COLUMNS))
-        counters, rows = sketch_rows(sample.matrix, sample.weights, columns)
+        return cls._of_columns(sample.matrix, sample.weights, columns)
+
+    @classmethod
+    def of_groups(cls, design: Design) -> "RowSketch | None":
+        """In which each group is one row."""
+        return None if design.groups is None else cls._of_columns(design.group_hashes, None, (0,))
+
+    @classmethod
+    def _of_columns(
+        cls, matrix: Array, weights: Array | None, columns: tuple[int, ...]
+    ) -> "RowSketch | None":
+        counters, rows = sketch_rows(matrix, weights, columns)
         return cls(columns, counters, rows) if columns and rows >= _FEWEST_ROWS else None
 
     def is_valid(self, n_columns: int) -> bool:

@@ -51,7 +51,7 @@ def designed_rows(
     if "count" in columns:
         repeats = _counts(columns["count"], X.shape[1])
     if "time" in columns:
-        design = replace(design, times=_times(columns["time"]))
+        design = replace(design, times=ordered_times(columns["time"]))
     rows, lines = Rows(X, y, design), None
     if repeats is not None:
         rows = rows.take(lines := np.repeat(np.arange(len(repeats)), repeats))
@@ -97,9 +97,12 @@ def _counts(column: pd.Series, n_columns: int) -> Array:
     return counts.astype(np.int64)
 
 
-def _times(column: pd.Series) -> pd.Series:
+def ordered_times(column: pd.Series) -> pd.Series:
     """Text is taken where its order is sure: ISO 8601, or periods that begin with their year."""
     _refuse_blanks(column, role := Message("time"))
+    if column.dtype.kind in "iu" and column.min() >= 1900_01_01 and column.max() < 2200_00_00:
+        dates = pd.to_datetime(column, errors="coerce", format="%Y%m%d")
+        return column if dates.hasnans else dates
     if kind_of(column) != "category":
         return column
     positions, values = factorize(column)

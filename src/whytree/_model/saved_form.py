@@ -96,6 +96,7 @@ class SavedModel(msgspec.Struct, omit_defaults=True, forbid_unknown_fields=True)
     held_out: tuple[float, int] | None = None
     sketch: RowSketch | None = None
     design: DesignRecord | None = None
+    group_sketch: RowSketch | None = None
 
 
 def check_version(version: int) -> None:
@@ -185,6 +186,7 @@ def _pack(model: Model, trees: list[SavedTree]) -> SavedModel:
         cut_off=model.target.cut_off,
         held_out=model.held_out,
         sketch=sketch,
+        group_sketch=model.group_sketch,
         design=None if model.design == DesignRecord() else model.design,
     )
     if not isinstance(model, TreeModel):
@@ -221,7 +223,9 @@ def _unpack(
     share, seed = saved.held_out or (0, 0)
     require(0 <= share < 1 and seed >= 0, "held_out")
     require(saved.sketch is None or saved.sketch.is_valid(len(schema)), "sketch")
-    shared = {name: getattr(saved, name) for name in ("source", "held_out", "sketch")}
+    require(saved.group_sketch is None or saved.group_sketch.is_valid(1), "group_sketch")
+    names = "source", "held_out", "sketch", "group_sketch"
+    shared = {name: getattr(saved, name) for name in names}
     shared |= {"profiles": profiles, "design": _checked_design(saved.design, target)}
     if saved.ensemble is not None:
         return _unpack_ensemble(saved.ensemble, schema, target, learner, trees, shared)

@@ -29,6 +29,8 @@ def leaf_figures(model: TreeModel, held_out: Sample | None, positive: Any) -> di
             "The tree was grown from these very rows, or some, so the verdicts flatter it. Check "
             "the rules on other rows; `whytree fit --report` does so on those that it holds out.",
         )
+    else:
+        model.warn_of_known_groups(held_out.design)
     tested = model.count(held_out).tree
     table |= {f"test_{name}": each for name, each in _figures(model, tested, leaves, rated).items()}
     claims, sides, checks = model.scoring.check_leaves(model, tested, leaves, rated)
