@@ -101,7 +101,7 @@ def ordered_times(column: pd.Series) -> pd.Series:
     """Text is taken where its order is sure: ISO 8601, or periods that begin with their year."""
     _refuse_blanks(column, role := Message("time"))
     if column.dtype.kind in "iu" and column.min() >= 1900_01_01 and column.max() < 2200_00_00:
-        dates = pd.to_datetime(column, errors="coerce", format="%Y%m%d")
+        dates = pd.to_datetime(column.astype(str), errors="coerce", format="%Y%m%d")
         return column if dates.hasnans else dates
     if kind_of(column) != "category":
         return column
