@@ -11,7 +11,7 @@ import numpy as np
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils.validation import check_is_fitted
 
-from whytree._model import saved_form
+from whytree._model import pickled_form
 from whytree._model.cut_off import CutOff, CutOffGoal
 from whytree._model.model import Model
 from whytree._model.sample import Sample
@@ -115,7 +115,7 @@ class TableEstimator(BaseEstimator, ABC, Generic[Fitted]):
         state = {name: value for name, value in vars(self).items() if name not in self._not_pickled}
         if "_model" in state:
             grown_with = {"grown_with": self._changed_since_fit()}
-            state["_model"] = saved_form.to_pickled(self._model) | grown_with
+            state["_model"] = pickled_form.to_pickled(self._model) | grown_with
         return state
 
     def __setstate__(self, state: dict[str, Any]) -> None:
@@ -124,7 +124,7 @@ class TableEstimator(BaseEstimator, ABC, Generic[Fitted]):
         self.__dict__.update(state)
         if saved := state.get("_model"):
             learner = self._learner().with_arguments(**saved.get("grown_with", {}))
-            self._model = cast(Fitted, saved_form.from_pickled(saved, learner))
+            self._model = cast(Fitted, pickled_form.from_pickled(saved, learner))
 
 
 def _public_class(kind: type[Any]) -> Any:

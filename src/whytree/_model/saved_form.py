@@ -1,4 +1,4 @@
-"""The fitted part of a model as plain data, for the model file and for pickles.
+"""The fitted part of a model as plain data, for the model file. Pickles build on it.
 
 Nothing in a file is trusted. A change to these structs needs a new VERSION, a migration, and a
 sample in `tests/samples`.
@@ -18,7 +18,6 @@ from whytree._model.builder import tree_from_arrays
 from whytree._model.cut_off import CutOff
 from whytree._model.damage import damaged, require
 from whytree._model.design import DesignRecord
-from whytree._model.joining import join, separate
 from whytree._model.learner import EnsembleLearner, Learner, TreeLearner
 from whytree._model.model import Model
 from whytree._model.profile import Profile
@@ -111,65 +110,26 @@ def check_version(version: int) -> None:
     require(version >= 1, "version")
 
 
-def to_pickled(model: Model) -> dict[str, Any]:
-    """Plain data, with the trees as the arrays of one joined tree."""
-    trees = model.all_trees
-    joined = join(trees) if len(trees) > 1 else trees[0]
-    arrays = {name: _narrowed(array) for name, array in _arrays_of(joined).items()}
-    return {
-        "version": VERSION,
-        "model": msgspec.to_builtins(_pack(model, [])),
-        "trees": arrays,
-        "profiles": msgspec.msgpack.encode(_saved_profiles(model)),  # far quicker than pickle
-    }
-
-
-def _arrays_of(tree: Tree) -> dict[str, Array]:
+def arrays_of(tree: Tree) -> dict[str, Array]:
     arrays = ((name, getattr(tree, name)) for name in SavedTree.__struct_fields__)
     return {name: array for name, array in arrays if array is not None}
 
 
-def _narrowed(array: Array) -> Array:
-    """Whole numbers in the smallest signed type that holds them. No array has one below -2."""
-    if array.dtype.kind != "i":
-        return array
-    return array.astype(np.min_scalar_type(-1 - int(array.max(initial=0))))
-
-
-def from_pickled(state: dict[str, Any], learner: Learner) -> Model:
-    """A pickle can run any code, so checking its arrays would guard against nothing."""
-    try:
-        check_version(state["version"])
-        trees = separate(tree_from_arrays(**state["trees"])) if "trees" in state else None
-        # Nor are its columns checked, which would be most of the work where they are many.
-        listed = state["model"]["columns"]
-        saved = msgspec.convert(state["model"] | {"columns": []}, SavedModel)
-        columns = msgspec.convert(listed, tuple[Column, ...])
-        if "profiles" in state:
-            profiles = msgspec.msgpack.decode(state["profiles"], type=dict[int, Profile])
-        else:  # up to version 5
-            found = {at: each["profile"] for at, each in enumerate(listed) if each.get("profile")}
-            profiles = msgspec.convert(found, dict[int, Profile])
-        return _unpack(saved, learner, columns, profiles, trees)
-    except (WhytreeError, msgspec.ValidationError) as error:
-        why = error if isinstance(error, WhytreeError) else str(error)
-        raise WhytreeError("cannot_unpickle", "Cannot unpickle the tree. {why}", why=why) from None
-
-
 def pack(model: Model) -> SavedModel:
     """All but the learner, which the file and the pickle hold as their estimator's arguments."""
-    saved = _pack(model, list(map(_pack_tree, model.all_trees)))
-    for at, profile in _saved_profiles(model).items():
+    saved = pack_with(model, list(map(_pack_tree, model.all_trees)))
+    for at, profile in saved_profiles(model).items():
         saved.columns[at].profile = profile
     return saved
 
 
-def _saved_profiles(model: Model) -> dict[int, Profile]:
+def saved_profiles(model: Model) -> dict[int, Profile]:
     is_spare = model.has_spare_values.tolist()
     return {at: profile for at, profile in model.profiles.items() if not is_spare[at]}
 
 
-def _pack(model: Model, trees: list[SavedTree]) -> SavedModel:
+def pack_with(model: Model, trees: list[SavedTree]) -> SavedModel:
+    """Without the profiles. A pickle passes no `trees`, and keeps both apart."""
     columns, sketch = list(map(_pack_column, model.schema)), model.sketch
     for at in np.flatnonzero(model.has_spare_values).tolist():  # such as people's addresses
         columns[at].categories, columns[at].had_numbers = (), model.schema[at].is_coded
@@ -204,10 +164,10 @@ def _pack(model: Model, trees: list[SavedTree]) -> SavedModel:
 
 def unpack(saved: SavedModel, learner: Learner) -> Model:
     profiles = {at: each.profile for at, each in enumerate(saved.columns) if each.profile}
-    return _unpack(saved, learner, tuple(map(_unpack_column, saved.columns)), profiles, None)
+    return unpack_with(saved, learner, tuple(map(_unpack_column, saved.columns)), profiles, None)
 
 
-def _unpack(
+def unpack_with(
     saved: SavedModel,
     learner: Learner,
     columns: tuple[Column, ...],
@@ -262,7 +222,7 @@ def _unpack_target(saved: SavedModel, kind: type[Target]) -> Target:
 def _pack_tree(tree: Tree) -> SavedTree:
     lists: dict[str, Any] = {
         name: array.tolist() if array.ndim == 1 else list(zip(*array.T.tolist(), strict=True))
-        for name, array in _arrays_of(tree).items()
+        for name, array in arrays_of(tree).items()
     }
     for node in np.flatnonzero(np.isinf(tree.threshold)).tolist():  # NaN is written as null
         lists["threshold"][node] = str(lists["threshold"][node])
