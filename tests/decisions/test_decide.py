@@ -168,7 +168,8 @@ def test_the_size_for_a_cost_is_scored_by_the_decisions_own_cost():
 def test_pruning_keeps_a_split_that_pays_only_at_the_decisions_cost():
     X, y = pd.DataFrame({"x": [0] * 40 + [1] * 10}), [0] * 47 + [1] * 3
     tree = DecisionTreeClassifier().fit(X, y)
-    by_cost, by_errors = (
+    by_cost, by_threshold = (
         decide(tree, positive=1, **aim) for aim in ({"cost": 9}, {"threshold": 0.1})
     )
-    assert [whytree.prune(each, X, y).get_n_leaves() for each in (by_cost, by_errors)] == [2, 1]
+    pruned = [whytree.prune(each, X, y, cut_on_tie=True) for each in (by_cost, by_threshold, tree)]
+    assert [each.get_n_leaves() for each in pruned] == [2, 2, 1]

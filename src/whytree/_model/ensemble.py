@@ -10,7 +10,7 @@ import numpy as np
 from whytree._engine import Routes, add_leaves, weigh_leaves
 from whytree._model.joining import join, with_design_rows
 from whytree._model.learner import EnsembleLearner
-from whytree._model.model import Model
+from whytree._model.model import TOP_TREES, Model
 from whytree._model.router import Router
 from whytree._model.sample import Sample
 from whytree._model.targets.number.target import Number
@@ -22,7 +22,6 @@ from whytree._statistics.weighting import kish_rows
 from whytree._table.identity import UNSEEN
 
 _BLOCK_CELLS = 1 << 16
-TOP_TREES = 10  # whose tops stand in for the leaves of the whole
 
 
 @dataclass(frozen=True, eq=False)

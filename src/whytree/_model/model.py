@@ -31,6 +31,8 @@ from whytree._table.schema import MANY_VALUES, Schema
 from whytree._wording.findings import WhytreeError, warn
 from whytree._wording.phrases import Translator
 
+TOP_TREES = 10  # of an ensemble, whose tops stand in for the leaves of the whole
+
 
 @dataclass(frozen=True, eq=False)
 class Model(ABC):

@@ -7,8 +7,7 @@ import pandas as pd
 from scipy.special import chdtri
 
 from whytree._explanation.familiarity import numbers_far_out
-from whytree._model.ensemble import TOP_TREES
-from whytree._model.model import Model
+from whytree._model.model import TOP_TREES, Model
 from whytree._model.profile import Profile, count_by
 from whytree._model.router import Router
 from whytree._model.sample import Sample

@@ -92,8 +92,6 @@ def choose(results: dict[str, Any], rule: str, max_leaves: float) -> int:
             smallest=n_leaves.min(),
         )
     best = allowed[mean[allowed].argmax()]
-    rounding = 1e-12 * abs(mean[best])
-    slack = rounding + (results["se_test_score"][best] if rule == "one_se" else 0)
+    slack = 1e-12 * abs(mean[best]) + (results["se_test_score"][best] if rule == "one_se" else 0)
     good = allowed[mean[allowed] >= mean[best] - slack]
-    smallest = good[n_leaves[good] == n_leaves[good].min()]
-    return int(smallest[np.argmax(mean[smallest] >= mean[smallest].max() - rounding)])
+    return int(good[np.lexsort((-mean[good], n_leaves[good]))[0]])
