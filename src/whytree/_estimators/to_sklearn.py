@@ -144,7 +144,7 @@ def _warn_of_float32(model: Model, X: Any) -> None:
             crosses = np.searchsorted(cuts, values) != np.searchsorted(
                 _single(cuts), _single(values)
             )
-            is_moved, is_affected = is_moved | crosses, crosses.any()
+            is_moved, is_affected = is_moved | crosses, bool(crosses.any())
         names += [model.schema[at].name] * bool(is_affected)
     if names and matrix is None:
         warn(

@@ -17,7 +17,7 @@ def as_target(y: Any, n_rows: int) -> pd.Series:
     y = as_series(y)
     if not isinstance(y, pd.Series):
         # As objects, a NaN among text stays a blank and does not become the class "nan".
-        array = np.array(y, dtype=object) if isinstance(y, list | tuple) else np.asarray(y)
+        array: Any = np.array(y, dtype=object) if isinstance(y, list | tuple) else np.asarray(y)
         if array.ndim == 2 and array.shape[1] > 1:
             raise WhytreeError(
                 "several_targets",

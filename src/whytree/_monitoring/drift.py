@@ -119,9 +119,8 @@ class Drift:
         """By node: the rows that end there, and their weight."""
         model, weights = self.model, sample.design.relative_weights
         leaves, spread = Router(tree).leaves(sample.matrix)
-        sums = rows = np.bincount(leaves, minlength=len(tree))
-        if weights is not None:
-            sums = np.bincount(leaves, weights, len(tree))
+        rows = np.bincount(leaves, minlength=len(tree))
+        sums: Array = rows if weights is None else np.bincount(leaves, weights, len(tree))
         if isinstance(model, TreeModel) and not len(spread):  # which spares a second walk
             self._answers[sample] = model.target.mean_outputs(model.node_answers, sums)
         return rows, sums

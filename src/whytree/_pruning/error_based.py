@@ -12,5 +12,5 @@ def prune_by_error(tree: Tree, sample: Sample, confidence: float, raising: bool)
     """The splits that are kept, given the rows that the tree was grown on."""
     rows = sample.matrix, sample.y, sample.weights
     most_categories, z = sample.schema.n_categories.max(), NormalDist().inv_cdf(1 - confidence)
-    pruner = ErrorPruner(Routes(tree), *rows, most_categories, confidence, z)
+    pruner = ErrorPruner(Routes(tree), *rows, int(most_categories), confidence, z)
     return Prefix.of(tree, raised=pruner.prune(raising))

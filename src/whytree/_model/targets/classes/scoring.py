@@ -181,7 +181,8 @@ def _check_decisions(model: "TreeModel", tested: Tree, leaves: Array) -> Array:
             @ model.training_tally[others]
             / (model.training_tally[others].sum() or 1)
         )
-        against, in_favour = cut.threshold * rival, (1 - cut.threshold) * factors[cut.positive]
+        against: Any = cut.threshold * rival
+        in_favour = (1 - cut.threshold) * factors[cut.positive]
     else:
         weighed = tally * factors
         weighed[each, answers] = -1
