@@ -182,7 +182,7 @@ def _check_decisions(model: "TreeModel", tested: Tree, leaves: Array) -> Array:
             / (model.training_tally[others].sum() or 1)
         )
         against: Any = cut.threshold * rival
-        in_favour = (1 - cut.threshold) * factors[cut.positive]
+        in_favour: Any = (1 - cut.threshold) * factors[cut.positive]
     else:
         weighed = tally * factors
         weighed[each, answers] = -1
