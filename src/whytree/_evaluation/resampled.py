@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from whytree._evaluation.evaluate import Evaluation, evaluation_of
-from whytree._model.folds import Division, folds, resamples
+from whytree._model.folds import Division, check_scored_folds, folds, resamples
 from whytree._model.model import Model
 from whytree._model.predictions import Predictions
 from whytree._model.rows import Rows
@@ -17,7 +17,7 @@ from whytree._model.targets.scoring import as_summary
 from whytree._runtime.arrays import Array
 from whytree._runtime.progress import progress_to, report_progress
 from whytree._statistics.intervals import Score, Z
-from whytree._wording.findings import WhytreeError, collect_findings, warn
+from whytree._wording.findings import WhytreeError, collect_findings
 from whytree._wording.formats import IN_TARGET_UNITS
 from whytree._wording.phrases import Translator
 
@@ -66,16 +66,7 @@ class Resampling:
             except WhytreeError as refusal:  # which all the rows passed: a class is lacking, say
                 error = refusal
             report_progress((done + 1) / len(divisions))
-        if not found:
-            raise WhytreeError("cannot_score", "No fold could be scored: {why}", why=error or "-")
-        if error:
-            warn(
-                "folds_left_out",
-                "{n} of the {folds} folds could not be scored, as when a class is too rare, and "
-                "were left out.",
-                n=len(divisions) - len(found),
-                folds=len(divisions),
-            )
+        check_scored_folds(len(found), len(divisions), error or "-")
         tested, outputs, answers = map(np.concatenate, zip(*found, strict=True))
         pooled = Predictions(
             model, sample.y[tested], outputs, weighting.take(tested), answers=answers

@@ -14,7 +14,7 @@ from whytree._model.design import PLAIN, Design
 from whytree._model.targets.target import Target
 from whytree._runtime import arguments
 from whytree._runtime.arrays import Array
-from whytree._wording.findings import WhytreeError
+from whytree._wording.findings import WhytreeError, warn
 
 FEWEST_TO_SPLIT = 50  # rows; a smaller table is used whole
 HELD_OUT_SHARE = 0.25
@@ -172,3 +172,17 @@ def _groups_apart(by_time: Division, design: Design, seed: int) -> Division:
         n_moved = min(1 + np.searchsorted(regained, _FAIR_EARLIER_SHARE - kept), len(regained) or 1)
         is_tested[on_both[:n_moved]] = False
     return Division(by_time.train[~is_tested[earlier]], by_time.test[is_tested[later]])
+
+
+def check_scored_folds(n_scored: int, n_folds: int, why: object) -> None:
+    """`why` is the reason that one of the others could not be scored."""
+    if not n_scored:
+        raise WhytreeError("cannot_score", "No fold could be scored: {why}", why=why)
+    if n_scored < n_folds:
+        warn(
+            "folds_left_out",
+            "{n} of the {folds} folds could not be scored, as when a class is too rare, and "
+            "were left out.",
+            n=n_folds - n_scored,
+            folds=n_folds,
+        )

@@ -7,7 +7,7 @@ import numpy as np
 from sklearn.model_selection import ParameterGrid
 
 from whytree._growth.fitting import finished, grow_tree
-from whytree._model.folds import Division
+from whytree._model.folds import Division, check_scored_folds
 from whytree._model.learner import TreeLearner
 from whytree._model.sample import Sample
 from whytree._model.tree import Tree
@@ -19,7 +19,7 @@ from whytree._runtime.threads import thread_map
 from whytree._tuning.cuts import Cuts
 from whytree._tuning.grid import default_alphas, default_grid, with_automatic_values
 from whytree._tuning.scorer import Scorer
-from whytree._wording.findings import WhytreeError, warn
+from whytree._wording.findings import WhytreeError
 
 
 class Search:
@@ -99,18 +99,7 @@ class Search:
 
     def _results(self, scores: Array) -> dict[str, Any]:
         usable = scores[~np.isnan(scores).all(axis=1)]
-        if not len(usable):
-            raise WhytreeError(
-                "cannot_score", "No fold could be scored: {why}", why=self.scorer.error
-            )
-        if len(usable) < len(scores):
-            warn(
-                "folds_left_out",
-                "{n} of the {folds} folds could not be scored, as when a class is too rare, and "
-                "were left out.",
-                n=len(scores) - len(usable),
-                folds=len(scores),
-            )
+        check_scored_folds(len(usable), len(scores), self.scorer.error)
         params = []
         alphas = self.whole[0].alphas.tolist()
         for setting, *by_cut in product(self.settings, self.shrinkages, self.depths, alphas):
