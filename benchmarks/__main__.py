@@ -16,6 +16,7 @@ NAMES = [
     "growth",
     "startup",
     "multiway",
+    "studies",
     "tuning",
     "lookahead",
     "ensembles",

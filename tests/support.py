@@ -180,3 +180,20 @@ def assert_same_trees(one, other):
 def assert_same_partition(one, other):
     pairs = set(zip(one, other, strict=True))
     assert len(pairs) == len(set(one)) == len(set(other))
+
+
+def study(name):
+    """The complete rows of any shared table: X, y and the facts about it."""
+    for folder in "data", "data/everyday", "data/studies":
+        tables = json.loads(shared(f"{folder}/tables.json").read_text(encoding="utf-8"))
+        if facts := tables.get(name):
+            break
+    types = dict.fromkeys(facts["categorical"], str)
+    X = pd.read_csv(
+        shared(f"{folder}/{facts['file']}"), dtype=types, keep_default_na=False, na_values=[""]
+    )
+    X = X.drop(columns=facts.get("ignore", [])).dropna().reset_index(drop=True)
+    y = X.pop(facts["target"])
+    if "order" in facts:
+        y = y.astype(pd.CategoricalDtype(facts["order"], ordered=True))
+    return X, (pd.concat([y, X.pop(facts["event"])], axis=1) if "event" in facts else y), facts

@@ -18,6 +18,13 @@ if typing.TYPE_CHECKING:
     from whytree._estimators.lookahead import LookaheadTreeClassifier, LookaheadTreeRegressor
     from whytree._estimators.model_file import load, save
     from whytree._estimators.multiway import C45Classifier, ID3Classifier
+    from whytree._estimators.survival import RandomSurvivalForest, SurvivalTree
+    from whytree._estimators.tested import (
+        CHAIDClassifier,
+        CHAIDRegressor,
+        ConditionalTreeClassifier,
+        ConditionalTreeRegressor,
+    )
     from whytree._estimators.to_sklearn import to_sklearn
     from whytree._estimators.tuning import TunedTreeCV
     from whytree._evaluation.evaluate import Evaluation, evaluate
@@ -49,6 +56,10 @@ __all__ = [
     "BoostedTreesClassifier",
     "BoostedTreesRegressor",
     "C45Classifier",
+    "CHAIDClassifier",
+    "CHAIDRegressor",
+    "ConditionalTreeClassifier",
+    "ConditionalTreeRegressor",
     "DecisionTreeClassifier",
     "DecisionTreeRegressor",
     "DistilledTreeClassifier",
@@ -64,9 +75,11 @@ __all__ = [
     "Picture",
     "RandomForestClassifier",
     "RandomForestRegressor",
+    "RandomSurvivalForest",
     "Reason",
     "ShapValues",
     "Step",
+    "SurvivalTree",
     "TunedTreeCV",
     "WhytreeError",
     "compare",
@@ -107,6 +120,10 @@ _HOMES = {
     "BoostedTreesClassifier": "_estimators.boosting",
     "BoostedTreesRegressor": "_estimators.boosting",
     "C45Classifier": "_estimators.multiway",
+    "CHAIDClassifier": "_estimators.tested",
+    "CHAIDRegressor": "_estimators.tested",
+    "ConditionalTreeClassifier": "_estimators.tested",
+    "ConditionalTreeRegressor": "_estimators.tested",
     "DecisionTreeClassifier": "_estimators.cart",
     "DecisionTreeRegressor": "_estimators.cart",
     "DistilledTreeClassifier": "_estimators.distilled",
@@ -122,9 +139,11 @@ _HOMES = {
     "Picture": "_pictures.picture",
     "RandomForestClassifier": "_estimators.forest",
     "RandomForestRegressor": "_estimators.forest",
+    "RandomSurvivalForest": "_estimators.survival",
     "Reason": "_explanation.reason",
     "ShapValues": "_explanation.shap_values",
     "Step": "_explanation.reason",
+    "SurvivalTree": "_estimators.survival",
     "TunedTreeCV": "_estimators.tuning",
     "WhytreeError": "_wording.findings",
     "compare": "_fit.compare",

@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import Annotated
 
 from whytree._cli.flags import AsJson, Data
-from whytree._fit.flags import Flag
+from whytree._fit.flags import Flag, first_given
 from whytree._fit.settings import (
     ClassWeight,
     ColumnSettings,
@@ -43,6 +43,13 @@ def compare(
     from whytree._model.targets.classes.target import Classes
     from whytree._wording.formats import figure
 
+    if flag := first_given({"event": columns.event, "exposure": sample.exposure}):
+        raise WhytreeError(
+            "flag_does_not_apply",
+            "compare scores classes and numbers, and so takes no {flag}. Run `whytree fit "
+            "--validate cv` with each --algorithm: the same --seed gives the same folds.",
+            flag=flag,
+        )
     check_outputs([picture], [data, columns.labels])
     if picture is not None:
         from whytree._pictures.saving import picture_format

@@ -4,7 +4,7 @@ from typing import Annotated
 
 from whytree._cli.flags import AsJson, Data, ModelFile, ResultFile, TargetOfData
 from whytree._fit.flags import Flag
-from whytree._fit.settings import Cost, Labels, Lang, ReadSettings, TimedSampleSettings
+from whytree._fit.settings import Cost, Horizons, Labels, Lang, ReadSettings, TimedSampleSettings
 
 
 def evaluate(
@@ -23,6 +23,7 @@ def evaluate(
         Flag("The class to catch.  [default: the decision's, or the rarer]", "CLASS"),
     ] = None,
     cost: Cost = None,
+    horizons: Horizons = None,
     target: TargetOfData = None,
     output: ResultFile = None,
     as_json: AsJson = False,
@@ -56,6 +57,7 @@ def evaluate(
                 by=groups,
                 against=existing,
                 cost=cost,
+                horizons=horizons,
                 sample_weight=design,
                 lang=lang,
             )

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Annotated
 
 from whytree._fit.flags import Flag
+from whytree._fit.settings import Horizons
 
 Data = Annotated[
     str,
@@ -31,6 +32,7 @@ class NoteFlags:
     ] = False
     reasons: Annotated[int, Flag("Add the N facts that spoke most for the answer.", "N", low=0)] = 0
     unfamiliar: Annotated[bool, Flag("Add what a row holds that training never showed.")] = False
+    horizons: Horizons = None
 
 
 @dataclass

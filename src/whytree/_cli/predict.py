@@ -1,5 +1,6 @@
 """`whytree predict`"""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
@@ -19,6 +20,7 @@ def predict(
     ] = None,
     proba: Annotated[bool, Flag("Add each class's probability.")] = False,
     explain: Annotated[bool, Flag("Add each row's reason.")] = False,
+    exposure: Annotated[str | None, Flag("For rates: gives the expected count.", "COL")] = None,
     notes: NoteFlags,
     labels: Labels = None,
     lang: Lang = "en",
@@ -31,13 +33,14 @@ def predict(
     from whytree._explanation.row_notes import RowNotes
     from whytree._files.writing import as_text, as_written, output_format, write_table
     from whytree._fit.inputs import check_outputs, open_model, open_table
-    from whytree._fit.model_rows import features_for
+    from whytree._fit.model_rows import exposure_in, features_for
     from whytree._wording.findings import notify
 
     def asked_for(terminal: Terminal) -> AddedColumns:
         model = open_model(model_file, labels)
-        by_row = RowNotes(model, notes.leaf, notes.reasons, notes.unfamiliar, terminal.say)
-        return AddedColumns(model, proba, explain, by_row)
+        horizons = notes.horizons or model.target.horizons or None
+        asked = notes.leaf, notes.reasons, notes.unfamiliar
+        return AddedColumns(model, proba, explain, RowNotes(model, *asked, terminal.say, horizons))
 
     if where.apply_to(data):
         from whytree._cli.predict_folder import predict_folder
@@ -59,6 +62,7 @@ def predict(
         with terminal.working(terminal.say("Predicting")):
             additions = asked_for(terminal)
             file = open_table(data, reading, as_written=True)
+            additions = replace(additions, exposure=exposure_in(additions.model, file, exposure))
             added = additions.columns(features_for(additions.model, file))
             names = additions.names_beside(file.names)
             table = as_written(file, kind, dict(zip(names, added, strict=True)))

@@ -12,6 +12,7 @@ from whytree._wording.formats import rounded
 from whytree._wording.phrases import Translator
 
 _EXCEL_FORMATS = dict.fromkeys(["share", "rate", "rate_low", "rate_high", "estimate"], "0.0%")
+_EXCEL_FORMATS |= dict.fromkeys(["survival", "survival_low", "survival_high"], "0.0%")
 _EXCEL_FORMATS |= {
     "rows": "#,##0",
     "effective_rows": "#,##0",
@@ -22,6 +23,8 @@ _EXCEL_FORMATS |= {
 
 def excel_formats(table: pd.DataFrame) -> dict[str, str]:
     names = {name: name.removeprefix("test_") for name in table}
+    if "lift" not in table:  # so a rate is one per unit of exposure, and no share
+        names = {name: plain for name, plain in names.items() if not plain.startswith("rate")}
     return {name: _EXCEL_FORMATS[plain] for name, plain in names.items() if plain in _EXCEL_FORMATS}
 
 

@@ -5,7 +5,14 @@ from typing import Annotated, Any
 
 from whytree._cli.flags import ModelFile
 from whytree._fit.flags import Flag, first_given
-from whytree._fit.settings import Labels, Lang, PictureFile, ReadSettings, SampleSettings
+from whytree._fit.settings import (
+    Labels,
+    Lang,
+    PictureFile,
+    PrintSettings,
+    ReadSettings,
+    SampleSettings,
+)
 from whytree._wording.findings import WhytreeError
 
 
@@ -25,6 +32,7 @@ def show(
     ] = None,
     labels: Labels = None,
     lang: Lang = "en",
+    printing: PrintSettings,
     sample: SampleSettings,
     reading: ReadSettings,
 ) -> None:
@@ -39,6 +47,7 @@ def show(
     from whytree._wording.tables import paragraphs
 
     options: dict[str, Any] = {"title": title, "positive": positive, "merge_leaves": merge_leaves}
+    options |= vars(printing)
     if picture is None and (flag := first_given(options | {"distributions": distributions})):
         raise WhytreeError("flag_needs_another", "{flag} goes with --picture FILE.", flag=flag)
     check_outputs([picture], [model_file, distributions, labels])

@@ -1,6 +1,7 @@
 """The tree as the nested dict that tutorials print."""
 
 from collections.abc import Sequence
+from math import inf
 from typing import Any
 
 from whytree._description.tree_wording import TreeWording
@@ -16,7 +17,8 @@ def export_dict(
 ) -> Any:
     """`{column: {value: subtree or label}}`, or just the label for a tree of one leaf.
 
-    A cut has the keys "<=t" and ">t", and a subset of categories the key "{a, b}".
+    A cut has the keys "<=t" and ">t", a band ">s, <=t", and a subset of categories
+    the key "{a, b}".
     """
     fitted = renamed(tree_model_of(model), feature_names, None)
     tree, wording = fitted.tree, TreeWording(fitted, Translator(lang))
@@ -46,6 +48,9 @@ def _keys(wording: TreeWording, walked: WalkedNode) -> list[Any]:
             key = f"<={wording.threshold(column, condition.high)}"
         else:
             key = f">{wording.threshold(column, condition.low)}"
+            key += (
+                f", <={wording.threshold(column, condition.high)}" if condition.high < inf else ""
+            )
         key += wording.labels_within(column, condition)
     else:
         assert not isinstance(merged, Interval)

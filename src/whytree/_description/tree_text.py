@@ -51,6 +51,10 @@ def tree_text(
                 continue
             number = f"[{walked.node}] " if shows_nodes else ""
             lines.append(indent * (walked.depth - 1) + twig + number + wording.step(walked))
+            if walked.node == (parent := tree.parent[walked.node]) + 1 and (
+                test := wording.test(parent)
+            ):
+                lines[-1] += f"  [{', '.join(test)}]"
         if tree.is_leaf[walked.node]:
             lines.append(indent * walked.depth + twig + _leaf(wording, walked.node, show_weights))
         elif walked.depth >= max_depth:

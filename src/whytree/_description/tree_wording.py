@@ -10,7 +10,15 @@ from whytree._model.conditions import Choice, Condition, Interval, WalkedNode
 from whytree._model.targets.words import Words
 from whytree._model.tree_model import TreeModel
 from whytree._table.schema import Column
-from whytree._wording.formats import exact, fine_percent, percent, printable, rounded, shown
+from whytree._wording.formats import (
+    exact,
+    fine_percent,
+    p_value,
+    percent,
+    printable,
+    rounded,
+    shown,
+)
 from whytree._wording.phrases import Translator
 
 _LONG_LIST = 20  # of values; past this, the values left out are named if they are fewer
@@ -71,7 +79,10 @@ class TreeWording:
         else:
             assert isinstance(condition, Interval)
             sign, cut = ("≤", condition.high) if condition.low is None else (">", condition.low)
-            text = f"{sign} {self.threshold(column, cut)}{self.labels_within(column, condition)}"
+            text = f"{sign} {self.threshold(column, cut)}"
+            if condition.low is not None and condition.high < inf:
+                text += f", ≤ {self.threshold(column, condition.high)}"
+            text += self.labels_within(column, condition)
         return text + self._step_extras(walked)
 
     def _step_extras(self, walked: WalkedNode) -> str:
@@ -139,6 +150,21 @@ class TreeWording:
         why = "" if self.words.says_why(node) else self.why_not_plain(node)
         return text + say("; ") + why if why else text
 
+    def test(self, node: int, is_brief: bool = False) -> list[str]:
+        """Its statistic and its adjusted p-value, if the node's split has them."""
+        if (test := self.model.tree.test(node)) is None:
+            return []
+        name = (
+            f"F({test.df:.0f}, {test.residual_df:.0f})"
+            if test.residual_df
+            else f"χ²({test.df:.0f})"
+        )
+        is_tiny = is_brief and test.p_value < 0.001  # as journals print it
+        return [
+            f"{name} = {rounded(test.statistic, 4)}",
+            "p < 0.001" if is_tiny else f"p = {p_value(test.log_p)}",
+        ]
+
     def by_hand(self, node: int) -> str:
         """What was done to the node by hand, other than setting its answer."""
         mark, say = self.model.tree.marks.get(node), self.say
@@ -165,7 +191,10 @@ class TreeWording:
                 "Counts are of real rows. Rates, means and shares are weighted by {name!r}.",
                 name=name or "sample_weight",
             )
-        return say(" ").join(filter(None, [figures, why]))
+        tests = ""
+        if any(map(self.model.tree.test, range(len(self.model.tree)))):
+            tests = say("Each p-value is adjusted for the choices that were made at its node.")
+        return say(" ").join(filter(None, [figures, why, tests, self.words.note()]))
 
     def why_not_plain(self, node: int) -> str:
         """Why the node predicts other than its real rows would, if it does."""

@@ -17,8 +17,8 @@ from whytree._wording.phrases import Translator
 
 
 def ranked_candidates(searched: SearchedNode, say: Translator) -> pd.DataFrame:
-    merit = searched.model.learner.measure.figures[-1]
-    return scores_table(searched, say).sort_values(merit, ascending=False, kind="stable")
+    table = scores_table(searched, say)
+    return table.iloc[searched.ranking(table)]
 
 
 def rows_at(model: TreeModel, sample: Sample, node: int) -> Sample:

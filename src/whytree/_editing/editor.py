@@ -46,6 +46,9 @@ LIMITS = (
     "min_cases",
     "confidence",
     "pruned",
+    "alpha",
+    "alpha_split",
+    "alpha_merge",
 )
 
 
@@ -57,10 +60,11 @@ def edit(
     *,
     frequency: bool = False,
     groups: Any = None,
+    exposure: Any = None,
 ) -> "Editor":
     """An editor for a fitted tree. Every count and estimate will be that of these rows.
 
-    `sample_weight`, `frequency` and `groups` tell how they were sampled, as for `evaluate`.
+    The other arguments tell how they were sampled, as for `evaluate`.
 
     Examples
     --------
@@ -70,7 +74,8 @@ def edit(
     >>> edit(model, X, y).split(0, "age <= 50").model.predict({"age": 55}).tolist()
     [9.0]
     """
-    rows = rows_given(fitted := tree_model_of(model), X, y, sample_weight, frequency, groups)[0]
+    fitted = tree_model_of(model)
+    rows = rows_given(fitted, X, y, sample_weight, frequency, groups, exposure=exposure)[0]
     fitted = widened_for(fitted, rows.X)
     sample = fitted.training_sample(*rows).for_many_fits()
     if not fitted.has_counts_of(sample):
@@ -139,7 +144,7 @@ class Editor:
                 node=node,
             )
         nodes = Sketch.of(model.tree)
-        n_branches = 1 + int(max(1, split.unseen_branch, split.branches.max(initial=0)))
+        n_branches = split.n_branches
         if keep_below and not n_branches == len(nodes[node].children) == 2:
             raise WhytreeError(
                 "cannot_keep_below",
@@ -252,15 +257,11 @@ class Editor:
         """
         model, tree, sample = self._model, self._model.tree, self._sample
         checked = None if steps is None else rounding.checked_steps(model, steps)
-        thresholds = rounding.rounded_thresholds(model, sample, checked)
-        nodes = Sketch.of(tree)
-        changed = np.flatnonzero(np.isfinite(thresholds) & (thresholds != tree.threshold))
-        for node in changed.tolist():
-            nodes[node].split = replace(tree.split(node), threshold=float(thresholds[node]))
-            nodes[node].mark = nodes[node].mark or Mark("rounded")
+        changed, nodes = rounding.rounded_splits(model, sample, checked), Sketch.of(tree)
+        for node, split in changed.items():
+            nodes[node].split, nodes[node].mark = split, nodes[node].mark or Mark("rounded")
         new, matrix = rebuilt(model, nodes[0], sample), sample.matrix[sample.weights > 0]
-        moved = replace(model, tree=replace(tree, threshold=thresholds))
-        n_leaf = int(np.sum(moved.router.leaves(matrix)[0] != model.router.leaves(matrix)[0]))
+        n_leaf = rounding.count_moved(model, changed, matrix)
         n_decision = n_leaf
         if model.target.is_categorical:
             n_decision = int(np.sum(new.predict_codes(matrix) != model.predict_codes(matrix)))
@@ -269,7 +270,7 @@ class Editor:
             return say(
                 "Rounded {n:,} {n:threshold/thresholds}: {leaf:,} {leaf:row/rows} changed leaf, "
                 "and {decision:,} changed decision",
-                n=len(changed),
+                n=sum(len({*own.cuts} - {*tree.split(at).cuts}) for at, own in changed.items()),
                 leaf=n_leaf,
                 decision=n_decision,
             )

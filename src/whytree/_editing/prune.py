@@ -23,6 +23,7 @@ def prune(
     *,
     cut_on_tie: bool = False,
     sample_weight: Any = None,
+    exposure: Any = None,
     lang: Language = "en",
 ) -> Any:
     """A pruned copy of the model, with each decision listed in `pruning_steps_`.
@@ -35,7 +36,7 @@ def prune(
     arguments.one_of("method", method, ("post", "pre"))
     fitted = tree_model_of(model)
     sample = fitted.learner.weigh(
-        fitted.sample(*rows_given(fitted, X_val, y_val, sample_weight)[0])
+        fitted.sample(*rows_given(fitted, X_val, y_val, sample_weight, exposure=exposure)[0])
     )
     if (cut := fitted.target.cut_off) and 0 < cut.threshold < 1:
         costs = np.where(sample.y == cut.positive, cut.cost or 1 / cut.threshold - 1, 1.0)

@@ -2,12 +2,16 @@
 
 import math
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from decimal import Decimal
+from itertools import pairwise
 from typing import Any, TypeAlias
 
 import numpy as np
 
+from whytree._model.router import Router
 from whytree._model.sample import Sample
+from whytree._model.split import Split
 from whytree._model.tree_model import TreeModel
 from whytree._runtime import arguments
 from whytree._runtime.arrays import Array
@@ -55,33 +59,58 @@ def _time_steps(column: Column) -> list[str]:
     )
 
 
-def rounded_thresholds(model: TreeModel, sample: Sample, steps: dict[int, Step] | None) -> Array:
-    """Each node's threshold. With no `steps`, all are "auto"."""
-    tree, thresholds = model.tree, model.tree.threshold.copy()
+def rounded_splits(
+    model: TreeModel, sample: Sample, steps: dict[int, Step] | None
+) -> dict[int, Split]:
+    """By node, those that change. With no `steps`, all are "auto"."""
+    tree, changed = model.tree, {}
     sample = sample.take(np.flatnonzero(sample.weights))
     visits = model.router.visits(sample.matrix).tocsc()
     losses = _losses(model, sample, sample.matrix)
     for node in np.flatnonzero(np.isfinite(tree.threshold)).tolist():
-        at, old = int(tree.feature[node]), float(tree.threshold[node])
-        if (step := "auto" if steps is None else steps.get(at)) is None:
+        split = tree.split(node)
+        if (step := "auto" if steps is None else steps.get(split.column)) is None:
             continue
         rows = visits.indices[visits.indptr[node] : visits.indptr[node + 1]]
-        column, values = model.schema[at], sample.matrix[rows, at].astype(np.float64)
-        if step == "auto":
-            thresholds[node] = _roundest(model, sample, node, rows, values, losses)
-        else:  # the nearer; or of two as near, the one that moves fewer rows
-            nearby = [
-                (round(abs(t - old) / (abs(old) or 1), 12), _moved(values, old, t).sum(), t)
-                for t in _around(column, old, step)
-            ]
-            thresholds[node] = min(nearby)[2]
-    return thresholds
+        values, cuts = sample.matrix[rows, split.column].astype(np.float64), [-math.inf]
+        for old, above in pairwise([*split.cuts, math.inf]):
+            if old == math.inf:
+                new = old
+            elif step == "auto":
+                new = _roundest(model, sample, split.column, old, rows, losses)
+            else:
+                new = _nearest(model.schema[split.column], old, step, values)
+            cuts.append(new if cuts[-1] < new < above else old)  # so that no band is lost
+        if tuple(cuts[1:]) != split.cuts:
+            changed[node] = replace(split, threshold=cuts[1], later_cuts=tuple(cuts[2:]))
+    return changed
+
+
+def count_moved(model: TreeModel, changed: dict[int, Split], matrix: Array) -> int:
+    """The rows that these splits would send to another leaf."""
+    tree, thresholds = model.tree, model.tree.threshold.copy()
+    later = None if tree.later_cut is None else tree.later_cut.copy()
+    for node, split in changed.items():
+        thresholds[node] = split.threshold
+        if later is not None:
+            later[tree.children(node)[1:-1]] = split.later_cuts
+    moved = Router(replace(tree, threshold=thresholds, later_cut=later))
+    return int(np.sum(moved.leaves(matrix)[0] != model.router.leaves(matrix)[0]))
+
+
+def _nearest(column: Column, old: float, step: Step, values: Array) -> float:
+    """Of two as near, the one that moves fewer rows."""
+    nearby = [
+        (round(abs(t - old) / (abs(old) or 1), 12), _moved(values, old, t).sum(), t)
+        for t in _around(column, old, step)
+    ]
+    return min(nearby)[2]
 
 
 def _roundest(
-    model: TreeModel, sample: Sample, node: int, rows: Array, values: Array, losses: Array
+    model: TreeModel, sample: Sample, at: int, old: float, rows: Array, losses: Array
 ) -> float:
-    at, old = int(model.tree.feature[node]), float(model.tree.threshold[node])
+    values = sample.matrix[rows, at].astype(np.float64)
     is_low = values <= old
     sides = np.count_nonzero(is_low), np.count_nonzero(values > old)
     most_moved = min(_MOST_MOVED * len(rows), min(sides) / 4)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
+from itertools import compress
 
 import numpy as np
 
@@ -66,7 +67,7 @@ class Sketch:
             values = sample.matrix[rows, split.column]
             branches = split.route(values)
             is_spread = branches == SPREAD
-            has_rows = np.bincount(branches[~is_spread], minlength=len(node.children)) > 0
+            has_rows = (n_rows := np.bincount(branches[~is_spread], None, len(node.children))) > 0
             if has_rows.sum() < 2:
                 kept = node.children.pop(int(has_rows.argmax()))
                 dropped += node.children
@@ -79,22 +80,31 @@ class Sketch:
             ]
             node.split = replace(split, saw_blank=bool(np.isnan(values).any()))
             if not has_rows.all():
-                dropped += node._keep_branches(has_rows)
+                dropped += node._keep_branches(n_rows)
         return dropped
 
-    def _keep_branches(self, has_rows: np.ndarray) -> list["Sketch"]:
-        """Of a multiway split. The values of the others go where any unseen value does."""
+    def _keep_branches(self, n_rows: np.ndarray) -> list["Sketch"]:
+        """Of a multiway split. A dropped category goes where any unseen one does, and a dropped
+        band joins its neighbour."""
         assert self.split is not None
-        split, is_kept, other = self.split, has_rows.copy(), self.split.unseen_branch
-        dropped = [child for child, has in zip(self.children, has_rows, strict=True) if not has]
-        if not has_rows[other]:
+        split, is_kept, other = self.split, n_rows > 0, self.split.unseen_branch
+        dropped = [child for child, has in zip(self.children, is_kept, strict=True) if not has]
+        is_listed = is_kept[split.branches]
+        if split.blank_branch == SPREAD and not is_kept[other]:  # which has a leaf for such values
             self.children[other], is_kept[other] = Sketch(), True
-        numbers, is_listed = is_kept.cumsum() - 1, is_kept[split.branches]
-        self.children = [child for child, kept in zip(self.children, is_kept, strict=True) if kept]
+        numbers = is_kept.cumsum() - 1
+        numbers[~is_kept] = numbers[n_rows.argmax()]
+        self.children = list(compress(self.children, is_kept))
+        cuts = list(compress(split.cuts, is_kept))[: len(self.children) - 1]
         self.split = replace(
             split,
+            threshold=cuts[0] if cuts else np.nan,
+            later_cuts=tuple(cuts[1:]),
             codes=split.codes[is_listed],
             branches=numbers[split.branches[is_listed]],
             unseen_branch=int(numbers[other]),
+            blank_branch=SPREAD
+            if split.blank_branch == SPREAD
+            else int(numbers[split.blank_branch]),
         )
         return dropped

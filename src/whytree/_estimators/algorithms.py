@@ -1,5 +1,6 @@
 """The estimators by their names. Each is imported only when it is asked for."""
 
+from functools import partial
 from typing import Any
 
 import whytree
@@ -14,4 +15,7 @@ def estimator_class(name: str) -> Any:
 
 
 def estimator_for(algorithm: str, kind: type[Target]) -> Any:
-    return estimator_class(kind.estimators[algorithm])
+    """Its class; with the `algorithm` filled in, where one class has several."""
+    names = list(kind.estimators.values())
+    found = estimator_class(name := kind.estimators[algorithm])
+    return partial(found, algorithm=algorithm) if names.count(name) > 1 else found

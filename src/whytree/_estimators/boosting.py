@@ -5,10 +5,12 @@ from functools import partial
 from typing import Any, Self
 
 import numpy as np
-from sklearn.base import RegressorMixin
 
 from whytree._estimators.ensemble_estimator import EnsembleClassifier, EnsembleEstimator
+from whytree._estimators.rates import RateRegressor
 from whytree._growth.ensembles.boosting import Boosting
+from whytree._model.ensemble import Ensemble
+from whytree._model.given_rows import with_exposure
 from whytree._runtime.arrays import Array
 from whytree._wording.findings import WhytreeError
 
@@ -135,15 +137,17 @@ class BoostedTreesClassifier(EnsembleClassifier, _Boosting):
         return scores[:, 0] if scores.shape[1] == 1 else scores
 
 
-class BoostedTreesRegressor(RegressorMixin, _Boosting):
+class BoostedTreesRegressor(RateRegressor[Ensemble], _Boosting):
     """`BoostedTreesClassifier` for numbers.
 
     Parameters
     ----------
-    loss : "squared_error", "absolute_error", "quantile", "poisson" or "gamma"
-        With the last two, the trees add up to the logarithm of the prediction.
+    loss : "squared_error", "absolute_error", "quantile", "poisson", "tweedie" or "gamma"
+        With the last three, the trees add up to the logarithm of the prediction.
     quantile : float
         The one to predict, if that is the loss.
+    power : float
+        Of the Tweedie loss: between Poisson's 1 and the gamma's 2.
     """
 
     __module__ = "whytree"
@@ -169,6 +173,24 @@ class BoostedTreesRegressor(RegressorMixin, _Boosting):
         verbose: int = 0,
         loss: str = "squared_error",
         quantile: float = 0.5,
+        power: float = 1.5,
         monotonic_cst: Any = None,
     ) -> None:
         self._keep(locals())
+
+    def fit(
+        self,
+        X: Any,
+        y: Any,
+        sample_weight: Any = None,
+        *,
+        exposure: Any = None,
+        X_val: Any = None,
+        y_val: Any = None,
+        sample_weight_val: Any = None,
+        exposure_val: Any = None,
+    ) -> Self:
+        """Grow the trees. With each row's `exposure`, y is a total, and they predict rates."""
+        held = {"X_val": X_val, "y_val": y_val}
+        held["sample_weight_val"] = with_exposure(sample_weight_val, y_val, exposure_val)
+        return super().fit(X, y, with_exposure(sample_weight, y, exposure), **held)

@@ -2,8 +2,7 @@
 
 from typing import Any
 
-from sklearn.base import RegressorMixin
-
+from whytree._estimators.rates import RateTree
 from whytree._estimators.tree_estimator import TreeClassifier, TreeEstimator
 from whytree._growth.cart import Cart
 from whytree._runtime import arguments
@@ -101,7 +100,7 @@ class DecisionTreeClassifier(TreeClassifier, _Cart):
         self._keep(locals())
 
 
-class DecisionTreeRegressor(RegressorMixin, _Cart):
+class DecisionTreeRegressor(RateTree, _Cart):
     """A CART regressor for tables with numbers, text, dates and blanks.
 
     `criterion` is "squared_error", "absolute_error" (leaves predict medians) or "poisson". The

@@ -23,7 +23,7 @@ Fitted = TypeVar("Fitted", bound=Model)
 
 
 class TableEstimator(BaseEstimator, ABC, Generic[Fitted]):
-    _learner_class: ClassVar[type[Any]]
+    _learner_class: ClassVar[Any]  # or a function that picks one
     _not_pickled: ClassVar[tuple[str, ...]] = ("estimators_",)  # nor kept by the next fit
     _model: Fitted
     # In the clone of a model with a decision: its positive class, and the fields of its goal.
@@ -40,11 +40,11 @@ class TableEstimator(BaseEstimator, ABC, Generic[Fitted]):
             if name != "self":
                 setattr(self, name, value)
 
-    def _learner(self) -> Any:
-        """The learner of the arguments as they are now."""
+    def _learner(self, **changes: Any) -> Any:
+        """The learner of the arguments as they are now, but for these."""
         public = _public_class(type(self))
         given = {name: getattr(self, name) for name in _argument_names(public)}
-        return self._learner_class(public.__name__, given)
+        return self._learner_class(public.__name__, given | changes)
 
     def _changed_since_fit(self) -> dict[str, Any]:
         """The arguments that `set_params` has changed, as they were when the model was grown."""
@@ -123,7 +123,7 @@ class TableEstimator(BaseEstimator, ABC, Generic[Fitted]):
             self.__dict__.update(getattr(kind.__init__, "__kwdefaults__", None) or {})
         self.__dict__.update(state)
         if saved := state.get("_model"):
-            learner = self._learner().with_arguments(**saved.get("grown_with", {}))
+            learner = self._learner(**saved.get("grown_with", {}))
             self._model = cast(Fitted, pickled_form.from_pickled(saved, learner))
 
 

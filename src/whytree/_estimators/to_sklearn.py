@@ -108,7 +108,10 @@ def _refuse_what_it_cannot_carry(model: Model) -> None:
     other = [column.name for column in model.schema if column.kind != "number"]
     problems = {
         Message("boosting, which it keeps in other classes"): model.learner.is_boosted,
-        Message("this kind of target"): type(model.target) not in (Classes, Number),
+        Message("this kind of target"): model.target.task not in (Classes.task, Number.task),
+        Message("splits with more than two branches"): not all(
+            t.is_binary for t in model.all_trees
+        ),
         Message("columns that are not numbers: {columns:some}", columns=other): other,
         Message("blanks that go down every branch"): any(t.spreads_blanks for t in model.all_trees),
         Message("a cut-off"): model.target.cut_off,

@@ -31,8 +31,8 @@ class TreeEstimator(TableEstimator[TreeModel]):
             self._top = top
         return self
 
-    def _learner(self) -> Any:
-        learner = super()._learner()
+    def _learner(self, **changes: Any) -> Any:
+        learner = super()._learner(**changes)
         learner.top = self._top
         return learner
 
@@ -64,7 +64,7 @@ class TreeEstimator(TableEstimator[TreeModel]):
 
     def cost_complexity_pruning_path(self, X: Any, y: Any, sample_weight: Any = None) -> Bunch:
         """The distinct `ccp_alphas` at which the tree shrinks, and its `impurities` at each."""
-        learner = self._learner().with_arguments(ccp_alpha=0.0)
+        learner = self._learner(ccp_alpha=0.0)
         unpruned = learner.grow(learner.weigh(learner.prepare(X, y, sample_weight)))
         alphas, impurities = pruning_path(learner.priced(unpruned))
         return Bunch(ccp_alphas=alphas, impurities=impurities)

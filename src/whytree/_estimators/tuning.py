@@ -16,6 +16,7 @@ from whytree._estimators.tree_estimator import TreeEstimator
 from whytree._estimators.unwrap import model_of
 from whytree._model.cut_off import CutOff, CutOffGoal
 from whytree._model.folds import sklearn_folds
+from whytree._model.given_rows import with_exposure
 from whytree._model.tree import Tree
 from whytree._model.tree_model import TreeModel
 from whytree._runtime import arguments
@@ -46,7 +47,7 @@ class TunedTreeCV(MetaEstimatorMixin, BaseEstimator):
         Any size limit that it has is kept as a bound on the search.
     cv : int, a scikit-learn splitter, or a list of (train, test) rows
     scoring : str, callable or None
-        None means accuracy, or R² for regression.
+        None means accuracy, R² for regression, or the Poisson deviance with an exposure.
     rule : "one_se" or "best"
         "one_se" takes the tree with the fewest leaves within one standard error of the best.
     max_leaves : int or None
@@ -89,7 +90,9 @@ class TunedTreeCV(MetaEstimatorMixin, BaseEstimator):
         self.param_grid = param_grid
         self.n_jobs = n_jobs
 
-    def fit(self, X: Any, y: Any, sample_weight: Any = None, groups: Any = None) -> Self:
+    def fit(
+        self, X: Any, y: Any, sample_weight: Any = None, groups: Any = None, *, exposure: Any = None
+    ) -> Self:
         """Search, and fit the chosen tree on all rows.
 
         Weights count in the scores too, and so does the estimator's `class_weight`.
@@ -102,7 +105,9 @@ class TunedTreeCV(MetaEstimatorMixin, BaseEstimator):
         max_leaves = arguments.limit("max_leaves", self.max_leaves)
         base, table = clone(self.estimator), as_table(X)
         learner, n_threads = base._learner(), arguments.thread_count(self.n_jobs)
-        sample = learner.prepare(table, y, sample_weight).for_many_fits()
+        sample = learner.prepare(
+            table, y, with_exposure(sample_weight, y, exposure)
+        ).for_many_fits()
         for name, values in (self.param_grid or {}).items():
             values = [getattr(base, name, None)] if is_auto(values) else values
             for setting in ParameterGrid({name: values}):
@@ -143,6 +148,10 @@ class TunedTreeCV(MetaEstimatorMixin, BaseEstimator):
     @available_if(lambda self: is_classifier(self.estimator))
     def predict_log_proba(self, X: Any) -> Array:
         return self._best().predict_log_proba(X)
+
+    @available_if(lambda self: hasattr(self.estimator, "predict_survival"))
+    def predict_survival(self, X: Any, times: Any) -> Array:
+        return self._best().predict_survival(X, times)
 
     def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
         """The best tree's score by `scoring`, with no class weights."""

@@ -38,6 +38,7 @@ class Evaluation(SectionedResult):
     groups: pd.DataFrame
     swaps: pd.DataFrame
     periods: pd.DataFrame
+    horizons: pd.DataFrame
     _decision: dict[str, Any] | None
 
 
@@ -55,6 +56,8 @@ def evaluate(
     frequency: bool = False,
     groups: Any = None,
     time: Any = None,
+    exposure: Any = None,
+    horizons: Any = None,
     lang: Language = "en",
 ) -> Evaluation:
     """Score a model on held-out rows: `scores`, `gains`, `calibration`, and the comparisons below.
@@ -78,11 +81,17 @@ def evaluate(
         Whose row each is. Intervals allow for the rows of a group being alike.
     time : the same
         Give the scores and the drift of each period.
+    exposure : the same
+        For a model of rates: over how much each row's y was counted.
+    horizons : a list of times
+        For a survival model: when to score its curves. By default, a few round times.
 
-    A column of X that `fit` used as the weight, count, group or time is used so again.
+    A column of X that `fit` used in one of those roles is used so again.
     """
-    fitted, design = model_of(model), (sample_weight, frequency, groups)
-    rows, columns = rows_given(fitted, X, y, *design, time=time, by=by, against=against)
+    fitted, design = model_of(model).with_horizons(horizons), (sample_weight, frequency, groups)
+    rows, columns = rows_given(
+        fitted, X, y, *design, time=time, exposure=exposure, by=by, against=against
+    )
     sample, by = fitted.sample(*rows), columns.get("by")
     check_for_lost_columns(fitted, sample.matrix)
     predictions, evaluation = evaluate_sample(
@@ -169,6 +178,7 @@ def evaluation_of(
         _with_rules(risks.gains(cost or 1.0), model, say),
         risks.calibration(),
         *compared,
+        model.scoring.over_time(predictions),
     )
     sections = EvaluationSections(predictions, design, positive, cost, say).of(*tables, by)
     return Evaluation(sections, *tables, _decision(predictions, positive, cost))

@@ -16,7 +16,7 @@ def permutation_importances(model: Model, sample: Sample) -> Array:
     rows = rng.permutation(len(sample.y))[:_MOST_SHUFFLED_ROWS]
     matrix, actual = sample.matrix[rows], sample.y[rows]
 
-    weights = sample.design.take(rows).relative_weights
+    weights = None if sample.real_weights is None else sample.real_weights[rows]
 
     def score() -> float:
         return model.scoring.skill(actual, model.predict_codes(matrix), weights)

@@ -51,7 +51,7 @@ class Resampling:
         divisions = [each for each in self.divisions(rows, model) if len(each.test)]
         found, on_all_rows, error, pool = [], [], None, rows
         sample = model.sample(*rows)
-        weighting = sample.weighting
+        weighting, follow_up = sample.weighting, sample.follow_up
         if self.method == "bootstrap" and rows.design.groups is None:  # or tuning would test copies
             pool = rows._replace(design=rows.design.with_groups(np.arange(len(rows.y))))
         for done, (train, test) in enumerate(divisions):
@@ -59,18 +59,18 @@ class Resampling:
                 with progress_to(None), collect_findings():
                     outputs, answers = _answers(fit(pool.take(train)), rows.X, model)
                     found.append((test, outputs[test], answers[test]))
-                    whole = Predictions(
-                        model, sample.y, outputs, weighting.independent(), answers=answers
+                    whole = model, sample.y, outputs, weighting.independent()
+                    on_all_rows.append(
+                        _values(Predictions(*whole, answers=answers, follow_up=follow_up))
                     )
-                    on_all_rows.append(_values(whole))
             except WhytreeError as refusal:  # which all the rows passed: a class is lacking, say
                 error = refusal
             report_progress((done + 1) / len(divisions))
         check_scored_folds(len(found), len(divisions), error or "-")
         tested, outputs, answers = map(np.concatenate, zip(*found, strict=True))
-        pooled = Predictions(
-            model, sample.y[tested], outputs, weighting.take(tested), answers=answers
-        )
+        parts = model, sample.y[tested], outputs, weighting.take(tested)
+        follow_up = None if follow_up is None else follow_up[tested]
+        pooled = Predictions(*parts, answers=answers, follow_up=follow_up)
         return Resampled(self, rows, pooled, pd.DataFrame(on_all_rows).std().fillna(0).to_dict())
 
 
@@ -93,7 +93,7 @@ class Resampled(NamedTuple):
         value, low, high, baseline = score
         below, above = np.hypot([value - low, high - value], Z * self.spreads[name]).tolist()
         floor, ceiling = (
-            -np.inf if name == "r2" else 0.0,
+            -np.inf if name in ("r2", "d2") else 0.0,
             np.inf if name in IN_TARGET_UNITS else max(high, 1.0),
         )
         return Score(value, max(value - below, floor), min(value + above, ceiling), baseline)
@@ -126,9 +126,8 @@ class Resampled(NamedTuple):
 def _answers(own: Model, X: Any, model: Model) -> tuple[Array, Array]:
     """The outputs and answers of `own`, in the classes of `model`."""
     matrix, target = own.encode(X), model.target
-    return target.outputs_among(own.target, own.outputs(matrix)), target.encode(
-        pd.Series(own.predict(matrix))
-    )
+    outputs = target.outputs_among(own.target, own.outputs(matrix))
+    return target.outputs_to_score(own, matrix, outputs), target.encode_answers(own.predict(matrix))
 
 
 def _values(predictions: Predictions) -> dict[str, float]:

@@ -5,7 +5,7 @@ from typing import Any
 import pandas as pd
 
 from whytree._model.model import Model
-from whytree._wording.formats import figure, shown
+from whytree._wording.formats import class_name, figure
 from whytree._wording.phrases import Translator
 from whytree._wording.sections import WORDS, Section
 
@@ -33,7 +33,7 @@ def confusion_table(results: dict[str, Any], model: Model, say: Translator) -> l
     """Empty for regression, and where there are too many classes to read."""
     if not 0 < len(model.target.categories) <= MOST_CLASSES_SHOWN:
         return []
-    headings = labels = [shown(model.target, value) for value in model.target.categories]
+    headings = labels = [class_name(model.target, code) for code in model.target.in_order]
     if sum(map(len, labels)) > 60:
         headings = [str(number + 1) for number in range(len(labels))]
         labels = [" ".join(pair) for pair in zip(headings, labels, strict=True)]
@@ -62,4 +62,9 @@ def score_names(say: Translator) -> dict[str, str]:
         "pinball": say("pinball loss"),
         "coverage": say("coverage"),
         "cost": say("cost"),
+        "rps": say("ranked probability"),
+        "deviance": say("deviance"),
+        "d2": "D²",
+        "concordance": say("concordance"),
+        "integrated_brier": say("integrated Brier"),
     }

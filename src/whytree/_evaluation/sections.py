@@ -39,6 +39,7 @@ class EvaluationSections:
         groups: pd.DataFrame,
         swaps: pd.DataFrame,
         periods: pd.DataFrame,
+        horizons: pd.DataFrame,
         by: pd.Series | None,
     ) -> list[Section]:
         sections = [] if self.positive is None else [self._decision(self.positive)]
@@ -46,6 +47,7 @@ class EvaluationSections:
             scores, self.model, self.positive, self.predictions.n_rows, self.say
         )
         sections.append(replace(section, notes=[*section.notes, *self._design_notes()]))
+        sections += [] if horizons.empty else [self._horizons(horizons)]
         sections += [] if periods.empty else [self._periods(periods)]
         sections += [] if gains.empty else [self._gains(gains)]
         sections += [] if calibration.index.name == "node" else [self._calibration(calibration)]
@@ -73,6 +75,19 @@ class EvaluationSections:
             )
         return notes
 
+    def _horizons(self, table: pd.DataFrame) -> Section:
+        say = self.say
+        shown = {
+            "time": (say("time"), AMOUNT),
+            "at_risk": (say("at risk"), COUNT),
+            "predicted": (say("predicted survival"), SHARE),
+            "actual": (say("observed"), SHARE),
+            "brier": ("Brier", SCORE),
+            "low": (say("95% interval"), SCORE),
+            "baseline": (say("baseline"), SCORE),
+        }
+        return Section("horizons", say("Over time"), [], table, shown)
+
     def _periods(self, table: pd.DataFrame) -> Section:
         say, main = self.say, self.model.scoring.period_score
         names, name = score_names(say), printable(str(getattr(self.design.times, "name", "")))
@@ -89,12 +104,12 @@ class EvaluationSections:
         return Section("periods", say("By period"), [note], table, shown)
 
     def _levels(self) -> Shown:
-        say = self.say
+        say, own = self.say, self.words.observed_columns()
         return {
             "rows": (say("rows"), COUNT),
-            "predicted": (say("predicted"), self.words.level),
+            "predicted": own.get("predicted", (say("predicted"), self.words.level)),
             "rate": (say("{label} rate", label=self.label), SHARE),
-            "actual": self.words.observed_columns().get("actual", ("", AMOUNT)),
+            "actual": own.get("actual", ("", AMOUNT)),
             "flag_rate": (say("flagged"), SHARE),
         }
 

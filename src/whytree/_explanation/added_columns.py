@@ -7,6 +7,7 @@ from typing import Any
 from whytree._explanation.explain import explain
 from whytree._explanation.row_notes import RowNotes
 from whytree._model.model import Model
+from whytree._runtime.arrays import Array
 from whytree._wording.findings import notify
 
 
@@ -16,6 +17,7 @@ class AddedColumns:
     proba: bool
     explained: bool
     notes: RowNotes
+    exposure: Array | None = None  # of the rows, for a model of rates
 
     def __post_init__(self) -> None:
         if self.proba:
@@ -25,6 +27,7 @@ class AddedColumns:
         target, names = self.model.target, []
         for wanted in [
             "prediction",
+            *["expected"] * (self.exposure is not None),
             *["prediction_label"] * bool(target.labels),
             *(f"proba_{label}" for label in target.categories * self.proba),
             *["reason"] * self.explained,
@@ -47,6 +50,8 @@ class AddedColumns:
         model, target = self.model, self.model.target
         matrix = model.encode(X)
         columns: list[Any] = [model.predict(matrix)]
+        if self.exposure is not None:
+            columns.append(columns[0] * self.exposure)
         if target.labels:
             columns.append([str(target.label(each)) for each in columns[0]])
         if self.proba:

@@ -5,6 +5,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -15,11 +16,12 @@ from whytree._explanation.familiarity import Doubt, blank_in, doubts, is_met, un
 from whytree._explanation.leading_facts import LeadingFacts
 from whytree._model.conditions import Choice, Condition
 from whytree._model.model import Model
+from whytree._model.targets.survival.curves import survival_at, survival_by_leaf
 from whytree._model.tree_model import TreeModel
 from whytree._runtime import arguments
 from whytree._runtime.arrays import Array
 from whytree._wording.findings import WhytreeError, warn
-from whytree._wording.formats import printable
+from whytree._wording.formats import exact, printable
 from whytree._wording.phrases import Translator
 
 MAX_REASONS = 100
@@ -48,6 +50,7 @@ class RowNotes:
     n_reasons: int
     unfamiliar: bool
     say: Translator
+    horizons: Any = None  # at which to give the survival
 
     def __post_init__(self) -> None:
         arguments.count("reasons", self.n_reasons, 0, MAX_REASONS)
@@ -60,7 +63,15 @@ class RowNotes:
                 "being unfamiliar. Fit it again to have them.",
             )
 
+    @cached_property
+    def times(self) -> Array:
+        if self.horizons is None:
+            return np.empty(0)
+        return np.array(self.model.target.with_horizons(self.horizons).horizons)
+
     def for_code(self) -> "RowNotes":
+        if len(self.times):
+            tree_model_of(self.model)
         if self.n_reasons and not isinstance(self.model, TreeModel):
             raise WhytreeError(
                 "cannot_export_reasons",
@@ -73,7 +84,8 @@ class RowNotes:
     def names(self) -> list[str]:
         rate = f"leaf_{self.model.words(self.say).level_key}"
         reasons = [f"reason_{number + 1}" for number in range(self.n_reasons)]
-        return ["leaf", rate] * self.leaf + reasons + ["unfamiliar"] * self.unfamiliar
+        survival = [f"survival_{exact(time).replace('.', '_')}" for time in self.times.tolist()]
+        return survival + ["leaf", rate] * self.leaf + reasons + ["unfamiliar"] * self.unfamiliar
 
     def leaf_rates(self) -> Array:
         """By node: the real training rate of the positive class or else its own, or its mean."""
@@ -81,6 +93,10 @@ class RowNotes:
         tree, rows = model.tree, np.where(model.tree.rows > 0, model.tree.rows, np.nan)
         observed = model.target.observed(tree.tally, rows)
         return observed[np.arange(len(tree)), model.target.rated(model.node_answers)]
+
+    def leaf_survival(self) -> Array:
+        """[node, time]"""
+        return survival_by_leaf(tree_model_of(self.model).tree, self.times)
 
     def doubts(self) -> list[RowText]:
         return [
@@ -90,7 +106,8 @@ class RowNotes:
 
     def columns(self, X: Any, matrix: Array) -> list[Array]:
         """One for each of `names`. `matrix` is X, encoded."""
-        model, found = self.model, []
+        model = self.model
+        found = list(survival_at(model, matrix, self.times).T) if len(self.times) else []
         if self.leaf:
             leaves = tree_model_of(model).router.leaves(matrix)[0]
             found += [leaves, self.leaf_rates()[leaves]]

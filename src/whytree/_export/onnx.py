@@ -36,6 +36,12 @@ def export_onnx(model: Any, path: str | os.PathLike[str] | None = None) -> bytes
             "ID3 and C4.5 send a blank down every branch, which ONNX's trees cannot express. Use "
             "export_sql or export_python, or fit CART.",
         )
+    if not all(tree.is_binary for tree in fitted.all_trees):
+        raise WhytreeError(
+            "cannot_export_multiway",
+            "ONNX's trees have two branches at each split, but this one has more. Use export_sql "
+            "or export_python.",
+        )
     if sum(map(len, fitted.all_trees)) > _MAX_NODES:
         raise WhytreeError(
             "export_too_large",

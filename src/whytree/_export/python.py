@@ -83,14 +83,16 @@ def export_python(
     leaf: bool = False,
     reasons: int = 0,
     unfamiliar: bool = False,
+    horizons: Any = None,
     lang: Language = "en",
 ) -> str:
     """The source of a module with `predict(row)` and, for classes, `predict_proba(row)`.
 
-    `leaf`, `reasons` (how many) and `unfamiliar` each add a function of that name.
+    `leaf`, `reasons` (how many) and `unfamiliar` each add a function of that name. For a
+    survival tree, a list of times as `horizons` adds `survival(row)`.
     """
     fitted = model_of(model)
-    notes = RowNotes(fitted, leaf, reasons, unfamiliar, Translator(lang)).for_code()
+    notes = RowNotes(fitted, leaf, reasons, unfamiliar, Translator(lang), horizons).for_code()
     imports, reading = reading_code(fitted)
     writer = _Writer(fitted)
     answer = fitted.target.expression(writer)

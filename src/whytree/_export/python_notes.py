@@ -22,18 +22,30 @@ def leaf(row):
 '''
 
 
+_SURVIVAL = '''
+def survival(row):
+    """At each horizon: the chance that the event has not happened by then."""
+    shares = _leaf_shares(_read(row))
+    return dict(zip(HORIZONS, CURVES[max(shares, key=shares.get)]))
+'''
+
+
 def note_functions(notes: RowNotes, model: TreeModel) -> Iterator[str]:
     writer = _Writer(model)
-    if notes.leaf:
-        rules, rates = dict(leaf_rules(model.tree)), notes.leaf_rates().tolist()
+    rules = dict(leaf_rules(model.tree)) if notes.leaf or len(notes.times) else {}
+    if rules:
         operator = " * " if model.tree.spreads_blanks else " and "
         shares = [
             f"        {leaf}: {writer.joined(rule, operator)}," for leaf, rule in rules.items()
         ]
-        yield _LEAF
         yield "\n".join(["def _leaf_shares(x):", "    return {", *shares, "    }"])
+    if notes.leaf:
+        rates = notes.leaf_rates().tolist()
         known = {leaf: None if isnan(rates[leaf]) else rates[leaf] for leaf in rules}
-        yield f"LEAF_RATES = {known!r}"
+        yield from (_LEAF, f"LEAF_RATES = {known!r}")
+    if len(notes.times):
+        curves = dict(zip(rules, notes.leaf_survival()[list(rules)].tolist(), strict=True))
+        yield from (_SURVIVAL, f"HORIZONS = {notes.times.tolist()!r}\nCURVES = {curves!r}")
     if notes.n_reasons:
         yield writer.reasons(TreeReasons(model, notes.n_reasons, notes.say))
     if notes.unfamiliar:

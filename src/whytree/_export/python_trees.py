@@ -4,9 +4,10 @@ from collections import deque
 from typing import Any
 
 from whytree._export.python_tests import known_test, share_passing
-from whytree._model.conditions import branches
+from whytree._model.conditions import Condition, branches
 from whytree._model.tree_model import TreeModel
 from whytree._table.identity import Plain
+from whytree._table.schema import Column
 
 _MAX_NESTING = 40  # Python allows 100 levels, so deeper subtrees get functions of their own
 
@@ -41,20 +42,24 @@ def tree_functions(model: TreeModel, name: str, labels: list[Plain] | None) -> l
 
 def _openings(model: TreeModel, node: int, level: int) -> list[tuple[int, str]]:
     column = model.schema[model.tree.feature[node]]
-    cell = f"x[{column.name!r}]"
     children = branches(model.tree, node)
     if model.tree.spreads_blanks:
         return [
             (child, f"if share_{level + 1} := share_{level} * {share_passing(column, condition)}:")
             for child, condition in children.items()
         ]
-    (first, condition), (second, _) = children.items()
-    test = known_test(column, cell, condition)
+    *tested, last = children
+    tests = [_test(column, children[child]) for child in tested]
+    openings = [f"{'elif' if number else 'if'} {test}:" for number, test in enumerate(tests)]
+    return [*zip(tested, openings, strict=True), (last, "else:")]
+
+
+def _test(column: Column, condition: Condition) -> str:
+    cell = f"x[{column.name!r}]"
     if condition.admits_all:
-        test = f"{cell} is not None"
-    else:
-        test = f"{cell} is None or {test}" if condition.blank else f"{cell} is not None and {test}"
-    return [(first, f"if {test}:"), (second, "else:")]
+        return f"{cell} is not None"
+    test = known_test(column, cell, condition)
+    return f"{cell} is None or {test}" if condition.blank else f"{cell} is not None and {test}"
 
 
 def _leaf(model: TreeModel, node: int, labels: list[Plain] | None) -> str:

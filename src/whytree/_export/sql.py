@@ -30,6 +30,7 @@ def export_sql(
     leaf: bool = False,
     reasons: int = 0,
     unfamiliar: bool = False,
+    horizons: Any = None,
     lang: Language = "en",
 ) -> str:
     """`SELECT *, ... AS prediction FROM table`. With `proba`, a `proba_<class>` column per class.
@@ -37,7 +38,8 @@ def export_sql(
     `dialect` is sqlite, duckdb, postgres, mysql, tsql, spark, hive, bigquery or snowflake.
     Dots in `table` separate its schema from its name. `fold_names` is for a table that was created
     with unquoted names, which PostgreSQL keeps in lower case and Snowflake in upper case.
-    `leaf`, `reasons` (how many) and `unfamiliar` add the columns that `whytree predict` does.
+    `leaf`, `reasons` (how many) and `unfamiliar` add the columns that `whytree predict` does, and
+    so do `horizons`, the times at which to give a survival tree's curve.
     """
     fitted = model_of(model)
     if proba:
@@ -53,7 +55,7 @@ def export_sql(
             "With fold_names, two of the tree's columns would have the same name.",
         )
 
-    notes = RowNotes(fitted, leaf, reasons, unfamiliar, Translator(lang)).for_code()
+    notes = RowNotes(fitted, leaf, reasons, unfamiliar, Translator(lang), horizons).for_code()
     writer: Any
     if isinstance(fitted, TreeModel):
         writer = TreeWriter(fitted, sql, cells)

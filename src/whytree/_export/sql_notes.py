@@ -10,6 +10,8 @@ from whytree._export.sql_tree import TreeWriter
 
 def note_columns(notes: RowNotes, writer: TreeWriter) -> Iterator[str]:
     """One for each of the notes' names. Where there is nothing to say, text is empty."""
+    for shares in notes.leaf_survival().T.tolist() if len(notes.times) else ():
+        yield writer.by_leaf(list(map(writer.number, shares)).__getitem__)
     if notes.leaf:
         rates = notes.leaf_rates().tolist()
         yield writer.by_leaf(str)

@@ -12,27 +12,31 @@ from whytree._estimators.unwrap import model_of
 from whytree._files.reading import Header, TableFile
 from whytree._files.text import normalized
 from whytree._fit.design_columns import check_one_role_each, with_design, with_guessed_group
+from whytree._fit.event_column import Event, refuse_forgotten_event
+from whytree._fit.flags import flag_of
 from whytree._fit.model_rows import screened, without_blank_targets
 from whytree._model.design import PLAIN, Design, DesignColumns
 from whytree._model.labels import labelled
 from whytree._model.model import Model
 from whytree._model.rows import Rows
 from whytree._model.targets.classes.target import Classes
-from whytree._model.targets.kinds import kind_for
+from whytree._model.targets.kinds import kind_for, refined
+from whytree._model.targets.number.target import Number
+from whytree._model.targets.survival.target import Survival
 from whytree._model.targets.target import Target
 from whytree._screening.columns import is_identifier
 from whytree._screening.people import is_named_for_a_person
 from whytree._table.identity import plain
 from whytree._table.ordering import in_natural_order
 from whytree._table.schema import Spelling
-from whytree._table.values import factorize
+from whytree._table.values import factorize, kind_of
 from whytree._wording.findings import WhytreeError, collect_findings, notify
 
 
 @dataclass
 class Dataset:
     X: pd.DataFrame
-    y: pd.Series
+    y: Any  # a series; with an event, a frame of the time and that
     kind: type[Target]
     categorical: list[str]
     left_out: list[str]  # as identifiers
@@ -40,10 +44,15 @@ class Dataset:
     spellings: dict[str, Spelling]
     ignored: pd.DataFrame = field(default_factory=pd.DataFrame)  # to look for their proxies
     design: Design = PLAIN
+    horizons: Any = None
 
     @property
     def rows(self) -> Rows:
         return Rows(self.X, self.y, self.design)
+
+    @property
+    def target_name(self) -> str:
+        return str(self.y.columns[0] if self.y.ndim == 2 else self.y.name)
 
     def annotate(self, estimator: Any) -> Model:
         """The estimator's model with the labels, and with how the file wrote each column."""
@@ -54,7 +63,7 @@ class Dataset:
         )
         schema = replace(fitted.schema, columns=tuple(columns))
         spelt = replace(fitted, schema=schema, target=target)
-        return labelled(spelt, self.labels)
+        return labelled(spelt, self.labels).with_horizons(self.horizons)
 
 
 @dataclass
@@ -71,6 +80,8 @@ class Roles:
     orders: dict[str, list[str] | None]  # of the values of a column, or None for the natural one
     design: DesignColumns
     people: list[str]  # the columns that are named as a person's identifier is
+    event: Event | None = None
+    are_features_named: bool = False
 
     @classmethod
     def of(
@@ -84,6 +95,7 @@ class Roles:
         labels: dict[str, dict[str, str]],
         orders: dict[str, list[str] | None],
         design: dict[str, Any],
+        event: Event | None = None,
     ) -> "Roles":
         """Names are the file's own. With no `features`, all other columns are.
 
@@ -95,8 +107,11 @@ class Roles:
                 "The target {column!r} cannot also be in --features.",
                 column=target,
             )
-        check_one_role_each(columns := DesignColumns(**design), target, features)
-        others = [name for name in file.names if name not in (target, *columns.names.values())]
+        columns = DesignColumns(**design)
+        roles = columns.names | ({"event": event.column} if event else {})
+        check_one_role_each(roles, target, features)
+        _check_task(task, roles)
+        others = [name for name in file.names if name not in (target, *roles.values())]
         names = [name for name in features or others if name not in ignored]
         if not names:
             raise WhytreeError(
@@ -106,10 +121,10 @@ class Roles:
                 file=file.label,
                 column=target,
             )
-        if unused := [name for name in orders if name not in names]:
+        if unused := [name for name in orders if name not in (*names, target)]:
             raise WhytreeError(
                 "bad_order",
-                "--ordered names {columns:some}, which is not among the features.",
+                "--ordered names {columns:some}, which is neither the target nor a feature.",
                 columns=unused,
             )
         named = {*labels, *orders, *([] if categorical == "all" else categorical)}
@@ -119,17 +134,20 @@ class Roles:
         people = [n for n in others if is_named_for_a_person(n) and n not in (*features, *orders)]
         if design.get("group", "") is None or set(names) <= set(people):
             people = []
-        return cls(target, names, codes, suspects, labels, task, ignored, orders, columns, people)
+        parts = target, names, codes, suspects, labels, task, ignored, orders, columns, people
+        return cls(*parts, event, bool(features))
 
     def read(self, file: TableFile, drops_mistyped: bool = True) -> Dataset:
         """Rows whose target looks mistyped are named, and with `drops_mistyped` left out."""
         design, people = with_guessed_group(self.design, file, self.people)
         features = [name for name in self.features if name not in people]
         X, spellings = file.infer([*features, self.target], self.codes)
-        y, row_labels = X.pop(self.target), file.row_labels
         for name, order in self.orders.items():
             X[name] = _ordered(X[name], order, self.labels.get(name, {}))
+        y, row_labels = X.pop(self.target), file.row_labels
+        y = self.event.beside(y, file) if self.event else y
         rows = with_design(*without_blank_targets(X, y, file), file, design)
+        rows = rows._replace(y=self.event.settled(rows.y)) if self.event else rows
         screened_on = rows.X if design.count else X  # as a count makes a line's values repeat
         identifiers = [
             name
@@ -138,6 +156,7 @@ class Roles:
         ]
         spare = [name for name in people if name in self.features and name != design.group]
         data = self.dataset(rows.X, rows.y, identifiers, spellings, spare)
+        data.kind = refined(data.kind, data.y, rows.design)
         rows = Rows(data.X, data.y, rows.design)
         data.X, data.y, data.design = screened(rows, data.kind, file, drops_mistyped)
         data.ignored = pd.DataFrame(index=X.index)
@@ -165,13 +184,33 @@ class Roles:
                 columns=left_out,
             )
             X = X.drop(columns=dropped)
-        is_coded = self.task == "auto" and self.target in self.codes
-        kind = kind_for(Classes.task if is_coded else self.task, y)
-        _check_variety(y)
+        kind = self._kind(y)
+        if not self.event:
+            _check_variety(y)
         y = kind.checked(y, is_named=self.task != "auto")
+        is_plain = not (self.event or self.design.exposure or self.are_features_named)
+        if is_plain and kind_of(y) == "number" and self.target not in self.codes:
+            refuse_forgotten_event(X, y)
         labels = {name: each for name, each in self.labels.items() if name in [*X, self.target]}
         categorical = [name for name in X if name in self.codes]
         return Dataset(X, y, kind, categorical, left_out, labels, spellings)
+
+    def _kind(self, y: Any) -> type[Target]:
+        if self.event or self.design.exposure:
+            return Survival if self.event else Number
+        is_coded = self.task == "auto" and self.target in self.codes
+        return kind_for(Classes.task if is_coded else self.task, y)
+
+
+def _check_task(task: str, roles: dict[str, str]) -> None:
+    flags = [flag_of(role) for role in ("event", "exposure") if role in roles]
+    flags += [f"--task {task}"] * (
+        task not in ("auto", Survival.task if "event" in roles else Number.task)
+    )
+    if len(flags) > 1:
+        raise WhytreeError(
+            "conflicting_settings", "Pass {one} or {other}, not both.", one=flags[0], other=flags[1]
+        )
 
 
 def _ordered(column: pd.Series, given: list[str] | None, labels: dict[str, str]) -> pd.Series:
@@ -183,7 +222,7 @@ def _ordered(column: pd.Series, given: list[str] | None, labels: dict[str, str])
         shown = order if len(order) <= 12 else [*order[:6], "...", *order[-3:]]
         notify(
             "order_assumed",
-            "Column {column!r} is cut in the order {values:list}. For another, pass --ordered "
+            "Column {column!r} is taken in the order {values:list}. For another, pass --ordered "
             "COL=A,B,C.",
             column=column.name,
             values=shown,
@@ -209,7 +248,9 @@ def _ordered(column: pd.Series, given: list[str] | None, labels: dict[str, str])
             )
     place = {value: at for at, value in enumerate(order)}
     codes = np.array([*map(place.__getitem__, values), -1])[positions]
-    return pd.Series(pd.Categorical.from_codes(codes, order, ordered=True), column.index)
+    return pd.Series(
+        pd.Categorical.from_codes(codes, order, ordered=True), column.index, name=column.name
+    )
 
 
 def _check_variety(y: pd.Series) -> None:

@@ -27,7 +27,7 @@ class Decision:
                 "needs_classes",
                 "A decision needs classes, but the target {column!r} is a quantity, which makes "
                 "this a regression. If its values are classes, pass --task classification.",
-                column=data.y.name,
+                column=data.target_name,
             )
         target, codes = data.kind.learn(data.y)
         target = replace(target, labels=data.labels.get(str(data.y.name), {}))

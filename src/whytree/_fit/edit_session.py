@@ -23,7 +23,17 @@ from whytree._model.widening import widened_for
 from whytree._wording.findings import collect_findings, notify, warn
 from whytree._wording.phrases import Translator
 
-_COMPARED = "accuracy", "sensitivity", "specificity", "auc", "brier", "rmse", "mae", "r2"
+_COMPARED: tuple[str, ...] = (
+    "accuracy",
+    "sensitivity",
+    "specificity",
+    "auc",
+    "brier",
+    "rmse",
+    "mae",
+    "r2",
+)
+_COMPARED += "rps", "deviance", "d2", "concordance", "integrated_brier"
 
 
 @dataclass

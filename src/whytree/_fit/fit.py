@@ -26,6 +26,7 @@ from whytree._fit.review import review_fit
 from whytree._fit.settings import FitSettings
 from whytree._fit.training import ScoredModel, train_and_score
 from whytree._fit.validation import check_plan
+from whytree._model.targets.survival.curves import checked_horizons
 from whytree._runtime import arguments
 from whytree._runtime.arrays import Array
 from whytree._runtime.progress import stage
@@ -124,6 +125,7 @@ def _fit_here(data: Any, settings: FitSettings, say: Translator) -> ScoredModel:
             None if other is None else open_table(other, reading.for_other_file(), True, label)
             for label, other in (("test", settings.test), ("validation", settings.validation))
         )
+    dataset.horizons = settings.horizons
     estimator = estimator_from(dataset, settings.learner)
     decision = Decision.about(dataset, settings.decision.positive, goal) if goal else None
     procedure = Procedure(dataset, estimator, sizing, validation, decision, hand, say.lang)
@@ -150,6 +152,10 @@ def _check(data: Any, settings: FitSettings) -> None:
     """Refuse, before any work, the settings that do not go together."""
     test, learner = settings.test, settings.learner
     check_plan(settings)
+    if settings.horizons is not None:
+        checked_horizons(settings.horizons)
+        if settings.columns.event is None:
+            raise WhytreeError("flag_needs_another", "--horizons goes with --event.")
     if isinstance(test, Real):
         arguments.refuse("test", test, Message("a path or a table (a share is test_size)"))
     _check_reading(data, settings)
@@ -214,7 +220,9 @@ def _check_for_cluster(data: Any, settings: FitSettings) -> None:
     )
     local["validate"] = settings.validate not in (None, "holdout")
     local_flag = _flag_for_one_tree(settings) or first_given(
-        local | {"ordered": settings.columns.ordered} | vars(settings.decision)
+        local
+        | {"ordered": settings.columns.ordered, "event": settings.columns.event}
+        | vars(settings.decision)
     )
     if local_flag or settings.learner.name != "cart":
         raise WhytreeError(

@@ -13,6 +13,9 @@ from whytree._fit.inputs import class_weight_from
 from whytree._fit.settings import SIZE_FLAGS, DecisionSettings, HandSettings, LearnerSettings
 from whytree._fit.sizing import Sizing
 from whytree._model.cut_off import CutOffGoal, GoalKind
+from whytree._model.targets.classes.target import Classes
+from whytree._model.targets.number.target import Number
+from whytree._model.targets.rate.target import Rate
 from whytree._table.names import key_of
 from whytree._tuning.cut_offs import goal_from
 from whytree._wording.findings import WhytreeError
@@ -30,6 +33,9 @@ _OTHER_FLAGS = (
     "quantile",
     "splitter",
     "early_stopping",
+    "power",
+    "alpha",
+    "alpha_merge",
 )
 _LEARNER_FLAGS = "algorithm", *SIZE_FLAGS, *_OTHER_FLAGS  # with none, whytree picks the learner
 
@@ -93,29 +99,29 @@ def hand_of(flags: HandSettings) -> ByHand:
 
 def estimator_from(data: Dataset, flags: LearnerSettings) -> Any:
     if flags.name not in data.kind.estimators:
-        raise WhytreeError(
-            "needs_classes",
-            "--algorithm {algorithm} predicts classes, but the target {column!r} is a quantity. "
-            "Use --algorithm cart, or --task classification.",
-            algorithm=flags.name,
-            column=data.y.name,
-        )
+        raise _not_offered(flags.name, data)
     estimator = estimator_for(flags.name, data.kind)()
     offered = estimator.get_params()
     settings: dict[str, Any] = {"categorical_features": data.categorical or "from_dtype"}
     given = asdict(flags)
+    if data.kind is Rate:
+        settings |= {name: "poisson" for name in ("criterion", "loss") if name in offered}
+    if "alpha_split" in offered and flags.alpha is not None:
+        settings["alpha_split"] = given.pop("alpha")
     for name in (*SIZE_FLAGS, *_OTHER_FLAGS, "class_weight"):
-        if (value := given[name]) is None:
+        if (value := given.get(name)) is None:
             continue
         if name not in offered:
-            is_of_task = name == "class_weight" or (
-                name in ("loss", "quantile") and flags.name == "boosting"
+            is_of_task = (name == "class_weight" and not issubclass(data.kind, Classes)) or (
+                name in ("loss", "quantile", "power") and flags.name == "boosting"
             )
             raise _does_not_apply(name, data.kind.task if is_of_task else flags.name)
         is_count = name.startswith("min_samples") and value >= 1 and value.is_integer()
         settings[name] = int(value) if is_count else value
     if flags.quantile is not None and settings.setdefault("loss", "quantile") != "quantile":
         raise WhytreeError("flag_needs_another", "--quantile goes with --loss quantile.")
+    if flags.power is not None and settings.setdefault("loss", "tweedie") != "tweedie":
+        raise WhytreeError("flag_needs_another", "--power goes with --loss tweedie.")
     if flags.effort not in (None, "full"):
         with suppress(ValueError):  # the learner words the complaint
             settings["effort"] = float(settings["effort"])
@@ -130,6 +136,24 @@ def estimator_from(data: Dataset, flags: LearnerSettings) -> Any:
     if flags.is_ensemble or flags.algorithm == "distilled" or flags.splitter:
         settings["random_state"] = flags.seed
     return estimator.set_params(**settings)
+
+
+def _not_offered(algorithm: str, data: Dataset) -> WhytreeError:
+    if data.kind is not Number:
+        return WhytreeError(
+            "flag_does_not_apply",
+            "--algorithm {algorithm} does not apply to {what}. Use {others:or}.",
+            algorithm=algorithm,
+            what=data.kind.task,
+            others=list(data.kind.estimators),
+        )
+    return WhytreeError(
+        "needs_classes",
+        "--algorithm {algorithm} predicts classes, but the target {column!r} is a quantity. "
+        "Use --algorithm cart, or --task classification.",
+        algorithm=algorithm,
+        column=data.target_name,
+    )
 
 
 def _does_not_apply(name: str, what: str) -> WhytreeError:

@@ -21,10 +21,12 @@ from whytree._files.reading import Header, TableFile
 from whytree._files.source import Source
 from whytree._fit.dataset import Dataset, Roles
 from whytree._fit.design_columns import named_in
+from whytree._fit.event_column import Event
 from whytree._fit.flags import first_given
 from whytree._fit.settings import ColumnSettings, ReadSettings, SampleSettings
 from whytree._model.labels import labelled
 from whytree._model.model import Model
+from whytree._model.targets.survival.events import is_named_for_a_time
 from whytree._runtime import arguments
 from whytree._table.identity import plain
 from whytree._table.names import key_of
@@ -125,9 +127,14 @@ def load_dataset(
 def roles_from(flags: ColumnSettings, sample: SampleSettings, file: Header) -> Roles:
     design = named_in(sample, file)
     target = file.find(key_of(flags.target)) if flags.target is not None else file.last_named
-    if flags.target is None and target in design.values():
-        target = next(
-            (name for name in reversed(file.names) if name not in design.values()), target
+    event = None
+    if flags.event is not None:
+        name, value = column_and_value(file, key_of(flags.event))
+        event = Event(file.find(name), value)
+    taken = [*design.values(), event and event.column]
+    if flags.target is None and (event or target in taken):
+        target = _usual_target(
+            [name for name in file.names if name not in taken] or [target], event
         )
     labels = {file.find(name): each for name, each in read_labels(flags.labels).items()}
     features, ignored = _columns(file, flags.features), _columns(file, flags.ignore)
@@ -143,7 +150,16 @@ def roles_from(flags: ColumnSettings, sample: SampleSettings, file: Header) -> R
         labels,
         _orders(file, flags.ordered),
         design,
+        event,
     )
+
+
+def _usual_target(names: list[str], event: Event | None) -> str:
+    """The last. A time to an event must be named like one, as any other number would pass."""
+    times = [e for e in names if e.lower() == "time"] or list(filter(is_named_for_a_time, names))
+    if event and len(times) != 1:
+        raise WhytreeError("no_target", "With --event, name the column of times with --target.")
+    return times[0] if event else names[-1]
 
 
 def _orders(file: Header, given: list[str] | Mapping[Any, Any] | None) -> dict[str, Any]:

@@ -17,8 +17,10 @@ from whytree._fit.design_columns import (
 from whytree._fit.settings import SampleSettings
 from whytree._model.lost_columns import check_for_lost_columns
 from whytree._model.model import Model
-from whytree._model.rows import Rows
-from whytree._model.targets.target import Target
+from whytree._model.rows import Rows, exposures
+from whytree._model.targets.rate.target import Rate
+from whytree._model.targets.target import Target, needless_exposure
+from whytree._runtime.arrays import Array
 from whytree._table.encoding import has_unknown_type
 from whytree._table.identity import plain
 from whytree._table.values import factorize, whole_if_possible
@@ -75,8 +77,10 @@ def rows_for(
             column=target,
         )
     y = file.read_as([column], None if target is None else [file.find(target)]).iloc[:, 0]
+    if event := column.event:
+        y = pd.DataFrame({column.name: y, event.name: any_column(file, file.find(event.name))})
     design = remembered_design(model, file, flags)
-    check_one_role_each(design, column.name if target is None else file.find(target), [])
+    check_one_role_each(design.names, column.name if target is None else file.find(target), [])
     return with_design(*without_blank_targets(X, y, file), file, design)
 
 
@@ -93,7 +97,7 @@ def scored_rows(
     model: Model, file: TableFile, flags: SampleSettings, target: str | None = None
 ) -> Rows:
     """`rows_for`, with a notice of any target that looks mistyped."""
-    return screened(rows_for(model, file, flags, target), model.learner.kind, file, False)
+    return screened(rows_for(model, file, flags, target), type(model.target), file, False)
 
 
 def unlabelled_rows(
@@ -101,6 +105,27 @@ def unlabelled_rows(
 ) -> Rows:
     design = remembered_design(model, file, flags, needs_weights)
     return with_design(read_features(model, file), None, file, design)
+
+
+def exposure_in(model: Model, file: TableFile, given: str | None) -> Array | None:
+    """Of rows to be predicted, for which it may be blank."""
+    if not isinstance(model.target, Rate):
+        if given is not None:
+            raise needless_exposure()
+        return None
+    name = given or model.design.columns.exposure
+    if name is None or not (given or file.has(name)):
+        notify(
+            "no_expected_counts",
+            "The predictions are rates. For each row's expected count, name its exposure with "
+            "--exposure.",
+        )
+        return None
+    column = any_column(file, file.find(name)).set_axis(file.grid.cells.index)
+    known = column.dropna()
+    if len(known) and known.astype(bool).any():
+        exposures(known, np.zeros(len(known)))  # which refuses what is no amount
+    return column.to_numpy(np.float64, na_value=np.nan)
 
 
 def other_column(model: Model, file: TableFile, name: str) -> pd.Series:
@@ -153,7 +178,12 @@ def report_blank_targets(name: str, n_blanks: int, n_rows: int, label: str) -> N
         )
 
 
-def without_blank_targets(X: Any, y: pd.Series, file: TableFile) -> tuple[Any, pd.Series]:
+def without_blank_targets(X: Any, y: Any, file: TableFile) -> tuple[Any, Any]:
+    if y.ndim == 2:
+        for name in y:
+            X, kept = without_blank_targets(X, y[name], file)
+            y = y.loc[kept.index].assign(**{name: kept})
+        return X, y
     is_blank = y.isna().to_numpy()
     if y.dtype.kind == "O":  # a table in memory may write a blank as empty text
         positions, values = factorize(y)

@@ -17,12 +17,13 @@ from whytree._fit.decision import Decision
 from whytree._fit.model_rows import rows_for
 from whytree._fit.score_choice import checked_score
 from whytree._fit.settings import SampleSettings
-from whytree._fit.sizing import FEWEST_TO_TUNE, Sizing, by_squared_error
+from whytree._fit.sizing import Sizing, can_tune, tuned
 from whytree._fit.small_tree import SmallTree, small_tree
 from whytree._model.folds import HELD_OUT_SHARE, Division, folds, hold_out
 from whytree._model.model import Model
 from whytree._model.prefix import OPEN
 from whytree._model.rows import Rows
+from whytree._model.targets.classes.target import Classes
 from whytree._model.tree_model import TreeModel
 from whytree._wording.findings import WhytreeError
 from whytree._wording.phrases import Language
@@ -54,7 +55,7 @@ class Procedure:
     @property
     def is_tuned(self) -> bool:
         method = self.sizing.method
-        return method == "cv" or (method == "auto" and self.n_rows >= FEWEST_TO_TUNE)
+        return method == "cv" or (method == "auto" and can_tune(self.data.kind, self.n_rows))
 
     def train(self, rows: Rows) -> Trained:
         """The cut-off is set last, since rounding changes the leaves' probabilities."""
@@ -90,7 +91,9 @@ class Procedure:
             choice = small_tree(estimator, rows, self._folds(rows), sizing)
             estimator = choice.estimator
         elif self.is_tuned:
-            estimator = _search(estimator, self._folds(rows), rows.y, sizing, decision).fit(*rows)
+            estimator = _search(estimator, self._folds(rows), self.data, sizing, decision).fit(
+                *rows
+            )
         elif self.validation is not None:  # boosting; a stump first tells how to read those rows
             stump = clone(estimator).set_params(n_estimators=1, early_stopping=False).fit(*rows)
             X_val, y_val, design = self._validation_rows(self.data.annotate(stump), rows)
@@ -105,9 +108,13 @@ class Procedure:
         """Many classes need more leaves than a small tree has."""
         kind, has_room = (
             self.data.kind,
-            self.n_rows >= FEWEST_TO_TUNE and self.sizing.max_leaves != 1,
+            can_tune(self.data.kind, self.n_rows) and self.sizing.max_leaves != 1,
         )
-        return has_room and "distilled" in kind.estimators and kind.learn(y)[0].n_outputs <= 2
+        return (
+            has_room
+            and "distilled" in kind.estimators
+            and (not issubclass(kind, Classes) or y.nunique() <= 2)
+        )
 
     def _folds(self, rows: Rows) -> list[Division]:
         return folds(rows.y, self.sizing.folds, self.data.kind, self.sizing.seed, rows.design)
@@ -137,13 +144,13 @@ class Procedure:
 
 
 def _search(
-    estimator: Any, folds: Any, y: Any, sizing: Sizing, decision: Decision | None
+    estimator: Any, folds: Any, data: Dataset, sizing: Sizing, decision: Decision | None
 ) -> TunedTreeCV:
-    search = by_squared_error(estimator, sizing.may_shrink).set_params(
+    search = tuned(estimator, data.kind, sizing.may_shrink).set_params(
         cv=folds, rule=sizing.rule, max_leaves=sizing.max_leaves, n_jobs=sizing.n_jobs
     )
     scoring: Any = decision and decision.score
-    if decision and decision.needs_rows and y.nunique() == 2:
+    if decision and decision.needs_rows and data.y.nunique() == 2:
         scoring = "roc_auc"  # as such a cut-off depends only on the order of the risks
     if sizing.scoring is not None:
         scoring = checked_score(sizing.scoring, estimator._learner().kind)

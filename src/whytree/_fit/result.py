@@ -70,7 +70,8 @@ class FitResult:
 
     def draw(self, path: str | os.PathLike[str] | None = None, **options: Any) -> Any:
         """The tree's picture, as `whytree.draw` makes it with these options."""
-        return whytree.draw(self.model, path, **{"lang": self._settings.lang, **options})
+        usual = {"lang": self._settings.lang, **vars(self._settings.printing)}
+        return whytree.draw(self.model, path, **usual | options)
 
     def report(self, path: str | os.PathLike[str]) -> None:
         """Write the review, as one HTML file."""
@@ -95,7 +96,8 @@ class FitResult:
         model, evaluation = trained.model, self.evaluation
         results = {
             "task": model.target.task,
-            "target": trained.rows.y.name,
+            "target": model.target.name,
+            "event": model.target.event and model.target.event.name,
             "estimator": model.learner.name,
             "parameters": model.learner.arguments,
             "columns": {column.name: column.kind for column in model.schema},
@@ -107,6 +109,7 @@ class FitResult:
             "importances": dict(zip(model.schema.names, model.importances(), strict=True)),
             **scored.scores,
             "decision": evaluation._decision if evaluation and model.target.cut_off else None,
+            "horizons": _records(evaluation.horizons if evaluation else None),
             "periods": _records(evaluation.periods if evaluation else None),
             "stability": _records(self._stability and self._stability.table),
         }
@@ -162,7 +165,7 @@ class FitResult:
             overview.importances_text(model, say),
             str(self._stability or ""),
             _scores_text(scored, say),
-            _periods_text(scored.evaluation),
+            *_further_sections(scored.evaluation),
             teaching_text(scored.teaching, say),
             _decision_text(scored, say),
             say("Saved the model that was scored to {path}", path=saved) if saved else "",
@@ -188,12 +191,9 @@ def _scores_text(scored: ScoredModel, say: Translator) -> str:
     return f"{scores}\n\n{title}\n" + lined_up(confusion, "<" + ">" * (len(confusion[0]) - 1))
 
 
-def _periods_text(evaluation: Evaluation | None) -> str:
-    return (
-        ""
-        if evaluation is None or evaluation.periods.empty
-        else str(evaluation._section("periods"))
-    )
+def _further_sections(evaluation: Evaluation | None) -> list[str]:
+    sections = evaluation._sections if evaluation else []
+    return [str(each) for each in sections if each.name in ("horizons", "periods")]
 
 
 def _records(table: Any) -> list[Any] | None:

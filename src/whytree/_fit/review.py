@@ -30,6 +30,19 @@ def review_fit(scored: ScoredModel) -> None:
         warn_of_poor_scores(model, scored.score_table)
     if not model.design.columns.names.keys() & {"weight", "count"}:
         _suggest_weights(model)
+    if (
+        model.target.ranks is None
+        and model.target.n_outputs > 2
+        and looks_ordered(model.target.categories)
+    ):
+        notify(
+            "looks_ordered",
+            "The target {column!r} looks like grades, but is taken as classes with no order. For "
+            "the order {values:some6}, pass --ordered {flag}.",
+            column=model.target.name,
+            values=in_natural_order(model.target.categories),
+            flag=shell_line(model.target.name),
+        )
     if not model.learner.is_multiway:
         for column in compress(model.schema, model.is_used):
             _suggest_order(column)

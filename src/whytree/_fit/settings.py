@@ -14,7 +14,10 @@ Lang = Annotated[Language, Flag("The language.  [default: the locale's]")]
 Labels = Annotated[
     Path | Mapping[Any, Any] | None, Flag("A JSON file of names for each column's codes.", "FILE")
 ]
-PictureFile = Annotated[Path | None, Flag("Draw the tree: .svg, .png or .pdf.", "FILE")]
+PictureFile = Annotated[Path | None, Flag("Draw the tree: .svg, .png, .pdf, .tif or .eps.", "FILE")]
+Horizons = Annotated[
+    list[str] | None, Flag("Times at which to give survival, as in 365,730.", "TIMES")
+]
 ReportFile = Annotated[Path | None, Flag("Write a review as HTML.", "FILE")]
 TestFile = Annotated[str | object | None, Flag("Score on these rows.", "FILE")]
 Seed = Annotated[int, Flag("Seeds splits and folds.", "N", 0, 2**32 - 1)]
@@ -47,6 +50,10 @@ class ColumnSettings:
         Flag("The column to predict.  [default: the last]", "COL", section="Columns"),
     ] = None
     task: Annotated[str, Flag("classification or regression.", "KIND")] = "auto"
+    event: Annotated[
+        str | object | None,
+        Flag("Whether the target is the time of an event, or is censored.", "COL[=VALUE]"),
+    ] = None
     features: Annotated[
         list[str] | None,
         Flag("Use just these columns, as in a,b,c.", "COLS"),
@@ -55,7 +62,7 @@ class ColumnSettings:
     categorical: Annotated[list[str] | None, Flag("Columns of codes, or `all`.", "COLS")] = None
     ordered: Annotated[
         list[str] | Mapping[Any, Any] | None,
-        Flag("Grades, to be cut in this order or in their own.", "COL[=A,B,C]"),
+        Flag("Grades, or the target, in this order or in their own.", "COL[=A,B,C]"),
     ] = None
     labels: Labels = None
 
@@ -82,6 +89,9 @@ class SampleSettings:
     count: Annotated[str | object | None, Flag("How many identical rows a line is.", "COL")] = None
     group: Annotated[
         str | object | None, Flag("Whose row it is, such as a customer; or `none`.", "COL")
+    ] = None
+    exposure: Annotated[
+        str | object | None, Flag("Over how much the target was counted, such as years.", "COL")
     ] = None
 
 
@@ -155,7 +165,18 @@ def _number(purpose: str, low: float = 0, section: str | None = None) -> Flag:
 @dataclass
 class LearnerSettings:
     algorithm: Annotated[
-        Literal["cart", "id3", "c45", "lookahead", "distilled", "forest", "boosting"] | None,
+        Literal[
+            "cart",
+            "id3",
+            "c45",
+            "lookahead",
+            "distilled",
+            "conditional",
+            "chaid",
+            "forest",
+            "boosting",
+        ]
+        | None,
         Flag(
             "The learner.  [default: the best small tree; cart with a flag of its own]",
             section="Learner",
@@ -205,6 +226,8 @@ class LearnerSettings:
     variant: Annotated[Literal["j48", "textbook"] | None, Flag("Which C4.5.")] = None
     confidence: Annotated[float | None, _number("c45: lower prunes more; J48 uses 0.25.")] = None
     min_cases: Annotated[int | None, _number("c45: the fewest cases in two branches.", 1)] = None
+    alpha: Annotated[float | None, _number("conditional, chaid: the level for a split.")] = None
+    alpha_merge: Annotated[float | None, _number("chaid: the level for merging.")] = None
     effort: Annotated[
         str | float | int | None,
         Flag("lookahead: how hard to search; 1 is usual, or `full`.", "N"),
@@ -216,12 +239,14 @@ class LearnerSettings:
     ] = None
     learning_rate: Annotated[float | None, _number("boosting: what a tree is shrunk by.")] = None
     loss: Annotated[
-        Literal["squared_error", "absolute_error", "quantile", "poisson", "gamma"] | None,
+        Literal["squared_error", "absolute_error", "quantile", "poisson", "tweedie", "gamma"]
+        | None,
         Flag("boosting: the loss, for a number."),
     ] = None
     quantile: Annotated[
         float | None, _number("boosting: the quantile to predict, such as 0.9.")
     ] = None
+    power: Annotated[float | None, _number("boosting: Tweedie's, between 1 and 2.")] = None
     early_stopping: Annotated[
         bool | None,
         Flag("boosting: stop when more rounds do not help."),
@@ -237,7 +262,7 @@ class LearnerSettings:
 
     @property
     def is_sized(self) -> bool:
-        has_own_size = self.is_ensemble or self.algorithm == "distilled"
+        has_own_size = self.is_ensemble or self.algorithm in ("distilled", "conditional", "chaid")
         return has_own_size or any(getattr(self, name) is not None for name in SIZE_FLAGS)
 
 
@@ -278,6 +303,16 @@ class HandSettings:
     ] = None
 
 
+@dataclass
+class PrintSettings:
+    width_mm: Annotated[
+        float | None, Flag("The printed width.", "MM", section="The picture, for a paper")
+    ] = None
+    dpi: Annotated[float | None, Flag("The resolution of a PNG or TIFF.", "N")] = None
+    black_and_white: Annotated[bool, Flag("Draw it in greys.")] = False
+    left_to_right: Annotated[bool, Flag("Put the root on the left.")] = False
+
+
 @dataclass(kw_only=True)
 class FitSettings:
     save: Annotated[Path | None, Flag("Save the model as JSON.", "MODEL")] = None
@@ -301,6 +336,7 @@ class FitSettings:
         Path | None,
         Flag("Write the held-out rows, for `evaluate`.", "FILE"),
     ] = None
+    horizons: Horizons = None
     steps: Annotated[bool, Flag("Print the working at each node.")] = False
     lang: Lang = "en"
     columns: ColumnSettings
@@ -308,5 +344,6 @@ class FitSettings:
     decision: DecisionSettings
     learner: LearnerSettings
     by_hand: HandSettings
+    printing: PrintSettings
     cluster: ClusterSettings
     reading: ReadSettings

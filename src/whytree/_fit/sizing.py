@@ -4,8 +4,18 @@ from dataclasses import dataclass
 from typing import Any, Literal
 
 from whytree._estimators.tuning import TunedTreeCV
+from whytree._model.targets.classes.target import Classes
+from whytree._model.targets.number.target import Number
+from whytree._model.targets.rate.target import Rate
+from whytree._model.targets.target import Target
 
-FEWEST_TO_TUNE = 100
+# A textbook's table is left as a student would grow it. No textbook has one of rates or times.
+_FEWEST_TO_TUNE = {Classes.task: 100, Number.task: 100}
+_FEWEST_TO_FOLD = 20
+
+
+def can_tune(kind: type[Target], n_rows: int) -> bool:
+    return n_rows >= _FEWEST_TO_TUNE.get(kind.task, _FEWEST_TO_FOLD)
 
 
 @dataclass(frozen=True)
@@ -24,16 +34,12 @@ class Sizing:
     may_shrink: bool = True  # unless the user has set the shrinkage
 
 
-def by_squared_error(estimator: Any, may_shrink: bool = True) -> TunedTreeCV:
-    """How every tree is tuned. Unlike accuracy, that score sees a split that finds a rare class.
-
-    CART's shrinkage is tuned too, unless its leaves are medians.
-    """
+def tuned(estimator: Any, kind: type[Target], may_shrink: bool = True) -> TunedTreeCV:
+    """How every tree is tuned: by a proper score, which unlike accuracy sees a split that finds a
+    rare class. CART's shrinkage is tuned too, unless its leaves are medians or plain rates."""
     learner = estimator._learner()
-    can_shrink = (
-        may_shrink and "shrinkage" in learner.arguments and learner.estimated_quantile is None
-    )
+    can_shrink = learner.can_shrink and learner.estimated_quantile is None and kind is not Rate
     grid = dict.fromkeys(["min_samples_leaf", "ccp_alpha", "shrinkage"], "auto")
     return TunedTreeCV(
-        estimator, scoring=learner.kind.proper_score, param_grid=grid if can_shrink else None
+        estimator, scoring=kind.proper_score, param_grid=grid if may_shrink and can_shrink else None
     )

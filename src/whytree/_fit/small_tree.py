@@ -15,7 +15,7 @@ from whytree._estimators.algorithms import estimator_for
 from whytree._estimators.tuning import TunedTreeCV
 from whytree._estimators.unwrap import model_of
 from whytree._fit.score_choice import checked_score
-from whytree._fit.sizing import Sizing, by_squared_error
+from whytree._fit.sizing import Sizing, tuned
 from whytree._model.rows import Rows
 from whytree._model.sample import Sample
 from whytree._model.targets.number.target import Number
@@ -84,7 +84,9 @@ def _chosen(cart: Any, rows: Rows, folds: Any, sizing: Sizing) -> SmallTree:
 
     unit = 1 / (2 * math.log(2)) if kind.likelihood_criterion == "entropy" else least  # in bits
     alpha = float(f"{_PRICE_OF_A_LEAF * unit / n_rows:.2g}")
-    taught = estimator_for("distilled", kind)(budget, None, sizing.seed, ccp_alpha=alpha, **shared)
+    taught = estimator_for("distilled", kind)(
+        max_leaf_nodes=budget, random_state=sizing.seed, ccp_alpha=alpha, **shared
+    )
     with progress_within(0.3, 1):
         taught._under(top).fit(*rows)
     own, plain = _squared_error(taught, sample), _squared_error(search, sample)
@@ -98,7 +100,7 @@ def _chosen(cart: Any, rows: Rows, folds: Any, sizing: Sizing) -> SmallTree:
 def shrunk_cart(kind: type[Target], budget: int, **shared: Any) -> TunedTreeCV:
     """CART of at most so many leaves, to be tuned."""
     cart = estimator_for("cart", kind)(max_leaf_nodes=budget, merge_categories=True, **shared)
-    return by_squared_error(cart).set_params(n_jobs=shared.get("n_jobs"))
+    return tuned(cart, kind).set_params(n_jobs=shared.get("n_jobs"))
 
 
 def _forest_sees_signal(sample: Sample, seed: int) -> bool:

@@ -75,7 +75,7 @@ def method_for(data: Dataset, settings: FitSettings) -> Literal["holdout", "cv",
 def resampling_for(
     method: Literal["cv", "bootstrap"], flags: LearnerSettings, is_tuned: bool
 ) -> Resampling:
-    is_quick = not is_tuned and flags.name in ("cart", "id3", "c45")
+    is_quick = not is_tuned and flags.name in ("cart", "id3", "c45", "conditional")
     n_fits = _FITS[method] * (_MORE_IF_QUICK if is_quick else 1)
     return Resampling(
         method,

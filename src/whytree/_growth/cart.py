@@ -1,5 +1,6 @@
 """CART's learner, which hands its arguments to the exact or the binned grower."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
@@ -41,6 +42,12 @@ class Cart(TreeLearner):
     monotonic_cst: Any = None
     max_bins: int | None = None
     merge_categories = False
+    can_shrink = True
+
+    def __init__(self, name: str, given: Mapping[str, Any]) -> None:
+        super().__init__(name, given)
+        if "criterion" not in given:
+            self.criterion = self.kind.likelihood_criterion
 
     @property
     def is_constrained(self) -> bool:

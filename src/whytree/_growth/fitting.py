@@ -39,7 +39,7 @@ def fit_model(learner: Any, sample: Sample) -> Model:
 
 
 def finished(tree: Tree, learner: TreeLearner, sample: Sample) -> TreeModel:
-    """The model of a pruned tree. Only then are spread rows, or those of a design, counted."""
+    """The model of a pruned tree. Only then are rows counted that a grower cannot count."""
     model = TreeModel(sample.schema, sample.target, learner, tree).profiled(sample)
-    is_counted = tree.rows[0] and sample.design.is_plain
+    is_counted = tree.rows[0] and sample.design.is_plain and sample.follow_up is None
     return learner.finish(model if is_counted else model.count(sample), sample)

@@ -7,21 +7,22 @@ import numpy as np
 
 from whytree._engine import finish_splits
 from whytree._model.split import Split
-from whytree._model.tree import LISTED_FIELDS, NODE_FIELDS, Tree
+from whytree._model.tree import LISTED_FIELDS, NODE_FIELDS, OPTIONAL_NODE_FIELDS, Tree
 from whytree._runtime.arrays import Array
 from whytree._table.schema import Schema
 
-_FLOATS = {"threshold", "weight", "value", "impurity", "tally"}
+_FLOATS = {"threshold", "weight", "value", "impurity", "tally", "life_table"}
+_FLOATS |= {*OPTIONAL_NODE_FIELDS}
 _DTYPES = {
     name: np.float64 if name in _FLOATS else bool if name == "saw_blank" else np.int64
-    for name in (*NODE_FIELDS, *LISTED_FIELDS)
+    for name in (*NODE_FIELDS, *LISTED_FIELDS, *_FLOATS)
 }
 _SPLIT_FIELDS = "parent", "feature", "threshold", "blank_branch", "unseen_branch", "weight"
 
 
-def tree_from_arrays(design_rows: Array | None = None, **arrays: Any) -> Tree:
+def tree_from_arrays(**arrays: Any) -> Tree:
     """A tree of these lists or arrays as they stand. Without `rows`, it has counted none yet."""
-    return Tree(**_typed(arrays), design_rows=design_rows)
+    return Tree(**_typed(arrays))
 
 
 def _typed(arrays: dict[str, Any]) -> dict[str, Array]:
@@ -46,7 +47,8 @@ def build_tree(
     splits = [grown[name] for name in _SPLIT_FIELDS]
     order, parent, listed = finish_splits(schema.n_categories, listing, *splits)
     in_order = [grown[name].take(order, 0) for name in NODE_FIELDS[1:]]
-    return Tree(parent, *in_order, *listed)
+    optional = {name: grown[name].take(order, 0) for name in OPTIONAL_NODE_FIELDS if name in grown}
+    return Tree(parent, *in_order, *listed, **optional)
 
 
 def _impose(node: int, split: Split, arrays: dict[str, Any]) -> Array:

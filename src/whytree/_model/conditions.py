@@ -97,10 +97,8 @@ def branches(tree: Tree, node: int) -> dict[int, Condition]:
         blanks = [float(branch == split.blank_branch) for branch in range(len(children))]
 
     if split.is_cut:
-        return {
-            children[0]: Interval(column, None, split.threshold, blanks[0]),
-            children[1]: Interval(column, split.threshold, inf, blanks[1]),
-        }
+        ends = zip(children, (None, *split.cuts), (*split.cuts, inf), blanks, strict=True)
+        return {child: Interval(column, low, high, blank) for child, low, high, blank in ends}
     members: list[list[int]] = [[] for _ in children]
     for code, branch in zip(codes.tolist(), taken.tolist(), strict=True):
         members[branch].append(code)

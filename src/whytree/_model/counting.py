@@ -9,11 +9,12 @@ from whytree._model.sample import Sample
 from whytree._model.targets.target import Target
 from whytree._model.tree import Tree
 from whytree._runtime.arrays import Array
+from whytree._statistics.life_table import SQUARES, parts_of
 from whytree._statistics.weighting import Clusters, kish_correction, kish_rows
 
 
 def count_rows(tree: Tree, sample: Sample) -> Tree:
-    """The tree with the `rows`, `spread_rows`, `tally` and `design_rows` of these rows.
+    """The tree with the `rows`, `spread_rows`, `tally`, `design_rows` and life table of these rows.
 
     A class that the tree lacks counts in `rows` but in no column of `tally`.
     """
@@ -21,12 +22,17 @@ def count_rows(tree: Tree, sample: Sample) -> Tree:
     (leaves, spread), design = Router(tree).leaves(sample.matrix), sample.design
     sums = leaf_sums(tree, leaves, sample, design.relative_weights)
     spread_rows = tree.sum_subtrees(np.bincount(leaves[spread], minlength=len(tree)))
-    tree = replace(with_sums(tree, sample.target, sums), spread_rows=spread_rows)
+    entries = sample.target.life_table(sample, leaves, design.relative_weights)
+    tree = replace(
+        with_sums(tree, sample.target, sums), spread_rows=spread_rows, life_table=entries
+    )
     if design.groups is None:
         return tree
     effects = _design_effects(
         tree, sample, leaves, Clusters.of(design.groups, design.relative_weights)
     )
+    if entries is not None:
+        entries[:, SQUARES] *= effects[parts_of(entries, tree.rows * tree.is_leaf)]
     effective = np.maximum(tree.effective_rows / effects, tree.rows > 0)
     return replace(tree, design_rows=np.column_stack([tree.weighted_rows, effective]))
 
@@ -41,7 +47,7 @@ def leaf_sums(tree: Tree, leaves: Array, sample: Sample, weights: Array | None) 
                 [
                     rows,
                     np.bincount(leaves, each, len(tree)),
-                    sample.target.leaf_sums(tree, leaves, sample.y, each),
+                    sample.target.leaf_sums(tree, leaves, sample, each),
                 ]
             )
             for each in ([None] if weights is None else [weights, weights**2])
@@ -72,9 +78,10 @@ def _design_effects(tree: Tree, sample: Sample, leaves: Array, clusters: Cluster
     observed = target.observed(tree.tally, tree.rows.clip(1))
     rated, figures = observed.argmax(axis=1), observed.max(axis=1)
     nodes, y = leaves[clusters.entries], sample.y[clusters.entries]
+    exposure = 1 if sample.design.exposure is None else sample.design.exposure[clusters.entries]
     for level in range(tree.depth, -1, -1):
         nodes = np.where(depth[nodes] > level, tree.parent[nodes], nodes)
-        residuals = target.output_of(y, rated[nodes]) - figures[nodes]
+        residuals = exposure * (target.output_of(y, rated[nodes]) - figures[nodes])
         found = clusters.design_effects(residuals, nodes, len(tree))
         effects = np.where(depth == level, found, effects)
     return effects

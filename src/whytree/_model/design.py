@@ -1,4 +1,4 @@
-"""How the rows were sampled: their weights, the groups that they come in, and their times.
+"""How the rows were sampled: their weights, their groups, their times and their exposure.
 
 A line that counts as several rows is repeated as it is read, so nothing here knows of counts.
 """
@@ -23,6 +23,7 @@ class DesignColumns:
     count: str | None = None
     group: str | None = None
     time: str | None = None
+    exposure: str | None = None
     # A group that was only guessed gives way to a division that the user asked for.
     is_group_guessed: bool = False
 
@@ -31,7 +32,7 @@ class DesignColumns:
         return {role: name for role in ROLES if (name := getattr(self, role)) is not None}
 
 
-ROLES = "weight", "count", "group", "time"
+ROLES = "weight", "count", "group", "time", "exposure"
 
 
 @dataclass(frozen=True)
@@ -52,6 +53,7 @@ class Design:
     times: pd.Series | None = None  # of a type that is ordered
     columns: DesignColumns = DesignColumns()
     group_values: Any = None
+    exposure: Array | None = None  # over which each row's events were counted
 
     @classmethod
     def of(cls, sample_weight: Any, n_rows: int) -> "Design":
@@ -111,9 +113,12 @@ class Design:
     def take(self, rows: Array) -> Self:
         if self is PLAIN:
             return self
-        weights, groups = (e if e is None else e[rows] for e in (self.weights, self.groups))
+        weights, groups, exposure = (
+            each if each is None else each[rows]
+            for each in (self.weights, self.groups, self.exposure)
+        )
         times = None if self.times is None else self.times.iloc[rows]
-        return replace(self, weights=weights, groups=groups, times=times)
+        return replace(self, weights=weights, groups=groups, times=times, exposure=exposure)
 
 
 PLAIN = Design()

@@ -11,13 +11,13 @@ from pandas.api.types import is_scalar
 from whytree._model.design import ROLES, Design, DesignColumns
 from whytree._model.inputs import as_target
 from whytree._model.model import Model
-from whytree._model.rows import Rows, designed_rows
+from whytree._model.rows import Rows, designed_rows, exposures
 from whytree._table.frames import Table, as_series, as_table
 from whytree._table.names import column_named, key_of
 from whytree._table.schema import Schema
 from whytree._wording.findings import WhytreeError, notify, warn
 
-_ROLE_OF = {"sample_weight": "weight", "groups": "group", "time": "time"}
+_ROLE_OF = {"sample_weight": "weight", "groups": "group", "time": "time", "exposure": "exposure"}
 
 
 def rows_given(
@@ -31,14 +31,14 @@ def rows_given(
     needs_weights: bool = True,
     **others: Any,
 ) -> tuple[Rows, dict[str, pd.Series]]:
-    """With the column for each of the `others` that is given. A `time` also joins the design.
+    """With the column for each of the `others` that is given, unless it joins the design.
 
     A column of X that had a role in training has it again, unless another is given.
     """
     schema = model.schema if model else None
     remembered = model.design.columns if model else DesignColumns()
     table, given = as_table(X, schema), {"sample_weight": sample_weight, "groups": groups, **others}
-    y = None if y is None else as_target(y, len(table))
+    y = None if y is None else (model.target.read if model else as_target)(y, len(table))
     if isinstance(sample_weight, Design):
         return Rows(table, y, sample_weight), {k: v for k, v in others.items() if v is not None}
     if frequency and sample_weight is None:
@@ -50,7 +50,8 @@ def rows_given(
         given[argument] = at_hand.get(role) if given.get(argument) is None else given[argument]
     if given["sample_weight"] is None and model and needs_weights:
         model.refuse_if_weighted()
-    table, columns = _set_apart(schema, table, given, list(at_hand.values()))
+    spare = [name for name in at_hand.values() if not is_own_column(schema, name)]
+    table, columns = _set_apart(schema, table, given, spare)
     roles = _ROLE_OF | ({"sample_weight": "count"} if frequency else {})
     by_role = {
         roles[name]: columns.pop(name).reset_index(drop=True) for name in roles if name in columns
@@ -59,6 +60,18 @@ def rows_given(
     lacking: Any = dict.fromkeys(set(ROLES) - by_role.keys())
     rows, lines = designed_rows(table, y, by_role, replace(remembered, **lacking))
     return rows, columns if lines is None else {k: v.iloc[lines] for k, v in columns.items()}
+
+
+def with_exposure(sample_weight: Any, y: Any, exposure: Any) -> Any:
+    """An estimator's two arguments, as one that takes the place of `sample_weight`."""
+    if exposure is None:
+        return sample_weight
+    counts = as_target(y, len(y))
+    name = getattr(exposure, "name", None)
+    design = Design.of(sample_weight, len(counts))
+    column = _one_per_row("exposure", exposure, len(counts)).reset_index(drop=True)
+    columns = replace(design.columns, exposure=name if isinstance(name, str) and name else None)
+    return replace(design, exposure=exposures(column, counts), columns=columns)
 
 
 def for_other_rows(first: Any, given: Any) -> Any:

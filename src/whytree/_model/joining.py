@@ -8,6 +8,7 @@ import numpy as np
 
 from whytree._model.tree import LISTED_FIELDS, NODE_FIELDS, Tree
 from whytree._runtime.arrays import Array
+from whytree._statistics.life_table import entries_before
 
 
 def join(trees: Sequence[Tree]) -> Tree:
@@ -21,12 +22,17 @@ def join(trees: Sequence[Tree]) -> Tree:
     if any(tree.design_rows is not None for tree in trees):
         pairs = [np.column_stack([tree.weighted_rows, tree.effective_rows]) for tree in trees]
         arrays["design_rows"] = np.concatenate(pairs)
+    for name in "later_cut", "life_table":
+        if all(getattr(tree, name) is not None for tree in trees):
+            arrays[name] = np.concatenate([getattr(tree, name) for tree in trees])
     return Tree(**arrays)
 
 
 def separate(joined: Tree) -> list[Tree]:
     """The trees, whose arrays are views of the joined ones."""
     roots = np.flatnonzero(joined.parent < 0)
+    if len(roots) == 1:
+        return [joined]
     bounds = np.append(roots, len(joined))
     listed_bounds = np.searchsorted(joined.listed_node, bounds)
     arrays = vars(joined) | {
@@ -39,6 +45,11 @@ def separate(joined: Tree) -> list[Tree]:
         for name in names
     ]
     trees = list(map(Tree, *parts))
+    if (entries := joined.life_table) is not None:
+        starts = entries_before(entries, joined.rows[roots].cumsum()[:-1])
+        trees = [
+            replace(t, life_table=e) for t, e in zip(trees, np.split(entries, starts), strict=True)
+        ]
     return trees if joined.design_rows is None else with_design_rows(trees, joined.design_rows)
 
 

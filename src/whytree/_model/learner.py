@@ -1,17 +1,17 @@
 """How a model is grown. `_growth` has a subclass for each algorithm."""
 
+import math
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any, ClassVar, Literal, Self
 
 from whytree._model.design import Design
-from whytree._model.inputs import as_target
 from whytree._model.limits import Limits
 from whytree._model.measures import MEASURES, Measure
 from whytree._model.node_scores import Deviation, NodeScores
 from whytree._model.prefix import OPEN, Prefix
 from whytree._model.sample import Sample, check_row_count
-from whytree._model.targets.kinds import kind_of_estimator
+from whytree._model.targets.kinds import kind_of_estimator, refined
 from whytree._model.targets.target import Target
 from whytree._model.tree import Tree
 from whytree._runtime import arguments
@@ -74,7 +74,12 @@ class Learner(ABC):
     @property
     def predicts_logs(self) -> bool:
         """Whether the trees add up to the logarithm of the prediction."""
-        return False
+        return self.deviance_power < math.inf
+
+    @property
+    def deviance_power(self) -> float:
+        """Of boosting's loss, if that is a deviance: from 1 for Poisson's to 2 for the gamma's."""
+        return math.inf
 
     @property
     def estimates_by(self) -> Literal["shrinkage", "teacher"] | None:
@@ -108,12 +113,13 @@ class Learner(ABC):
         self.check()
         table = as_table(X)
         check_row_count(len(table))
-        y = as_target(y, len(table))
-        target, encoded = self.kind.learn(y)
-        design = Design.of(sample_weight, len(table))
+        y, design = self.kind.read(y, len(table)), Design.of(sample_weight, len(table))
+        target, encoded = refined(self.kind, y, design).learn(y, design)
+        target.as_estimated_by(self)  # which refuses a learner that does not suit
         schema, matrix = learn_schema(table, self.categorical_features)
         weights = design.row_weights(len(table))
-        return Sample(schema, target, matrix, encoded, weights, table=table, design=design)
+        sample = Sample(schema, target, matrix, encoded, weights, table=table, design=design)
+        return target.followed(sample, y)
 
     def weigh(self, sample: Sample) -> Sample:
         """The sample with the weights that growth uses."""
@@ -124,6 +130,7 @@ class TreeLearner(Learner):
     # The leaf sizes and other growth settings that tuning tries, besides depth and alpha.
     tuning_grid: ClassVar[dict[str, list[Any]]] = {"min_samples_leaf": [1, 5, 20, 50]}
     prunes_itself: ClassVar[bool] = False  # so that tuning leaves depth and alpha alone
+    can_shrink: ClassVar[bool] = False
     alpha_is_a_cut: ClassVar[bool] = True  # else `grow` itself charges `ccp_alpha` for each leaf
 
     @abstractmethod

@@ -25,6 +25,7 @@ class StopReason(Enum):
     SMALL_NODE = auto()
     NO_CANDIDATE = auto()
     SMALL_GAIN = auto()
+    NOT_SIGNIFICANT = auto()
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,10 @@ class Measure(NamedTuple):
     impurity: Message
     working: Literal["counts", "errors"]  # from which its figures are worked out
     figures: tuple[str, ...]  # of a split; the learner chooses by the last
+    is_tested: bool = False  # in which case it chooses by a p-value instead
 
+
+TEST_FIGURES = "statistic", "df", "p_value"
 
 _GINI = Measure(Message("Gini"), "counts", ("gini_index", "gini_gain"))
 _ENTROPY = Measure(Message("entropy"), "counts", ("conditional_entropy", "gain"))

@@ -10,7 +10,6 @@ import numpy as np
 
 from whytree._model.cut_off import CutOff
 from whytree._model.design import Design, DesignRecord
-from whytree._model.inputs import as_target
 from whytree._model.learner import Learner
 from whytree._model.lost_columns import check_for_lost_columns
 from whytree._model.predictions import Predictions
@@ -110,8 +109,7 @@ class Model(ABC):
         return cut.positive if cut else self.target.usual_positive(self.training_tally)
 
     def predictions(self, sample: Sample, marks: Array | None = None) -> Predictions:
-        outputs = self.outputs(sample.matrix)
-        return Predictions(self, sample.y, outputs, sample.weighting, None, marks)
+        return Predictions.of(self, sample, self.outputs(sample.matrix), marks=marks)
 
     @cached_property
     def has_spare_values(self) -> Array:
@@ -145,6 +143,11 @@ class Model(ABC):
 
     def with_cut_off(self, cut_off: CutOff | None) -> Self:
         return replace(self, target=replace(self.target, cut_off=cut_off))
+
+    def with_horizons(self, horizons: Any) -> Self:
+        return (
+            self if horizons is None else replace(self, target=self.target.with_horizons(horizons))
+        )
 
     def was_grown_on(self, sample: Sample, by_leaf: Array | None = None) -> bool:
         """Whether these are its training rows, a part of them, or a table that includes them.
@@ -227,9 +230,7 @@ class Model(ABC):
         """Encode rows with their target. A class that the model never saw is UNSEEN."""
         if sample_weight is None:
             self.refuse_if_weighted()
-        matrix = self.encode(X)
-        encoded = self.target.encode(as_target(y, len(matrix)))
-        return Sample.of(self.schema, self.target, matrix, encoded, sample_weight)
+        return Sample.labelled(self.schema, self.target, self.encode(X), y, sample_weight)
 
     def unlabelled_sample(self, X: Any, design: Design) -> Sample:
         return Sample.of(self.schema, self.target, self.encode(X), np.empty(0), design)

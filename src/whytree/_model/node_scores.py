@@ -6,7 +6,7 @@ from enum import Enum, auto
 import numpy as np
 
 from whytree._model.limits import StopReason
-from whytree._model.split import Split
+from whytree._model.split import Split, SplitTest
 from whytree._runtime.arrays import Array
 
 
@@ -34,6 +34,7 @@ class ColumnScore:
     mdl_cost: float = 0.0
     many_valued: bool = False
     gain: float = np.nan  # in CART, by its criterion
+    test: SplitTest | None = None
 
 
 @dataclass(frozen=True)
@@ -51,6 +52,8 @@ class NodeScores:
         """Why the grower stops here, if it does."""
         if self.limit or self.best >= 0:
             return self.limit
+        if any(column.test for column in self.columns):
+            return StopReason.NOT_SIGNIFICANT
         has_candidate = any(column.stop_reason is None for column in self.columns)
         return StopReason.SMALL_GAIN if has_candidate else StopReason.NO_CANDIDATE
 

@@ -3,13 +3,14 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from whytree._runtime.arrays import Array
 from whytree._statistics.weighting import Weighting
 
 if TYPE_CHECKING:
     from whytree._model.model import Model
+    from whytree._model.sample import Sample
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,6 +24,17 @@ class Predictions:
     leaves: Array | None = None
     marks: Array | None = None  # whatever else tells rows apart, as whole numbers from 0
     answers: Array | None = None  # where they may have been set by hand
+    follow_up: Array | None = None
+
+    @classmethod
+    def of(cls, model: "Model", sample: "Sample", outputs: Array, **more: Any) -> "Predictions":
+        outputs = model.target.outputs_to_score(model, sample.matrix, outputs)
+        return cls(model, sample.y, outputs, sample.weighting, follow_up=sample.follow_up, **more)
+
+    @property
+    def followed(self) -> Array:
+        assert self.follow_up is not None
+        return self.follow_up
 
     @property
     def n_rows(self) -> int:
@@ -34,6 +46,8 @@ class Predictions:
 
     def split(self, parts: Array, n_parts: int) -> Iterator["Predictions"]:
         for own, weighting in self.weighting.split(parts, n_parts):
-            answers = None if self.answers is None else self.answers[own]
-            outputs = self.outputs.take(own, axis=0)
-            yield Predictions(self.model, self.actual[own], outputs, weighting, answers=answers)
+            answers, follow_up = (
+                e if e is None else e[own] for e in (self.answers, self.follow_up)
+            )
+            both = self.actual[own], self.outputs.take(own, axis=0)
+            yield Predictions(self.model, *both, weighting, answers=answers, follow_up=follow_up)

@@ -31,7 +31,7 @@ cdef struct CutStep:
 
 
 cdef struct ListedBranch:
-    double code  # ascending within each split
+    double code  # ascending within each split; or one of a cut's later thresholds
     int32_t branch
 
 
@@ -55,8 +55,10 @@ cdef class Routes:
         cdef const int64_t* parent = read_parents(lent, tree.parent)
         cdef uint32_t* places = self._place_nodes(lent, parent)
         self._read_splits(lent, tree, places)
-        self._copy_cuts()
         self._read_listed(lent, tree, places)
+        if tree.later_cut is not None:
+            self._list_later_cuts(lent, tree)
+        self._copy_cuts()
         self._share_weight(<const double*>read_any(lent, tree.weight, FLOAT64, n_nodes))
         self._count_usual_steps(parent, <const int64_t*>read_any(lent, tree.rows, INT64, n_nodes))
 
@@ -119,7 +121,9 @@ cdef class Routes:
         self.cuts = <CutStep*>self.memory.empty(self.n_nodes, sizeof(CutStep))
         for place in range(self.n_nodes):
             step = &self.steps[place]
-            self.cuts[place] = CutStep(step.threshold, step.column, step.first_child)
+            self.cuts[place] = CutStep(
+                NAN if step.n_listed else step.threshold, step.column, step.first_child
+            )
         return 0
 
     cdef int _read_listed(self, Memory lent, tree, const uint32_t* places) except -1:
@@ -129,17 +133,33 @@ cdef class Routes:
         cdef const int64_t* branch = <const int64_t*>read_any(
             lent, tree.listed_branch, INT64, n_listed
         )
-        cdef bint is_sound = n_listed < INT32_MAX
+        cdef intp room = n_listed + (0 if tree.later_cut is None else self.n_nodes)
+        cdef bint is_sound = room < INT32_MAX
         cdef Step* step
-        self.listed = <ListedBranch*>self.memory.empty(n_listed, sizeof(ListedBranch))
+        self.listed = <ListedBranch*>self.memory.empty(room, sizeof(ListedBranch))
         for at in range(n_listed):
             step = &self.steps[places[node[at]]]
             is_sound &= 0 <= branch[at] < step.n_children and (at == 0 or node[at - 1] <= node[at])
+            is_sound &= isnan(step.threshold)
             if not step.n_listed:
                 step.first_listed = at
             step.n_listed += 1
             self.listed[at] = ListedBranch(code[at], branch[at])
         return require(is_sound, "listed categories that are in order, each with a child")
+
+    cdef int _list_later_cuts(self, Memory lent, tree) except -1:
+        cdef const double* cut = <const double*>read_any(
+            lent, tree.later_cut, FLOAT64, self.n_nodes
+        )
+        cdef intp branch, at = len(tree.listed_node)
+        cdef Step* step
+        for step in self.steps[:self.n_nodes]:
+            if step.n_children > 2 and not isnan(step.threshold):
+                step.first_listed, step.n_listed = at, step.n_children - 2
+                for branch in range(1, step.n_children - 1):
+                    self.listed[at].code = cut[self.steps[step.first_child + branch].node]
+                    at += 1
+        return 0
 
     cdef void _share_weight(self, const double* weight) noexcept:
         cdef Step* step
@@ -172,9 +192,12 @@ cdef inline intp branch_of(
 ) noexcept nogil:
     if isnan(value):
         return step.blank_branch
-    if not isnan(step.threshold):
-        return value > step.threshold
     cdef size_t half, low = step.first_listed, count = step.n_listed
+    cdef intp at, branch = value > step.threshold
+    if not isnan(step.threshold):
+        for at in range(step.n_listed):
+            branch += value > listed[low + at].code
+        return branch
     if count == 0:
         return step.unseen_branch
     while count > 1:

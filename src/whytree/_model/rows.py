@@ -25,7 +25,7 @@ class Rows(NamedTuple):
     """In the order in which `fit` and `Model.sample` take them."""
 
     X: Any
-    y: Any  # a series, or None
+    y: Any  # a series; a frame, for a time and its event; or None
     design: Design = PLAIN
 
     def take(self, rows: Array) -> "Rows":
@@ -52,6 +52,8 @@ def designed_rows(
         repeats = _counts(columns["count"], X.shape[1])
     if "time" in columns:
         design = replace(design, times=ordered_times(columns["time"]))
+    if "exposure" in columns and y is not None:
+        design = replace(design, exposure=exposures(columns["exposure"], y))
     rows, lines = Rows(X, y, design), None
     if repeats is not None:
         rows = rows.take(lines := np.repeat(np.arange(len(repeats)), repeats))
@@ -80,6 +82,14 @@ def _amounts(column: pd.Series, role: Message) -> Array:
         column=column.name,
         total=total,
     )
+
+
+def exposures(column: pd.Series, counts: Any) -> Array:
+    """A row with no exposure and no events is absent."""
+    amounts = _amounts(column, role := Message("exposure"))
+    has_events = np.reshape(np.asarray(counts) != 0, (len(amounts), -1)).any(axis=1)
+    _refuse(column, role, (amounts == 0) & has_events, Message("above 0 beside a count"))
+    return amounts
 
 
 def _counts(column: pd.Series, n_columns: int) -> Array:

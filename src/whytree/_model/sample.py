@@ -8,7 +8,7 @@ from typing import Any, NamedTuple, Self, TypeVar
 import numpy as np
 
 from whytree._model.design import PLAIN, Design, DesignRecord
-from whytree._model.inputs import as_target, check_weights
+from whytree._model.inputs import check_weights
 from whytree._model.targets.classes.weights import class_factors
 from whytree._model.targets.target import Target
 from whytree._runtime.arrays import Array
@@ -21,6 +21,7 @@ from whytree._wording.findings import WhytreeError
 
 _Made = TypeVar("_Made")
 
+_FEWEST_CASES = 4  # that J48 splits
 MAX_ROWS = 2**31 - 2  # a row's number takes half of a cell, and the highest rank marks a blank
 
 
@@ -65,12 +66,19 @@ class Sample:
     store: Store | None = None
     table: Any = None  # the same rows as the user gave them, for an estimator that is not ours
     design: Design = PLAIN  # whose weights are those of sampling alone
+    follow_up: Array | None = None  # [row, (time at risk, events)], for a rate or a survival time
 
     @classmethod
     def of(cls, schema: Schema, target: Target, matrix: Array, y: Array, weights: Any) -> Self:
         """`weights` is a `sample_weight`, or a `Design`."""
         design = Design.of(weights, len(matrix))
         return cls(schema, target, matrix, y, design.row_weights(len(matrix)), design=design)
+
+    @staticmethod
+    def labelled(schema: Schema, target: Target, matrix: Array, y: Any, weights: Any) -> "Sample":
+        """With y as a user gives it."""
+        y = target.read(y, len(matrix))
+        return target.followed(Sample.of(schema, target, matrix, target.encode(y), weights), y)
 
     @property
     def n_rows(self) -> int:
@@ -87,14 +95,22 @@ class Sample:
 
     @property
     def tally(self) -> Array:
-        is_present, weights = self.weights > 0, self.design.relative_weights
-        return self.target.tally(
-            self.y[is_present], None if weights is None else weights[is_present]
-        )
+        return self._tally(self.design.relative_weights)
 
     @property
     def unweighted_tally(self) -> Array:
-        return self.target.tally(self.y[self.weights > 0])
+        return self._tally(None)
+
+    def _tally(self, weights: Array | None) -> Array:
+        is_present = self.weights > 0
+        others = (each if each is None else each[is_present] for each in (weights, self.follow_up))
+        return self.target.tally(self.y[is_present], *others)
+
+    @property
+    def real_weights(self) -> Array | None:
+        """By which y is averaged for people: those of sampling, times any exposure."""
+        weights, exposure = self.design.relative_weights, self.design.exposure
+        return weights if exposure is None else exposure * (1 if weights is None else weights)
 
     @property
     def weighting(self) -> Weighting:
@@ -123,13 +139,23 @@ class Sample:
     def of_other_rows(self, X: Any, y: Any, sample_weight: Any, learner_name: str) -> "Sample":
         """In the same columns and classes. A value that these lack is UNSEEN."""
         check_columns(table := as_table(X, self.schema), self.schema, learner_name)
-        encoded = self.target.encode(as_target(y, len(table)))
-        matrix = encode(table, self.schema)
-        return Sample.of(self.schema, self.target, matrix, encoded, sample_weight)
+        return Sample.labelled(
+            self.schema, self.target, encode(table, self.schema), y, sample_weight
+        )
 
     def take(self, rows: Array) -> "Sample":
         arrays = self.matrix[rows], self.y[rows], self.weights[rows]
-        return Sample(self.schema, self.target, *arrays, design=self.design.take(rows))
+        follow_up = None if self.follow_up is None else self.follow_up[rows]
+        return Sample(
+            self.schema, self.target, *arrays, design=self.design.take(rows), follow_up=follow_up
+        )
+
+    def as_cases(self) -> "Sample":
+        """Weights that are too small to be counts of cases are shares, as AdaBoost passes them."""
+        total, n_rows = self.weights.sum(), self.n_rows
+        if total >= min(_FEWEST_CASES, n_rows):
+            return self
+        return replace(self, weights=self.weights / total * n_rows)
 
     def with_class_weights(self, class_weight: Any) -> "Sample":
         if class_weight is None:

@@ -22,6 +22,7 @@ from whytree._model.learner import EnsembleLearner, Learner, TreeLearner
 from whytree._model.model import Model
 from whytree._model.profile import Profile
 from whytree._model.row_sketch import RowSketch
+from whytree._model.targets.kinds import saved_kind
 from whytree._model.targets.number.target import Number
 from whytree._model.targets.target import Target
 from whytree._model.tree import Mark, Tree
@@ -35,7 +36,10 @@ from whytree._wording.findings import WhytreeError
 if TYPE_CHECKING:
     from whytree._model.ensemble import Ensemble
 
-VERSION = 6  # each version has only added keys that have defaults, so all are read alike
+VERSION = 7  # each version has only added keys that have defaults, so all are read alike
+
+
+_Cut = float | Literal["inf", "-inf"] | None  # JSON has no infinity and no NaN
 
 
 class SavedColumn(msgspec.Struct, omit_defaults=True, forbid_unknown_fields=True):
@@ -53,7 +57,7 @@ class SavedColumn(msgspec.Struct, omit_defaults=True, forbid_unknown_fields=True
 class SavedTree(msgspec.Struct, omit_defaults=True, forbid_unknown_fields=True):
     parent: list[int]
     feature: list[int]
-    threshold: list[float | Literal["inf", "-inf"] | None]  # JSON has no infinity and no NaN
+    threshold: list[_Cut]
     blank_branch: list[int]
     saw_blank: list[bool]
     unseen_branch: list[int]
@@ -67,6 +71,9 @@ class SavedTree(msgspec.Struct, omit_defaults=True, forbid_unknown_fields=True):
     listed_code: list[int]
     listed_branch: list[int]
     design_rows: list[tuple[float, ...]] | None = None
+    later_cut: list[_Cut] | None = None
+    tests: list[tuple[float, ...]] | None = None
+    life_table: list[tuple[float, ...]] | None = None
 
 
 class SavedEnsemble(msgspec.Struct, forbid_unknown_fields=True):
@@ -96,6 +103,8 @@ class SavedModel(msgspec.Struct, omit_defaults=True, forbid_unknown_fields=True)
     sketch: RowSketch | None = None
     design: DesignRecord | None = None
     group_sketch: RowSketch | None = None
+    target_kind: str | None = None
+    target_details: Any = None
 
 
 def check_version(version: int) -> None:
@@ -139,6 +148,8 @@ def pack_with(model: Model, trees: list[SavedTree]) -> SavedModel:
         columns=columns,
         target=_pack_column(model.target),
         class_dtype=model.target.class_dtype,
+        target_kind=model.target.saved_as,
+        target_details=msgspec.to_builtins(model.target.details),
         tree=None,
         source=model.source,
         pruning_steps=None,
@@ -178,7 +189,7 @@ def unpack_with(
     schema = Schema(columns, saved.named_columns, saved.column_keys)
     require(schema.keys is None or len(schema.keys) == len(schema), "column_keys")
     require(0 < len(schema) == len(set(schema.names)), "columns")
-    target = _unpack_target(saved, learner.kind)
+    target = _unpack_target(saved, saved_kind(learner.kind, saved.target_kind))
     require(saved.tree is None or saved.ensemble is None, "ensemble")
     share, seed = saved.held_out or (0, 0)
     require(0 <= share < 1 and seed >= 0, "held_out")
@@ -216,7 +227,7 @@ def _unpack_target(saved: SavedModel, kind: type[Target]) -> Target:
         is_valid &= (cut.aim is None or cut.aim.value >= 0) and 0 <= (cut.flagged_share or 0) <= 1
         require(is_valid and len(column.categories) > 1, "cut_off")
     as_column = {each.name: getattr(column, each.name) for each in fields(Column)}
-    return kind.restore(as_column | {"cut_off": cut}, saved.class_dtype)
+    return kind.restore(as_column | {"cut_off": cut}, saved.class_dtype, saved.target_details)
 
 
 def _pack_tree(tree: Tree) -> SavedTree:
@@ -224,8 +235,11 @@ def _pack_tree(tree: Tree) -> SavedTree:
         name: array.tolist() if array.ndim == 1 else list(zip(*array.T.tolist(), strict=True))
         for name, array in arrays_of(tree).items()
     }
-    for node in np.flatnonzero(np.isinf(tree.threshold)).tolist():  # NaN is written as null
-        lists["threshold"][node] = str(lists["threshold"][node])
+    for name in lists.keys() & {"threshold", "later_cut"}:
+        for node in np.flatnonzero(
+            np.isinf(getattr(tree, name))
+        ).tolist():  # NaN is written as null
+            lists[name][node] = str(lists[name][node])
     return SavedTree(**lists)
 
 
@@ -241,8 +255,8 @@ def _unpack_trees(saved: list[SavedTree], schema: Schema, target: Target) -> lis
 
 def _flattened(saved: SavedTree) -> dict[str, Any]:
     """The tree's lists, in which None will become NaN and "inf" infinity."""
-    lists = msgspec.structs.asdict(saved)
-    nested = ["value", "tally"] + ["design_rows"] * (saved.design_rows is not None)
+    lists = {name: each for name, each in msgspec.structs.asdict(saved).items() if each is not None}
+    nested = lists.keys() & {"value", "tally", "design_rows", "tests", "life_table"}
     for name in nested:  # since NumPy is slow to read nested lists
         (width,) = set(map(len, lists[name]))
         lists[name] = np.fromiter(chain.from_iterable(lists[name]), np.float64).reshape(-1, width)

@@ -8,7 +8,7 @@ from typing import Literal
 import numpy as np
 
 from whytree._model.layout import Layout, lay_out
-from whytree._model.split import SPREAD, Split
+from whytree._model.split import SPREAD, Split, SplitTest
 from whytree._runtime.arrays import Array
 
 
@@ -50,6 +50,12 @@ class Tree:
     listed_branch: Array
     # [node] (`weighted_rows`, `effective_rows`), unless the rows were independent and unweighted
     design_rows: Array | None = field(default=None, kw_only=True)
+    # [node] where its branch ends, if that is one of its parent's `later_cuts`; else NaN
+    later_cut: Array | None = field(default=None, kw_only=True)
+    # [node] the fields of a `SplitTest`, which are 0 without one
+    tests: Array | None = field(default=None, kw_only=True)
+    # The entries of a `LifeTable`, leaf by leaf. So a subtree's are a range, however it is pruned.
+    life_table: Array | None = field(default=None, kw_only=True)
 
     def __len__(self) -> int:
         return len(self.parent)
@@ -110,7 +116,9 @@ class Tree:
         return np.searchsorted(self.listed_node, np.arange(len(self) + 1))
 
     def split(self, node: int) -> Split:
-        listed = slice(*self.listed_bounds[node : node + 2])
+        listed, later = slice(*self.listed_bounds[node : node + 2]), []
+        if self.later_cut is not None and not np.isnan(self.threshold[node]):
+            later = self.later_cut[self.children(node)[1:-1]].tolist()
         return Split(
             int(self.feature[node]),
             float(self.threshold[node]),
@@ -119,7 +127,20 @@ class Tree:
             int(self.blank_branch[node]),
             int(self.unseen_branch[node]),
             bool(self.saw_blank[node]),
+            tuple(later),
         )
+
+    def test(self, node: int) -> SplitTest | None:
+        """By which the learner chose the node's split. A split that was forced has none."""
+        if self.tests is None or self.is_leaf[node] or not self.tests[node].any():
+            return None
+        return (
+            None if self.marks.get(node) == Mark("split") else SplitTest(*self.tests[node].tolist())
+        )
+
+    @property
+    def is_binary(self) -> bool:
+        return bool(self.layout.n_children.max() <= 2)
 
     @property
     def n_leaves(self) -> int:
@@ -207,7 +228,8 @@ class Tree:
     def _take(self, nodes: Array) -> "Tree":
         new_id = np.full(len(self) + 1, -1, np.int64)  # the last is for a root's parent
         new_id[nodes] = np.arange(len(nodes))
-        arrays = {name: getattr(self, name).take(nodes, axis=0) for name in NODE_FIELDS}
+        names = [*NODE_FIELDS, *(e for e in OPTIONAL_NODE_FIELDS if getattr(self, e) is not None)]
+        arrays = {name: getattr(self, name).take(nodes, axis=0) for name in names}
         arrays["parent"] = new_id.take(arrays["parent"])
 
         owner = new_id[self.listed_node]
@@ -217,7 +239,7 @@ class Tree:
             listed_node=owner[kept],
             listed_code=self.listed_code[kept],
             listed_branch=self.listed_branch[kept],
-            design_rows=None if self.design_rows is None else self.design_rows[nodes],
+            life_table=self.life_table,
         )
         marks = {int(new_id[node]): mark for node, mark in self.marks.items() if new_id[node] >= 0}
         return tree.marked(marks) if marks else tree
@@ -237,3 +259,6 @@ class _MarkedTree(Tree):
 # Those that every tree has
 LISTED_FIELDS = [each.name for each in fields(Tree) if each.name.startswith("listed_")]
 NODE_FIELDS = [e.name for e in fields(Tree) if not (e.kw_only or e.name in LISTED_FIELDS)]
+
+
+OPTIONAL_NODE_FIELDS = "design_rows", "later_cut", "tests"

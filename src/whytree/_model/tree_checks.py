@@ -7,6 +7,7 @@ from whytree._model.joining import join
 from whytree._model.split import SPREAD
 from whytree._model.targets.target import Target
 from whytree._model.tree import LISTED_FIELDS, NODE_FIELDS, Mark, Tree
+from whytree._statistics.life_table import is_life_table
 from whytree._table.schema import Schema
 
 
@@ -34,9 +35,14 @@ def _check_shape(tree: Tree, target: Target) -> None:
     for name in (*NODE_FIELDS, *LISTED_FIELDS):
         usual = tree.listed_node.shape if name in LISTED_FIELDS else (size,)
         require(getattr(tree, name).shape == shapes.get(name, usual), name)
+    for name, shape in {"design_rows": (size, 2), "later_cut": (size,), "tests": (size, 4)}.items():
+        require(getattr(tree, name) is None or getattr(tree, name).shape == shape, name)
     if (pairs := tree.design_rows) is not None:
-        require(pairs.shape == (size, 2), "design_rows")
         require(np.isfinite(pairs) & (pairs >= 0) & (pairs[0] > 0), "design_rows")
+    if (tests := tree.tests) is not None:
+        require(np.isfinite(tests) & (tests * [1, 1, 1, -1] >= 0), "tests")
+    if (entries := tree.life_table) is not None:
+        require(is_life_table(entries, tree.rows[tree.is_leaf]), "life_table")
     # A parent comes before its child, so there is no cycle and `layout` is safe to compute.
     require(tree.parent[0] == -1, "parent")
     require((tree.parent[1:] >= 0) & (tree.parent[1:] < np.arange(1, size)), "parent")
@@ -50,10 +56,11 @@ def _check_splits(tree: Tree, schema: Schema) -> None:
     by_category = splits & schema.is_kind("category", "ordered")[tree.feature]
     cuts = splits & ~by_category
     require(np.isnan(tree.threshold) == ~cuts, "threshold")
-    require(n_children[cuts] == 2, "parent")
-    for node in np.flatnonzero(cuts & schema.is_time[tree.feature] & (tree.threshold < np.inf)):
+    for node in np.flatnonzero(cuts & ((n_children > 2) | schema.is_time[tree.feature])).tolist():
+        own = np.array(tree.split(node).cuts)
+        require(len(own) + 1 == n_children[node] and (own[1:] > own[:-1]).all(), "parent")
         try:
-            schema[tree.feature[node]].decode(tree.threshold[node])
+            list(map(schema[tree.feature[node]].decode, own[own < np.inf]))
         except OverflowError:
             raise damaged("threshold") from None
     for key, lowest in ("blank_branch", SPREAD), ("unseen_branch", 0):

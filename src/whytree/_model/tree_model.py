@@ -83,7 +83,9 @@ class TreeModel(Model):
             outputs = self.tree.value.take(leaves, axis=0)
             outputs[spread] = blended
             answers = self.answers_at(arrival) if self.tree.decided else None
-            return Predictions(self, sample.y, outputs, sample.weighting, leaves, marks, answers)
+            return Predictions.of(
+                self, sample, outputs, leaves=leaves, marks=marks, answers=answers
+            )
         cells = leaves if marks is None else marks * len(self.tree) + leaves
         cells *= int(n_codes)
         cells += sample.y

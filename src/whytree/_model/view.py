@@ -12,7 +12,7 @@ class TreeView:
     """Read-only arrays, indexed by node id in preorder.
 
     `threshold` is NaN at a categorical split, infinite at an "is missing" split, and counts
-    microseconds for dates and times.
+    microseconds for dates and times. Of a split at several thresholds, it is the first.
     """
 
     def __init__(self, tree: Tree, n_features: int) -> None:
@@ -32,12 +32,12 @@ class TreeView:
         goes_left = ~tree.is_leaf & (tree.blank_branch == 0)
         self.missing_go_to_left = read_only(goes_left.astype(np.uint8))
         self._sides = np.full((2, len(tree)), _LEAF)
-        self._is_binary = tree.layout.n_children.max() <= 2
+        self._is_binary = tree.is_binary
         if self._is_binary:
             self._sides[tree.layout.branch[1:], tree.parent[1:]] = np.arange(1, len(tree))
 
     def children(self, node: int) -> list[int]:
-        """The node's children. After a multiway split, the last takes any other value."""
+        """The node's children. In ID3 and C4.5, the last may be for any other value."""
         return self._tree.children(range(self.node_count)[node])
 
     @property

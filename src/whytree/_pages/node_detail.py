@@ -37,7 +37,7 @@ class NodeDetails:
         return {
             "title": f"{title} → {answer}" if tree.is_leaf[node] else title,
             "rule": wording.rule(rule_of(tree, node)),
-            "notes": [evidence],
+            "notes": [evidence, *filter(None, [", ".join(wording.test(node))])],
         }
 
     def working(self, node: int, of_leaves: bool = False) -> dict[str, Any]:
@@ -49,28 +49,14 @@ class NodeDetails:
             detail["notes"].append(why[0].upper() + why[1:])
         is_split = searched.chosen >= 0
         if is_split or (of_leaves and searched.scores and np.ptp(searched.working.here.y)):
-            table = candidates_table(
-                maker.model.learner, scores_table(searched, maker.say), maker.say
-            )
-            detail["table"] = table if len(table) <= _MOST_CANDIDATES + 1 else _strongest(table)
-            if len(table) > len(detail["table"]):
-                detail["notes"].append(
-                    maker.say(
-                        "The best {n} of {total:,} columns.",
-                        n=_MOST_CANDIDATES,
-                        total=len(table) - 1,
-                    )
-                )
+            table = scores_table(searched, maker.say)
+            if (total := len(table)) > _MOST_CANDIDATES:
+                ranked = sorted(searched.ranking(table), key=lambda at: at != searched.chosen)
+                table = table.iloc[ranked[:_MOST_CANDIDATES]]
+                note = maker.say("The best {n} of {total:,} columns.", n=len(table), total=total)
+                detail["notes"].append(note)
+            detail["table"] = candidates_table(maker.model.learner, table, maker.say)
         if is_split and self.has_charts:
             chart = Chart(maker.colouring, self.train, maker.say, 320, 90, 12, most_categories=14)
             detail["chart"] = chart.of_split(node)
         return detail
-
-
-def _strongest(table: list[list[str]]) -> list[list[str]]:
-    """The chosen column, then the best of the others by the learner's own figure."""
-
-    def merit(row: list[str]) -> tuple[bool, float]:
-        return bool(row[0]), -np.inf if row[-2] == "-" else float(row[-2].replace(",", ""))
-
-    return table[:1] + sorted(table[1:], key=merit, reverse=True)[:_MOST_CANDIDATES]

@@ -20,8 +20,10 @@ class Box(NamedTuple):
 def box_of(
     card: Card, chart: Drawing = EMPTY, is_filled: bool = True, is_marked: bool = False
 ) -> Box:
+    chart = chart if chart.height else card.chart
+    cells = max(_LINE_CELLS, int(card.chart.width / 5.5))
     title = lettered(card.title, 14 if card.is_leaf else 13, INK, _TITLE_CELLS, is_bold=True)
-    words = stacked([title, *(lettered(line, 12, MUTED, _LINE_CELLS) for line in card.lines)])
+    words = stacked([title, *(lettered(line, 12, MUTED, cells) for line in card.lines)])
     tag = lettered(card.tag, 11, MUTED, _LINE_CELLS)
     bar = _bar(card, max(_LEAST_WIDTH, words.width, tag.width))
     inside = padded(stacked([words, chart if chart.height else bar, tag], gap=3), 8, 6)
@@ -30,7 +32,7 @@ def box_of(
         card.colour if card.is_leaf else INK if is_marked else MUTED if card.is_folded else LINE
     )
     behind: list[Shape] = [Rect(corner, size, PAPER, radius=_RADIUS)]
-    if card.is_leaf and is_filled:
+    if card.is_leaf and is_filled and not card.chart.height:
         behind.append(Rect(corner, size, card.colour, radius=_RADIUS, opacity=0.14))
     behind.append(
         Rect(corner, size, "none", border, 2.6 if is_marked else 1.3, _RADIUS, card.is_folded)

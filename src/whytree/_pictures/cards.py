@@ -8,6 +8,7 @@ import numpy as np
 from whytree._description.tree_wording import TreeWording
 from whytree._model.conditions import WalkedNode, walk
 from whytree._pictures.colouring import Bar, Colouring
+from whytree._pictures.shapes import EMPTY, Drawing
 from whytree._wording.formats import printable, rounded
 
 _MOST_RULES_NAMED = 3
@@ -27,6 +28,7 @@ class Card:
     share: float  # of the rows at the top of the picture
     bar: Bar
     rule: str
+    chart: Drawing = EMPTY  # in place of the bar
 
 
 @dataclass
@@ -73,6 +75,7 @@ class CardMaker:
     def _card(self, walked: WalkedNode, root: int, is_leaf: bool, is_open: bool) -> Card:
         model, say, node = self.model, self.say, walked.node
         tree, tag, deciding = model.tree, "", node
+        test = [] if is_leaf else self.wording.test(node, is_brief=True)
         if is_leaf:
             below = node + np.flatnonzero(tree.is_leaf[node : node + tree.layout.size[node]])
             tag, deciding = self._rule_numbers(below.tolist()), int(below[0])
@@ -85,7 +88,7 @@ class CardMaker:
             parent=-1 if node == root else int(tree.parent[node]),
             answer="" if node == root else self.wording.answer(walked, self.most_values),
             title=title,
-            lines=self._figures(node, is_leaf) + self._impurity(node, is_leaf),
+            lines=[*test, *self._figures(node, is_leaf), *self._impurity(node, is_leaf)],
             tag=tag,
             is_leaf=is_leaf,
             is_folded=not is_leaf and not is_open,
@@ -93,6 +96,7 @@ class CardMaker:
             share=float(tree.weighted_rows[node] / (tree.weighted_rows[root] or 1)),
             bar=self.colouring.bar(node) if tree.rows[node] else [(1.0, None)],
             rule=self.wording.rule(walked.rule.values()),
+            chart=EMPTY if is_open else self.colouring.chart(node, say),
         )
 
     def _rule_numbers(self, leaves: list[int]) -> str:

@@ -94,6 +94,7 @@ def scorer_in_words(name: str, is_class_weighted: bool, say: Translator) -> str:
         "neg_brier_score": say("minus the Brier score"),
         "neg_cost": say("minus the cost per row"),
         "neg_mean_squared_error": say("minus the squared error"),
+        "neg_mean_poisson_deviance": say("minus the deviance"),
         "r2": "R²",
         "roc_auc": "AUC",
     }.get(name, name)

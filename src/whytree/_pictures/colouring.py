@@ -1,15 +1,20 @@
 """Which colour stands for what in a model's pictures, and the legend that says so."""
 
 from abc import ABC, abstractmethod
+from functools import cached_property
 from math import sqrt
 from typing import ClassVar, NamedTuple
 
 import numpy as np
 
+from whytree._model.targets.survival.curves import curves_of
 from whytree._model.tree_model import TreeModel
-from whytree._pictures.palette import MUTED, class_colour, scale_colour
+from whytree._pictures.palette import INK, MUTED, class_colour, grey, mix, scale_colour
+from whytree._pictures.shapes import EMPTY, Drawing
+from whytree._pictures.survival import curve_chart
 from whytree._runtime.arrays import Array
-from whytree._wording.formats import class_name, rounded
+from whytree._statistics.life_table import TIME
+from whytree._wording.formats import class_name, printable, rounded
 from whytree._wording.phrases import Translator
 
 _SCALE_STEPS = 9
@@ -30,8 +35,8 @@ class Key(NamedTuple):
 class Colouring(ABC):
     draws_steps: ClassVar[bool]  # over one column, with the target up; or else it shades bands
 
-    def __init__(self, model: TreeModel, positive: int | None) -> None:
-        self.model, self.positive = model, positive
+    def __init__(self, model: TreeModel, positive: int | None, is_grey: bool = False) -> None:
+        self.model, self.positive, self.is_grey = model, positive, is_grey
 
     @abstractmethod
     def of_value(self, encoded: float) -> str:
@@ -44,6 +49,10 @@ class Colouring(ABC):
     def bar(self, node: int) -> Bar:
         """Of its real rows."""
 
+    def chart(self, node: int, say: Translator) -> Drawing:
+        """What a leaf shows in place of its bar, if anything."""
+        return EMPTY
+
     @abstractmethod
     def stack(self, y: Array, weights: Array) -> Stack: ...
 
@@ -55,13 +64,25 @@ class Colouring(ABC):
 
 
 class Palette(Colouring):
-    """A colour for each class. Of two, the positive has the warm one."""
+    """A colour for each class. Of two, the positive has the warm one. Ordered ones are a scale."""
 
     draws_steps = False
 
     def of_value(self, encoded: float) -> str:
-        code, is_swapped = int(encoded), self.model.target.n_outputs == 2 and self.positive == 0
-        return MUTED if code < 0 else class_colour(1 - code if is_swapped else code)
+        code, target = int(encoded), self.model.target
+        if code < 0:
+            return MUTED
+        place = 1 - code if target.n_outputs == 2 and self.positive == 0 else self._places[code]
+        if self.is_grey:
+            return grey(place / max(target.n_outputs - 1, 1))
+        is_scale = target.ranks is not None and target.n_outputs > 2
+        return scale_colour(place / (target.n_outputs - 1)) if is_scale else class_colour(place)
+
+    @cached_property
+    def _places(self) -> list[int]:
+        """By class: where it comes in the legend. Of two, that is by their codes."""
+        order = self.model.target.in_order
+        return np.argsort(order).tolist() if len(order) > 2 else sorted(order)
 
     def of_node(self, node: int) -> str:
         """Under a decision about one of many classes, all other answers are alike."""
@@ -72,16 +93,20 @@ class Palette(Colouring):
 
     def bar(self, node: int) -> Bar:
         shares = self.model.tree.tally[node] / self.model.tree.rows[node]
-        return [(float(shares[code]), self.of_value(code)) for code in self._in_order(shares)]
+        codes = sorted(np.flatnonzero(shares).tolist(), key=self._turn)
+        return [(float(shares[code]), self.of_value(code)) for code in codes]
 
     def stack(self, y: Array, weights: Array) -> Stack:
         codes, places = np.unique(y, return_inverse=True)
         sums = np.bincount(places, weights)
-        order = np.argsort(codes != self.positive, kind="stable")
+        order = sorted(range(len(codes)), key=lambda at: self._turn(codes[at]))
         return [(float(sums[at]), self.of_value(codes[at])) for at in order]
 
-    def _in_order(self, shares: Array) -> list[int]:
-        return sorted(np.flatnonzero(shares).tolist(), key=lambda code: code != self.positive)
+    def _turn(self, code: int) -> tuple[bool, int]:
+        """In a bar. The positive class comes first, unless the classes have an order."""
+        if self.model.target.ranks is not None and code >= 0:
+            return False, int(self.model.target.ranks[code])
+        return code != self.positive, code
 
     def legend(self, say: Translator) -> list[Key]:
         target = self.model.target
@@ -90,8 +115,8 @@ class Palette(Colouring):
         if cut := target.cut_off:
             flagged = say("{label} (flagged)", label=names[cut.positive])
             keys[cut.positive] = keys[cut.positive]._replace(after=flagged)
-            keys += [Key("", [_PASSED], say("not flagged"))] * (target.n_outputs > 2)
-        return keys
+        passed = [Key("", [_PASSED], say("not flagged"))] * bool(cut and target.n_outputs > 2)
+        return [keys[code] for code in target.in_order] + passed
 
 
 class Scale(Colouring):
@@ -100,25 +125,31 @@ class Scale(Colouring):
     draws_steps = True
 
     def of_value(self, encoded: float) -> str:
-        return scale_colour(self._place(encoded))
+        return self._colour(self._place(encoded))
+
+    def _colour(self, place: float) -> str:
+        return grey(place) if self.is_grey else scale_colour(place)
 
     def _place(self, value: float) -> float:
         low, high = self.model.value_range
         return min(max((float(value) - low) / (high - low), 0.0), 1.0) if high > low else 0.5
 
     def bar(self, node: int) -> Bar:
-        mean, variance = self.model.tree.tally[node]
-        start, stop = (self._place(mean + sign * sqrt(variance)) for sign in (-1, 1))
+        start, stop = map(self._place, self._span(node))
         start = min(start, 0.96)
         width = max(stop - start, 0.04)
         return [(start, None), (width, self.of_node(node)), (max(1 - start - width, 0), None)]
+
+    def _span(self, node: int) -> tuple[float, float]:
+        mean, variance = self.model.tree.tally[node]
+        return mean - sqrt(variance), mean + sqrt(variance)
 
     def stack(self, y: Array, weights: Array) -> Stack:
         return [(weights.sum(), self.of_value(y @ weights / weights.sum()))] if len(y) else []
 
     def legend(self, say: Translator) -> list[Key]:
         low, high = (rounded(end, 4) for end in self.model.value_range)
-        colours = [scale_colour(step / (_SCALE_STEPS - 1)) for step in range(_SCALE_STEPS)]
+        colours = [self._colour(step / (_SCALE_STEPS - 1)) for step in range(_SCALE_STEPS)]
         return [Key(say("predicted: {low}", low=low), colours, high)]
 
     def notes(self, say: Translator) -> list[str]:
@@ -127,7 +158,59 @@ class Scale(Colouring):
         ]
 
 
-def colouring_of(model: TreeModel, positive: int | None = None) -> Colouring:
+class RateScale(Scale):
+    @cached_property
+    def _figures(self) -> dict[str, Array]:
+        nodes = np.arange(len(self.model.tree))
+        return self.model.scoring.leaf_figures(self.model.tree, nodes, 0 * nodes)
+
+    def _span(self, node: int) -> tuple[float, float]:
+        return self._figures["rate_low"][node], self._figures["rate_high"][node]
+
+    def notes(self, say: Translator) -> list[str]:
+        return [say("Bars show each rate's interval, from the lowest leaf to the highest.")]
+
+
+class Curves(Scale):
+    """A leaf shows its survival curve. A bar is the share of the rows that had the event."""
+
+    def bar(self, node: int) -> Bar:
+        tree = self.model.tree
+        share = curves_of(tree, np.array([node]))[0].n_events / int(tree.rows[node])
+        return [(share, self.of_node(node)), (1 - share, None)]
+
+    def chart(self, node: int, say: Translator) -> Drawing:
+        colour = INK if self.is_grey else mix(self.of_node(node), INK, 0.25)
+        (curve,) = curves_of(self.model.tree, np.array([node]))
+        return curve_chart(
+            curve, self.model.target.horizons[0] or self._end, self._end, colour, say
+        )
+
+    @cached_property
+    def _end(self) -> float:
+        assert self.model.tree.life_table is not None
+        return float(self.model.tree.life_table[:, TIME].max()) or 1.0
+
+    def legend(self, say: Translator) -> list[Key]:
+        return [super().legend(say)[0]._replace(before=say("lower risk"), after=say("higher"))]
+
+    def notes(self, say: Translator) -> list[str]:
+        return [
+            say(
+                "Curves are Kaplan–Meier survival over {name}, with its 95% interval. Bars show "
+                "the share of the rows that had the event.",
+                name=printable(self.model.target.name),
+            )
+        ]
+
+
+def colouring_of(model: TreeModel, positive: int | None = None, is_grey: bool = False) -> Colouring:
     """`positive` is the class whose rate every node shows, if not the usual one."""
-    colouring = {"palette": Palette, "scale": Scale}[model.target.colours]
-    return colouring(model, model.positive_class() if positive is None else positive)
+    colourings: dict[str, type[Colouring]] = {
+        "palette": Palette,
+        "scale": Scale,
+        "rates": RateScale,
+        "curves": Curves,
+    }
+    positive = model.positive_class() if positive is None else positive
+    return colourings[model.target.colours](model, positive, is_grey)

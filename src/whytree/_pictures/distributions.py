@@ -53,17 +53,20 @@ class Chart:
 
     @cached_property
     def _weights(self) -> Array:
-        return self.sample.design.row_weights(len(self.sample.y))
+        weights = self.sample.real_weights
+        return np.ones(len(self.sample.y)) if weights is None else weights
 
     def _stack(self, rows: Array) -> Stack:
         return self.colouring.stack(self.sample.y[rows], self._weights[rows])
 
     def _numbers(self, split: Split, values: Array, rows: Array, notes: list[str]) -> Drawing:
         # The outer bars take in the extreme rows, which would squeeze the rest into one bar.
-        ends = np.append(np.quantile(values, [0.01, 0.99]), split.threshold)
+        ends = np.append(np.quantile(values, [0.01, 0.99]), split.cuts)
         axis = Axis.over(self.colouring.model.schema[split.column], ends)
-        cut = float(axis.share(split.threshold)) if split.threshold < np.inf else 0.0
-        phase = cut * _N_BINS % 1  # so that the cut falls between two bars
+        cuts = [float(axis.share(cut)) for cut in split.cuts if cut < np.inf]
+        phase = (
+            (cuts[0] if cuts else 0) * _N_BINS % 1
+        )  # so that the first cut falls between two bars
         bins = np.ceil(axis.share(values) * _N_BINS - phase).clip(1, _N_BINS - 1).astype(int)
         width, height, step = self.width, self.height, self.width / _N_BINS
         unit = height / np.bincount(bins, self._weights[rows]).max()
@@ -74,8 +77,7 @@ class Chart:
                 y -= count * unit
                 shapes.append(Rect((x, y), (round(step - 1, 1), round(count * unit, 1)), colour))
         shapes.append(line((0, height), (width, height), LINE, 1))
-        if cut:
-            shapes.append(line((cut * width, 0), (cut * width, height + 2), INK, 1.5, True))
+        shapes += (line((e * width, 0), (e * width, height + 2), INK, 1.5, True) for e in cuts)
         free_from = -_TICK_GAP
         for place, text in axis.ticks():
             words = lettered(text, self.text_size, MUTED, 30)

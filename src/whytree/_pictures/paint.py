@@ -17,8 +17,8 @@ from whytree._pictures.shapes import Curve, Drawing, Rect, Words
 _SIDES = {"start": "left", "middle": "center", "end": "right"}
 
 
-def as_figure(drawing: Drawing, needs_fonts: bool) -> Figure:
-    figure = Figure((drawing.width / 72, drawing.height / 72), facecolor=PAPER)
+def as_figure(drawing: Drawing, needs_fonts: bool, scale: float = 1) -> Figure:
+    figure = Figure((scale * drawing.width / 72, scale * drawing.height / 72), facecolor=PAPER)
     figure.set_layout_engine("none")
     paint(drawing, figure.add_axes((0, 0, 1, 1)), needs_fonts)
     return figure

@@ -30,3 +30,14 @@ def scale_colour(position: float) -> str:
     """From blue for the lowest value, at 0, through grey to orange for the highest, at 1."""
     position = min(max(position, 0.0), 1.0)
     return mix("#A9B1BA", _COLOURS[position > 0.5], abs(2 * position - 1))
+
+
+def grey(position: float) -> str:
+    """From light, at 0, to black."""
+    return mix("#BEBEBE", "#000000", position)
+
+
+def in_grey(colour: str) -> str:
+    """As light as the colour looks."""
+    red, green, blue = bytes.fromhex(colour[1:])
+    return "#" + 3 * f"{round(0.299 * red + 0.587 * green + 0.114 * blue):02X}"

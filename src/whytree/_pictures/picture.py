@@ -18,6 +18,7 @@ from whytree._pictures.colouring import colouring_of
 from whytree._pictures.distributions import Chart
 from whytree._pictures.paint import as_figure
 from whytree._pictures.poster import heading_of, poster
+from whytree._pictures.printing import for_print, scale_for
 from whytree._pictures.saving import inline_svg, picture_format, save_figure
 from whytree._pictures.shapes import Drawing
 from whytree._runtime import arguments
@@ -25,6 +26,7 @@ from whytree._wording.findings import WhytreeError
 from whytree._wording.phrases import Language, Translator
 
 _READABLE_ENDS, _READABLE_DEPTH, _MOST_VALUES = 32, 10, 6
+_LEAST_SIZE, _WIDEST_MM, _MOST_DPI = 20, 5000, 4800
 
 
 @dataclass(frozen=True, repr=False)
@@ -56,24 +58,33 @@ def draw(
     X: Any = None,
     y: Any = None,
     sample_weight: Any = None,
+    exposure: Any = None,
     feature_names: Sequence[str] | None = None,
+    width_mm: float | None = None,
+    dpi: float | None = None,
+    black_and_white: bool = False,
 ) -> Picture:
-    """Draw the tree, and write it to `path` if that is given: .svg, .png or .pdf.
+    """Draw the tree, and write it to `path` if that is given: .svg, .png, .pdf, .tif or .eps.
 
     A large tree is folded at a readable depth, unless `max_depth` says otherwise. `node` draws
     one subtree. `highlight` takes one row and marks its path. `impurity` adds each node's
     impurity and gain, for teaching. Every node shows the rate of the `positive` class: by default
     that of the model's decision, or else, of two, 1 or the rarer. `merge_leaves` draws a branch
     whose leaves all decide alike as one leaf. With rows X and y, each split shows how its column is
-    distributed among them, by any `sample_weight`, and where it is cut.
+    distributed among them, by any `sample_weight` and `exposure`, and where it is cut.
+
+    For a paper, `width_mm` is the file's printed width, `dpi` the resolution of a PNG or TIFF, and
+    `black_and_white` draws in greys.
     """
     fitted, say = tree_model_of(model), Translator(lang)
     form = None if path is None else picture_format(Path(path))
     arguments.node_id(node, len(fitted.tree))
+    for name, given, most in ("width_mm", width_mm, _WIDEST_MM), ("dpi", dpi, _MOST_DPI):
+        arguments.number(name, _LEAST_SIZE if given is None else given, _LEAST_SIZE, most)
     if (X is None) != (y is None):
         raise WhytreeError("needs_rows", "To draw the distributions, pass both X and y.")
     named = renamed(fitted, feature_names, None)
-    colouring = colouring_of(named, fitted.positive_class(positive))
+    colouring = colouring_of(named, fitted.positive_class(positive), black_and_white)
     maker = CardMaker(
         TreeWording(named, say, mean_digits=4), colouring, _MOST_VALUES, merge_leaves, impurity
     )
@@ -81,14 +92,17 @@ def draw(
     cards = maker.cards(node, _depth(maker, node, max_depth), route)
     heading, chart_of = heading_of(maker, cards, title if title is None else str(title)), None
     if X is not None:
-        sample = fitted.sample(*rows_given(fitted, X, y, sample_weight)[0])
+        sample = fitted.sample(*rows_given(fitted, X, y, sample_weight, exposure=exposure)[0])
         chart_of = Chart(colouring, sample, say, 132, 40, 10, most_categories=8).of_split
         heading.notes.append(
             say("The charts are of {n:,} rows. A dashed line is the cut.", n=len(sample.y))
         )
-    drawing = poster(cards, heading, left_to_right, route=route, chart_of=chart_of)
+    drawing = poster(cards, heading, left_to_right, not black_and_white, route, chart_of)
+    if black_and_white or form == "eps":  # which has no transparency
+        drawing = for_print(drawing, black_and_white, form == "eps")
     if path is not None:
-        save_figure(as_figure(drawing, needs_fonts=form != "svg"), Path(path))
+        figure = as_figure(drawing, form != "svg", scale_for(drawing, width_mm))
+        save_figure(figure, Path(path), dpi)
     return Picture(drawing)
 
 

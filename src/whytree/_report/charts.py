@@ -15,6 +15,7 @@ from whytree._pictures.saving import inline_svg
 from whytree._report.review import Review
 from whytree._wording.findings import collect_findings
 from whytree._wording.formats import class_name
+from whytree._wording.sections import SHARE
 
 _MOST_CURVES, _CURVE_POINTS = 8, 200
 
@@ -25,9 +26,8 @@ class Drawn(NamedTuple):
 
 
 def error_chart(review: Review) -> Drawn | None:
-    return {"roc": _roc_chart, "residuals": _residual_chart}[review.model.scoring.error_chart](
-        review
-    )
+    charts = {"roc": _roc_chart, "residuals": _residual_chart, "calibration": calibration_chart}
+    return charts[review.model.scoring.error_chart](review)
 
 
 def _roc_chart(review: Review) -> Drawn | None:
@@ -67,17 +67,24 @@ def _residual_chart(review: Review) -> Drawn:
     return as_drawn(ax, say("Residuals"), say("actual minus predicted"), say("rows"))
 
 
-def calibration_chart(review: Review) -> Drawn:
-    table, say, ax = review.evaluation.calibration, review.say, new_axes(4, 3.6)
-    ax.plot([0, 1], [0, 1], color=LINE, linestyle="--")
+def calibration_chart(review: Review) -> Drawn | None:
+    say, own = review.say, review.wording.words.observed_columns()
+    seen = "actual" if own else "rate"
+    if (table := review.evaluation.calibration.dropna(subset=seen)).empty:
+        return None
+    ax, is_share = new_axes(4, 3.6), own.get(seen, ("", SHARE))[1] is SHARE
+    top = 1.1 * max(table["predicted"].max(), table["high"].max())
+    top = min(1.02, top) if is_share else top
+    ax.plot([0, top], [0, top], color=LINE, linestyle="--")
     ax.vlines(table["predicted"], table["low"], table["high"], color=ACCENT)
-    ax.plot(table["predicted"], table["rate"], "o", color=ACCENT)
-    top = min(1.02, 1.1 * max(table["predicted"].max(), table["high"].max()))
+    ax.plot(table["predicted"], table[seen], "o", color=ACCENT)
     ax.set(xlim=(-top / 50, top), ylim=(-top / 50, top))
-    for axis in ax.xaxis, ax.yaxis:
+    for axis in (ax.xaxis, ax.yaxis) if is_share else ():
         axis.set_major_formatter(PercentFormatter(1))
+    labels = {"predicted": say("predicted"), "rate": say("rate")}
+    labels |= {name: heading for name, (heading, _) in own.items()}
     caption = say("A calibrated model lies on the diagonal.")
-    return as_drawn(ax, caption, say("predicted"), say("rate"))
+    return as_drawn(ax, caption, labels["predicted"], labels[seen])
 
 
 def new_axes(width: float, height: float) -> Any:

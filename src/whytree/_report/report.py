@@ -55,6 +55,8 @@ def report(
     sample_weight_test: Any = None,
     groups_test: Any = None,
     time: Any = None,
+    exposure: Any = None,
+    exposure_test: Any = None,
     lang: Language = "en",
 ) -> None:
     """Write a review of the model, given its training rows and, ideally, held-out ones.
@@ -62,20 +64,24 @@ def report(
     The file holds counts and figures, but no rows.
     Rates are of the `positive` class, as in `draw`. `sample_weight`, `frequency` and `groups` tell
     how X was sampled, as for `evaluate`. One that names a column holds for `X_test` too; or else
-    pass `sample_weight_test` and `groups_test`. `time` is that of the scored rows.
+    pass `sample_weight_test` and `groups_test`. The same goes for `exposure`. `time` is that of the
+    scored rows.
     """
     check_writable(Path(path))
     if (X_test is None) != (y_test is None):
         raise WhytreeError("needs_rows", "Pass both X_test and y_test, or neither.")
     fitted, test = model_of(model), None
     own_time = time if X_test is None else for_other_rows(time, None)
-    rows = rows_given(fitted, X, y, sample_weight, frequency, groups, time=own_time)[0]
+    rows = rows_given(
+        fitted, X, y, sample_weight, frequency, groups, time=own_time, exposure=exposure
+    )[0]
     if X_test is not None:
         weights = for_other_rows(sample_weight, sample_weight_test)
         if weights is None and sample_weight is not None:
             fitted.refuse_if_weighted("sample_weight_test")
         design = weights, frequency and weights is not None, for_other_rows(groups, groups_test)
-        test = rows_given(fitted, X_test, y_test, *design, time=time)[0]
+        exposure = for_other_rows(exposure, exposure_test)
+        test = rows_given(fitted, X_test, y_test, *design, time=time, exposure=exposure)[0]
     write_report(Review(model, rows, test, positive, Translator(lang)), path)
 
 
@@ -177,7 +183,7 @@ def _evidence(review: Review) -> list[tuple[Section, charts.Drawn | None]]:
             found.append(
                 (replace(section, table=section.table.drop(columns="rule", errors="ignore")), None)
             )
-        elif section.name == "periods":
+        elif section.name in ("periods", "horizons"):
             found.insert(0, (section, None))
         elif section.name == "calibration":
             found.append(

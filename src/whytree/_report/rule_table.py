@@ -4,8 +4,8 @@ from math import isnan
 from typing import Any, NamedTuple
 
 from whytree._report.review import Review
-from whytree._rules.table import level_with_spread, rules_summary
-from whytree._wording.formats import class_name, figure, percent, rounded
+from whytree._rules.table import level_in, other_columns, rules_summary
+from whytree._wording.formats import class_name
 
 _FEWEST_TO_RANK = 20  # rows; a rate of fewer would top the list by luck
 
@@ -22,10 +22,9 @@ class RuleTable:
 
     def __init__(self, review: Review, most_rules: int) -> None:
         self.review, self.say, table = review, review.say, review.rules
-        self.level = review.wording.words.level_key
-        self.sorted_by = (
-            self.level if self.level == "mean" or review.positive is not None else "rows"
-        )
+        self.words, self.has_classes = review.wording.words, review.model.target.is_categorical
+        self.level, self.others = self.words.level_key, other_columns(table, self.words)
+        self.sorted_by = "rows" if self.has_classes and review.positive is None else self.level
         listed = table.nlargest(most_rules, "rows").reset_index().to_dict("records")
         self.rows = sorted(map(self._cells, listed), key=self._rank)
         self.headings = {name: self._headings()[name] for name in self.rows[0]}
@@ -35,10 +34,9 @@ class RuleTable:
         return row[self.sorted_by].look == "few", -(row[self.sorted_by].order or 0)
 
     def _headings(self) -> dict[str, str]:
-        say, positive, level = self.say, self.review.positive, self.say("mean ± spread")
-        if positive is not None:
-            level = say("{label} rate", label=class_name(self.review.model.target, positive))
-        elif self.level == "rate":
+        say, positive, target = self.say, self.review.positive, self.review.model.target
+        level = self.words.level_heading(None if positive is None else class_name(target, positive))
+        if self.has_classes and positive is None:
             level = say("share predicted rightly")
         return {
             "node": say("no."),
@@ -46,8 +44,7 @@ class RuleTable:
             "prediction": say("prediction"),
             "rows": say("rows"),
             self.level: level,
-            "estimate": say("estimate"),
-            "lift": say("lift"),
+            **{name: heading for name, (heading, _) in self.others.items()},
             "test_rows": say("test {heading}", heading=say("rows")),
             f"test_{self.level}": say("test {heading}", heading=level),
             "verdict": say("verdict"),
@@ -62,34 +59,35 @@ class RuleTable:
             "node": Cell(str(node), node),
             "rule": Cell(rule["rule"], note=remarks),
             "prediction": Cell(str(prediction), note=rule.get("note", ""))
-            if self.level == "rate"
-            else Cell(rounded(prediction, 4), prediction, rule.get("note", "")),
+            if self.has_classes
+            else Cell(self.words.brief(prediction, 4), prediction, rule.get("note", "")),
             **self._evidence(rule, ""),
         }
         look = cells[self.level].look
-        if "estimate" in rule:
-            cells["estimate"] = Cell(percent(rule["estimate"]), rule["estimate"], look=look)
-        if "lift" in rule:
-            cells["lift"] = Cell(figure(rule["lift"], 2), _order(rule["lift"]), look=look)
+        for name, (_, form) in self.others.items():
+            text = "-" if isnan(rule[name]) else form.text(rule[name])
+            cells[name] = Cell(text, _order(rule[name]), look=look)
         if "verdict" in rule:
             cells |= self._evidence(rule, "test_") | {"verdict": self._verdict(rule)}
         return cells
 
     def _evidence(self, rule: dict[str, Any], prefix: str) -> dict[str, Cell]:
         rows, name = rule[f"{prefix}rows"], prefix + self.level
-        text, _, interval = level_with_spread(rule, prefix).partition(" (")
+        text, interval = level_in(rule, prefix, self.words)
         look = "few" if rows < _FEWEST_TO_RANK else ""
-        level = Cell(text, _order(rule[name]), interval.removesuffix(")"), look)
+        level = Cell(text, _order(rule[name]), interval, look)
         return {f"{prefix}rows": Cell(f"{rows:,}", rows), name: level}
 
     def _verdict(self, rule: dict[str, Any]) -> Cell:
         say, claim, too_few = self.say, rule[f"{self.level}_check"], self.say("too few rows")
         if claim == too_few:
             why = say("The test rows are too few to check its figure.")
-        elif self.level == "rate":
-            why = say("In the test, its rate is {check}.", check=claim)
         else:
-            why = say("In the test, its mean is {check}.", check=claim)
+            why = {
+                "rate": say("In the test, its rate is {check}.", check=claim),
+                "mean": say("In the test, its mean is {check}.", check=claim),
+                "risk": say("In the test, its risk is {check}.", check=claim),
+            }[self.level]
         if rule.get("decision_check", too_few) != too_few:
             why += say(" ") + say("Its decision is {check}.", check=rule["decision_check"])
         elif rule["verdict"] == too_few != claim:
@@ -104,8 +102,9 @@ class RuleTable:
         first = [say("One for each leaf. All counts and rates are of real rows.")]
         if self.review.model.is_weighted:
             first = [say("One for each leaf. Counts are of real rows, and rates are weighted.")]
-        if self.level == "rate":
-            first.append(say("Under each rate is its 95% interval."))
+        if self.words.has_intervals:
+            first.append(say("Under a figure is its 95% interval."))
+        first += filter(None, [self.words.note()])
         if any(cell.look == "few" for row in self.rows for cell in row.values()):
             first.append(
                 say("A figure of under {n} rows is in italics, and sorts last.", n=_FEWEST_TO_RANK)

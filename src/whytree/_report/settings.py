@@ -4,6 +4,7 @@ from typing import Any
 
 import whytree
 from whytree._description.column_kinds import kind_name
+from whytree._model.learner import Learner
 from whytree._pictures.charts import score_name
 from whytree._report.review import Review
 from whytree._wording.formats import printable
@@ -18,9 +19,11 @@ def settings_of(review: Review) -> list[tuple[str, str]]:
         for name, value in learner.arguments.items()
         if repr(value) != repr(defaults[name])
     }
-    rows = [(say("Learner"), _learner_name(learner.name, say))]
+    rows = [(say("Learner"), _learner_name(learner, say))]
     rows += (
-        [(say("Criterion"), learner.measure.impurity.text(say.lang))] if learner.criterion else []
+        [(say("Criterion"), learner.measure.impurity.text(say.lang))]
+        if learner.criterion and not learner.measure.is_tested
+        else []
     )
     rows += [(names[name], _value(value, say)) for name, value in changed.items() if name in names]
     if (search := review.search) is not None:
@@ -37,6 +40,7 @@ def settings_of(review: Review) -> list[tuple[str, str]]:
         "count": say("Count"),
         "group": say("Group"),
         "time": say("Time"),
+        "exposure": say("Exposure"),
     }
     rows += [
         (roles[role], printable(name)) for role, name in review.model.design.columns.names.items()
@@ -55,11 +59,17 @@ def _value(value: Any, say: Translator) -> str:
     return {"None": say("no limit"), "balanced": say("balanced")}.get(str(value), str(value))
 
 
-def _learner_name(name: str, say: Translator) -> str:
-    family = name.removesuffix("Classifier").removesuffix("Regressor")
-    names = {"DecisionTree": "CART", "C45": "C4.5", "DistilledTree": say("distilled")}
-    names |= {"RandomForest": say("random forest"), "BoostedTrees": say("boosting")}
-    return (names | {"LookaheadTree": say("lookahead")}).get(family, family)
+def _learner_name(learner: Learner, say: Translator) -> str:
+    by_estimator = {name: algorithm for algorithm, name in learner.kind.estimators.items()}
+    algorithm = learner.arguments.get("algorithm", by_estimator[learner.name])
+    return {
+        "c45": "C4.5",
+        "distilled": say("distilled"),
+        "forest": say("random forest"),
+        "boosting": say("boosting"),
+        "lookahead": say("lookahead"),
+        "conditional": say("conditional inference"),
+    }.get(algorithm, algorithm.upper())
 
 
 def _argument_names(say: Translator) -> dict[str, str]:
@@ -74,6 +84,9 @@ def _argument_names(say: Translator) -> dict[str, str]:
         "min_gain": say("Minimum gain"),
         "ccp_alpha": say("Price of a leaf"),
         "confidence": say("Confidence in pruning"),
+        "alpha": say("Significance level"),
+        "alpha_split": say("Significance level"),
+        "alpha_merge": say("Level for merging"),
         "shrinkage": say("Shrinkage"),
         "class_weight": say("Class weights"),
         "monotonic_cst": say("Monotonic constraints"),

@@ -87,9 +87,10 @@ def _search_over_sizes(review: Review) -> TunedTreeCV:
         return search
     defaults = type(review.estimator)().get_params()
     limits = {name: defaults[name] for name in _SIZE_LIMITS if name in defaults}
+    limits |= {"max_leaf_nodes": None} if "max_leaf_nodes" in limits else {}
     scoring, grid = search and search.scoring, None
-    if learner.estimates_by:
-        scoring = learner.kind.proper_score
+    if learner.estimates_by or review.train.follow_up is not None:
+        scoring = review.model.target.proper_score
     if learner.estimates_by == "teacher":
         limits["max_leaf_nodes"], grid = _most_taught_leaves(review), {"ccp_alpha": "auto"}
     divisions = folds(review.train.y, 5, learner.kind, 0, review.rows.design)

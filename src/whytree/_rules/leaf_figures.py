@@ -11,7 +11,7 @@ from whytree._runtime.arrays import Array
 from whytree._statistics import verdicts
 from whytree._wording.findings import warn
 
-VERDICT_COLUMNS = "verdict", "rate_check", "mean_check", "decision_check"
+VERDICT_COLUMNS = "verdict", "rate_check", "mean_check", "risk_check", "decision_check"
 
 
 def leaf_figures(model: TreeModel, held_out: Sample | None, positive: Any) -> dict[str, Array]:

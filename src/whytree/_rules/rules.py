@@ -27,6 +27,7 @@ def rules(
     sample_weight: Any = None,
     frequency: bool = False,
     groups: Any = None,
+    exposure: Any = None,
     lang: Language = "en",
     feature_names: Sequence[str] | None = None,
 ) -> pd.DataFrame:
@@ -35,15 +36,16 @@ def rules(
     `rate` is that of the `positive` class: by default that of the model's decision, or else the
     class that the leaf predicts. A shrunk or distilled tree has its own `estimate` of that rate.
     With held-out X and y, the figures come again as `test_rows` and so on, with a `rate_check`, a
-    `decision_check`, and a `verdict` on the two together. `sample_weight`, `frequency` and `groups`
-    tell how those rows were sampled, as for `evaluate`.
+    `decision_check`, and a `verdict` on the two together. The arguments from `sample_weight` to
+    `exposure` tell how those rows were sampled, as for `evaluate`.
     """
     fitted, say = tree_model_of(model), Translator(lang)
     if (X is None) != (y is None):
         raise WhytreeError("needs_rows", "To check the rules, pass both X and y.")
     held_out = None
     if X is not None:
-        held_out = fitted.sample(*rows_given(fitted, X, y, sample_weight, frequency, groups)[0])
+        rows = rows_given(fitted, X, y, sample_weight, frequency, groups, exposure=exposure)[0]
+        held_out = fitted.sample(*rows)
     wording = TreeWording(renamed(fitted, feature_names, None), say)
     if held_out is not None:
         wording.also_blank = set(np.flatnonzero(np.isnan(held_out.matrix).any(axis=0)).tolist())

@@ -5,44 +5,56 @@ from typing import Any
 
 import pandas as pd
 
+from whytree._model.targets.words import Words
 from whytree._model.tree_model import TreeModel
-from whytree._wording.formats import class_name, figure, percent, rounded
+from whytree._wording.formats import class_name
 from whytree._wording.phrases import Translator
+from whytree._wording.sections import Form
 
 
 def rules_as_text(
     table: pd.DataFrame, model: TreeModel, positive: str | None, say: Translator
 ) -> list[list[str]]:
     """Under a row of headings: node, prediction, the figures, any verdicts, and the rule."""
-    is_checked = "verdict" in table
+    is_checked, words = "verdict" in table, model.words(say)
     checks = {
         "rate_check": say("its rate is"),
         "mean_check": say("its mean is"),
+        "risk_check": say("its risk is"),
         "decision_check": say("its decision is"),
         "verdict": say("verdict"),
     }
     checks = {name: heading for name, heading in checks.items() if name in table}
     if positive is None and model.target.cut_off:
         positive = class_name(model.target, model.target.cut_off.positive)
-    if "mean" in table:
-        headings = [say("rows"), say("mean ± spread")]
-    else:
-        rate = say("rate") if positive is None else say("{label} rate", label=positive)
-        headings = [say("rows"), say("{rate} (95% interval)", rate=rate), say("lift")]
-    headings += [say("estimate")] if "estimate" in table else []
-    if is_checked:
-        headings += [say("test {heading}", heading=heading) for heading in headings[:2]]
+    level, others = words.level_heading(positive), other_columns(table, words)
+    headings = [
+        say("rows"),
+        say("{rate} (95% interval)", rate=level) if words.has_intervals else level,
+    ]
+    tested = [say("test {heading}", heading=heading) for heading in headings] * is_checked
+    headings += [heading for heading, _ in others.values()] + tested
     rows = [[say("node"), say("prediction"), *headings, *checks.values(), say("rule")]]
     for node, rule in zip(table.index, table.to_dict("records"), strict=True):
         prediction = rule["prediction"]
-        cells = [str(node), rounded(prediction) if "mean" in rule else str(prediction)]
-        cells += _evidence(rule, "") + ([figure(rule["lift"], 2)] if "lift" in rule else [])
-        cells += [percent(rule["estimate"])] if "estimate" in rule else []
-        cells += [*_evidence(rule, "test_"), *map(rule.get, checks)] if is_checked else []
+        cells = [
+            str(node),
+            str(prediction) if model.target.is_categorical else words.brief(prediction),
+        ]
+        cells += _evidence(rule, "", words)
+        cells += [
+            "-" if isnan(rule[name]) else form.text(rule[name])
+            for name, (_, form) in others.items()
+        ]
+        cells += [*_evidence(rule, "test_", words), *map(rule.get, checks)] if is_checked else []
         also = rule["also_takes"] and say("also takes {values}", values=rule["also_takes"])
         remarks = say("; ").join(filter(None, [rule.get("note"), also]))
         rows.append([*cells, rule["rule"] + (f"  [{remarks}]" if remarks else "")])
     return rows
+
+
+def other_columns(table: pd.DataFrame, words: Words) -> dict[str, tuple[str, Form]]:
+    return {name: each for name, each in words.rule_columns().items() if name in table}
 
 
 def rules_summary(table: pd.DataFrame, say: Translator) -> list[str]:
@@ -64,14 +76,11 @@ def rules_summary(table: pd.DataFrame, say: Translator) -> list[str]:
     return lines
 
 
-def _evidence(rule: dict[str, Any], prefix: str) -> list[str]:
-    return [f"{rule[f'{prefix}rows']:,}", level_with_spread(rule, prefix)]
+def _evidence(rule: dict[str, Any], prefix: str, words: Words) -> list[str]:
+    level, interval = level_in(rule, prefix, words)
+    return [f"{rule[f'{prefix}rows']:,}", f"{level} ({interval})" if interval else level]
 
 
-def level_with_spread(rule: dict[str, Any], prefix: str) -> str:
-    """A mean with its standard deviation, or a rate with its interval in brackets."""
-    if "mean" in rule:
-        mean, std = rule[f"{prefix}mean"], rule[f"{prefix}std"]
-        return "-" if isnan(mean) else f"{rounded(mean)} ± {rounded(std, 3)}"
-    rate, low, high = (rule[f"{prefix}rate{end}"] for end in ("", "_low", "_high"))
-    return "-" if isnan(rate) else f"{percent(rate)} ({100 * low:.1f}-{100 * high:.1f})"
+def level_in(rule: dict[str, Any], prefix: str, words: Words) -> tuple[str, str]:
+    """A leaf's figure, and any interval."""
+    return ("-", "") if isnan(rule[prefix + words.level_key]) else words.level_of(rule, prefix)

@@ -13,7 +13,7 @@ from whytree._runtime.arrays import Array
 from whytree._runtime.progress import progress_to
 from whytree._table.categories import looks_like_identifier, warn_of_identifier
 from whytree._table.values import kind_of
-from whytree._wording.findings import collect_findings, warn
+from whytree._wording.findings import WhytreeError, collect_findings, warn
 
 _ID_NAME = re.compile(
     r"(?:^|[\W_])(?i:id|no|nr|number|key|index|row|uid)\.?$|[a-z]I[Dd]$|^(?i:id)[\W_]|号码?$|ID$"
@@ -71,7 +71,12 @@ def warn_of_leaks(given: Rows, kind: type[Target], codes: list[str]) -> None:
     if len(rows := rows[: _LEAK_ROWS[-1]]) < _LEAK_ROWS[0]:
         return
     X, train, test = X.iloc[rows], slice(0, None, 2), slice(1, None, 2)
-    target, encoded = kind.learn(y.iloc[rows])
+    try:
+        with collect_findings():
+            target, encoded = kind.learn(y.iloc[rows])
+            kind.learn(y.iloc[rows[train]])
+    except WhytreeError:  # as when these few rows hold no event
+        return
     if min(len(np.unique(encoded[half])) for half in (train, test)) < 2:
         return
     y, trivial = y.iloc[rows], target.trivial_score(encoded[test])
@@ -80,7 +85,7 @@ def warn_of_leaks(given: Rows, kind: type[Target], codes: list[str]) -> None:
         with progress_to(None), collect_findings():
             tree.set_params(categorical_features="all" if name in codes else None)
             predicted = tree.fit(X[[name]][train], y.iloc[train]).predict(X[[name]][test])
-        score = target.plain_score(encoded[test], target.encode(pd.Series(predicted)))
+        score = target.plain_score(encoded[test], target.encode_answers(predicted))
         if (score - trivial) / (1 - trivial) >= _LEAK_SCORE:
             warn(
                 "leak",

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from whytree._engine import midpoints
+from whytree._model.measures import TEST_FIGURES
 from whytree._model.node_scores import ColumnScore
 from whytree._model.router import shares_reaching
 from whytree._model.sample import Sample
@@ -45,7 +46,9 @@ class SearchedNode:
             self.is_best &= best is not None and np.array_equal(
                 own.route(values), best.route(values)
             )
-            scores.columns[self.chosen] = self.working.score(own, learner)
+            scores.columns[self.chosen] = replace(
+                self.working.score(own, learner), test=tree.test(node)
+            )
 
     def values(self, column: int) -> Array:
         return self.sample.matrix[self.rows, column].astype(np.float64)
@@ -56,13 +59,24 @@ class SearchedNode:
         if self.scores is not None:
             at_node = self.working.of_node(self.scores)
             rows = [at_node | self._row(*scored) for scored in enumerate(self.scores.columns)]
-        names = WORKINGS[self.model.learner.measure.working].names
+        measure = self.model.learner.measure
+        names = [*WORKINGS[measure.working].names, *TEST_FIGURES * measure.is_tested]
         return pd.DataFrame(rows, columns=["threshold", *names, "known_share", "chosen"])
+
+    def ranking(self, figures: pd.DataFrame) -> list[int]:
+        """The columns by the learner's own figure, the best first."""
+        measure = self.model.learner.measure
+        demerits = -figures[measure.figures[-1]].to_numpy(np.float64)
+        if measure.is_tested and self.scores:
+            demerits = np.array([e.test.log_p if e.test else np.nan for e in self.scores.columns])
+        return demerits.argsort(kind="stable").tolist()
 
     def _row(self, index: int, score: ColumnScore) -> dict[str, Any]:
         values = self.values(index)
         known_share = np.average(~np.isnan(values), weights=self.weights)
         row = {"known_share": known_share, "chosen": index == self.chosen}
+        if score.test:
+            row |= {name: getattr(score.test, name) for name in TEST_FIGURES}
         if score.split is None:
             return row
         branches = score.split.route(values)

@@ -30,13 +30,15 @@ def split_scores(
     *,
     column: str | int | None = None,
     sample_weight: Any = None,
+    exposure: Any = None,
     lang: Language = "en",
 ) -> pd.DataFrame:
     """Every column's best split at a node, which was chosen, and why. Pass the training rows.
 
+    A conditional tree and CHAID add each column's `statistic`, `df` and adjusted `p_value`.
     With `column`, the result is that column's detail: a row per category, or per threshold.
     """
-    rows = rows_given(fitted := tree_model_of(model), X, y, sample_weight)[0]
+    rows = rows_given(fitted := tree_model_of(model), X, y, sample_weight, exposure=exposure)[0]
     fitted = with_unused_values(fitted, rows.X)
     searched = SearchedNode(fitted, fitted.training_sample(*rows), node)
     say = Translator(lang)
@@ -86,6 +88,7 @@ def choice_note(searched: SearchedNode, say: Translator) -> str:
         StopReason.SMALL_NODE: say("leaf: too few rows to split"),
         StopReason.NO_CANDIDATE: say("leaf: no column can be split"),
         StopReason.SMALL_GAIN: say("leaf: no split gains enough"),
+        StopReason.NOT_SIGNIFICANT: say("leaf: no column that can be split is significant"),
     }[scores.stop]
 
 
@@ -120,6 +123,11 @@ def _split(searched: SearchedNode, split: Split, say: Translator) -> str:
     model, values = searched.model, np.unique(searched.values(split.column))
     column, is_blank = model.schema[split.column], np.isnan(values)
     if not column.is_categorical:
+        if split.later_cuts:
+            wording = TreeWording(model, say)
+            cuts = [wording.threshold(column, cut) for cut in split.cuts if cut < inf]
+            text = say("cut at {thresholds}", thresholds=", ".join(cuts))
+            return text + f" | {say('missing')}" * (split.cuts[-1] == inf)
         blanks_go_left = bool(is_blank.any()) and split.blank_branch == 0
         first = Interval(split.column, None, split.threshold, blanks_go_left)
         return TreeWording(model, say).condition(first)

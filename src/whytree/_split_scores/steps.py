@@ -8,6 +8,7 @@ import pandas as pd
 
 from whytree._description.tree_wording import TreeWording
 from whytree._model.conditions import rule_of
+from whytree._model.limits import StopReason
 from whytree._model.rows import Rows
 from whytree._model.tree_model import TreeModel
 from whytree._split_scores.searched_node import SearchedNode
@@ -50,9 +51,11 @@ def _node_text(searched: SearchedNode, rule: str, table: pd.DataFrame, say: Tran
     model, lines = searched.model, [say("Node {node}: {rule}", node=searched.node, rule=rule)]
     if searched.scores is not None:
         lines.append("  " + searched.working.contents(table.iloc[0], model.learner, say))
-    if searched.chosen >= 0:
+    was_tested = searched.scores and searched.scores.stop is StopReason.NOT_SIGNIFICANT
+    if searched.chosen >= 0 or was_tested:
         rows = candidates_table(model.learner, table, say)
         lines.append(lined_up(rows, "<<" + ">" * (len(rows[0]) - 3) + "<"))
+    if searched.chosen >= 0:
         result = say("split on {name}", name=printable(model.schema[searched.chosen].name))
     else:
         label = TreeWording(model, say).prediction(model.node_prediction(searched.node))

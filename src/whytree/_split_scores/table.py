@@ -3,8 +3,11 @@
 import pandas as pd
 
 from whytree._model.learner import Learner
-from whytree._wording.formats import fine_figure
+from whytree._model.measures import TEST_FIGURES
+from whytree._wording.formats import figure, fine_figure
 from whytree._wording.phrases import Translator
+
+_LEAST_P = 1e-300
 
 
 def candidates_table(learner: Learner, table: pd.DataFrame, say: Translator) -> list[list[str]]:
@@ -15,9 +18,15 @@ def candidates_table(learner: Learner, table: pd.DataFrame, say: Translator) -> 
     rows = [["", say("column"), *figures.values(), say("split")]]
     for name, row in table.iterrows():
         remark = f"{row['split']} ({row['note']})" if row["note"] else row["split"]
-        numbers = [fine_figure(row[key], 4) for key in figures]
+        numbers = [figure_text(key, row[key]) for key in figures]
         rows.append(["*" if row["chosen"] else "", str(name), *numbers, remark.strip()])
     return rows
+
+
+def figure_text(name: str, number: float) -> str:
+    if name == "p_value" and number < _LEAST_P:
+        return f"<{_LEAST_P:g}"
+    return figure(number, 0) if name == "df" else fine_figure(number, 4)
 
 
 def figure_names(learner: Learner, say: Translator) -> dict[str, str]:
@@ -29,5 +38,9 @@ def figure_names(learner: Learner, say: Translator) -> dict[str, str]:
         "conditional_entropy": say("conditional entropy"),
         "intrinsic_value": say("intrinsic value"),
         "gain_ratio": say("gain ratio"),
+        "statistic": say("statistic"),
+        "df": say("df"),
+        "p_value": say("adjusted p"),
     }
-    return {key: names[key] for key in learner.measure.figures}
+    measure = learner.measure
+    return {key: names[key] for key in (TEST_FIGURES if measure.is_tested else measure.figures)}

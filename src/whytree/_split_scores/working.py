@@ -105,10 +105,12 @@ class CountWorking(Working):
         return dict(zip(names, sums.T, strict=True)) | impurity
 
     def contents(self, figures: Any, learner: Learner, say: Translator) -> str:
+        target = self.here.target
+        weights = np.bincount(self.here.y, self.here.weights, target.n_outputs)
         counts = ", ".join(
-            f"{class_name(self.here.target, code)} {rounded(weight)}"
-            for code, weight in enumerate(np.bincount(self.here.y, self.here.weights))
-            if weight
+            f"{class_name(target, code)} {rounded(weights[code])}"
+            for code in target.in_order
+            if weights[code]
         )
         return say(
             "cases: {n} ({counts}); entropy {entropy:.4f}; Gini {gini:.4f}",
@@ -145,7 +147,8 @@ class ErrorWorking(Working):
         return {"gain": (total**2 / np.where(weight > 0, weight, 1)).sum(axis=1) / self.weight}
 
     def of_best(self, sums: Array, score: ColumnScore) -> dict[str, float]:
-        return {"gain": score.gain}
+        is_own = not np.isnan(score.gain)
+        return {"gain": score.gain if is_own else self.of_splits(sums[np.newaxis])["gain"][0]}
 
     def of_categories(self, groups: Array, sums: Array) -> dict[str, Array]:
         weights, totals = self.here.weights, sums[:, 0]
@@ -156,7 +159,8 @@ class ErrorWorking(Working):
         }
 
     def score(self, split: Split, learner: Learner) -> ColumnScore:
-        return ColumnScore(None, split, gain=gain_of(split, self.here, learner))
+        gain = gain_of(split, self.here, learner) if split.n_branches == 2 else np.nan
+        return ColumnScore(None, split, gain=gain)
 
     def contents(self, figures: Any, learner: Learner, say: Translator) -> str:
         name, error = learner.measure.impurity, rounded(figures["error"])

@@ -78,6 +78,14 @@ def loss_interval(mean: float, std: float, rows: float, worst: float) -> tuple[f
     )
 
 
+def count_interval(counts: Array, dispersions: Array) -> tuple[Array, Array]:
+    """Garwood's (1936) exact one, for counts whose variance is so many times their mean."""
+    with np.errstate(all="ignore"):
+        shapes = counts / dispersions
+        low = np.where(shapes > 0, gammaincinv(shapes, 0.025), 0 * shapes)
+        return dispersions * low, dispersions * gammaincinv(shapes + 1, 0.975)
+
+
 def _gamma_quantile(mean: float, std: float, share: float) -> float:
     if std <= 1e-9 * mean:
         return mean

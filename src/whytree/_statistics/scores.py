@@ -3,6 +3,7 @@
 from typing import Any
 
 import numpy as np
+from scipy.special import kl_div
 
 from whytree._runtime.arrays import Array
 
@@ -28,6 +29,15 @@ def spread_of(values: Array, weights: Array | None = None) -> float:
 def pinball_losses(errors: Array, quantile: float) -> Array:
     """Of actual less predicted values. That quantile is the prediction with the least mean."""
     return errors * (quantile - (errors < 0))
+
+
+def deviances(actual: Array, predicted: Any, power: float = 1) -> Array:
+    """Poisson's or, with a power between 1 and 2, Tweedie's."""
+    if power == 1:
+        return 2 * kl_div(actual, predicted)
+    one, two = 1 - power, 2 - power
+    halves = actual**two / (one * two) - actual * predicted**one / one + predicted**two / two
+    return 2 * halves.clip(0)
 
 
 def squared_error_skill(

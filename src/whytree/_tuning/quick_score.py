@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.special import xlogy
 
 from whytree._model.router import Arrival, Router
 from whytree._model.tree import Tree
@@ -73,6 +74,13 @@ class QuickScore:
             return self._by_class(tree, leaves)[np.arange(len(tree)), self.choose(tree.value)]
         if self.name == "neg_brier_score":
             return np.sum(self._by_class(tree, leaves) * _brier(tree.value), axis=1)
+        if self.name == "neg_mean_poisson_deviance":
+            terms = np.ones(len(leaves)), self.target, xlogy(self.target, self.target) - self.target
+            weight, events, rest = (
+                tree.sum_subtrees(np.bincount(leaves, self.weights * e, len(tree))) for e in terms
+            )
+            rates = np.where(tree.value[:, 0] > 0, tree.value[:, 0], 0.5 / tree.weight[0])
+            return 2 * (rest - events * np.log(rates) + weight * rates)
         target, value = self.target - tree.value[0, 0], tree.value[:, 0] - tree.value[0, 0]
         weight, first, second = (
             tree.sum_subtrees(np.bincount(leaves, self.weights * target**power, len(tree)))

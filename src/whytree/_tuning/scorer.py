@@ -42,7 +42,8 @@ class Scorer:
         # All candidates are scored at the same costs, even where the grid tries other weights.
         self.weights = sample.with_class_weights(learner.class_weight).weights
         self.is_class_weighted = learner.class_weight is not None and takes_weights(self.scorer)
-        self.is_weighted = sample.design.weights is not None or self.is_class_weighted
+        design = sample.design
+        self.is_weighted = self.is_class_weighted or not (design.weights is design.exposure is None)
         # Why the last fold that had no score had none.
         self.error: Message | str = Message("every score is NaN, as when a class has too few rows.")
 

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from whytree._table.schema import Column
 
-IN_TARGET_UNITS = "rmse", "mae", "pinball"
+IN_TARGET_UNITS = "rmse", "mae", "pinball", "deviance"
 _NEEDS_QUOTES = re.compile(r"^$|^\s|\s$|[,{}\n]")
 # Control characters that could steer a terminal or reorder a line. Tab and line feed may stay.
 _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
@@ -91,3 +91,11 @@ def as_plain_data(value: Any) -> Any:
 
 def class_name(target: "Column", code: int) -> str:
     return shown(target, target.categories[code])
+
+
+def p_value(log_p: float) -> str:
+    """Three significant digits, also of one that is too small for a float."""
+    if log_p > -600:
+        return f"{math.exp(log_p):.3g}"
+    exponent, rest = divmod(round(log_p / math.log(10), 3), 1)
+    return f"{10**rest:.3g}e{exponent:.0f}"

@@ -17,10 +17,9 @@ from whytree._pages.tree_data import TreeData
 from whytree._pictures.cards import CardMaker
 from whytree._pictures.colouring import colouring_of
 from whytree._split_scores.searched_node import SearchedNode
-from whytree._split_scores.table import figure_names
+from whytree._split_scores.table import figure_names, figure_text
 from whytree._wording.formats import (
     class_name,
-    fine_figure,
     fine_percent,
     percent,
     printable,
@@ -30,7 +29,7 @@ from whytree._workbench.column_view import ColumnView
 from whytree._workbench.workbench import Edits, Stage, Workbench
 
 _MOST_LEAVES, _MOST_VALUES, _MOST_CANDIDATES, _TREE_WIDTH = 100, 6, 60, 760
-_LOWER_IS_BETTER = "brier", "rmse", "mae", "cost"
+_LOWER_IS_BETTER = "brier", "rmse", "mae", "cost", "rps", "deviance", "integrated_brier"
 
 Index = Annotated[int, Meta(ge=0, le=10**9)]
 
@@ -91,7 +90,12 @@ def _node(maker: CardMaker, stage: Stage, node: int, column: int | None) -> dict
         ],
         "merit": heading,
         "candidates": [
-            (at, printable(row.Index), fine_figure(getattr(row, merit), 4), row.split or row.note)
+            (
+                at,
+                printable(row.Index),
+                figure_text(merit, getattr(row, merit)),
+                row.split or row.note,
+            )
             for at, row in zip(
                 positions, ranked.fillna({"split": "", "note": ""}).itertuples(), strict=True
             )

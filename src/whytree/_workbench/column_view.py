@@ -27,7 +27,7 @@ class ColumnView:
             int(target.output_behind(maker.model.node_answers[node])) if rated is None else rated
         )
         self.values = here.matrix[:, at].astype(np.float64)
-        weights = here.design.row_weights(len(here.y))
+        weights = np.ones(len(here.y)) if here.real_weights is None else here.real_weights
         # [row, sum]: what `_words` takes, once some rows are added up
         self.sums = np.column_stack(
             [np.ones(len(weights)), weights, weights * target.output_of(here.y, rated)]

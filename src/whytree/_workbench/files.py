@@ -55,7 +55,8 @@ def download(wanted: Wanted, workbench: Workbench) -> dict[str, str]:
 def _script(workbench: Workbench, stage: Stage) -> str:
     origin, session = workbench.origin, workbench.session
     X, y, design = session.train
-    target, columns, names = y.name, [*X.columns, *design.columns.names.values()], design.columns
+    target, names = list(y.columns) if y.ndim == 2 else y.name, design.columns
+    columns, needed = [*X.columns, *names.names.values()], target if y.ndim == 2 else [target]
     given = {
         "sample_weight": names.weight or names.count or 1,
         "frequency": bool(names.count),
@@ -75,7 +76,7 @@ def _script(workbench: Workbench, stage: Stage) -> str:
 
 if __name__ == "__main__":
     held_out = {session.unused!r}
-    table = whytree.read_table({origin.data!r}).drop(index=held_out).dropna(subset=[{target!r}])
+    table = whytree.read_table({origin.data!r}).drop(index=held_out).dropna(subset={needed!r})
 {counted}\
     model = edited(whytree.load({str(origin.model_file)!r}), table[{columns!r}], table[{target!r}])
     whytree.save(model, {str(origin.save)!r})

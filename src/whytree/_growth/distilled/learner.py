@@ -34,11 +34,8 @@ class Distilled(Cart):
     tuning_grid: ClassVar = {}
     merge_categories = True
 
-    teacher: Any
-
-    def __init__(self, name: str, given: Any) -> None:
-        super().__init__(name, given)
-        self.criterion = self.kind.likelihood_criterion
+    can_shrink = False
+    teacher: Any = None
 
     @property
     def estimates_by(self) -> Literal["teacher"]:

@@ -39,7 +39,8 @@ class TransferSet:
         if len(rows) > _MOST_REAL_ROWS:
             rows = np.sort(rng.choice(rows, _MOST_REAL_ROWS, replace=False))
         real = sample.take(rows)
-        real = replace(real, weights=real.weights / real.weights.mean(), design=PLAIN)
+        weights, plain = real.weights / real.weights.mean(), real.target.plain
+        real = replace(real, target=plain, weights=weights, design=PLAIN, follow_up=None)
         if given is not None:
             real = replace(real, table=take_rows(sample.table, rows))
         merging = Merging.of(real)

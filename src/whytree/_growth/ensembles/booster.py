@@ -9,7 +9,7 @@ from whytree._engine import RIDGE, VARIANCE, Team
 from whytree._growth.binary.options import GrowthOptions, Units, scale
 from whytree._growth.binned.bins import bin_sample
 from whytree._growth.ensembles.leaf_wise import LeafWiseGrower
-from whytree._growth.ensembles.losses import Loss, Poisson, quantile_of
+from whytree._growth.ensembles.losses import Loss, quantile_of
 from whytree._model.router import Router
 from whytree._model.sample import Sample
 from whytree._model.tree import Tree
@@ -39,8 +39,8 @@ class Booster:
         self.learner, self.loss, self.sample, self.validation = learner, loss, sample, validation
         self.weights, self.target, units, settings = scale(sample, options)
         self.unit, self.is_weighted = units.target, settings.weighted
-        if learner.predicts_logs:  # which a unit only shifts, though it scales Poisson's hessians
-            units = Units(units.weight * (self.unit if isinstance(loss, Poisson) else 1), 1.0, 1.0)
+        if learner.predicts_logs:  # which a unit only shifts, though it scales the hessians
+            units = Units(units.weight * self.unit ** (2 - learner.deviance_power), 1.0, 1.0)
         self.units, self.rows = units, np.flatnonzero(self.weights).astype(np.uint32)
         usual_hessian = self.weights[self.rows].mean()
         settings = settings._replace(

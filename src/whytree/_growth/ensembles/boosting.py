@@ -20,7 +20,7 @@ from whytree._runtime.progress import report_progress
 from whytree._wording.findings import WhytreeError, warn
 from whytree._wording.phrases import Message
 
-LOSSES = "squared_error", "absolute_error", "quantile", "poisson", "gamma"
+LOSSES = "squared_error", "absolute_error", "quantile", "poisson", "gamma", "tweedie"
 _TREE_ARGUMENTS = (
     "max_leaf_nodes",
     "max_depth",
@@ -43,11 +43,12 @@ class Boosting(EnsembleLearner):
     n_iter_no_change: int
     loss = "squared_error"
     quantile = 0.5
+    power = 1.5
     monotonic_cst: Any = None
 
     @property
-    def predicts_logs(self) -> bool:
-        return self.loss in ("poisson", "gamma")
+    def deviance_power(self) -> float:
+        return {"poisson": 1.0, "tweedie": self.power, "gamma": 2.0}.get(self.loss, np.inf)
 
     @property
     def estimated_quantile(self) -> float | None:
@@ -71,6 +72,8 @@ class Boosting(EnsembleLearner):
         arguments.column_count(self.max_features, 1)
         arguments.count("n_iter_no_change", self.n_iter_no_change)
         arguments.one_of("loss", self.loss, LOSSES)
+        if not 1 < arguments.number("power", self.power, 1, 2) < 2:
+            arguments.refuse("power", self.power, Message("between 1 and 2, such as 1.5"))
         if not 0 < arguments.number("quantile", self.quantile, 0, 1) < 1:
             arguments.refuse(
                 "quantile", self.quantile, Message("a share between 0 and 1, such as 0.9")
@@ -103,6 +106,7 @@ class Boosting(EnsembleLearner):
             "quantile": losses.Pinball(self.quantile),
             "poisson": losses.Poisson(),
             "gamma": losses.Gamma(),
+            "tweedie": losses.Tweedie(self.power),
         }[self.loss]
 
     def grow(self, sample: Sample, validation: Sample | None = None) -> Ensemble:

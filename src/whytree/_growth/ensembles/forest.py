@@ -39,7 +39,7 @@ class Forest(EnsembleLearner):
         given = {name: each for name, each in self.arguments.items() if name not in _OWN_ARGUMENTS}
         if self._balances_each_tree:
             given["class_weight"] = "balanced"
-        return Cart(self.name.replace("RandomForest", "DecisionTree"), given)
+        return Cart(self.kind.estimators["cart"], given)
 
     @property
     def is_resampled(self) -> bool:

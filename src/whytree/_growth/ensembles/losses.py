@@ -8,7 +8,7 @@ import numpy as np
 from whytree._engine import LEAST_CURVATURE, MOST_ROW_STEP, Team, class_steps
 from whytree._runtime.arrays import Array
 from whytree._statistics.links import class_shares, logistic
-from whytree._statistics.scores import pinball_losses
+from whytree._statistics.scores import deviances, pinball_losses
 
 _POISSON_DAMPING = np.exp(0.7)  # LightGBM's: full steps soon fit the noise of small counts
 # Newton's step takes the curvature to be constant. On a scale of logarithms it changes by up to
@@ -156,6 +156,21 @@ class Gamma(_OnLogs):
 
     def of_rows(self, scores: Array, target: Array) -> Array:
         return scores[0] - np.log(target) + target * np.exp(-scores[0]) - 1
+
+
+class Tweedie(_OnLogs):
+    """For amounts that are often 0, such as the cost of a policy's claims."""
+
+    def __init__(self, power: float) -> None:
+        self.power = power
+
+    def derivatives(self, scores: Array, target: Array) -> tuple[Array, Array]:
+        expected = np.exp((2 - self.power) * scores)
+        seen = target * np.exp((1 - self.power) * scores)
+        return seen - expected, (self.power - 1) * seen + (2 - self.power) * expected
+
+    def of_rows(self, scores: Array, target: Array) -> Array:
+        return deviances(target, np.exp(scores[0]), self.power) / 2
 
 
 def quantile_of(values: Array, weights: Array | None, quantile: float) -> float:

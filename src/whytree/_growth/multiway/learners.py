@@ -22,7 +22,6 @@ from whytree._wording.findings import notify
 
 _FEW_VALUES = 10
 _BY_HAND_CASES = 100
-_FEWEST_CASES = 4  # that J48 splits
 
 
 def _at_least(cases: float, total: float) -> float:
@@ -32,14 +31,6 @@ def _at_least(cases: float, total: float) -> float:
     split nodes of 1.5 cases. In a large table, that would grow several leaves for every row.
     """
     return cases - 1 + J48_EPSILON if total < _BY_HAND_CASES else cases - J48_EPSILON
-
-
-def _as_cases(sample: Sample) -> Sample:
-    """Weights that are too small to be counts of cases are shares, as AdaBoost passes them."""
-    total, n_rows = sample.weights.sum(), sample.n_rows
-    if total >= min(_FEWEST_CASES, n_rows):
-        return sample
-    return replace(sample, weights=sample.weights / total * n_rows)
 
 
 class _Multiway(TreeLearner):
@@ -63,7 +54,7 @@ class _Multiway(TreeLearner):
         )
 
     def weigh(self, sample: Sample) -> Sample:
-        return _as_cases(super().weigh(_as_cases(sample)))
+        return super().weigh(sample.as_cases()).as_cases()
 
     def grow(self, sample: Sample, prefix: Prefix = OPEN) -> Tree:
         options = self.options(float(sample.weights.sum()))

@@ -4,6 +4,8 @@ from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any, ClassVar, Literal, NamedTuple
 
+import pandas as pd
+
 from whytree._model.tree import Tree
 from whytree._runtime.arrays import Array
 from whytree._statistics.intervals import Score
@@ -13,6 +15,9 @@ if TYPE_CHECKING:
     from whytree._model.predictions import Predictions
     from whytree._model.sample import Sample
     from whytree._model.tree_model import TreeModel
+
+
+ErrorChart = Literal["roc", "residuals", "calibration"]
 
 
 class LeafChecks(NamedTuple):
@@ -27,7 +32,7 @@ class Scoring(ABC):
     """`positive` is the class to be flagged, if there is one."""
 
     judged_by: tuple[str, ...]  # the scores that suit what is estimated, the main one first
-    error_chart: ClassVar[Literal["roc", "residuals"]]
+    error_chart: ClassVar[ErrorChart]
     calibrates_by_leaf: ClassVar[bool]  # or else by bands of its estimates
 
     def __init__(self, model: "Model") -> None:
@@ -48,6 +53,10 @@ class Scoring(ABC):
     def summary(self, predictions: "Predictions") -> dict[str, Any]:
         """The `scores`, `intervals` and `baseline` of `fit`'s JSON, and whatever else it has."""
         return as_summary(self.scores(predictions, None))
+
+    def over_time(self, predictions: "Predictions") -> pd.DataFrame:
+        """The figures at each horizon, if the answers are curves."""
+        return pd.DataFrame()
 
     @abstractmethod
     def sums(self, sample: "Sample") -> Array:

@@ -11,6 +11,8 @@ from typing import TYPE_CHECKING, Any, ClassVar, Literal, Protocol
 import pandas as pd
 
 from whytree._model.cut_off import CutOff
+from whytree._model.design import PLAIN, Design
+from whytree._model.inputs import as_target
 from whytree._model.tree import Tree
 from whytree._runtime.arrays import Array
 from whytree._table.identity import UNSEEN, Plain, plain
@@ -21,8 +23,12 @@ from whytree._wording.phrases import Translator
 if TYPE_CHECKING:
     from whytree._model.learner import Learner
     from whytree._model.model import Model
+    from whytree._model.sample import Sample
     from whytree._model.targets.scoring import Scoring
     from whytree._model.targets.words import Words
+
+
+Colours = Literal["palette", "scale", "rates", "curves"]
 
 
 class CodeWriter(Protocol):
@@ -49,9 +55,20 @@ class Target(Column, ABC):
     likelihood_criterion: ClassVar[str]  # by which a teacher's outputs are best followed
     proper_score: ClassVar[str]  # scikit-learn's name for the squared error of the outputs
     small_tree_leaves: ClassVar[int]  # as many as a table of usual size can fill
-    colours: ClassVar[Literal["palette", "scale"]]
+    colours: ClassVar[Colours]
+    saved_as: ClassVar[str | None] = None  # in a file, where its estimator does not tell the kind
 
     # Reading y
+
+    @classmethod
+    def read(cls, y: Any, n_rows: int) -> Any:
+        """Whatever a user passes as y, as a series or a frame."""
+        return as_target(y, n_rows)
+
+    @classmethod
+    def refines(cls, y: Any, design: Design) -> bool:
+        """Whether it takes the place of its base class, whose estimators it shares."""
+        return False
 
     @classmethod
     @abstractmethod
@@ -74,13 +91,18 @@ class Target(Column, ABC):
 
     @classmethod
     @abstractmethod
-    def learn(cls, y: pd.Series) -> tuple["Target", Array]:
+    def learn(cls, y: pd.Series, design: Design = PLAIN) -> tuple["Target", Array]:
         """The target, and y encoded."""
 
     @classmethod
     @abstractmethod
-    def restore(cls, column: dict[str, Any], class_dtype: str | None) -> "Target":
-        """From the fields of a saved column, which are not trusted."""
+    def restore(cls, column: dict[str, Any], class_dtype: str | None, details: Any) -> "Target":
+        """From the fields of a saved column, and its `details`. Neither is trusted."""
+
+    @property
+    def details(self) -> Any:
+        """What a file keeps of it besides its column."""
+        return None
 
     @property
     def class_dtype(self) -> str | None:
@@ -88,6 +110,26 @@ class Target(Column, ABC):
 
     @abstractmethod
     def encode(self, y: pd.Series) -> Array: ...
+
+    def encode_answers(self, predicted: Array) -> Array:
+        """From what `predict` returns."""
+        return self.encode(pd.Series(predicted))
+
+    @property
+    def event(self) -> Column | None:
+        """The column that tells whether y is the time of an event, or is censored."""
+        return None
+
+    def followed(self, sample: "Sample", y: Any) -> "Sample":
+        """The sample with any `follow_up` that this kind has."""
+        if sample.design.exposure is not None:
+            raise needless_exposure()
+        return sample
+
+    @property
+    def plain(self) -> "Target":
+        """The kind that an encoded y is of, without its follow-up."""
+        return self
 
     def as_scored(self, y: Any) -> Any:
         """y as scikit-learn's scores need it."""
@@ -102,6 +144,20 @@ class Target(Column, ABC):
         return self
 
     # A node's statistics
+
+    @property
+    def ranks(self) -> Array | None:
+        """By class: its place in their order, if they have one."""
+        return None
+
+    @property
+    def in_order(self) -> list[int]:
+        """The classes' codes, as people read them."""
+        return (
+            list(range(len(self.categories)))
+            if self.ranks is None
+            else self.ranks.argsort().tolist()
+        )
 
     @property
     @abstractmethod
@@ -126,15 +182,21 @@ class Target(Column, ABC):
     def tally_width(self) -> int: ...
 
     @abstractmethod
-    def tally(self, y: Array, weights: Array | None = None) -> Array: ...
+    def tally(self, y: Array, weights: Array | None = None, follow_up: Any = None) -> Array: ...
 
     @abstractmethod
-    def leaf_sums(self, tree: Tree, leaves: Array, y: Array, weights: Array | None) -> Array:
+    def leaf_sums(
+        self, tree: Tree, leaves: Array, sample: "Sample", weights: Array | None
+    ) -> Array:
         """[node, sum], from each row's leaf."""
 
     @abstractmethod
     def tally_nodes(self, tree: Tree, sums: Array, weights: Array, rows: Array) -> Array:
         """[node, figure], from the `leaf_sums`, and from each node's weight and rows."""
+
+    def life_table(self, sample: "Sample", leaves: Array, weights: Array | None) -> Array | None:
+        """What a tree keeps of these rows, besides their tallies."""
+        return None
 
     @abstractmethod
     def observed(self, tally: Array, rows: Any) -> Array:
@@ -154,6 +216,10 @@ class Target(Column, ABC):
 
     def outputs_among(self, other: Any, outputs: Array) -> Array:
         """Those of another model, which was grown on a part of the same rows, as this one's."""
+        return outputs
+
+    def outputs_to_score(self, model: "Model", matrix: Array, outputs: Array) -> Array:
+        """The model's `outputs` for those rows, and then whatever else is scored."""
         return outputs
 
     @abstractmethod
@@ -244,6 +310,18 @@ class Target(Column, ABC):
             what=what,
         )
 
+    @property
+    def horizons(self) -> tuple[float, ...]:
+        """The times at which survival is given and scored."""
+        return ()
+
+    def with_horizons(self, horizons: Any) -> "Target":
+
+        raise WhytreeError(
+            "needs_survival",
+            "Horizons are for a model of a time to an event, which `fit --event` makes.",
+        )
+
     # Scores and words
 
     @property
@@ -272,3 +350,9 @@ class Target(Column, ABC):
 
 def name_of(y: pd.Series) -> str:
     return str(y.name) if isinstance(y.name, str) else "y"
+
+
+def needless_exposure() -> WhytreeError:
+    return WhytreeError(
+        "needless_exposure", "The model was fitted with no exposure, so it takes none."
+    )

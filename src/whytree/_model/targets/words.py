@@ -4,6 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, ClassVar, cast
 
+from whytree._wording.formats import rounded
 from whytree._wording.phrases import Translator
 from whytree._wording.sections import Form
 
@@ -20,6 +21,7 @@ class Words(ABC):
     level: ClassVar[Form]  # of an estimate
     score: ClassVar[Form]
     level_key: ClassVar[str]  # the column in which `rules` has a leaf's real figure
+    has_intervals: ClassVar[bool] = False  # beside that figure
 
     def __init__(self, model: "Model", say: Translator) -> None:
         self.model, self.target, self.say = cast("TreeModel", model), model.target, say
@@ -29,6 +31,10 @@ class Words(ABC):
 
     @abstractmethod
     def answer(self, value: Any, write: WriteNumber) -> str: ...
+
+    def brief(self, value: Any, digits: int = 6) -> str:
+        """A number that is predicted, under a heading that says so."""
+        return rounded(value, digits)
 
     @abstractmethod
     def leaf(self, node: int, answer: str, evidence: str, weights: str | None) -> str:
@@ -50,8 +56,24 @@ class Words(ABC):
     def card(self, node: int, rows: str, is_leaf: bool, rated: int | None) -> list[str]:
         """Its lines in a picture, of which `rows` begins the first."""
 
+    def note(self) -> str:
+        """How to read a leaf, where that is not plain."""
+        return ""
+
     @abstractmethod
     def level_name(self, rated: int) -> str: ...
+
+    @abstractmethod
+    def level_heading(self, label: str | None) -> str:
+        """In a table of rules. `label` names the class whose rate is shown."""
+
+    @abstractmethod
+    def level_of(self, rule: dict[str, Any], prefix: str) -> tuple[str, str]:
+        """The figure under that heading and any interval, from a row of `rules`."""
+
+    def rule_columns(self) -> dict[str, tuple[str, Form]]:
+        """What else such a table shows of a leaf's training rows."""
+        return {}
 
     @abstractmethod
     def plain_score(self, value: float) -> tuple[str, str]:

@@ -41,11 +41,12 @@ def confusion_summary(predictions: "Predictions", scores: dict[str, Score]) -> d
     is_unjudged = _lack_evidence(predictions, class_rows[:-1])
     if n_classes - is_unjudged.sum() < min(n_classes, 2):  # so no class is set against another
         means = dict.fromkeys(means, Score(np.nan))
-    by_class = np.where(is_unjudged, np.nan, rates[:, :-1])
+    order = model.target.in_order
+    by_class = np.where(is_unjudged, np.nan, rates[:, :-1])[:, order]
     return as_summary({"accuracy": scores["accuracy"], **means}) | {
-        "classes": model.target.decode_all(np.arange(n_classes)),
-        "by_class": dict(zip(_RATES, by_class, strict=True)) | {"rows": class_rows[:-1]},
-        "confusion_matrix": confusion[: n_classes + confusion[-1].any(), :n_classes],
+        "classes": model.target.decode_all(np.array(order)),
+        "by_class": dict(zip(_RATES, by_class, strict=True)) | {"rows": class_rows[order]},
+        "confusion_matrix": confusion[np.ix_(order + [n_classes] * bool(class_rows[-1]), order)],
     }
 
 

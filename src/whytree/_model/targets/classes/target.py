@@ -9,6 +9,7 @@ import pandas as pd
 
 from whytree._model.cut_off import CLASS_TIE
 from whytree._model.damage import require
+from whytree._model.design import PLAIN, Design
 from whytree._model.inputs import as_target
 from whytree._model.targets.classes.encoding import (
     classes_as_text,
@@ -31,6 +32,7 @@ from whytree._wording.phrases import Translator
 
 if TYPE_CHECKING:
     from whytree._model.model import Model
+    from whytree._model.sample import Sample
 
 _MOST_COPIES = 4  # of a row, each under another class
 _DTYPES = {"object", "bool", "float16", "float32", "float64"} | {
@@ -51,6 +53,8 @@ class Classes(Target):
         "id3": "ID3Classifier",
         "c45": "C45Classifier",
         "lookahead": "LookaheadTreeClassifier",
+        "conditional": "ConditionalTreeClassifier",
+        "chaid": "CHAIDClassifier",
         "distilled": "DistilledTreeClassifier",
         "forest": "RandomForestClassifier",
         "boosting": "BoostedTreesClassifier",
@@ -95,12 +99,12 @@ class Classes(Target):
         return pd.factorize(y)[0]
 
     @classmethod
-    def learn(cls, y: pd.Series) -> tuple[Self, Array]:
+    def learn(cls, y: pd.Series, design: Design = PLAIN) -> tuple[Self, Array]:
         classes, codes = sorted_classes(y)
         return cls(name_of(y), "category", tuple(map(plain, classes)), classes=classes), codes
 
     @classmethod
-    def restore(cls, column: dict[str, Any], class_dtype: str | None) -> Self:
+    def restore(cls, column: dict[str, Any], class_dtype: str | None, details: Any) -> Self:
         values, classes = list(column["categories"]), np.empty(0)
         if class_dtype in _DTYPES:
             with suppress(ValueError, OverflowError):
@@ -165,14 +169,16 @@ class Classes(Target):
     def tally_width(self) -> int:
         return self.n_outputs
 
-    def tally(self, y: Array, weights: Array | None = None) -> Array:
+    def tally(self, y: Array, weights: Array | None = None, follow_up: Any = None) -> Array:
         if weights is None:
             return np.bincount(y, minlength=self.n_outputs).astype(np.float64)
         return self.mean_outputs(y, weights) * len(y)
 
-    def leaf_sums(self, tree: Tree, leaves: Array, y: Array, weights: Array | None) -> Array:
+    def leaf_sums(
+        self, tree: Tree, leaves: Array, sample: "Sample", weights: Array | None
+    ) -> Array:
         """A class that the tree lacks counts in no column."""
-        return class_sums(leaves, len(tree), y + 1, self.n_codes, weights)[:, 1:]
+        return class_sums(leaves, len(tree), sample.y + 1, self.n_codes, weights)[:, 1:]
 
     def tally_nodes(self, tree: Tree, sums: Array, weights: Array, rows: Array) -> Array:
         if np.array_equal(weights, rows):

@@ -4,20 +4,24 @@ import re
 from typing import Any
 
 from whytree._model.targets.words import Words, WriteNumber
-from whytree._wording.formats import class_name, examples, percent, printable, rounded, shown
-from whytree._wording.sections import SCORE, SHARE
+from whytree._wording.formats import class_name, percent, printable, rounded, shown
+from whytree._wording.sections import RATIO, SCORE, SHARE, Form
 
+_MOST_NAMED = 8
 _NUMBER = re.compile(r"-?[\d.]+")
 
 
 class ClassWords(Words):
-    level, score, level_key = SHARE, SCORE, "rate"
+    level, score, level_key, has_intervals = SHARE, SCORE, "rate", True
 
     def task(self) -> str:
+        order = self.target.in_order
+        names = [class_name(self.target, code) for code in order[:_MOST_NAMED]]
+        names += [f"... ({len(order):,})"] * (len(order) > _MOST_NAMED)
         return self.say(
             "Task: classification of {name} into {classes}",
             name=printable(self.target.name),
-            classes=examples(self.target, 8),
+            classes=(", " if self.target.ranks is None else " < ").join(names),
         )
 
     def answer(self, value: Any, write: WriteNumber) -> str:
@@ -65,6 +69,16 @@ class ClassWords(Words):
 
     def level_name(self, rated: int) -> str:
         return self.say("{label} rate", label=class_name(self.target, rated))
+
+    def level_heading(self, label: str | None) -> str:
+        return self.say("rate") if label is None else self.say("{label} rate", label=label)
+
+    def level_of(self, rule: dict[str, Any], prefix: str) -> tuple[str, str]:
+        rate, low, high = (rule[f"{prefix}rate{end}"] for end in ("", "_low", "_high"))
+        return percent(rate), f"{100 * low:.1f}-{100 * high:.1f}"
+
+    def rule_columns(self) -> dict[str, tuple[str, Form]]:
+        return {"lift": (self.say("lift"), RATIO), "estimate": (self.say("estimate"), SHARE)}
 
     def plain_score(self, value: float) -> tuple[str, str]:
         return self.say("accuracy"), percent(value)

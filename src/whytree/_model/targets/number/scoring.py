@@ -2,11 +2,11 @@
 
 import math
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, ClassVar
 
 import numpy as np
 
-from whytree._model.targets.scoring import LeafChecks, Scoring, as_summary
+from whytree._model.targets.scoring import ErrorChart, LeafChecks, Scoring, as_summary
 from whytree._model.tree import Tree
 from whytree._runtime.arrays import Array
 from whytree._statistics import verdicts
@@ -34,8 +34,9 @@ if TYPE_CHECKING:
 
 class MeanScoring(Scoring):
     judged_by: tuple[str, ...] = "rmse", "mae", "r2"
-    error_chart = "residuals"
+    error_chart: ClassVar[ErrorChart] = "residuals"
     calibrates_by_leaf = True
+    check_name = "mean_check"
 
     @property
     def baseline(self) -> float:
@@ -130,20 +131,24 @@ class MeanScoring(Scoring):
         return weighting.mean(errors)
 
     def leaf_figures(self, counted: Tree, leaves: Array, rated: Array) -> dict[str, Array]:
-        _, mean, variance = _moments(counted, leaves)
+        _, mean, variance = self._moments(counted, leaves)
         return {"mean": mean, "std": np.sqrt(variance)}
 
     def check_leaves(
         self, model: "TreeModel", tested: Tree, leaves: Array, rated: Array
     ) -> LeafChecks:
-        mean, variance = tested.tally[0]
-        train, test = _moments(model.tree, leaves), _moments(tested, leaves)
-        claims = verdicts.check_means(train, test, variance)
+        _, mean, variance = self._moments(tested, 0)
+        train, test = self._moments(model.tree, leaves), self._moments(tested, leaves)
+        claims = verdicts.check_means(train, test, float(variance))
         # A few equal values have no spread, which must not pass for certainty.
         spreads = np.sqrt(np.fmax(test.variance, variance))
         leads = np.sign(train.mean - model.tree.tally[0, 0]) * (test.mean - mean)
         sides = verdicts.check_directions(leads, spreads, test.rows)
-        return LeafChecks(claims, sides, {"mean_check": claims})
+        return LeafChecks(claims, sides, {self.check_name: claims})
+
+    def _moments(self, tree: Tree, nodes: Any) -> Moments:
+        rows = tree.effective_rows[nodes]
+        return Moments(rows, *np.where(rows > 0, tree.tally[nodes].T, np.nan))
 
 
 class QuantileScoring(MeanScoring):
@@ -197,11 +202,6 @@ class QuantileScoring(MeanScoring):
 
     def _centre(self, errors: Array, weighting: Weighting) -> float:
         return quantile_of(errors, self.quantile, weighting.amounts)
-
-
-def _moments(tree: Tree, leaves: Array) -> Moments:
-    rows = tree.effective_rows[leaves]
-    return Moments(rows, *np.where(rows > 0, tree.tally[leaves].T, np.nan))
 
 
 def _error_sums(weighting: Weighting, *sizes: Array) -> Array:

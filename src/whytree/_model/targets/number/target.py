@@ -8,9 +8,10 @@ import numpy as np
 import pandas as pd
 
 from whytree._model.damage import require
+from whytree._model.design import PLAIN, Design
 from whytree._model.targets.number.scoring import MeanScoring, QuantileScoring
 from whytree._model.targets.number.words import NumberWords, QuantileWords
-from whytree._model.targets.target import CodeWriter, Target, name_of
+from whytree._model.targets.target import CodeWriter, Colours, Target, name_of
 from whytree._model.tree import Tree
 from whytree._runtime.arrays import Array
 from whytree._statistics.outliers import far_numbers
@@ -23,6 +24,7 @@ from whytree._wording.phrases import Translator
 if TYPE_CHECKING:
     from whytree._model.learner import Learner
     from whytree._model.model import Model
+    from whytree._model.sample import Sample
 
 MAX_MAGNITUDE = 1e150  # so that a square cannot overflow
 
@@ -36,15 +38,22 @@ class Number(Target):
     estimators: ClassVar = {
         "cart": "DecisionTreeRegressor",
         "lookahead": "LookaheadTreeRegressor",
+        "conditional": "ConditionalTreeRegressor",
+        "chaid": "CHAIDRegressor",
         "distilled": "DistilledTreeRegressor",
         "forest": "RandomForestRegressor",
         "boosting": "BoostedTreesRegressor",
     }
-    criteria = "squared_error", "friedman_mse", "absolute_error", "poisson"
+    criteria: ClassVar[tuple[str, ...]] = (
+        "squared_error",
+        "friedman_mse",
+        "absolute_error",
+        "poisson",
+    )
     likelihood_criterion = "squared_error"
     proper_score = "neg_mean_squared_error"
     small_tree_leaves = 32
-    colours = "scale"
+    colours: ClassVar[Colours] = "scale"
 
     @classmethod
     def suits(cls, y: pd.Series) -> bool:
@@ -66,12 +75,12 @@ class Number(Target):
         return far_numbers(y.to_numpy(np.float64))
 
     @classmethod
-    def learn(cls, y: pd.Series) -> tuple[Self, Array]:
+    def learn(cls, y: pd.Series, design: Design = PLAIN) -> tuple[Self, Array]:
         target = cls(name_of(y), "number")
         return target, target.encode(y)
 
     @classmethod
-    def restore(cls, column: dict[str, Any], class_dtype: str | None) -> Self:
+    def restore(cls, column: dict[str, Any], class_dtype: str | None, details: Any) -> Self:
         require(column["kind"] == "number", "target")
         return cls(**column)
 
@@ -105,13 +114,15 @@ class Number(Target):
     def tally_width(self) -> int:
         return 2
 
-    def tally(self, y: Array, weights: Array | None = None) -> Array:
+    def tally(self, y: Array, weights: Array | None = None, follow_up: Any = None) -> Array:
         mean = np.average(y, weights=weights)
         return np.array([mean, np.average((y - mean) ** 2, weights=weights)])
 
-    def leaf_sums(self, tree: Tree, leaves: Array, y: Array, weights: Array | None) -> Array:
+    def leaf_sums(
+        self, tree: Tree, leaves: Array, sample: "Sample", weights: Array | None
+    ) -> Array:
         """Of the distances from the leaf's prediction, which keeps digits, and their squares."""
-        distances = y - tree.value[leaves, 0]
+        distances = sample.y - tree.value[leaves, 0]
         weighted = distances if weights is None else distances * weights
         powers = weighted, weighted * distances
         return np.column_stack([np.bincount(leaves, each, len(tree)) for each in powers])

@@ -50,6 +50,12 @@ class NumberWords(Words):
     def level_name(self, rated: int) -> str:
         return self.say("mean")
 
+    def level_heading(self, label: str | None) -> str:
+        return self.say("mean ± spread")
+
+    def level_of(self, rule: dict[str, Any], prefix: str) -> tuple[str, str]:
+        return f"{rounded(rule[f'{prefix}mean'])} ± {rounded(rule[f'{prefix}std'], 3)}", ""
+
     def plain_score(self, value: float) -> tuple[str, str]:
         return "R²", figure(value)
 

@@ -1,0 +1,1 @@
+"""Trees that choose their splits by a test, and stop where none is significant."""

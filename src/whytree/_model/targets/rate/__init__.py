@@ -1,0 +1,1 @@
+"""A count of events over an exposure, such as claims in policy-years."""

@@ -1,0 +1,1 @@
+"""A time to an event, which for some rows is censored."""
