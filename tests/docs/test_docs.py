@@ -131,11 +131,13 @@ def test_ci_runs_the_test_command_of_both_readmes():
         assert command in script
 
 
-def test_the_credit_tables_come_from_their_script(tmp_path):
-    for script in "make_credit.py", "make_loans.py":
+def test_the_made_up_tables_come_from_their_scripts(tmp_path):
+    for script in "make_credit.py", "make_loans.py", "make_trial.py":
         subprocess.run([sys.executable, EXAMPLES / script, tmp_path], check=True)
-    for name in "credit_synthetic.csv", "credit_synthetic_new.csv", "loans_sampled.csv":
-        assert (tmp_path / name).read_text() == (EXAMPLES / name).read_text()
+    made = list(tmp_path.iterdir())
+    assert len(made) == 5
+    for path in made:
+        assert path.read_text() == (EXAMPLES / path.name).read_text()
 
 
 def test_every_code_in_the_manual_is_one_that_is_raised():

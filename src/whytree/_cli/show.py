@@ -22,7 +22,6 @@ def show(
     max_depth: Annotated[int | None, Flag("Show only this many levels.", "N", low=1)] = None,
     nodes: Annotated[bool, Flag("Number the nodes, as `whytree edit` takes them.")] = False,
     picture: PictureFile = None,
-    title: Annotated[str | None, Flag("The picture's title.", "TEXT")] = None,
     positive: Annotated[
         str | None, Flag("The class whose rate the picture shows.", "CLASS")
     ] = None,
@@ -46,7 +45,7 @@ def show(
     from whytree._fit.model_rows import rows_for
     from whytree._wording.tables import paragraphs
 
-    options: dict[str, Any] = {"title": title, "positive": positive, "merge_leaves": merge_leaves}
+    options: dict[str, Any] = {"positive": positive, "merge_leaves": merge_leaves}
     options |= vars(printing)
     if picture is None and (flag := first_given(options | {"distributions": distributions})):
         raise WhytreeError("flag_needs_another", "{flag} goes with --picture FILE.", flag=flag)

@@ -308,6 +308,7 @@ class PrintSettings:
     width_mm: Annotated[
         float | None, Flag("The printed width.", "MM", section="The picture, for a paper")
     ] = None
+    title: Annotated[str | None, Flag("The picture's title.", "TEXT")] = None
     dpi: Annotated[float | None, Flag("The resolution of a PNG or TIFF.", "N")] = None
     black_and_white: Annotated[bool, Flag("Draw it in greys.")] = False
     left_to_right: Annotated[bool, Flag("Put the root on the left.")] = False

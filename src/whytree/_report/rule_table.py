@@ -25,6 +25,7 @@ class RuleTable:
         self.words, self.has_classes = review.wording.words, review.model.target.is_categorical
         self.level, self.others = self.words.level_key, other_columns(table, self.words)
         self.sorted_by = "rows" if self.has_classes and review.positive is None else self.level
+        self.sorted_by = "prediction" if "median" in table else self.sorted_by
         listed = table.nlargest(most_rules, "rows").reset_index().to_dict("records")
         self.rows = sorted(map(self._cells, listed), key=self._rank)
         self.headings = {name: self._headings()[name] for name in self.rows[0]}
@@ -75,7 +76,7 @@ class RuleTable:
         rows, name = rule[f"{prefix}rows"], prefix + self.level
         text, interval = level_in(rule, prefix, self.words)
         look = "few" if rows < _FEWEST_TO_RANK else ""
-        level = Cell(text, _order(rule[name]), interval, look)
+        level = Cell(text, _order(self.words.level_order(rule, prefix)), interval, look)
         return {f"{prefix}rows": Cell(f"{rows:,}", rows), name: level}
 
     def _verdict(self, rule: dict[str, Any]) -> Cell:

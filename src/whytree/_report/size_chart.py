@@ -91,6 +91,10 @@ def _search_over_sizes(review: Review) -> TunedTreeCV:
     scoring, grid = search and search.scoring, None
     if learner.estimates_by or review.train.follow_up is not None:
         scoring = review.model.target.proper_score
+    if learner.measure.is_tested:  # from a tree that no test stops
+        limits |= dict.fromkeys(defaults.keys() & {"alpha", "alpha_split"}, 1.0)
+        scoring, grid = review.model.target.proper_score, {"ccp_alpha": "auto"}
+        limits["max_depth"] = review.model.tree.depth + 2
     if learner.estimates_by == "teacher":
         limits["max_leaf_nodes"], grid = _most_taught_leaves(review), {"ccp_alpha": "auto"}
     divisions = folds(review.train.y, 5, learner.kind, 0, review.rows.design)

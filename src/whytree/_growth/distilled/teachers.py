@@ -42,6 +42,7 @@ _BOOSTING = {
 }
 _FEWEST_TREES, _MOST_TREES = 40, 100  # in a forest; a small table needs more, and can afford them
 _MOST_DRAWN_ROWS = 5000  # for a tree of a forest: a student of a few leaves could use no more
+_NOISY_LEAF = 10
 _ROUNDS, _ALL_STEPS = 150, 9.0  # the steps are the rounds times the learning rate
 _MOST_STRAY_ANSWERS = 0.05  # as from a support vector machine, whose shares are fitted apart
 _MOST_BOOSTED_CLASSES = 10  # as each has a tree in every round
@@ -60,7 +61,10 @@ class Teacher(ABC):
 class OwnTeacher(Teacher):
     """The mean of a forest, extremely randomised trees and boosting, which err differently."""
 
-    def __init__(self, sample: Sample, merging: Merging, seed: int, n_jobs: int | None) -> None:
+    def __init__(
+        self, sample: Sample, merging: Merging, seed: int, n_jobs: int | None, is_noisy: bool
+    ) -> None:
+        """Log-rank scores are so noisy that forests of larger leaves teach better alone."""
         target, shared = sample.target, {"random_state": seed, "n_jobs": n_jobs}
         criterion = target.criteria[0]
         n_trees = min(max(_FEWEST_TREES, 100_000 // sample.n_rows), _MOST_TREES, 10 + sample.n_rows)
@@ -74,7 +78,9 @@ class OwnTeacher(Teacher):
             forest.with_arguments(min_samples_leaf=4, max_features=1 / 3),
             forest.with_arguments(min_samples_leaf=2, max_features=0.6, splitter="random"),
         ]
-        if (
+        if is_noisy:
+            learners = [each.with_arguments(min_samples_leaf=_NOISY_LEAF) for each in learners]
+        elif (
             len(target.categories) != 1
             and target.n_scores <= _MOST_BOOSTED_CLASSES
             and sample.n_rows >= 40

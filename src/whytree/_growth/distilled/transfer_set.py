@@ -46,7 +46,7 @@ class TransferSet:
         merging = Merging.of(real)
         with progress_within(0, 0.7):
             teacher = (
-                OwnTeacher(real, merging, seed, n_jobs)
+                OwnTeacher(real, merging, seed, n_jobs, sample.follow_up is not None)
                 if given is None
                 else GivenTeacher(given, real)
             )

@@ -78,7 +78,11 @@ class ConditionalSearch(NodeSearch):
         cut = most_associated_cut(
             values, values.argsort(), known.figures, known.n_classes, least, is_time
         )
-        return None if math.isnan(cut) else Split(column, cut)
+        if math.isnan(cut):
+            return None
+        if not (n_categories := self.schema.n_categories[column]):
+            return Split(column, cut)
+        return Split(column, np.nan, codes := np.arange(n_categories), 1 * (codes > cut))
 
     def _subset(self, column: int, known: Cases, least: float) -> Split | None:
         sums = known.sums(known.columns[column].astype(np.int64), self.levels[column])

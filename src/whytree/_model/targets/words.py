@@ -71,6 +71,10 @@ class Words(ABC):
     def level_of(self, rule: dict[str, Any], prefix: str) -> tuple[str, str]:
         """The figure under that heading and any interval, from a row of `rules`."""
 
+    def level_order(self, rule: dict[str, Any], prefix: str) -> float:
+        """What that figure sorts by."""
+        return rule[prefix + self.level_key]
+
     def rule_columns(self) -> dict[str, tuple[str, Form]]:
         """What else such a table shows of a leaf's training rows."""
         return {}

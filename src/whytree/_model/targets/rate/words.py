@@ -57,10 +57,10 @@ class RateWords(NumberWords):
         return self.say("A rate is {name} ÷ {exposure}, and its interval is of 95%.", **self._names)
 
     def level_name(self, rated: int) -> str:
-        return self.say("rate")
+        return self.say("event rate")
 
     def level_heading(self, label: str | None) -> str:
-        return self.say("rate")
+        return self.say("event rate")
 
     def level_of(self, rule: dict[str, Any], prefix: str) -> tuple[str, str]:
         rate, low, high = (rounded(rule[f"{prefix}rate{e}"], 3) for e in ("", "_low", "_high"))

@@ -83,7 +83,7 @@ class Survival(Number):
         if not curve.n_events:
             raise WhytreeError(
                 "no_events",
-                "No row had the event: {column!r} is never {value!r}. ",
+                "No row had the event: {column!r} is never {value!r}.",
                 column=column.name,
                 value=column.categories[-1],
             )

@@ -93,6 +93,9 @@ class SurvivalWords(NumberWords):
         median, low, high = ("NR" if isinf(each) else rounded(each, 4) for each in times)
         return median, f"{low}–{high}"
 
+    def level_order(self, rule: dict[str, Any], prefix: str) -> float:
+        return min(rule[f"{prefix}median"], 1e300)
+
     def rule_columns(self) -> dict[str, tuple[str, Form]]:
         survival = self.say("survival at {time}", time=self._horizon)
         return {"events": (self.say("events"), COUNT), "survival": (survival, SHARE)}
