@@ -11,7 +11,7 @@ from scipy import stats
 from sklearn.metrics import d2_tweedie_score, mean_tweedie_deviance
 
 import whytree
-from tests.support import assert_same_partition
+from tests.support import ROOT, assert_same_partition
 from whytree import BoostedTreesRegressor, DecisionTreeRegressor, WhytreeError
 
 RATES = {"young": 0.3, "old": 0.1}
@@ -167,3 +167,13 @@ def test_the_commands_give_rates_and_expected_counts(cli, tmp_path):
         pd.read_sql(whytree.export_sql(model), database)["prediction"], model.predict(X)
     )
     database.close()
+
+
+def test_a_tuned_tree_is_scored_with_its_exposure_and_no_rate_is_negative():
+    table = whytree.read_table(ROOT / "examples" / "policies.csv")
+    X, y, years = table[["age"]], table["claims"], table["years"]
+    tree = whytree.DecisionTreeRegressor(criterion="poisson", max_depth=1)
+    search = whytree.TunedTreeCV(tree).fit(X, y, exposure=years)
+    assert search.score(X, y, exposure=years) == search.best_estimator_.score(X, y, exposure=years)
+    with pytest.raises(WhytreeError, match="below 0"):
+        whytree.edit(search, X, y, exposure=years).predict_as(1, -1)

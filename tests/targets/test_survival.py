@@ -187,7 +187,7 @@ def test_it_is_saved_explained_monitored_and_exported(name, tmp_path):
         np.testing.assert_array_equal(twin.predict_survival(X, [6, 12.5]), curves)
         assert twin.score(X, y) == model.score(X, y)
     assert "stage" in str(whytree.explain(model, X[:1])[0])
-    assert whytree.monitor(model, trial(1)[0]).verdict == "stable"
+    assert whytree.monitor(model, trial(1, 2000)[0]).verdict == "stable"
     horizons, module = None if name == "forest" else [6, 12.5], {}
     database = sqlite3.connect(":memory:")
     X.to_sql("data", database, index=False)
@@ -280,3 +280,31 @@ def test_the_value_of_the_event_can_be_named():
         result = whytree.fit(data, event=event, algorithm="conditional", test_size=0)
         checked = whytree.rules(result, X, data.iloc[:, 2:])
         assert checked["events"].sum() == checked["test_events"].sum() == n_events
+
+
+def test_the_event_is_never_guessed_against_its_words():
+    X, y = trial(0)
+    with pytest.raises(WhytreeError, match="may mean censored"):
+        SurvivalTree("cart").fit(X, y[["months"]].assign(censored=1 - y["died"]))
+    words = pd.Categorical(np.where(y["died"], "dead", "alive"), ["dead", "alive"], ordered=True)
+    with pytest.warns(Finding, match="'dead' is taken as the event"):
+        model = SurvivalTree("cart").fit(X, y.assign(died=words))
+    assert whytree.rules(model)["events"].sum() == y["died"].sum()
+    as_in_sksurv = y.assign(died=y["died"] == 1).rename(columns={"died": "cens"})
+    model = SurvivalTree("cart").fit(X, as_in_sksurv.to_records(index=False))
+    assert whytree.rules(model)["events"].sum() == y["died"].sum()
+
+
+def test_beside_a_named_event_a_new_cause_is_censored(cli):
+    X, y = trial(0)
+    X.join(y).to_csv("a.csv", index=False)
+    X.join(y.assign(died=y["died"].replace(0, 2))).to_csv("b.csv", index=False)
+    cli("fit", "a.csv", "--target", "months", "--event", "died=1", "--save", "m.json")
+    own, other = (cli("evaluate", "m.json", name, "--json").out for name in ("a.csv", "b.csv"))
+    assert json.loads(own)["scores"] == json.loads(other)["scores"]
+
+
+def test_a_model_knows_its_rows_though_their_mean_score_is_only_nearly_0():
+    X, y = trial(0)
+    model = SurvivalTree("conditional").fit(X, y)._model
+    assert model.has_counts_of(model.sample(X[::-1], y[::-1]))

@@ -119,7 +119,7 @@ def noise(rng, n_rows):
 
 
 @pytest.mark.parametrize("algorithm", ["conditional", "chaid"])
-@pytest.mark.parametrize("design", ["plain", "weight", "group"])
+@pytest.mark.parametrize("design", ["plain", "weight", "group", "few_groups"])
 def test_on_noise_about_one_tree_in_twenty_splits(algorithm, design):
     """A test that took heavy or repeated rows for independent ones would split most of them."""
     from whytree._estimators.algorithms import estimator_for
@@ -135,9 +135,26 @@ def test_on_noise_about_one_tree_in_twenty_splits(algorithm, design):
         if design == "group":
             groups = np.arange(200) % 70
             X, y, how = X.iloc[groups], y[groups], Design().with_groups(groups)
+        if design == "few_groups":  # each with a level of its own, in a column and in y
+            groups = np.arange(200) % 8
+            X["a"] += 2 * rng.normal(size=8)[groups]
+            y, how = np.where(rng.random(200) < 0.5, y[groups], y), Design().with_groups(groups)
         model = estimator_for(algorithm, KINDS[seed % 2])(max_depth=1)
         n_split += model.fit(X, y, how).get_n_leaves() > 1
     assert n_split <= stats.binom.ppf(0.99, n_trials, 0.05)
+
+
+@pytest.mark.parametrize("n_sites", [5, 40])
+def test_sites_that_mean_nothing_do_not_hide_an_effect(n_sites):
+    from whytree._model.design import Design
+
+    X = noise(rng := np.random.default_rng(0), 600)
+    y, sites = X["a"] + rng.normal(size=600), Design().with_groups(np.arange(600) % n_sites)
+    plain, by_site = (
+        whytree.ConditionalTreeRegressor(max_depth=1).fit(X, y, how)._model.tree.test(0).statistic
+        for how in (None, sites)
+    )
+    assert plain / 3 < by_site < plain  # a sandwich variance doubles with so strong a relation
 
 
 def test_the_p_value_is_shown_wherever_a_split_is(cli, tmp_path):

@@ -153,8 +153,10 @@ class TunedTreeCV(MetaEstimatorMixin, BaseEstimator):
     def predict_survival(self, X: Any, times: Any) -> Array:
         return self._best().predict_survival(X, times)
 
-    def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
-        """The best tree's score by `scoring`, with no class weights."""
+    def score(self, X: Any, y: Any, sample_weight: Any = None, *, exposure: Any = None) -> float:
+        """The best tree's score by `scoring`, with no class weights; or, with an exposure, D²."""
+        if exposure is not None:
+            return self._best().score(X, y, sample_weight, exposure=exposure)
         weighting = {} if sample_weight is None else {"sample_weight": sample_weight}
         best = self._best()
         scorer = scorer_for(best, self.scoring, self._scored_class)

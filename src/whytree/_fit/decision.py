@@ -22,6 +22,10 @@ class Decision:
     @classmethod
     def about(cls, data: Dataset, positive: Any, goal: CutOffGoal) -> "Decision":
         """Check it against the target before any work is done."""
+        if data.kind.task in ("survival", "rate"):
+            raise WhytreeError(
+                "needs_classes", "A decision needs classes, so it takes no --event or --exposure."
+            )
         if not issubclass(data.kind, Classes):
             raise WhytreeError(
                 "needs_classes",

@@ -1,9 +1,7 @@
 """`--event`: the column that makes the target a censored time."""
 
-import re
 from typing import NamedTuple
 
-import numpy as np
 import pandas as pd
 
 from whytree._files.reading import TableFile
@@ -11,11 +9,8 @@ from whytree._files.text import normalized
 from whytree._fit.design_columns import any_column
 from whytree._model.targets.survival import events
 from whytree._table.identity import plain
-from whytree._table.values import factorize
 from whytree._wording.findings import WhytreeError, collect_findings
 from whytree._wording.shell import shell_line
-
-_CENSORING_NAME = re.compile(r"(?i)cens|删失")
 
 
 class Event(NamedTuple):
@@ -26,21 +21,11 @@ class Event(NamedTuple):
         return pd.DataFrame({times.name: times, self.column: any_column(file, self.column)})
 
     def settled(self, y: pd.DataFrame) -> pd.DataFrame:
-        """With the events as an ordered categorical, so that any part of the rows reads alike."""
-        column = y[self.column]
-        positions, values = factorize(column.astype(object))
-        values = list(map(plain, values))
+        column = y[self.column].astype(object)
         if self.value is None:
-            if _CENSORING_NAME.search(self.column) and set(values) <= {0, 1}:
-                raise WhytreeError(
-                    "bad_event",
-                    "In a column named {column!r}, 1 may mean censored, or the event. Name the "
-                    "event's value: --event {flag}=1, or --event {flag}=0.",
-                    column=self.column,
-                    flag=shell_line(self.column),
-                )
-            order = list(events.event_column(column.astype(object)).categories)
+            order = list(events.event_column(column).categories)
         else:
+            values = map(plain, column.unique())
             order = sorted(values, key=lambda each: (self._is_named(each), str(each)))
             if not self._is_named(order[-1]):
                 raise WhytreeError(
@@ -50,8 +35,7 @@ class Event(NamedTuple):
                     value=self.value,
                     values=order,
                 )
-        codes = np.array(list(map(order.index, values)))[positions]
-        return y.assign(**{self.column: pd.Categorical.from_codes(codes, order, ordered=True)})
+        return y.assign(**{self.column: events.settled(column, order, self.value is not None)})
 
     def _is_named(self, value: object) -> bool:
         texts = (
@@ -82,6 +66,6 @@ def _could_be_an_event(column: pd.Series) -> bool:
         return column.nunique() > 1 and bool(column.isin([0, 1, 2, 3]).all())
     try:
         with collect_findings():
-            return column.nunique() == 2 and bool(events.event_column(column.astype(object)))
+            return column.nunique() == 2 and bool(events.event_column(column.rename("event")))
     except WhytreeError:
         return False

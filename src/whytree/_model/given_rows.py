@@ -12,10 +12,11 @@ from whytree._model.design import ROLES, Design, DesignColumns
 from whytree._model.inputs import as_target
 from whytree._model.model import Model
 from whytree._model.rows import Rows, designed_rows, exposures
+from whytree._runtime import arguments
 from whytree._table.frames import Table, as_series, as_table
 from whytree._table.names import column_named, key_of
 from whytree._table.schema import Schema
-from whytree._wording.findings import WhytreeError, notify, warn
+from whytree._wording.findings import Message, WhytreeError, notify, warn
 
 _ROLE_OF = {"sample_weight": "weight", "groups": "group", "time": "time", "exposure": "exposure"}
 
@@ -66,6 +67,8 @@ def with_exposure(sample_weight: Any, y: Any, exposure: Any) -> Any:
     """An estimator's two arguments, as one that takes the place of `sample_weight`."""
     if exposure is None:
         return sample_weight
+    if isinstance(exposure, str):
+        arguments.refuse("exposure", exposure, Message("a value for each row"))
     counts = as_target(y, len(y))
     name = getattr(exposure, "name", None)
     design = Design.of(sample_weight, len(counts))

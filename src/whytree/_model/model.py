@@ -194,7 +194,8 @@ class Model(ABC):
     def _has_same_target(self, sample: Sample) -> bool:
         if self.target.has_unseen(sample.y):
             return False
-        return np.allclose(sample.unweighted_tally, self.unweighted_tally, 1e-9, 0)
+        own = self.unweighted_tally  # whose mean may be 0 but for rounding
+        return np.allclose(sample.unweighted_tally, own, 1e-9, 1e-12 * np.sqrt(abs(own[-1])))
 
     def predict_codes(self, matrix: Array) -> Array:
         """Class numbers, or the predicted numbers themselves."""

@@ -197,7 +197,8 @@ class Curves(Scale):
     def notes(self, say: Translator) -> list[str]:
         return [
             say(
-                "Curves are Kaplan–Meier survival over {name}, with its 95% interval. Bars show "
+                "Curves are Kaplan–Meier survival over {name}, with its 95% interval and ticks "
+                "for up to 60 censored times. A single bar shows "
                 "the share of the rows that had the event.",
                 name=printable(self.model.target.name),
             )

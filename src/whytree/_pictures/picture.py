@@ -95,7 +95,7 @@ def draw(
         sample = fitted.sample(*rows_given(fitted, X, y, sample_weight, exposure=exposure)[0])
         chart_of = Chart(colouring, sample, say, 132, 40, 10, most_categories=8).of_split
         heading.notes.append(
-            say("The charts are of {n:,} rows. A dashed line is the cut.", n=len(sample.y))
+            say("The splits' charts are of {n:,} rows. A dashed line is the cut.", n=len(sample.y))
         )
     drawing = poster(cards, heading, left_to_right, not black_and_white, route, chart_of)
     if black_and_white or form == "eps":  # which has no transparency

@@ -93,17 +93,25 @@ class Cases(NamedTuple):
         """How many times the weights and groups raise the statistic of a column without blanks.
 
         It is the sandwich variance over the usual one, averaged over the degrees of freedom (Rao
-        and Scott 1981). Groups can only seem to lower it by luck.
+        and Scott 1981). A few groups estimate that badly, so it is at least what the intraclass
+        correlations of the column and the target imply (Scott and Holt 1982).
         """
         if not self.is_sampled:
             return 1.0
         column, target = self._basis(values, is_factor), self._basis(self.y, self.n_classes > 0)
-        effect = _sandwich(column, target, self.weights, np.arange(len(values)))
+        weights, rows = self.weights, np.arange(len(values))
+        effect = max(_squares(column, target, weights, rows) / weights.sum(), 1e-9)
         if not self.has_groups:
             return effect
-        return max(
-            effect, _sandwich(column, target, self.weights, pd.factorize(self.block[_GROUP])[0])
+        groups, one = pd.factorize(self.block[_GROUP])[0], _Basis(None, np.ones(len(rows)))
+        of_column, of_target, of_pairs = (
+            _squares(each, one, weights, groups) - _squares(each, one, weights, rows)
+            for each in (column, target, one)
         )
+        implied = of_column * of_target / of_pairs if groups.max() + 1 < len(rows) else 0
+        # Uncentred, the sums would count the association itself as variance.
+        sandwich = _squares(column, target, weights, groups, is_centred=True)
+        return max(effect + max(implied, 0) / weights.sum(), sandwich / weights.sum())
 
     def _basis(self, values: Array, is_factor: bool) -> "_Basis":
         shares = self.weights / self.weights.sum()
@@ -132,12 +140,18 @@ class _Basis(NamedTuple):
         return [(1, self.codes, self.scores), (-1, nought, 1.0)]
 
 
-def _sandwich(column: _Basis, target: _Basis, weights: Array, groups: Array) -> float:
-    total = 0.0
+def _squares(
+    column: _Basis, target: _Basis, weights: Array, groups: Array, is_centred: bool = False
+) -> float:
+    """Of each group's sum of the two scores' products, per degree of freedom."""
+    total, shares = 0.0, np.bincount(groups, weights) / weights.sum()
     for sign, codes, scores in column.terms():
-        cells = pd.factorize(groups * (column.df + 1) + codes)[0]
         for other_sign, labels, other_scores in target.terms():
-            own = pd.factorize(cells * (target.df + 1) + labels)[0]
-            sums = np.bincount(own, weights * scores * other_scores)
+            products = weights * scores * other_scores
+            cells = pd.factorize(codes * (target.df + 1) + labels)[0]
+            sums = np.bincount(pd.factorize(groups * len(cells) + cells)[0], products)
             total += sign * other_sign * float(sums @ sums)
-    return max(total / weights.sum() / column.df / target.df, 1e-9)
+            if is_centred:
+                whole, parts = (np.bincount(cells, products * e) for e in (1, shares[groups]))
+                total += sign * other_sign * float(whole @ (shares @ shares * whole - 2 * parts))
+    return total / column.df / target.df

@@ -81,7 +81,7 @@ class ChaidSearch(NodeSearch):
         merged = _merged(table, self.rules, is_ordered, has_blanks)
         groups = np.unique(merged, return_inverse=True)[1]
         if (n_groups := int(groups.max()) + 1) > 1:
-            sums = np.array([table[groups == each].sum(axis=0) for each in range(n_groups)])
+            sums = self._table(groups[pools[places]])  # with the design effect of these groups
             self.tests[column] = _tests(sums[np.newaxis], self.rules.has_classes)[0]
             ways = multiplier(len(table), n_groups, is_ordered, has_blanks)
             self.tests[column, LOG_P] += math.log(ways)
@@ -204,7 +204,10 @@ def _tests(tables: Array, has_classes: bool) -> Array:
     spread = squares.sum(axis=1) - n_cases * means**2
     df, residual_df = np.full(len(tables), tables.shape[1] - 1.0), n_cases - tables.shape[1]
     own = (residual_df > 0) & (spread > _NO_SPREAD * squares.sum(axis=1))
+    own &= tables[:, :, 0].sum(axis=1) > tables.shape[1]
     within = np.maximum(spread - between, _NO_SPREAD * spread)[own]
-    found = [between[own] / df[own] / (within / residual_df[own]), df[own], residual_df[own]]
+    found = [between[own] / df[own] / (within / residual_df[own]), df[own]]
+    # A design effect below 1 sharpens the statistic, but adds no rows.
+    found.append(np.minimum(n_cases, tables[:, :, 0].sum(axis=1))[own] - tables.shape[1])
     tests[own] = np.transpose([*found, log_f_tail(*found)])
     return tests

@@ -119,6 +119,11 @@ class Rate(Number):
         super().check_figures(tree)
         require(tree.tally >= 0, "tally")
 
+    def with_set_answers(self, tree: Tree) -> Tree:
+        if min(tree.decided.values()) < 0:
+            raise WhytreeError("target_out_of_range", "A rate cannot be below 0.")
+        return super().with_set_answers(tree)
+
     def departs(self, answer: Any, tally: Array, rows: int) -> bool:
         return bool(abs(tally[0] - answer) > 1e-9 * tally[0])
 

@@ -13,6 +13,7 @@ from whytree._table.identity import UNSEEN, Plain, plain
 from whytree._table.schema import Column
 from whytree._table.values import factorize, kind_of, to_floats
 from whytree._wording.findings import WhytreeError, notify
+from whytree._wording.shell import shell_line
 
 _HAPPENED = re.compile(
     r"(?i)\W*(?:1\W+)?(?:yes|y|true|event|dead|death|died|deceased|failed|是|死亡)"
@@ -32,6 +33,8 @@ _EVENT_NAME = re.compile(
     rf"(?:^| )(?:{_EVENT_WORDS})(?: |$)|^(?:(?:{_STATUS_OF}) ?)?(?:status|stat|state)$|^fstat$"
     "|^(?:生存)?状态$|结局|死亡|删失|复发|事件"
 )
+_CENSORING_NAME = re.compile(r"(?i)cens|删失")
+_ASSUMED, _NAMED = "the event is last", "the event is last, and all else is censored"
 
 
 def _words(name: Any) -> str:
@@ -48,7 +51,8 @@ def is_named_for_an_event(name: Any) -> bool:
 
 def as_two_columns(y: Any, n_rows: int) -> pd.DataFrame:
     if getattr(getattr(y, "dtype", None), "names", None):
-        y = pd.DataFrame(y)
+        y = pd.DataFrame(y)  # in which True is the event, under any name
+        y = y.apply(lambda c: settled(c, [False, True], False) if c.dtype == bool else c)
     frame = pd.DataFrame(as_table(y)) if isinstance(y, dict) or np.ndim(y) == 2 else pd.DataFrame()
     if frame.shape[1] != 2:
         raise WhytreeError(
@@ -88,13 +92,27 @@ def checked_times(time: pd.Series) -> Array:
     return values
 
 
+def settled(event: pd.Series, values: list[Plain], is_named: bool) -> pd.Series:
+    """As a categorical that says which value is the event, so that any part of it reads alike."""
+    positions, found = factorize(event.astype(object))
+    codes = np.array([values.index(plain(each)) for each in found])[positions]
+    categories = pd.Index(values, name=_NAMED if is_named else _ASSUMED)
+    return pd.Series(pd.Categorical.from_codes(codes, categories), event.index, name=event.name)
+
+
+def _how_settled(event: pd.Series) -> Any:
+    return event.cat.categories.name if isinstance(event.dtype, pd.CategoricalDtype) else None
+
+
+def is_named(event: pd.Series) -> bool:
+    return _how_settled(event) == _NAMED
+
+
 def event_column(event: pd.Series) -> Column:
-    """Its last category is the event, as that of an ordered categorical is taken to be."""
-    values = list(
-        map(plain, factorize(event)[1] if kind_of(event) == "ordered" else event.unique())
-    )
-    if kind_of(event) != "ordered":
-        values = _event_last(values, event.name)
+    """Its last category is the event."""
+    if _how_settled(event) in (_ASSUMED, _NAMED):
+        return Column(str(event.name), "category", tuple(map(plain, event.cat.categories)))
+    values = _event_last(list(map(plain, event.unique())), event.name)
     return Column(str(event.name), "category", tuple(values))
 
 
@@ -110,6 +128,15 @@ def _event_last(values: list[Any], name: Any) -> list[Plain]:
             values=values,
         )
     if set(values) <= {0, 1}:
+        if _CENSORING_NAME.search(str(name)):
+            raise WhytreeError(
+                "bad_event",
+                "In a column named {column!r}, 1 may mean censored, or the event. Name the "
+                "event's value: --event {flag}=1, or --event {flag}=0. In Python, give True for "
+                "the event in a column named 'event'.",
+                column=name,
+                flag=shell_line(str(name)),
+            )
         return [False, True] if isinstance(values[0], bool) else [0, 1]
     if any(isinstance(value, str) for value in values):
         values.sort(key=_says_it_happened)
@@ -140,7 +167,8 @@ def _says_it_happened(value: Any) -> int:
     )
 
 
-def happened(event: pd.Series, known: Column) -> Array:
+def happened(event: pd.Series, known: Column, is_named: bool) -> Array:
+    """Unless the event's value was named, one that training lacked may be another word for it."""
     positions, values = factorize(event)
     values = list(map(plain, values))
     if all(isinstance(each, bool) for each in values) and not set(known.categories) <= {0, 1}:
@@ -148,7 +176,7 @@ def happened(event: pd.Series, known: Column) -> Array:
     codes = np.array([UNSEEN if (c := known.known.find(v)) is None else c for v in values])[
         positions
     ]
-    if (codes == UNSEEN).any():
+    if not is_named and (codes == UNSEEN).any():
         raise WhytreeError(
             "bad_event",
             "The event {column!r} holds {value!r}, but in training it held {values:some}.",

@@ -39,6 +39,7 @@ class Course(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
 
     event: str  # the column
     values: tuple[Plain, ...]  # of which the last is the event
+    is_named: bool  # that value, by the user
     times: tuple[float, ...]  # of events
     hazards: tuple[float, ...]  # at each of those
     horizons: tuple[float, ...]
@@ -78,7 +79,8 @@ class Survival(Number):
     def learn(cls, y: Any, design: Design = PLAIN) -> tuple[Self, Array]:
         time, event = events.time_and_event(y)
         column, weights = events.event_column(event), design.row_weights(len(y))
-        follow_up = np.column_stack([events.checked_times(time), events.happened(event, column)])
+        happened = events.happened(event, column, is_named := events.is_named(event))
+        follow_up = np.column_stack([events.checked_times(time), happened])
         curve = KaplanMeier.of_rows(follow_up[weights > 0], weights[weights > 0])
         if not curve.n_events:
             raise WhytreeError(
@@ -89,7 +91,9 @@ class Survival(Number):
             )
         steps = (tuple(each[curve.hazards > 0].tolist()) for each in (curve.times, curve.hazards))
         horizons = round_times(np.quantile(follow_up[weights > 0, 0], 1 - _FOLLOWED_SHARE))
-        course = Course(column.name, column.categories, next(steps), next(steps), horizons)
+        course = Course(
+            column.name, column.categories, is_named, next(steps), next(steps), horizons
+        )
         target = cls(time.name if isinstance(time.name, str) else "time", "number", course=course)
         return target, target._scores(follow_up)
 
@@ -129,7 +133,8 @@ class Survival(Number):
 
     def _follow_up(self, y: pd.DataFrame) -> Array:
         time, event = events.time_and_event(y, self.event)
-        return np.column_stack([events.checked_times(time), events.happened(event, self.event)])
+        happened = events.happened(event, self.event, self.course.is_named)
+        return np.column_stack([events.checked_times(time), happened])
 
     def _scores(self, follow_up: Array) -> Array:
         run_up = np.cumsum([0, *self.course.hazards])

@@ -107,7 +107,8 @@ class SurvivalWords(NumberWords):
         horizons = self.target.horizons
         return self.say(
             "The concordance is Harrell's. The Brier score is averaged over the times from {first} "
-            "to {last}. The baseline gives every row the curve of all training rows.",
+            "to {last}, as far as these rows were followed. The baseline gives every row the curve "
+            "of all training rows.",
             first=rounded(horizons[0]),
             last=rounded(horizons[-1]),
         )
