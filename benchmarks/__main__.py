@@ -20,6 +20,7 @@ NAMES = [
     "tuning",
     "lookahead",
     "ensembles",
+    "sparse",
     "threads",
     "cluster",
     "quality",

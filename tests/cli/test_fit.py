@@ -218,7 +218,7 @@ def test_compare(cli):
         ([NEW, "--target", "amount", "--algorithm", "id3"], "predicts classes"),
         ([NEW, "--target", "application_id"], "like an identifier"),
         ([WEATHER, "--scoring", "r2"], "no suitable score 'r2'"),
-        ([WEATHER, "--picture", "tree.gif"], ".svg, .png or .pdf"),
+        ([WEATHER, "--picture", "tree.gif"], ".svg, .png, .pdf"),
         (["one.csv"], "only one class"),
         (["one.csv", "--save", "one.csv"], "would be overwritten"),
     ],

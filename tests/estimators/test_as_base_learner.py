@@ -1,18 +1,15 @@
-"""CART inside scikit-learn's ensembles and inspection tools, and on sparse input."""
+"""CART inside scikit-learn's ensembles and inspection tools."""
 
 import numpy as np
 import pytest
 import sklearn.tree
-from scipy import sparse
 from sklearn.calibration import CalibratedClassifierCV
 from sklearn.datasets import make_classification
 from sklearn.ensemble import AdaBoostClassifier, BaggingClassifier
 from sklearn.feature_selection import RFE
 from sklearn.inspection import partial_dependence, permutation_importance
 
-from tests.support import shape_of
-from whytree import DecisionTreeClassifier, DecisionTreeRegressor
-from whytree._table import frames
+from whytree import DecisionTreeClassifier
 
 X, y = make_classification(1500, 6, n_informative=4, n_redundant=0, flip_y=0.2, random_state=1)
 X = X.astype("f4")
@@ -46,23 +43,3 @@ def test_every_argument_and_attribute_of_scikit_learns_tree_is_there(name):
     ours.fit(X, y), theirs.fit(X, y)
     public = {a for a in dir(theirs) if not a.startswith(("_", "set_"))}
     assert {a for a in public if not hasattr(ours, a)} <= {"class_weight"}  # a regressor's is None
-
-
-@pytest.mark.parametrize("form", [sparse.csr_matrix, sparse.csc_array, sparse.coo_array])
-def test_sparse_input_equals_dense(form, monkeypatch):
-    monkeypatch.setattr(frames, "_SPARSE_BLOCK_CELLS", 1000)
-    dense = np.where(abs(X) > 1, X, 0)
-    model, expected = (DecisionTreeClassifier().fit(data, y) for data in (form(dense), dense))
-    assert shape_of(model) == shape_of(expected)
-    assert np.array_equal(model.predict_proba(form(dense)), expected.predict_proba(dense))
-    assert (model.decision_path(form(dense)) != expected.decision_path(dense)).nnz == 0
-
-
-def test_a_sparse_table_past_the_limit_is_refused():
-    with pytest.raises(ValueError, match="limit is 500,000,000"):
-        DecisionTreeClassifier().fit(sparse.eye(30_000), np.arange(30_000) % 2)
-
-
-def test_several_outputs_are_refused():
-    with pytest.raises(ValueError, match="one target"):
-        DecisionTreeRegressor().fit(X, X[:, :2])

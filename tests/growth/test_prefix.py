@@ -31,7 +31,7 @@ GREEDY = {
 
 
 def assert_same_tree(one, other, names=None):
-    for name in names or [each.name for each in fields(Tree) if each.name != "design_rows"]:
+    for name in names or [each.name for each in fields(Tree) if not each.kw_only]:
         np.testing.assert_allclose(
             getattr(one, name), getattr(other, name), 1e-12, 1e-12, err_msg=name
         )

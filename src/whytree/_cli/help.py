@@ -57,7 +57,7 @@ def _usage(setting: Setting) -> str:
     if setting.default is True:
         return f"{own} / --no-{own[2:]}"
     is_choice = get_origin(setting.types[0]) is Literal
-    value = "|".join(get_args(setting.types[0])) if is_choice else flag.metavar
+    value = flag.metavar or ("|".join(get_args(setting.types[0])) if is_choice else None)
     return " ".join(filter(None, [", ".join(reversed(flag.names)) or own, value]))
 
 

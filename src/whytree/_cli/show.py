@@ -45,8 +45,7 @@ def show(
     from whytree._fit.model_rows import rows_for
     from whytree._wording.tables import paragraphs
 
-    options: dict[str, Any] = {"positive": positive, "merge_leaves": merge_leaves}
-    options |= vars(printing)
+    options: dict[str, Any] = vars(printing) | {"positive": positive, "merge_leaves": merge_leaves}
     if picture is None and (flag := first_given(options | {"distributions": distributions})):
         raise WhytreeError("flag_needs_another", "{flag} goes with --picture FILE.", flag=flag)
     check_outputs([picture], [model_file, distributions, labels])

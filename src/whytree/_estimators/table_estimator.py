@@ -17,7 +17,6 @@ from whytree._model.model import Model
 from whytree._model.sample import Sample
 from whytree._model.targets.classes.target import Classes
 from whytree._runtime.arrays import Array
-from whytree._table.frames import dense_blocks
 
 Fitted = TypeVar("Fitted", bound=Model)
 
@@ -93,9 +92,7 @@ class TableEstimator(BaseEstimator, ABC, Generic[Fitted]):
         return self._model
 
     def _over_rows(self, X: Any, function: Callable[[Array], Array]) -> Array:
-        """A sparse X is taken in as many blocks as keep it small when it is made dense."""
-        first, *others = map(function, map(self._fitted().encode_to_predict, dense_blocks(X)))
-        return np.concatenate([first, *others]) if others else first
+        return function(self._fitted().encode_to_predict(X))
 
     def __sklearn_is_fitted__(self) -> bool:
         return "_model" in vars(self)

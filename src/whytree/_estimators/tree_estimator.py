@@ -15,7 +15,6 @@ from whytree._model.tree_model import TreeModel
 from whytree._model.view import TreeView
 from whytree._pruning.cost_complexity import pruning_path
 from whytree._runtime.arrays import Array
-from whytree._table.frames import dense_blocks
 
 
 class TreeEstimator(TableEstimator[TreeModel]):
@@ -59,8 +58,8 @@ class TreeEstimator(TableEstimator[TreeModel]):
     def decision_path(self, X: Any, check_input: bool = True) -> sparse.csr_matrix:
         """A sparse [row, node] matrix with a 1 for each node that the row passes through."""
         model = self._fitted()
-        blocks = [model.router.visits(model.encode(block)) > 0 for block in dense_blocks(X)]
-        return sparse.csr_matrix(sparse.vstack(blocks), dtype=np.int64)
+        visits = model.router.visits(model.encode(X, keeps_sparse=True))
+        return sparse.csr_matrix(visits > 0, dtype=np.int64)
 
     def cost_complexity_pruning_path(self, X: Any, y: Any, sample_weight: Any = None) -> Bunch:
         """The distinct `ccp_alphas` at which the tree shrinks, and its `impurities` at each."""

@@ -178,7 +178,9 @@ class LearnerSettings:
         ]
         | None,
         Flag(
-            "The learner.  [default: the best small tree; cart with a flag of its own]",
+            "cart, id3, c45, lookahead, distilled, conditional, chaid, forest or boosting.  "
+            "[default: the best small tree; cart with a flag of its own]",
+            "NAME",
             section="Learner",
         ),
     ] = None

@@ -53,6 +53,10 @@ class Cart(TreeLearner):
     def is_constrained(self) -> bool:
         return self.monotonic_cst is not None and self.criterion != "absolute_error"
 
+    @property
+    def takes_sparse(self) -> bool:
+        return self.max_bins is None
+
     def check(self) -> None:
         super().check()
         arguments.number("shrinkage", self.shrinkage)

@@ -19,9 +19,15 @@ def rank_columns(block):
     cdef int64_t* other = <int64_t*>memory.empty(n_rows + 1, sizeof(int64_t))
     with nogil:
         for _column in range(n_columns if n_rows else 0):
-            if not rank_by_counting(cells, n_rows, <uint32_t*>one, <uint32_t*>other):
-                rank_by_sorting(cells, n_rows, one, other)
+            rank_column(cells, n_rows, one, other)
             cells += n_rows
+
+
+cdef inline void rank_column(
+    int64_t* cells, intp n_rows, int64_t* one, int64_t* other
+) noexcept nogil:
+    if not rank_by_counting(cells, n_rows, <uint32_t*>one, <uint32_t*>other):
+        rank_by_sorting(cells, n_rows, one, other)
 
 
 cdef inline double float_of(int64_t bits) noexcept nogil:

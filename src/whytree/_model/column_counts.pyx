@@ -48,7 +48,7 @@ def count_columns(matrix, weights, columns, n_categories, bounds):
     A row counts as its weight, or as 1 if `weights` is None.
     """
     cdef Memory memory = Memory()
-    cdef EncodedRows rows = encoded_rows(memory, matrix, 0)
+    cdef EncodedRows rows = encoded_rows(memory, np.asarray(matrix), 0)
     cdef intp at, n_counts, n_columns = len(columns), n_bounds = bounds.shape[1]
     cdef const double* bound = <const double*>read_any(
         memory, bounds, FLOAT64, n_columns * n_bounds

@@ -17,7 +17,7 @@ from whytree._model.tree import Tree
 from whytree._runtime import arguments
 from whytree._runtime.arrays import Array
 from whytree._table.encoding import learn_schema
-from whytree._table.frames import as_table
+from whytree._table.frames import as_table, made_dense
 
 if TYPE_CHECKING:
     from whytree._model.tree_model import TreeModel
@@ -86,6 +86,11 @@ class Learner(ABC):
         """What keeps a node's estimate from being the plain figure of its rows."""
         return "shrinkage" if self.shrinkage else None
 
+    @property
+    def takes_sparse(self) -> bool:
+        """Whether it grows on the stored cells alone. For others, the table is made dense."""
+        return False
+
     def with_arguments(self, **changes: Any) -> Self:
         twin = type(self)(self.name, {**self.arguments, **changes})
         twin.top = self.top
@@ -111,7 +116,7 @@ class Learner(ABC):
     def prepare(self, X: Any, y: Any, sample_weight: Any = None) -> Sample:
         """Check the arguments and the input, and learn the columns and the target."""
         self.check()
-        table = as_table(X)
+        table = as_table(X) if self.takes_sparse else made_dense(as_table(X))
         check_row_count(len(table))
         y, design = self.kind.read(y, len(table)), Design.of(sample_weight, len(table))
         target, encoded = refined(self.kind, y, design).learn(y, design)

@@ -20,7 +20,7 @@ def check_for_lost_columns(model: "Model", matrix: Array, may_be_chosen: bool = 
     A program may have chosen just the rows with a blank. With `may_be_chosen`, those are let
     through where training showed what to do with them.
     """
-    if len(matrix) < _FEWEST_ROWS:
+    if len(matrix) < _FEWEST_ROWS or not isinstance(matrix, np.ndarray):
         return
     for at in np.flatnonzero(np.isnan(matrix[0]) & np.isnan(matrix[-1]) & model.is_used).tolist():
         column, profile = model.schema[at], model.profiles.get(at)

@@ -1,4 +1,5 @@
-# Encoded rows, read where they lie: in single or double precision, by rows or by columns.
+# Encoded rows, read where they lie: in single or double precision, by rows, by columns or
+# sparse.
 
 from cpython.buffer cimport PyBUF_RECORDS_RO
 
@@ -14,9 +15,15 @@ cdef struct EncodedRows:
     intp n_columns
     intp row_step  # in cells
     intp column_step
+    # NULL unless it is sparse, when the cells are the stored ones.
+    const int64_t* row_starts
+    const int32_t* stored_columns
+    double* spread_row  # zeros, but while one row is spread out in it
 
 
 cdef EncodedRows encoded_rows(Memory memory, matrix, intp least_columns) except *:
+    if not isinstance(matrix, np.ndarray):
+        return sparse_rows(memory, matrix, least_columns)
     cdef Py_buffer* view = &memory._hold().view
     PyObject_GetBuffer(matrix, view, PyBUF_RECORDS_RO)
     require(view.ndim == 2 and view.shape[1] >= least_columns, "a matrix with all its columns")
@@ -33,14 +40,50 @@ cdef EncodedRows encoded_rows(Memory memory, matrix, intp least_columns) except 
         view.shape[1],
         view.strides[0] // size,
         view.strides[1] // size,
+        NULL,
+        NULL,
+        NULL,
     )
 
 
-cdef inline double value_at(const EncodedRows* matrix, intp row, intp column) noexcept nogil:
-    cdef intp at = row * matrix.row_step + column * matrix.column_step
+cdef EncodedRows sparse_rows(Memory memory, matrix, intp least_columns) except *:
+    """Of a `SparseMatrix`, which has checked its indices."""
+    cdef EncodedRows rows
+    rows.n_rows, rows.n_columns = matrix.shape
+    require(rows.n_columns >= least_columns, "a matrix with all its columns")
+    rows.row_starts = <const int64_t*>memory.read(matrix.row_starts, INT64, rows.n_rows + 1)
+    cdef intp n_stored = rows.row_starts[rows.n_rows]
+    rows.is_single, rows.row_step, rows.column_step = matrix.dtype == np.float32, 0, 0
+    rows.cells = memory.read(matrix.values, FLOAT32 if rows.is_single else FLOAT64, n_stored)
+    rows.stored_columns = <const int32_t*>memory.read(matrix.stored_columns, INT32, n_stored)
+    rows.spread_row = <double*>memory.zeros(rows.n_columns, sizeof(double))
+    return rows
+
+
+cdef inline double cell_at(const EncodedRows* matrix, intp at) noexcept nogil:
     if matrix.is_single:
         return (<const float*>matrix.cells)[at]
     return (<const double*>matrix.cells)[at]
+
+
+cdef inline double value_at(const EncodedRows* matrix, intp row, intp column) noexcept nogil:
+    if cython.likely(not matrix.row_starts):
+        return cell_at(matrix, row * matrix.row_step + column * matrix.column_step)
+    cdef intp stop = matrix.row_starts[row + 1]
+    cdef intp at = first_from(matrix.stored_columns, matrix.row_starts[row], stop, column)
+    return cell_at(matrix, at) if at < stop and matrix.stored_columns[at] == column else 0.0
+
+
+cdef inline intp first_from(const int32_t* ascending, intp low, intp high, intp key) noexcept nogil:
+    """The first place in `low:high` that holds `key` or more, or else `high`."""
+    cdef intp middle
+    while low < high:
+        middle = (low + high) >> 1
+        if ascending[middle] < key:
+            low = middle + 1
+        else:
+            high = middle
+    return low
 
 
 cdef const void* read_any(Memory memory, array, Element element, intp count) except NULL:

@@ -22,7 +22,7 @@ from whytree._model.targets.words import Words
 from whytree._model.tree import Tree
 from whytree._runtime.arrays import Array
 from whytree._table.encoding import Encoded, digest, encode
-from whytree._table.frames import Table, as_table
+from whytree._table.frames import Table, as_table, made_dense
 from whytree._table.headers import check_columns
 from whytree._table.identity import UNSEEN
 from whytree._table.plain_rows import PlainRows
@@ -204,21 +204,21 @@ class Model(ABC):
     def predict(self, matrix: Array) -> Array:
         return self.target.decode_all(self.predict_codes(matrix))
 
-    def table(self, X: Any) -> Table:
+    def table(self, X: Any, keeps_sparse: bool = False) -> Table:
         """Whatever a user passes as X, once its columns are known to be the model's."""
         table = as_table(X, self.schema)
         check_columns(table, self.schema, self.learner.name)
-        return table
+        return table if keeps_sparse else made_dense(table)
 
-    def encode(self, X: Any) -> Array:
+    def encode(self, X: Any, keeps_sparse: bool = False) -> Array:
         if isinstance(X, Encoded):
             return X.matrix
         if type(X) in (dict, list) and (matrix := self._plain_rows.encode(X)) is not None:
             return matrix
-        return encode(self.table(X), self.schema, self.is_used)
+        return encode(self.table(X, keeps_sparse), self.schema, self.is_used)
 
     def encode_to_predict(self, X: Any) -> Array:
-        matrix = self.encode(X)
+        matrix = self.encode(X, keeps_sparse=True)
         if not isinstance(X, Encoded):
             check_for_lost_columns(self, matrix, may_be_chosen=True)
         return matrix
@@ -231,7 +231,8 @@ class Model(ABC):
         """Encode rows with their target. A class that the model never saw is UNSEEN."""
         if sample_weight is None:
             self.refuse_if_weighted()
-        return Sample.labelled(self.schema, self.target, self.encode(X), y, sample_weight)
+        matrix = self.encode(X, self.learner.takes_sparse)
+        return Sample.labelled(self.schema, self.target, matrix, y, sample_weight)
 
     def unlabelled_sample(self, X: Any, design: Design) -> Sample:
         return Sample.of(self.schema, self.target, self.encode(X), np.empty(0), design)
@@ -259,7 +260,7 @@ class Model(ABC):
             raise WhytreeError(
                 "unseen_category", "X holds a category that the model was not trained on."
             )
-        return replace(sample, table=self.table(X))
+        return replace(sample, table=self.table(X, self.learner.takes_sparse))
 
     def __getstate__(self) -> dict[str, Any]:
         """A cluster's workers get the model without what it has cached."""

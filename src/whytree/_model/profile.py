@@ -39,6 +39,8 @@ class Profile:
 def profiles_of(sample: Sample, is_wanted: Array) -> dict[int, Profile]:
     """By column. Bins hold about a tenth of the rows each. A common value has one to itself, or
     it would hide how any rare value beside it has grown."""
+    if sample.is_sparse:  # of whose many columns these would outweigh the model
+        return {}
     columns, n_categories = is_wanted.nonzero()[0], sample.schema.n_categories
     found = profile_columns(sample.matrix, sample.weights, columns, n_categories)
     profiles = dict(zip(columns.tolist(), starmap(Profile, found), strict=True))

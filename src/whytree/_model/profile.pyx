@@ -17,7 +17,7 @@ globals().update(LARGEST=LARGEST)
 def profile_columns(matrix, weights, columns, n_categories):
     """For each of `columns`, the fields of its `Profile`, from the rows that have weight."""
     cdef Memory memory = Memory()
-    cdef EncodedRows rows = encoded_rows(memory, matrix, 0)
+    cdef EncodedRows rows = encoded_rows(memory, np.asarray(matrix), 0)
     cdef intp at, row, n_columns = len(columns)
     cdef ColumnCounts* found = new_column_counts(
         memory, &rows, columns, n_categories, PROFILE_BOUNDS

@@ -17,6 +17,7 @@ from whytree._table.encoding import encode
 from whytree._table.frames import as_table
 from whytree._table.headers import check_columns
 from whytree._table.schema import Schema
+from whytree._table.sparse import SparseMatrix
 from whytree._wording.findings import WhytreeError
 
 _Made = TypeVar("_Made")
@@ -60,7 +61,7 @@ class Store:
 class Sample:
     schema: Schema
     target: Target
-    matrix: Array  # [row, column]
+    matrix: Array  # [row, column]; a `SparseMatrix` only for a learner that takes one
     y: Array  # class numbers (int32), or floats
     weights: Array  # for growth; a row of weight 0 is absent
     store: Store | None = None
@@ -88,6 +89,10 @@ class Sample:
     def n_classes(self) -> int:
         """For the kernels, which grow on the squared error of y where it is 0."""
         return len(self.target.categories)
+
+    @property
+    def is_sparse(self) -> bool:
+        return isinstance(self.matrix, SparseMatrix)
 
     @property
     def outline(self) -> Outline:

@@ -61,12 +61,30 @@ cdef void walk_cells(
         stops[turn] = routes.steps[stops[turn]].node
 
 
+cdef intp walk_sparse_row(
+    Routes routes, intp tree, const EncodedRows* matrix, intp row
+) noexcept nogil:
+    cdef uint32_t last = tree + 1, place = tree
+    cdef intp at
+    for at in range(matrix.row_starts[row], matrix.row_starts[row + 1]):
+        matrix.spread_row[matrix.stored_columns[at]] = cell_at(matrix, at)
+    while place != last:
+        last, place = place, next_place(routes, routes.cuts, place, matrix.spread_row, 1)
+    for at in range(matrix.row_starts[row], matrix.row_starts[row + 1]):
+        matrix.spread_row[matrix.stored_columns[at]] = 0
+    return routes.steps[place].node
+
+
 cdef intp walk_rows(
     Routes routes, intp tree, const EncodedRows* matrix, intp first, int64_t* stops
 ) noexcept nogil:
     """Write the `stops` of up to ROWS_IN_WALK rows from the `first`, and return how many."""
     cdef intp n_rows = min(matrix.n_rows - first, ROWS_IN_WALK), start = first * matrix.row_step
-    if matrix.is_single:
+    cdef intp row
+    if matrix.row_starts:
+        for row in range(n_rows):
+            stops[row] = walk_sparse_row(routes, tree, matrix, first + row)
+    elif matrix.is_single:
         walk_cells(routes, tree, matrix, <const float*>matrix.cells + start, n_rows, stops)
     else:
         walk_cells(routes, tree, matrix, <const double*>matrix.cells + start, n_rows, stops)

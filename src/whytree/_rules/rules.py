@@ -48,8 +48,9 @@ def rules(
         held_out = fitted.sample(*rows)
     wording = TreeWording(renamed(fitted, feature_names, None), say)
     if held_out is not None:
-        wording.also_blank = set(np.flatnonzero(np.isnan(held_out.matrix).any(axis=0)).tolist())
-        wording.also_unseen = set(np.flatnonzero((held_out.matrix == UNSEEN).any(axis=0)).tolist())
+        cells = held_out.matrix[:, (used := np.flatnonzero(fitted.is_used))]
+        wording.also_blank = set(used[np.isnan(cells).any(axis=0)].tolist())
+        wording.also_unseen = set(used[(cells == UNSEEN).any(axis=0)].tolist())
 
     leaves = np.flatnonzero(fitted.tree.is_leaf).tolist()
     conditions = [rule for _, rule in leaf_rules(fitted.tree)]

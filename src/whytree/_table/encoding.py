@@ -14,6 +14,7 @@ from whytree._table.headers import Naming
 from whytree._table.names import column_named, key_of
 from whytree._table.plain_rows import PlainRows
 from whytree._table.schema import Column, Kind, Schema
+from whytree._table.sparse import SparseMatrix
 from whytree._table.values import are_whole_days, kind_of, to_floats
 from whytree._wording.findings import WhytreeError
 
@@ -33,8 +34,11 @@ def learn_schema(table: Table, categorical_features: Any) -> tuple[Schema, NDArr
 
     if not forced.any() and _holds_only_numbers(table):
         matrix = _as_floats(table)
-        has_any = np.isnan(matrix.min())
-        blanks = np.isnan(matrix).any(axis=0).tolist() if has_any else [False] * len(names)
+        if isinstance(matrix, SparseMatrix):
+            blanks = matrix.has_blanks.tolist()
+        else:
+            has_any = np.isnan(matrix.min())
+            blanks = np.isnan(matrix).any(axis=0).tolist() if has_any else [False] * len(names)
         columns = [Column(name, "number", (), b) for name, b in zip(names, blanks, strict=True)]
         return naming.schema(columns), matrix
 
@@ -100,7 +104,7 @@ def _named_columns(table: Table, names: list[str]) -> Iterator[pd.Series]:
 
 
 def _holds_only_numbers(table: Table) -> bool:
-    if isinstance(table, np.ndarray):
+    if isinstance(table, np.ndarray | SparseMatrix):
         return True
     return all(isinstance(each, np.dtype) and each.kind in "iuf" for each in table.dtypes.tolist())
 

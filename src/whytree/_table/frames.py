@@ -1,6 +1,5 @@
-"""Whatever a user passes as X, as either a numeric array or a pandas data frame."""
+"""Whatever a user passes as X, as a numeric array, a sparse matrix or a pandas data frame."""
 
-import math
 from collections.abc import Collection, Iterator, Mapping
 from typing import Any, TypeAlias
 
@@ -12,18 +11,20 @@ from sklearn.utils import check_array
 
 from whytree._table.names import key_of
 from whytree._table.schema import Schema
+from whytree._table.sparse import SparseMatrix
 from whytree._wording.findings import WhytreeError
 
-Table: TypeAlias = Any  # np.ndarray of numbers, or pd.DataFrame
-
-MAX_SPARSE_CELLS = 500_000_000
-_SPARSE_BLOCK_CELLS = 1 << 22
+Table: TypeAlias = Any  # np.ndarray of numbers, SparseMatrix or pd.DataFrame
 
 
 def as_table(X: Any, schema: Schema | None = None) -> Table:
     """The input is never modified. A `schema` gives the order in which to put a dict's keys."""
+    if isinstance(X, SparseMatrix):
+        return X
     if issparse(X):
-        X = _from_sparse(X)
+        if X.ndim == 2 and 0 not in X.shape and X.dtype.kind != "c":
+            return SparseMatrix.of(X)
+        X = X.toarray()  # to be refused like any such array
     if isinstance(X, pd.Series) and schema and _in_order(X.index, schema):
         X = X.to_dict()  # one row of a data frame
     is_rows = isinstance(X, list | tuple) and len(X) > 0
@@ -51,14 +52,6 @@ def as_table(X: Any, schema: Schema | None = None) -> Table:
     return X
 
 
-def dense_blocks(X: Any) -> Iterator[Any]:
-    """X itself or, if it is sparse, its rows in blocks."""
-    if not issparse(X) or X.ndim != 2 or 0 in X.shape:
-        return iter([X])
-    rows, step = X.tocsr(), max(1, _SPARSE_BLOCK_CELLS // X.shape[1])
-    return (rows[at : at + step] for at in range(0, X.shape[0], step))
-
-
 def as_series(values: Any) -> Any:
     """A series of polars or Arrow as one of pandas. Anything else is returned as it is."""
     if isinstance(values, np.ndarray | pd.Series):
@@ -70,23 +63,15 @@ def as_series(values: Any) -> Any:
 def columns_of(table: Table) -> Iterator[pd.Series]:
     if isinstance(table, pd.DataFrame):
         return (series for _, series in table.items())
-    return map(pd.Series, table.T)
+    return map(pd.Series, np.asarray(table).T)
+
+
+def made_dense(table: Table) -> Table:
+    return np.asarray(table) if isinstance(table, SparseMatrix) else table
 
 
 def take_rows(table: Table, rows: Any) -> Table:
     return table.iloc[rows] if isinstance(table, pd.DataFrame) else table[rows]
-
-
-def _from_sparse(X: Any) -> Any:
-    if (n_cells := math.prod(X.shape)) > MAX_SPARSE_CELLS:
-        raise WhytreeError(
-            "too_large",
-            "Sparse X is made dense, and has {n:,} cells; the limit is {limit:,}. Use fewer "
-            "columns, or pass text as it is, not one-hot.",
-            n=n_cells,
-            limit=MAX_SPARSE_CELLS,
-        )
-    return (X.astype(np.float32) if X.dtype == bool else X).toarray()
 
 
 def _in_order(given: Collection[Any], schema: Schema) -> list[Any] | None:

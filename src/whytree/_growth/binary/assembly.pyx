@@ -46,8 +46,8 @@ cdef class Grown:
     cdef GivenSplit* given
     cdef intp n_given
 
-    def __cinit__(self, intp n_classes):
-        start_draft(&self.draft, n_classes)
+    def __cinit__(self, intp n_classes, intp n_numbers=1):
+        start_draft(&self.draft, n_classes, n_numbers)
 
     def __dealloc__(self):
         empty_draft(&self.draft)
@@ -185,7 +185,7 @@ cdef class Grown:
 
 cdef int read_cut_values(CutValues* around, source, intp n_columns, Memory memory) except -1:
     around.lowest = around.highest = NULL
-    if isinstance(source, np.ndarray):
+    if not isinstance(source, tuple):
         around.matrix = encoded_rows(memory, source, n_columns)
         return 0
     read_layout(&around.layout, source.layout, memory)
@@ -243,9 +243,10 @@ cdef void write_figures(
     tree.impurity[place] = node.impurity * units.impurity
     for label in range(draft.n_classes):
         value[label], tally[label] = values[label] / node.weight, tallies[label]
-    if not draft.n_classes:
-        value[0], tally[0] = values[0] * units.target, tallies[0] * units.target
-        tally[1] = tallies[1] * (units.target * units.target)
+    for label in range(0 if draft.n_classes else draft.n_values):
+        value[label] = values[label] * units.target
+        tally[2 * label] = tallies[2 * label] * units.target
+        tally[2 * label + 1] = tallies[2 * label + 1] * (units.target * units.target)
     if is_constrained and held != node.mean:
         value[draft.n_values - 1] = held * units.target
         if draft.n_values == 2:

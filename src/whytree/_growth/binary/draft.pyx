@@ -21,10 +21,11 @@ cdef struct Draft:
     intp node_room, queue_room, listed_room
 
 
-cdef void start_draft(Draft* draft, intp n_classes) noexcept nogil:
+cdef void start_draft(Draft* draft, intp n_classes, intp n_numbers) noexcept nogil:
+    """Without classes, a node has `n_numbers` values, and a mean and a variance for each."""
     memset(draft, 0, sizeof(Draft))
-    draft.n_classes, draft.n_values = n_classes, n_classes or 1
-    draft.n_figures = draft.n_values + (n_classes or 2)
+    draft.n_classes, draft.n_values = n_classes, n_classes or n_numbers
+    draft.n_figures = draft.n_values + (n_classes or 2 * n_numbers)
 
 
 cdef void empty_draft(Draft* draft) noexcept nogil:
@@ -32,7 +33,7 @@ cdef void empty_draft(Draft* draft) noexcept nogil:
     free(draft.figures)
     free(draft.queue)
     free(draft.listed)
-    start_draft(draft, draft.n_classes)
+    start_draft(draft, draft.n_classes, draft.n_values)
 
 
 cdef inline double* values_of(const Draft* draft, intp index) noexcept nogil:

@@ -233,10 +233,9 @@ cdef BestCut cut_bins_of_classes(
 ) noexcept nogil:
     cdef const Settings* settings = &scan.settings
     cdef double* left = scan.left
-    cdef double left_weight, here, weight = node.weight, bar = bar_below(node, node.leader)
+    cdef double left_weight, here, bar = bar_below(node, node.leader)
     cdef double fewest = settings.min_leaf_rows, most = size_of(node) - fewest
-    cdef double slope = steepest_slope(settings.criterion, weight, settings.lightest_row)
-    cdef double weight_per_gain = 1 / slope
+    cdef double weight_per_gain = weight_per_gain_of(scan, node)
     cdef double next_chance = 0  # no lighter left side can pass the bar
     cdef BestCut best = BestCut(NO_GAIN, 0)
     cdef intp at, width = scan.width
@@ -263,7 +262,10 @@ cdef inline double gain_or_ceiling(
 ) noexcept nogil:
     """The gain of three or more classes, or a cheaper ceiling if that does not pass the bar."""
     cdef double ceiling = INFINITY
-    if scan.settings.criterion == ERRORS:
+    if scan.means:
+        if scan.settings.criterion != VARIANCE:
+            ceiling = ceiling_of_vectors(left, left_weight, scan.means, scan.n_slots, node)
+    elif scan.settings.criterion == ERRORS:
         ceiling = errors_saved(left, scan.sums, scan.n_slots) + GINI_SHARE * node.weight
     elif scan.settings.criterion == ENTROPY and scan.settings.weighted:
         ceiling = entropy_gain_ceiling(left, left_weight, scan.sums, scan.n_slots, node.weight)

@@ -26,6 +26,7 @@ cdef struct Pair:
 # Some rows, to be added to the lines of some columns.
 cdef struct Addition:
     const Strided* codes  # [row, column], with the columns in question side by side
+    const SparseCodes* sparse  # in their place, or else NULL
     const int64_t* starts
     const Pair* pairs
     intp width
@@ -86,8 +87,14 @@ cdef int read_addition(
     Addition* addition, Strided* codes, given, pairs, const BinLayout* layout, Memory memory
 ) except -1:
     """Set up the addition of all columns, whose codes are `given`."""
-    read_codes(codes, given, len(pairs), layout.n_columns, memory)
-    require(given.flags.c_contiguous, "each row's bins side by side")
+    cdef SparseCodes* sparse = NULL
+    if isinstance(given, tuple):
+        sparse, codes.n_rows = <SparseCodes*>memory.empty(1, sizeof(SparseCodes)), len(pairs)
+        read_sparse_codes(sparse, given, len(pairs), layout, memory)
+    else:
+        read_codes(codes, given, len(pairs), layout.n_columns, memory)
+        require(given.flags.c_contiguous, "each row's bins side by side")
+    addition.sparse = sparse
     addition.codes, addition.starts, addition.sign = codes, layout.starts, 1
     addition.pairs = <const Pair*>memory.read(pairs, FLOAT64, 2 * codes.n_rows)
     addition.first_column, addition.stop_column = 0, layout.n_columns
@@ -180,7 +187,9 @@ cdef avx2_void add_rows_by_avx2(const Addition* addition) noexcept nogil:
 
 
 cdef void add_rows(const Addition* addition) noexcept nogil:
-    if uses_avx2:
+    if addition.sparse:
+        add_sparse_rows(addition)
+    elif uses_avx2:
         add_rows_by_avx2(addition)
     else:
         add_rows_plainly(addition)

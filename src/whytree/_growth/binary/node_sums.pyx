@@ -2,7 +2,9 @@
 
 cdef struct Rows:
     intp n_places, n_classes
-    # By row. Either the classes or the numbers are NULL.
+    intp n_numbers  # in a vector
+    # By row. Two of the next three are NULL.
+    const double* vectors
     const int32_t* classes
     const double* numbers
     const double* row_weights
@@ -29,7 +31,7 @@ cdef class PlacedRows:
         require(0 <= n_classes <= 1 << 16, "at most 65,536 classes")
         self.memory, self.n_table_rows = memory, n_rows
         read_settings(&self.settings, scaled.settings, n_places, memory)
-        rows.n_places, rows.n_classes = n_places, n_classes
+        rows.n_places, rows.n_classes, rows.n_numbers = n_places, n_classes, 1
         rows.order = borrow_order(order, n_rows, memory)
         rows.row_weights = <const double*>memory.read(scaled.weights, FLOAT64, n_rows)
         if n_classes:
@@ -38,12 +40,18 @@ cdef class PlacedRows:
             for at in range(n_places):
                 if not 0 <= rows.classes[rows.order[at]] < n_classes:
                     require(False, "known classes")
+        elif scaled.target.ndim == 2:
+            rows.n_numbers = scaled.target.shape[1]
+            require(rows.n_numbers > 1, "several outputs")
+            rows.vectors = <const double*>memory.read(
+                scaled.target, FLOAT64, n_rows * rows.n_numbers
+            )
         else:
             rows.numbers = <const double*>memory.read(scaled.target, FLOAT64, n_rows)
         rows.slots = <uint16_t*>memory.zeros(n_places, sizeof(uint16_t))
         rows.amounts = rows.weights = <double*>memory.empty(n_places, sizeof(double))
         if n_classes <= 2:
-            rows.amounts = <double*>memory.empty(n_places, sizeof(double))
+            rows.amounts = <double*>memory.empty(n_places, rows.n_numbers * sizeof(double))
         for at in range(n_places):
             rows.weights[at] = 1
 
@@ -52,6 +60,7 @@ cdef class PlacedRows:
         cdef Memory memory = Memory()
         cdef LevelView own = borrow_level(level, self.rows.n_classes, memory)
         cdef intp at
+        require(not self.rows.vectors, "one target")
         check_ranges(own.nodes, own.n_nodes, self.rows.n_places)
         with nogil:
             for at in range(own.n_nodes):
@@ -181,6 +190,8 @@ cdef void sum_node(
         sum_two_classes(node, values, tallies, rows, settings)
     elif rows.n_classes:
         sum_classes(node, values, tallies, rows, settings)
+    elif rows.vectors:
+        sum_vectors(node, values, tallies, rows, settings)
     else:
         sum_numbers(node, values, tallies, rows, settings)
         if settings.criterion == POISSON:

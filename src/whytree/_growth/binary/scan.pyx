@@ -17,6 +17,7 @@ cdef struct Scan:
     # Of the node at hand.
     intp n_slots, width
     double* sums  # by slot, if there are several
+    const double* means  # NULL but for vectors, whose `sums` are 0
     Choice* choices  # by column
     uint32_t* filled  # from each column's first line on: its bins that hold rows
     uint8_t* sides  # likewise: the side of each of those
@@ -36,7 +37,7 @@ cdef int set_up_scan(
     Memory memory,
 ) except -1:
     cdef intp at, most_runs = most_lines(layout, True), longest = most_lines(layout, False)
-    scan.settings, scan.layout, scan.medians = settings[0], layout[0], NULL
+    scan.settings, scan.layout, scan.medians, scan.means = settings[0], layout[0], NULL, NULL
     if directions is None:
         scan.directions = <int64_t*>memory.zeros(layout.n_columns, sizeof(int64_t))
     else:
@@ -59,6 +60,10 @@ cdef int set_up_scan(
 cdef inline double gain_of_classes(
     const Scan* scan, const Node* node, const double* left, double left_weight
 ) noexcept nogil:
+    if scan.means:
+        return gain_of_vectors(
+            left, left_weight, scan.means, scan.n_slots, node, scan.settings.criterion
+        )
     return binary_gain(
         left,
         left_weight,
@@ -69,6 +74,13 @@ cdef inline double gain_of_classes(
         scan.settings.criterion,
         scan.settings.xlogx,
     )
+
+
+cdef inline double weight_per_gain_of(const Scan* scan, const Node* node) noexcept nogil:
+    """The least weight that must cross a cut to raise its gain by 1."""
+    if scan.means:
+        return 0
+    return 1 / steepest_slope(scan.settings.criterion, node.weight, scan.settings.lightest_row)
 
 
 cdef void take_choice(Scan* scan, const Scan* other, Node* node, intp column) noexcept nogil:

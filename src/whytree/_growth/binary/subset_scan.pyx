@@ -19,11 +19,12 @@ cdef double best_subset(
     for slot in range(scan.n_slots):
         n_present += scan.sums[slot] > 0
     cdef bint is_sortable = n_present <= 2 and scan.settings.criterion not in (POISSON, ABSOLUTE)
+    is_sortable &= not scan.means
     if n_runs - has_blanks <= EXHAUSTIVE_LIMIT:
         if scan.settings.tries_every_subset or not is_sortable:
             return try_all_subsets(scan, node, n_runs, sides)
     for slot in range(scan.n_slots):
-        if scan.sums[slot] > 0 or scan.n_slots == 1:
+        if scan.sums[slot] > 0 or scan.n_slots == 1 or scan.means:
             gain = try_prefixes(scan, node, n_runs, slot, gain, sides)
             if is_sortable:
                 return gain
@@ -79,7 +80,7 @@ cdef double try_prefixes(
     Scan* scan, const Node* node, intp n_runs, intp slot, double gain, uint8_t* sides
 ) noexcept nogil:
     """Sort the runs by their mean in `slot`. Write `sides` if a prefix beats `gain`."""
-    cdef double here, widest = sqrt(node.impurity) if scan.n_slots == 1 else 1.0
+    cdef double here, widest = sqrt(node.impurity) if scan.n_slots == 1 or scan.means else 1.0
     cdef const double* line
     cdef intp run, position, n_left = 0
     for run in range(n_runs):

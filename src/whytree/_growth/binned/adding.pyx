@@ -64,6 +64,8 @@ cdef class Adder:
             self.write(start, stop, centre, self.layout.n_columns, n_pieces, floats, none, none)
 
     cdef inline intp count_pieces(self, intp n_rows) noexcept nogil:
+        if self.summing.whole.sparse:
+            return 1
         return count_pieces(<int64_t>n_rows * self.layout.n_columns, self.summing.n_floats)
 
     cdef double* new_windows(self, Memory memory) except NULL:

@@ -62,6 +62,7 @@ class BinnedTable(NamedTuple):
     bins: Bins
     codes: Array  # [row, column]
     by_column: Array  # the same, laid out for reading one column at a time
+    columns: Array | None = None  # of a sparse table, those that it has. Its codes are sparse too.
 
 
 def bin_sample(sample: Sample, max_bins: int, each: Map) -> BinnedTable:

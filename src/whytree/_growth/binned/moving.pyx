@@ -24,6 +24,7 @@ cdef class Mover:
     cdef Team team
     cdef BinLayout layout
     cdef Strided codes
+    cdef Stored stored  # from which the codes of one column at a time are then spread out
     cdef uint32_t* order
     cdef uint32_t* spare
     cdef uint8_t* sides
@@ -33,6 +34,10 @@ cdef class Mover:
         cdef Memory memory = Memory()
         self.memory, self.team, self.shared_rows = memory, team, shared_rows
         read_layout(&self.layout, layout, memory)
+        if isinstance(codes, tuple):
+            read_stored(&self.stored, &self.layout, codes, memory)
+            one = np.zeros((len(order), 1), np.uint32)
+            codes = np.broadcast_to(one, (len(order), self.layout.n_columns))
         read_codes(&self.codes, codes, len(codes), self.layout.n_columns, memory)
         self.order, self.n_places = borrow_order(order, len(codes), memory), len(order)
         self.spare = <uint32_t*>memory.empty(self.n_places, sizeof(uint32_t))
@@ -76,6 +81,8 @@ cdef class Mover:
         moving.codes, moving.column, moving.sides = &self.codes, node.feature, self.sides
         moving.rows, moving.spare = self.order + node.start, self.spare
         moving.n_rows, moving.n_shares, moving.lefts_before[0] = size_of(node), 1, 0
+        if self.stored.cells:
+            spread_codes(&self.stored, node.feature, self.layout.starts[node.feature], &moving)
         if moving.n_rows >= self.shared_rows:
             moving.n_shares = min(self.team.size, <intp>MOST_MOVING_SHARES)
         self.team.run(part_rows, &moving, moving.n_shares)

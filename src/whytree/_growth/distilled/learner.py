@@ -42,6 +42,10 @@ class Distilled(Cart):
         return "teacher"
 
     @property
+    def takes_sparse(self) -> bool:
+        return False
+
+    @property
     def is_surrogate(self) -> bool:
         return self.teacher is not None
 

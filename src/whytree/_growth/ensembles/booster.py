@@ -10,12 +10,14 @@ from whytree._growth.binary.options import GrowthOptions, Units, scale
 from whytree._growth.binned.bins import bin_sample
 from whytree._growth.ensembles.leaf_wise import LeafWiseGrower
 from whytree._growth.ensembles.losses import Loss, quantile_of
+from whytree._growth.sparse.bins import bin_sparse
 from whytree._model.router import Router
 from whytree._model.sample import Sample
 from whytree._model.tree import Tree
 from whytree._runtime import arguments
 from whytree._runtime.arrays import Array
 from whytree._runtime.threads import thread_map
+from whytree._table.sparse import SparseMatrix
 from whytree._wording.findings import WhytreeError
 
 _LEAST_HESSIAN = 1e-3  # in a leaf, as in LightGBM; less if the weights are under 1
@@ -50,11 +52,15 @@ class Booster:
             l2=float(learner.l2_regularization) / units.weight,
             min_leaf_weight=_LEAST_HESSIAN * min(1 / units.weight, usual_hessian),
         )
-        with thread_map(team.size) as each:
-            table = bin_sample(sample, int(learner.max_bins), each)
+        if isinstance(sample.matrix, SparseMatrix):
+            limits = int(learner.max_bins), options.limits.min_leaf_size
+            table = bin_sparse(sample.matrix, sample.weights, *limits)
+        else:
+            with thread_map(team.size) as each:
+                table = bin_sample(sample, int(learner.max_bins), each)
         self.team, rate = team, float(learner.learning_rate)
         self.grower = LeafWiseGrower(
-            sample.schema, table, options, settings, units, rate, loss.max_step, team
+            sample.schema, table, len(sample.y), options, settings, units, rate, loss.max_step, team
         )
         self.trees: list[Tree] = []
         self.n_searched = arguments.column_count(learner.max_features, len(sample.schema))

@@ -55,6 +55,10 @@ class Boosting(EnsembleLearner):
         return {"absolute_error": 0.5, "quantile": self.quantile}.get(self.loss)
 
     @property
+    def takes_sparse(self) -> bool:
+        return True
+
+    @property
     def member(self) -> Cart:
         given = {name: self.arguments[name] for name in _TREE_ARGUMENTS}
         return Cart("DecisionTreeRegressor", {"criterion": "squared_error", **given})

@@ -42,6 +42,10 @@ class Forest(EnsembleLearner):
         return Cart(self.kind.estimators["cart"], given)
 
     @property
+    def takes_sparse(self) -> bool:
+        return self.max_bins is None
+
+    @property
     def is_resampled(self) -> bool:
         return bool(self.bootstrap) and not self._balances_each_tree
 

@@ -30,6 +30,7 @@ cdef class LeafWise:
     cdef Scan* scans
     cdef intp* columns
     cdef intp n_columns, n_shares, root, most_splits
+    cdef intp fewest_kept  # rows of a leaf that keeps its histogram
     cdef double rate, max_step, max_depth
 
     def __cinit__(
@@ -44,6 +45,7 @@ cdef class LeafWise:
         double max_depth,
         intp max_leaves,
         intp n_kept,
+        intp fewest_kept,
     ):
         cdef Memory memory = Memory()
         cdef Settings limits
@@ -54,7 +56,7 @@ cdef class LeafWise:
         require(adder.summing.whole.width == NARROW and max_leaves > 0 <= n_kept, "one slot")
         self.memory, self.adder, self.mover, self.grown = memory, adder, mover, Grown(0)
         self.rate, self.max_step, self.max_depth = rate, max_step, max_depth
-        self.most_splits = max_leaves - 1
+        self.most_splits, self.fewest_kept = max_leaves - 1, fewest_kept
         self.columns = <intp*>memory.empty(adder.layout.n_columns, sizeof(intp))
         set_up_pool(&self.pool, n_kept + HISTOGRAMS_IN_USE, max_leaves, &adder.layout, memory)
         self.windows = adder.new_windows(memory)
@@ -183,7 +185,7 @@ cdef class LeafWise:
         adopt_split(draft, node, index, self.scans, column)
         if column >= 0:
             push_waiting(draft, priority_of(node), index, index)  # of equal gains, the older first
-        if column < 0 or self.pool.n_unused < HISTOGRAMS_IN_USE:
+        if column < 0 or self.pool.n_unused < HISTOGRAMS_IN_USE or size_of(node) < self.fewest_kept:
             release_histogram(&self.pool, holder)
         return 0
 

@@ -4,6 +4,8 @@ CODED    A byte for each row: its rank among few values. A large node counts the
 KEPT     Cells that stay sorted within every node, at the price of moving them at every split.
 RANKED   The rank of each row, for where few columns are drawn, and for many categories.
 
+SPARSE   Only the cells that are not 0. If one column has this form, all have.
+
 A node sorts the cells of a RANKED column when it needs them, as does a small one of a CODED column.
 """
 
@@ -15,8 +17,10 @@ import numpy as np
 from whytree._engine import BLANK_RANK, MOST_CODES, ROW_MASK, Columns, Team, code_columns
 from whytree._growth.binary.options import GrowthOptions
 from whytree._growth.cells import cells_of_rows, is_every_row, rank_in_place, transpose
+from whytree._growth.sparse.stored import Stored
 from whytree._model.sample import Sample
 from whytree._runtime.arrays import Array
+from whytree._table.sparse import SparseMatrix
 
 _MOVES_PER_SORT = 4  # so many columns can be kept sorted in the time that one is sorted afresh
 
@@ -36,6 +40,8 @@ def columns_for(
 
 def _prepare(sample: Sample, keeps: bool, team: Team) -> Columns:
     schema, (n_rows, n_columns) = sample.schema, sample.matrix.shape
+    if isinstance(sample.matrix, SparseMatrix):
+        return Columns().sparse(Stored.of(sample.matrix.by_columns()), n_rows)
     # Most nodes are small. With more values than this, they lose more than the large ones gain.
     most_codes = min(math.isqrt(n_rows) + 2 if keeps else n_rows, MOST_CODES)
     values = transpose(sample.matrix, np.empty((n_columns, n_rows)))
@@ -44,7 +50,7 @@ def _prepare(sample: Sample, keeps: bool, team: Team) -> Columns:
     cells, many = rank_in_place(values, team), (n_codes < 0).nonzero()[0]
     for home in schema.n_categories[many].nonzero()[0]:
         _rank_by_code(cells[home], sample.matrix[:, many[home]])
-    return Columns(codes, n_codes, cells, schema, keeps)
+    return Columns().dense(codes, n_codes, cells, schema, keeps)
 
 
 def _rank_by_code(cells: Array, codes: Array) -> None:

@@ -4,6 +4,7 @@ cdef enum:
     CODED
     KEPT
     RANKED
+    SPARSE
 
 cdef enum:
     FEW_CELLS = 24  # up to here, comparing every pair beats a radix sort
@@ -22,6 +23,8 @@ cdef struct ColumnForms:
     uint8_t* codes  # [row, home]
     uint32_t* ranks  # [home, row]
     int64_t* cells  # [home, position], of one tree's rows
+    Stored stored  # if all are SPARSE
+    uint32_t* places  # then, by row of the table: its place in one tree, or one that no node has
 
 
 cdef struct NodeCells:
@@ -31,16 +34,24 @@ cdef struct NodeCells:
 
 @cython.final
 cdef class Columns:
-    """A table's columns, for any number of trees.
-
-    It takes what `code_columns` gives, and the sorted cells of the other columns.
-    """
+    """A table's columns, for any number of trees."""
 
     cdef Memory memory
     cdef ColumnForms own
     cdef readonly object cells  # those that are kept, of all rows
 
-    def __cinit__(self, codes, n_codes, cells, schema, bint keeps):
+    def sparse(self, stored, intp n_rows):
+        cdef ColumnForms* own = &self.own
+        cdef intp column
+        self.memory, self.cells, own.n_rows = Memory(), np.empty((0, n_rows), np.int64), n_rows
+        read_stored(&own.stored, &own.layout, stored, self.memory)
+        own.forms = <Form*>self.memory.empty(own.layout.n_columns, sizeof(Form))
+        for column in range(own.layout.n_columns):
+            own.forms[column] = Form(SPARSE, column, count_lines(&own.layout, column) - 1)
+        return self
+
+    def dense(self, codes, n_codes, cells, schema, bint keeps):
+        """From what `code_columns` gives, and the sorted cells of the other columns."""
         cdef Memory memory = Memory()
         cdef ColumnForms* own = &self.own
         cdef intp column, n_columns = len(n_codes), n_many = len(cells), n_rows = cells.shape[1]
@@ -78,6 +89,7 @@ cdef class Columns:
             for column in range(n_columns):
                 if own.forms[column].form == RANKED:
                     rank_rows(own, &own.forms[column], ordered + own.forms[column].home * n_rows)
+        return self
 
 
 cdef void transpose_bytes(
@@ -124,6 +136,8 @@ cdef inline NodeCells cells_of_node(
     if form.form == KEPT:
         spare = columns.cells + form.home * rows.n_places + start
         lowest, highest = rank_of(spare[0]), rank_of(spare[n_cells - 1])
+    elif form.form == SPARSE:
+        return spread_stored(columns, column, node, spare)
     elif form.form == CODED:
         codes = columns.codes + form.home
         for at in range(n_cells):

@@ -172,29 +172,36 @@ cdef intp rule_out_blocks(
     return n_pending
 
 
+cdef inline double add_to_slots(
+    double* slots, const Rows* rows, const double* weights, intp place
+) noexcept nogil:
+    """Returns the row's weight."""
+    cdef double weight = weights[place] if weights else 1.0
+    if cython.unlikely(rows.vectors != NULL):
+        add_vector(slots, rows, place)
+    else:
+        slots[rows.slots[place]] += weight
+    return weight
+
+
 cdef BestCut cut_of_classes(
     const Sweep* sweep, const Node* node, const Scan* scan, const Rows* rows
 ) noexcept nogil:
+    """Or of vectors."""
     cdef const Settings* settings = &scan.settings
     cdef const int64_t* cells = sweep.cells
-    cdef const uint16_t* slots = rows.slots
     cdef const double* weights = rows.weights if settings.weighted else NULL
     cdef double* left = scan.left
-    cdef double here, row_weight, left_weight = 0, bar = bar_below(node, node.leader)
-    cdef double slope = steepest_slope(settings.criterion, node.weight, settings.lightest_row)
-    cdef double weight_per_gain = 1 / slope
+    cdef double here, left_weight = 0, bar = bar_below(node, node.leader)
+    cdef double weight_per_gain = weight_per_gain_of(scan, node)
     cdef double next_chance = settings.min_leaf_weight  # no lighter left side can pass the bar
     cdef BestCut best = BestCut(NO_GAIN, 0)
     cdef intp at
     clear_floats(left, scan.width)
     for at in range(sweep.n_blanks):
-        row_weight = rows.weights[row_of(sweep.blanks[at])]
-        left[slots[row_of(sweep.blanks[at])]] += row_weight
-        left_weight += row_weight
+        left_weight += add_to_slots(left, rows, weights, row_of(sweep.blanks[at]))
     for at in range(sweep.n_cells - 1):
-        row_weight = weights[row_of(cells[at])] if weights else 1.0
-        left[slots[row_of(cells[at])]] += row_weight
-        left_weight += row_weight
+        left_weight += add_to_slots(left, rows, weights, row_of(cells[at]))
         if left_weight < next_chance or not ends_run(cells, at):
             continue
         if at + 1 < sweep.fewest or not has_heavy_sides(node, left_weight, settings):

@@ -11,6 +11,7 @@ from whytree._model.sample import Sample
 from whytree._model.tree import Tree
 from whytree._runtime.arrays import Array
 from whytree._runtime.progress import report_progress
+from whytree._table.sparse import SparseMatrix
 
 _SUBTREES_PER_THREAD = 8
 _SHARED_CELLS = 1 << 15  # below this, starting a thread costs more than it saves
@@ -30,7 +31,9 @@ def _grow(
     sample: Sample, options: GrowthOptions, scaled: Scaled, prefix: Prefix, team: Team
 ) -> Grown:
     order, n_columns = sample.weights.nonzero()[0], len(sample.schema)
-    slowness = 1 + sample.n_classes // 8
+    if isinstance(sample.matrix, SparseMatrix):  # as many as an average row has
+        n_columns = 1 + len(sample.matrix.values) // len(sample.matrix)
+    slowness = 1 + sample.target.n_outputs // 8
     if options.criterion == ABSOLUTE:
         order, slowness = order[np.argsort(sample.y[order], kind="stable")], 16
     columns, cells = columns_for(sample, options, order, team)

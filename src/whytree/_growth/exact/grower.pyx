@@ -64,14 +64,16 @@ cdef class ExactGrower:
             require(self.matrix.n_rows == rows.n_table_rows, "the table of its columns")
             work.matrix = &self.matrix
         if rows.settings.criterion == ABSOLUTE:
-            require(not rows.rows.n_classes, "numbers for absolute error")
+            require(rows.rows.numbers != NULL, "numbers for absolute error")
             distances = <double*>memory.empty(n_rows, sizeof(double))
+        if work.columns.stored.cells:
+            place_stored(work, work.n_drawn == n_columns and not (work.matrix or distances), memory)
 
         cdef intp n_shares = team.size if n_rows >= work.shared_rows else 1
         self.shares = <ExactShare*>allocated(calloc(n_shares, sizeof(ExactShare)))
         self.n_shares = n_shares
         for share in range(n_shares):
-            start_draft(&self.shares[share].subtrees, rows.rows.n_classes)
+            start_draft(&self.shares[share].subtrees, rows.rows.n_classes, rows.rows.n_numbers)
             self.shares[share].columns = <intp*>memory.empty(n_columns, sizeof(intp))
             set_up_searcher(
                 &self.shares[share].searcher,
@@ -84,7 +86,7 @@ cdef class ExactGrower:
             )
         self._deal_columns()
 
-        self.grown = Grown(rows.rows.n_classes)
+        self.grown = Grown(rows.rows.n_classes, rows.rows.n_numbers)
         add_node(&self.grown.draft, -1, 0, n_rows)
         self.grown.draft.nodes[0].seed = options.seed
         with nogil:
@@ -223,8 +225,10 @@ cdef class ExactGrower:
         return n_done
 
     cdef bint _share_search(self, intp index) except -1 nogil:
-        """Search all columns on threads, unless the search is random. Says whether it did."""
+        """Search all columns on threads, unless they are sparse or drawn. Says whether it did."""
         cdef intp share, at
+        if self.work.columns.places:
+            return False
         if self.work.matrix or self.work.n_drawn < self.work.columns.layout.n_columns:
             return False
         self.shared_node = index

@@ -51,7 +51,7 @@ cdef inline intp sum_runs(
             if scan.n_slots == 1:
                 amount += rows.amounts[place]
             else:
-                line[SLOTS + rows.slots[place]] += rows.amounts[place]
+                add_to_slots(line + SLOTS, rows, rows.weights, place)
             at += 1
         ranks[n_runs], line[ROWS], line[WEIGHT] = rank, at - start, weight
         if scan.n_slots == 1:

@@ -7,6 +7,7 @@ cdef enum:
 # What all threads share. Each changes only the places of its own nodes, or its own columns.
 cdef struct ExactWork:
     ColumnForms columns
+    KeptStored kept
     Rows rows
     uint32_t* moves  # by place: its side in a split, and then the place that it moves to
     const EncodedRows* matrix  # NULL unless splits are drawn
@@ -32,6 +33,7 @@ cdef struct Searcher:
     PendingBlock* pending
     uint16_t* slots  # by class
     uint8_t* sides  # by category
+    uint32_t* runs  # three lists, as long as those of a sparse column
 
 
 cdef int set_up_searcher(
@@ -46,7 +48,13 @@ cdef int set_up_searcher(
     cdef const BinLayout* layout = &work.columns.layout
     cdef intp n_rows = work.rows.n_places, most_runs = most_lines(layout, True)
     own.work = work
-    set_up_scan(&own.scan, settings, layout, count_slots(work.rows.n_classes), directions, memory)
+    set_up_scan(&own.scan, settings, layout, slots_of(&work.rows), directions, memory)
+    
+    cdef intp n_spare = n_rows + 1
+    if work.columns.stored.cells:
+        own.scan.totals = new_lines(most_lines(layout, False), own.scan.width, memory)
+        own.runs = <uint32_t*>memory.empty(3 * most_lines(layout, False), sizeof(uint32_t))
+        n_spare += work.kept.firsts[n_rows] if work.kept.cells else 0
     if distances:
         own.scan.medians = &own.medians
         own.medians.distances, own.medians.weights = distances, work.rows.weights
@@ -59,8 +67,8 @@ cdef int set_up_searcher(
     own.counter.batch = <CountedColumn*>memory.empty(layout.n_columns, sizeof(CountedColumn))
     own.shuffled = new_shuffle(layout.n_columns, memory)
     own.constant_over = <Places*>memory.zeros(layout.n_columns, sizeof(Places))
-    own.cells = <int64_t*>memory.empty(n_rows, sizeof(int64_t))
-    own.spare = <int64_t*>memory.empty(n_rows, sizeof(int64_t))
+    own.cells = <int64_t*>memory.empty(n_rows + 1, sizeof(int64_t))
+    own.spare = <int64_t*>memory.empty(n_spare, sizeof(int64_t))
     own.pending = <PendingBlock*>memory.empty(n_rows // BLOCK + 1, sizeof(PendingBlock))
     own.slots = <uint16_t*>memory.empty(work.rows.n_classes, sizeof(uint16_t))
     own.sides = <uint8_t*>memory.empty(most_runs, 1)
@@ -81,12 +89,17 @@ cdef intp choose_column(
     """
     cdef intp first = 0, last = own.work.n_drawn, n_turns = 0, n_columns = own.scan.layout.n_columns
     cdef bint has_varied, is_idle, halves = False, is_drawn = last < n_columns
+    cdef intp* columns = own.shuffled
+    if own.work.kept.cells:
+        prepare_scan(own, values)
+        columns, is_searched = own.counter.columns, True
+        last = n_columns = sweep_stored(own, node, columns)
     while True:
         while is_drawn and n_turns < last:
             draw_column(node, n_turns, own.shuffled, n_columns)
             n_turns += 1
         has_varied = (is_searched and not halves) or search_columns(
-            own, node, values, own.shuffled + first, last - first, halves
+            own, node, values, columns + first, last - first, halves
         )
         is_idle = node.idle == MOST_IDLE and 0 <= node.leader <= node.noise
         if not has_varied and last < n_columns:
@@ -95,7 +108,7 @@ cdef intp choose_column(
             first, halves, node.leader = 0, True, NO_GAIN
         else:
             break
-    cdef intp column = best_column(&own.scan, node, own.shuffled, last)
+    cdef intp column = best_column(&own.scan, node, columns, last)
     unshuffle(own.shuffled, n_turns)
     return column
 
@@ -114,11 +127,12 @@ cdef bint search_columns(
     cdef Counter* counter = &own.counter
     cdef Places* known
     cdef intp at, column, n_counted = 0, n_done = 0, last_wanted = scan.layout.n_columns
-    cdef bint has_varied = False, may_count = not (scan.medians or work.matrix or halves)
+    cdef bint has_varied = False, has_lines = not (scan.medians or work.matrix or halves)
+    cdef bint may_count = has_lines and not work.rows.vectors
+    cdef Picked stored
     # Once a column reaches the most that any split could gain, later ones can only tie and lose.
     cdef double enough = most_gain(node, &work.rows, &scan.settings)
-    if work.rows.n_classes > 2:
-        narrow_to_present_classes(scan, values, work.rows.n_classes)
+    prepare_scan(own, values)
     for at in range(n_columns):
         column = columns[at]
         if at + 1 < n_columns and work.columns.n_rows > CACHED_ROWS:
@@ -126,6 +140,13 @@ cdef bint search_columns(
         scan.choices[column].gain, known = NO_GAIN, &own.constant_over[column]
         if column > last_wanted or (known.start <= node.start and node.stop <= known.stop):
             continue
+        if work.columns.places:
+            stored = pick_stored(&work.columns, column, node, &work.rows, own.cells, own.spare)
+            if not stored.count:
+                continue
+            if has_lines:
+                has_varied |= scan_stored(own, node, column, stored)
+                continue
         if may_count and is_counted(counter, work.columns.forms[column], size_of(node)):
             counter.columns[n_counted] = column
             n_counted += 1
@@ -173,6 +194,13 @@ cdef inline bint scan_cells(Searcher* own, Node* node, intp column, bint halves)
         given = drawn_cut(cells, node, column, work.matrix, &work.rows)
     scan_cuts(&own.scan, node, column, cells, given, &work.rows, own.pending)
     return True
+
+
+cdef inline void prepare_scan(Searcher* own, const double* values) noexcept nogil:
+    if own.work.rows.vectors:
+        own.scan.means = values
+    elif own.work.rows.n_classes > 2:
+        narrow_to_present_classes(&own.scan, values, own.work.rows.n_classes)
 
 
 cdef void narrow_to_present_classes(

@@ -32,6 +32,8 @@ cdef intp divide_node(Searcher* own, Draft* draft, intp index) except -1 nogil:
     """Give the node children, by the sides in `moves`. Returns the left one."""
     cdef intp left = add_children(draft, index, move_to_sides(own, &draft.nodes[index]))
     cdef Node* node = &draft.nodes[index]
+    if own.work.columns.places:
+        follow_rows(own, &draft.nodes[left])
     open_node(own, draft, left)
     open_node(own, draft, left + 1)
     hand_down(node, &draft.nodes[left], &draft.nodes[left + 1], own.scan.directions[node.feature])
@@ -71,7 +73,15 @@ cdef void open_node(Searcher* own, Draft* draft, intp index) noexcept nogil:
         number_present_classes(own, node, values)
 
 
-cdef void partition_cells(
+cdef inline void partition_cells(
+    int64_t* cells, intp n_cells, const uint32_t* moves, uint32_t middle, int64_t* spare
+) noexcept nogil:
+    # A column that is constant here is never scanned below, so its places may go stale.
+    if not is_constant(cells, n_cells):
+        move_cells(cells, n_cells, moves, middle, spare)
+
+
+cdef intp move_cells(
     int64_t* cells, intp n_cells, const uint32_t* moves, uint32_t middle, int64_t* spare
 ) noexcept nogil:
     """Give each cell its row's new place, and move it into its child's range, keeping the order.
@@ -83,9 +93,6 @@ cdef void partition_cells(
     cdef intp last_fetch = n_cells - CELLS_AHEAD if n_cells > CACHED_ROWS else 0
     cdef int64_t cell
     cdef uint32_t place
-    # A column that is constant here is never scanned below, so its places may go stale.
-    if is_constant(cells, n_cells):
-        return
     for position in range(n_cells):
         if position < last_fetch:
             prefetch(moves + row_of(cells[position + CELLS_AHEAD]))
@@ -95,3 +102,4 @@ cdef void partition_cells(
         n_left += place < middle
         n_right += place >= middle
     memcpy(cells + n_left, spare, n_right * sizeof(int64_t))
+    return n_left

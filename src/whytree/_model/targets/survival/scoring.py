@@ -71,9 +71,7 @@ class SurvivalScoring(MeanScoring):
     def warn_if_poor(self, score: Score) -> None:
         if score.value < score.baseline:
             warn(
-                "worse_than_baseline"
-                if score.high < score.baseline
-                else "not_better_than_baseline",
+                "not_better_than_baseline",
                 "The held-out concordance, {score:.3f}, is below the 0.5 of a coin. These rows do "
                 "not show that the model is of use.",
                 score=score.value,
