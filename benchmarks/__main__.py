@@ -24,6 +24,8 @@ NAMES = [
     "threads",
     "cluster",
     "quality",
+    "many_classes",
+    "intervals",
     "coverage",
     "designs",
     "deciding",

@@ -34,7 +34,7 @@ def run() -> None:
     has_lightgbm = is_installed("lightgbm")
     heading("words", "model", "seconds", "peer's", "times faster", "peak MB", "peer's", "limit")
     for name, slope in ("by Zipf's law", 1.0), ("equally common", 0.0):
-        X, y = word_counts(slope)
+        X = word_counts(slope)[0]
         for kind, models in list(_PAIRS.items())[: 2 + has_lightgbm]:
             imports = "whytree, sklearn.tree, sklearn.ensemble" + ", lightgbm" * has_lightgbm
             setup = f"import {imports}; from benchmarks.sparse import word_counts\n"

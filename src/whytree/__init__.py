@@ -5,6 +5,7 @@ import typing
 
 if typing.TYPE_CHECKING:
     from whytree._decision.decide import decide
+    from whytree._decision.intervals import with_intervals
     from whytree._description.nested_dict import export_dict
     from whytree._description.tree_text import export_text
     from whytree._editing.editor import Editor, edit
@@ -112,6 +113,7 @@ __all__ = [
     "shap_values",
     "split_scores",
     "to_sklearn",
+    "with_intervals",
     "with_labels",
 ]
 
@@ -176,6 +178,7 @@ _HOMES = {
     "shap_values": "_explanation.shap_values",
     "split_scores": "_split_scores.split_scores",
     "to_sklearn": "_estimators.to_sklearn",
+    "with_intervals": "_decision.intervals",
     "with_labels": "_estimators.labels",
 }
 

@@ -260,7 +260,7 @@ def test_a_guessed_encoding_shows_a_word():
 def test_row_labels_stay_out_of_the_model_however_few(header):
     Path("t").write_text(f'{header}\n"1",5,"no"\n"4",6,"no"\n"9",5,"yes"\n')
     file = TableFile("t", ReadOptions())
-    assert list(Roles.of(file, "y", "auto", [], [], [], {}, {}, {}).read(file).X) == ["a"]
+    assert list(Roles.of(file, ["y"], "auto", [], [], [], {}, {}, {}).read(file).X) == ["a"]
 
 
 def test_numbers_that_rise_with_gaps_are_identifiers_but_sorted_quantities_are_not():

@@ -38,6 +38,12 @@ def for_format(table: pd.DataFrame, kind: str) -> pd.DataFrame:
 def print_rules(
     table: pd.DataFrame, model: TreeModel, positive: str | None, say: Translator
 ) -> None:
+    if model.target.is_several:
+        for part in model.parts:
+            print("\n" * (part is not model.parts[0]) + part.words(say).task())
+            own = table[table["target"] == part.target.name]
+            print_rules(own.fillna({"note": ""}), part, positive, say)
+        return
     rows = rules_as_text(table, model, positive, say)
     n_words = 1 + len(table.columns.intersection(VERDICT_COLUMNS))
     print_table(rows, "><" + ">" * (len(rows[0]) - 2 - n_words) + "<" * n_words)

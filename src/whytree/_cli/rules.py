@@ -58,7 +58,9 @@ def rules(
                 X, y, design = scored_rows(model, file, sample, target)
             table = whytree.rules(model, X, y, positive, sample_weight=design, lang=lang)
         if kind == "text":
-            rule_tables.print_rules(table, tree_model_of(model), positive, terminal.say)
+            rule_tables.print_rules(
+                table, tree_model_of(model, takes_several=True), positive, terminal.say
+            )
         elif output is None:
             print_bytes(as_text(rule_tables.for_format(table, kind), kind))
         else:

@@ -43,12 +43,13 @@ def give(result: SectionedResult, output: Path | None, is_json: bool, terminal: 
 
 
 def _as_data(result: SectionedResult) -> dict[str, Any]:
-    """Scores are keyed by their names, and any other table is a list of rows."""
+    """One target's scores are keyed by their names, and any other table is a list of rows."""
     data = {each.name.lstrip("_"): getattr(result, each.name) for each in fields(result)[2:]}
     for name, part in data.items():
         if isinstance(part, pd.DataFrame):
+            is_keyed = name == "scores" and part.index.nlevels == 1
             data[name] = (
-                part.to_dict("index") if name == "scores" else part.reset_index().to_dict("records")
+                part.to_dict("index") if is_keyed else part.reset_index().to_dict("records")
             )
     return data
 

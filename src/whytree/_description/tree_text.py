@@ -28,7 +28,7 @@ def export_text(
     The arguments are scikit-learn's, but nothing is rounded or cut short unless you ask.
     As there, `max_depth=0` shows the root's split alone.
     """
-    model = renamed(tree_model_of(decision_tree), feature_names, class_names)
+    model = renamed(tree_model_of(decision_tree, takes_several=True), feature_names, class_names)
     arguments.limit("decimals", decimals, low=0)
     arguments.limit("spacing", spacing)
     depth = arguments.limit("max_depth", max_depth, low=0) + 1

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from whytree._decision.intervals import without_intervals
 from whytree._decision.sentences import cut_off_sentence
 from whytree._description.tree_text import tree_text
 from whytree._description.tree_wording import TreeWording
@@ -74,7 +75,7 @@ def edit(
     >>> edit(model, X, y).split(0, "age <= 50").model.predict({"age": 55}).tolist()
     [9.0]
     """
-    fitted = tree_model_of(model)
+    fitted = without_intervals(tree_model_of(model))
     rows = rows_given(fitted, X, y, sample_weight, frequency, groups, exposure=exposure)[0]
     fitted = widened_for(fitted, rows.X)
     sample = fitted.training_sample(*rows).for_many_fits()

@@ -6,6 +6,7 @@ from typing import Any, Literal
 import numpy as np
 import pandas as pd
 
+from whytree._decision.intervals import without_intervals
 from whytree._description.tree_wording import TreeWording
 from whytree._estimators.unwrap import tree_model_of, with_model
 from whytree._model.conditions import walk
@@ -46,7 +47,7 @@ def prune(
 
     wording = TreeWording(fitted, Translator(lang))
     decided = {step.node for step in steps}
-    pruned = replace(fitted, tree=tree, fidelity=None)
+    pruned = replace(without_intervals(fitted), tree=tree, fidelity=None)
     wording.unnamed = {at for at in range(len(fitted.schema)) if pruned.has_private_values(at)}
     rules = {s.node: wording.rule(s.rule.values()) for s in walk(fitted.tree) if s.node in decided}
     verbs = ("keep", "prune") if is_post else ("stop", "split")

@@ -11,6 +11,7 @@ from whytree._runtime.arrays import Array
 
 class _Cart(TreeEstimator):
     _learner_class = Cart
+    _takes_several = True
     criterion: str
     max_features: Any
 

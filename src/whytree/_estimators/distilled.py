@@ -25,6 +25,7 @@ class _Rivals(NamedTuple):
 
 class _Distilled(TreeEstimator):
     _learner_class = Distilled
+    _takes_several = True
     _not_pickled = (*TreeEstimator._not_pickled, "_rivals")
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None, check_input: bool = True) -> Self:
@@ -33,7 +34,8 @@ class _Distilled(TreeEstimator):
         sample = learner.prepare(X, y, sample_weight).for_many_fits()
         model, transfer_set = fit_tree(learner, sample), learner.transfer_set(learner.weigh(sample))
         real, taught = transfer_set.real, transfer_set.outputs[: len(transfer_set.real.y)]
-        fidelity = _fidelity(model.outputs(real.matrix), taught, real.weights)
+        scales = real.target.output_scales(real.y, real.weights)
+        fidelity = _fidelity(model.outputs(real.matrix) / scales, taught / scales, real.weights)
         self._adopt_grown(replace(model, fidelity=fidelity), sample)
         limits = {
             "max_depth": None,

@@ -44,9 +44,9 @@ class EnsembleEstimator(TableEstimator[Ensemble]):
 
 
 class EnsembleClassifier(TableClassifier[Ensemble], EnsembleEstimator):
-    def predict_proba(self, X: Any) -> Array:
+    def predict_proba(self, X: Any) -> Any:
         """Each row's class probabilities, in the order of `classes_`."""
-        return self._outputs(X)
+        return self._by_target(self._outputs(X))
 
 
 def _tenths(name: str) -> Listener:

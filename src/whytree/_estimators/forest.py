@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import Any, ClassVar, Self
 
+import numpy as np
 from sklearn.base import RegressorMixin
 
 from whytree._estimators.ensemble_estimator import EnsembleClassifier, EnsembleEstimator
@@ -15,6 +16,7 @@ from whytree._model.widening import with_unused_values
 
 class _Forest(EnsembleEstimator):
     _learner_class = Forest
+    _takes_several = True
     _out_of_bag: ClassVar[tuple[str, slice | int]]  # the attribute, and the outputs that it holds
 
     warm_start: bool
@@ -47,7 +49,10 @@ class _Forest(EnsembleEstimator):
         name, outputs = self._out_of_bag
         self.__dict__.pop(name, None)
         if model.out_of_bag is not None:
-            setattr(self, name, model.out_of_bag[:, outputs])
+            found = [each[:, outputs] for each in model.target.split_outputs(model.out_of_bag)]
+            is_ragged = len({each.shape for each in found}) > 1
+            several = found if is_ragged else np.stack(found, axis=-1)
+            setattr(self, name, several if model.target.is_several else found[0])
         return super()._adopt(model)
 
 

@@ -12,4 +12,4 @@ def with_labels(model: Any, labels: Mapping[str, Mapping[Any, str]]) -> Any:
 
     The target can be labelled too. The copy still takes and predicts the codes.
     """
-    return with_model(model, labelled(model_of(model), labels))
+    return with_model(model, labelled(model_of(model, takes_several=True), labels))

@@ -35,7 +35,7 @@ class _File(_Header, omit_defaults=True, forbid_unknown_fields=True):
 
 def save(model: Any, path: str | os.PathLike[str]) -> None:
     """Write a fitted model, or a search's best one, to a JSON file that `load` reads."""
-    estimator, fitted = estimator_of(model), model_of(model)
+    estimator, fitted = estimator_of(model), model_of(model, takes_several=True)
     name = type(estimator).__name__
     if type(estimator) is not estimator_class(fitted.learner.name):
         raise TypeError(f"A model file cannot hold the subclass {name}. Pickle it instead.")

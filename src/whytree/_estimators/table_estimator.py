@@ -8,7 +8,8 @@ from functools import cache
 from typing import Any, ClassVar, Generic, Self, TypeVar, cast
 
 import numpy as np
-from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.base import BaseEstimator, ClassifierMixin, clone
+from sklearn.utils.metaestimators import available_if
 from sklearn.utils.validation import check_is_fitted
 
 from whytree._model import pickled_form
@@ -24,6 +25,7 @@ Fitted = TypeVar("Fitted", bound=Model)
 class TableEstimator(BaseEstimator, ABC, Generic[Fitted]):
     _learner_class: ClassVar[Any]  # or a function that picks one
     _not_pickled: ClassVar[tuple[str, ...]] = ("estimators_",)  # nor kept by the next fit
+    _takes_several: ClassVar[bool] = False  # targets
     _model: Fitted
     # In the clone of a model with a decision: its positive class, and the fields of its goal.
     _inherited_decision: tuple[Any, ...] | None = None
@@ -32,6 +34,19 @@ class TableEstimator(BaseEstimator, ABC, Generic[Fitted]):
     def feature_importances_(self) -> Array:
         """Each column's share of the total fall in impurity."""
         return self._fitted().importances()
+
+    @property
+    def by_target_(self) -> dict[str, Self]:
+        """By its name: an estimator of each target alone, with the same splits."""
+        return {
+            part.target.name: clone(self).set_params(**part.learner.arguments)._adopt(part)
+            for part in self._fitted().parts
+        }
+
+    @available_if(lambda self: self.__sklearn_is_fitted__() and self._model.intervals is not None)
+    def predict_interval(self, X: Any) -> Array:
+        """[row, (low, high)], of a model that `with_intervals` made."""
+        return self._over_rows(X, self._model.predict_interval)
 
     def _keep(self, given: dict[str, Any]) -> None:
         """Store the `locals()` of a constructor, unchanged, as scikit-learn requires."""
@@ -80,7 +95,7 @@ class TableEstimator(BaseEstimator, ABC, Generic[Fitted]):
         for outdated in ("feature_names_in_", *self._not_pickled):
             self.__dict__.pop(outdated, None)
         self._model = model
-        self.n_features_in_, self.n_outputs_ = len(model.schema), 1
+        self.n_features_in_, self.n_outputs_ = len(model.schema), len(model.target.parts)
         if model.schema.is_named:
             self.feature_names_in_ = np.array(model.schema.names, object)
 
@@ -100,6 +115,9 @@ class TableEstimator(BaseEstimator, ABC, Generic[Fitted]):
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
         tags.input_tags.allow_nan = tags.input_tags.string = tags.input_tags.sparse = True
+        tags.target_tags.multi_output = self._takes_several
+        if tags.classifier_tags:
+            tags.classifier_tags.multi_label = self._takes_several
         return tags
 
     def __copy__(self) -> Self:
@@ -136,12 +154,17 @@ def _argument_names(kind: Any) -> list[str]:
 
 class TableClassifier(ClassifierMixin, TableEstimator[Fitted]):
     @abstractmethod
-    def predict_proba(self, X: Any) -> Array:
-        """Each row's class shares, in the order of `classes_`."""
+    def predict_proba(self, X: Any) -> Any:
+        """Each row's class shares, in the order of `classes_`; for several targets, a list."""
+
+    def _by_target(self, outputs: Array) -> Any:
+        target = self._model.target
+        return target.split_outputs(outputs) if target.is_several else outputs
 
     def _adopt(self, model: Fitted) -> Self:
-        self.classes_ = cast(Classes, model.target).classes
-        self.n_classes_ = len(self.classes_)
+        classes = [cast(Classes, each).classes for each in model.target.parts]
+        self.classes_: Any = classes if model.target.is_several else classes[0]
+        self.n_classes_: Any = list(map(len, classes)) if classes[1:] else len(classes[0])
         return super()._adopt(model)
 
     @property
@@ -159,10 +182,16 @@ class TableClassifier(ClassifierMixin, TableEstimator[Fitted]):
             raise AttributeError("Only a model that was made by decide has a cut-off.")
         return cut_off
 
-    def predict_log_proba(self, X: Any) -> Array:
+    def predict_log_proba(self, X: Any) -> Any:
+        shares = self.predict_proba(X)
         with np.errstate(divide="ignore"):
-            return np.log(self.predict_proba(X))
+            return list(map(np.log, shares)) if isinstance(shares, list) else np.log(shares)
 
     def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
-        """The share of the rows whose class is predicted."""
-        return super().score(X, self._fitted().target.as_scored(y), sample_weight)
+        """The share of the rows whose class is predicted, for every target."""
+        if (target := self._fitted().target).is_several:
+            answers = self._over_rows(X, self._model.predict_codes)
+            return target.plain_score(
+                target.encode(target.read(y, len(answers))), answers, sample_weight
+            )
+        return super().score(X, target.as_scored(y), sample_weight)

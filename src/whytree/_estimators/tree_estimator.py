@@ -97,6 +97,6 @@ class TreeEstimator(TableEstimator[TreeModel]):
 class TreeClassifier(TableClassifier[TreeModel], TreeEstimator):
     __metadata_request__predict_proba: ClassVar = {"check_input": UNUSED}
 
-    def predict_proba(self, X: Any, check_input: bool = True) -> Array:
-        """Each row's class shares, in the order of `classes_`."""
-        return self._over_rows(X, self._fitted().outputs)
+    def predict_proba(self, X: Any, check_input: bool = True) -> Any:
+        """Each row's class shares, in the order of `classes_`; for several targets, a list."""
+        return self._by_target(self._over_rows(X, self._fitted().outputs))

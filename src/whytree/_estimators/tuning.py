@@ -160,7 +160,7 @@ class TunedTreeCV(MetaEstimatorMixin, BaseEstimator):
         weighting = {} if sample_weight is None else {"sample_weight": sample_weight}
         best = self._best()
         scorer = scorer_for(best, self.scoring, self._scored_class)
-        return scorer(best, X, model_of(best).target.as_scored(y), **weighting)
+        return scorer(best, X, model_of(best, takes_several=True).target.as_scored(y), **weighting)
 
     def get_metadata_routing(self) -> Any:
         """Unless told otherwise, ask for what the tree and the splitter do, like `GridSearchCV`."""

@@ -9,6 +9,7 @@ from sklearn.utils.validation import check_is_fitted
 from whytree._estimators.algorithms import estimator_class
 from whytree._estimators.table_estimator import TableEstimator
 from whytree._model.model import Model
+from whytree._model.targets.target import one_target_only
 from whytree._model.tree_model import TreeModel
 from whytree._wording.findings import WhytreeError
 
@@ -43,12 +44,16 @@ def estimator_of(given: Any) -> TableEstimator[Any]:
     raise TypeError(f"Expected a fitted whytree tree, not {type(given).__name__}.{hint}")
 
 
-def model_of(given: Any) -> Model:
-    return given if isinstance(given, Model) else estimator_of(given)._model
+def model_of(given: Any, takes_several: bool = False) -> Model:
+    """A feature says if it `takes_several` targets."""
+    model = given if isinstance(given, Model) else estimator_of(given)._model
+    if model.target.is_several and not takes_several:
+        raise one_target_only()
+    return model
 
 
-def tree_model_of(given: Any) -> TreeModel:
-    if not isinstance(model := model_of(given), TreeModel):
+def tree_model_of(given: Any, takes_several: bool = False) -> TreeModel:
+    if not isinstance(model := model_of(given, takes_several), TreeModel):
         raise NotOneTreeError(
             "needs_one_tree",
             "This needs a single tree, but a {estimator} has many. In Python, pass one of its "

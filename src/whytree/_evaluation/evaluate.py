@@ -1,11 +1,12 @@
 """`evaluate`: how a model does on rows whose truth is known."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, fields, replace
 from typing import Any
 
 import pandas as pd
 
 from whytree._description.tree_wording import TreeWording
+from whytree._estimators.pipelines import through_pipelines
 from whytree._estimators.unwrap import model_of
 from whytree._evaluation import comparisons
 from whytree._evaluation.bands import groups_of
@@ -24,6 +25,7 @@ from whytree._model.tree_model import TreeModel
 from whytree._runtime import arguments
 from whytree._table.names import key_of
 from whytree._wording.findings import WhytreeError, warn
+from whytree._wording.formats import printable
 from whytree._wording.phrases import Language, Translator
 from whytree._wording.sections import SectionedResult, keeping_findings
 
@@ -43,6 +45,7 @@ class Evaluation(SectionedResult):
 
 
 @keeping_findings
+@through_pipelines
 def evaluate(
     model: Any,
     X: Any,
@@ -86,17 +89,23 @@ def evaluate(
     horizons : a list of times
         For a survival model: when to score its curves. By default, a few round times.
 
-    A column of X that `fit` used in one of those roles is used so again.
+    A column of X that `fit` used in one of those roles is used so again. With several targets, each
+    table has the `target` as its first index.
     """
-    fitted, design = model_of(model).with_horizons(horizons), (sample_weight, frequency, groups)
+    fitted, design = (
+        model_of(model, takes_several=True).with_horizons(horizons),
+        (sample_weight, frequency, groups),
+    )
     rows, columns = rows_given(
         fitted, X, y, *design, time=time, exposure=exposure, by=by, against=against
     )
     sample, by = fitted.sample(*rows), columns.get("by")
     check_for_lost_columns(fitted, sample.matrix)
-    predictions, evaluation = evaluate_sample(
-        fitted, sample, Translator(lang), positive, cost, by, columns.get("against")
-    )
+    found = [
+        evaluate_sample(part, own, Translator(lang), positive, cost, by, columns.get("against"))
+        for part, own in zip(fitted.parts, sample.parts, strict=True)
+    ]
+    predictions, evaluation = found[0][0], joined(fitted, [each for _, each in found])
     by_leaf = None
     if isinstance(fitted, TreeModel) and predictions.leaves is not None:
         by_leaf = predictions.weighting.counts(predictions.leaves, len(fitted.tree))
@@ -110,8 +119,25 @@ def evaluate(
     if by is not None and not is_own_column(fitted.schema, by.name):
         from whytree._screening.proxies import warn_of_proxies  # which grows trees
 
-        warn_of_proxies(fitted, sample.matrix, by)
+        warn_of_proxies(fitted.parts[0], sample.matrix, by)
     return evaluation
+
+
+def joined(model: Model, by_target: list[Evaluation]) -> Evaluation:
+    if not model.target.is_several:
+        return by_target[0]
+    named = {own.name: each for own, each in zip(model.target.parts, by_target, strict=True)}
+    sections = [
+        replace(own, name=f"{own.name}_{number}", title=f"{printable(name)}: {own.title}")
+        for number, (name, each) in enumerate(named.items(), 1)
+        for own in each._sections
+    ]
+    tables: Any = {
+        own.name: pd.concat({n: getattr(e, own.name) for n, e in named.items()}, names=["target"])
+        for own in fields(Evaluation)
+        if isinstance(getattr(by_target[0], own.name), pd.DataFrame)
+    }
+    return Evaluation(sections, **tables, _decision=None)
 
 
 def evaluate_sample(

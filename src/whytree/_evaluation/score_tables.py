@@ -61,6 +61,7 @@ def score_names(say: Translator) -> dict[str, str]:
         "r2": "R²",
         "pinball": say("pinball loss"),
         "coverage": say("coverage"),
+        "interval_coverage": say("share within their interval"),
         "cost": say("cost"),
         "rps": say("ranked probability"),
         "deviance": say("deviance"),

@@ -24,15 +24,15 @@ class AddedColumns:
             self.model.target.require_classes("--proba")
 
     def names_beside(self, taken: Collection[str]) -> list[str]:
-        target, names = self.model.target, []
-        for wanted in [
-            "prediction",
-            *["expected"] * (self.exposure is not None),
-            *["prediction_label"] * bool(target.labels),
-            *(f"proba_{label}" for label in target.categories * self.proba),
-            *["reason"] * self.explained,
-            *self.notes.names,
-        ]:
+        answers, names = [], []
+        for target, ending in zip(self.model.target.parts, endings_of(self.model), strict=True):
+            answers += [
+                f"prediction{ending}",
+                *["expected"] * (self.exposure is not None),
+                *[f"prediction{ending}_label"] * bool(target.labels),
+                *(f"proba{ending}_{label}" for label in target.categories * self.proba),
+            ]
+        for wanted in [*answers, *["reason"] * self.explained, *self.notes.names]:
             name = wanted
             while name in taken or name in names:
                 name += "_new"
@@ -47,15 +47,20 @@ class AddedColumns:
         return names
 
     def columns(self, X: Any) -> list[Any]:
-        model, target = self.model, self.model.target
-        matrix = model.encode(X)
-        columns: list[Any] = [model.predict(matrix)]
-        if self.exposure is not None:
-            columns.append(columns[0] * self.exposure)
-        if target.labels:
-            columns.append([str(target.label(each)) for each in columns[0]])
-        if self.proba:
-            columns.extend(model.outputs(matrix).T)
+        model, matrix, columns = self.model, self.model.encode(X), list[Any]()
+        for part in model.parts:
+            columns.append(predicted := part.predict(matrix))
+            if self.exposure is not None:
+                columns.append(predicted * self.exposure)
+            if part.target.labels:
+                columns.append([str(part.target.label(each)) for each in predicted])
+            if self.proba:
+                columns.extend(part.outputs(matrix).T)
         if self.explained:
             columns.append([str(reason) for reason in explain(model, X, lang=self.notes.say.lang)])
         return columns + self.notes.columns(X, matrix)
+
+
+def endings_of(model: Model) -> list[str]:
+    """By target: what tells its columns from those of the others."""
+    return [f"_{each.name}" * model.target.is_several for each in model.target.parts]

@@ -8,6 +8,7 @@ from typing import Any, cast
 
 from whytree._decision.sentences import cut_off_sentence
 from whytree._description.tree_wording import TreeWording
+from whytree._estimators.pipelines import through_pipelines
 from whytree._estimators.unwrap import model_of
 from whytree._explanation.contributions import contributions
 from whytree._explanation.leading_facts import LeadingFacts
@@ -23,6 +24,7 @@ from whytree._wording.phrases import Language, Translator
 _MOST_LEAVES_NAMED = 5
 
 
+@through_pipelines
 def explain(model: Any, X: Any, *, lang: Language = "en", shap: bool = False) -> list[Reason]:
     """A `Reason` for each row of X.
 

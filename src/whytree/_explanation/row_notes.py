@@ -17,6 +17,7 @@ from whytree._explanation.leading_facts import LeadingFacts
 from whytree._model.conditions import Choice, Condition
 from whytree._model.model import Model
 from whytree._model.targets.survival.curves import survival_at, survival_by_leaf
+from whytree._model.targets.target import one_target_only
 from whytree._model.tree_model import TreeModel
 from whytree._runtime import arguments
 from whytree._runtime.arrays import Array
@@ -55,7 +56,9 @@ class RowNotes:
     def __post_init__(self) -> None:
         arguments.count("reasons", self.n_reasons, 0, MAX_REASONS)
         if self.leaf:
-            tree_model_of(self.model)
+            tree_model_of(self.model, takes_several=True)
+        if self.model.target.is_several and (self.n_reasons or self.unfamiliar):
+            raise one_target_only()
         if self.unfamiliar and not self.model.has_profiles:
             warn(
                 "no_training_ranges",
@@ -82,10 +85,16 @@ class RowNotes:
 
     @property
     def names(self) -> list[str]:
-        rate = f"leaf_{self.model.words(self.say).level_key}"
+        ends = ["prediction_low", "prediction_high"] * bool(self.model.intervals)
+        leaf = ["leaf"] * self.leaf
+        leaf += [f"leaf_{self.model.words(self.say).level_key}"] if self.has_leaf_rate else []
         reasons = [f"reason_{number + 1}" for number in range(self.n_reasons)]
         survival = [f"survival_{exact(time).replace('.', '_')}" for time in self.times.tolist()]
-        return survival + ["leaf", rate] * self.leaf + reasons + ["unfamiliar"] * self.unfamiliar
+        return ends + survival + leaf + reasons + ["unfamiliar"] * self.unfamiliar
+
+    @property
+    def has_leaf_rate(self) -> bool:
+        return self.leaf and not self.model.target.is_several
 
     def leaf_rates(self) -> Array:
         """By node: the real training rate of the positive class or else its own, or its mean."""
@@ -107,10 +116,11 @@ class RowNotes:
     def columns(self, X: Any, matrix: Array) -> list[Array]:
         """One for each of `names`. `matrix` is X, encoded."""
         model = self.model
-        found = list(survival_at(model, matrix, self.times).T) if len(self.times) else []
+        found = list(model.predict_interval(matrix).T) if model.intervals else []
+        found += list(survival_at(model, matrix, self.times).T) if len(self.times) else []
         if self.leaf:
-            leaves = tree_model_of(model).router.leaves(matrix)[0]
-            found += [leaves, self.leaf_rates()[leaves]]
+            found += [leaves := tree_model_of(model, takes_several=True).router.leaves(matrix)[0]]
+            found += [self.leaf_rates()[leaves]] if self.has_leaf_rate else []
         if self.n_reasons and isinstance(model, TreeModel):
             found += list(TreeReasons(model, self.n_reasons, self.say).of_rows(matrix).T)
         elif self.n_reasons:

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from whytree._estimators.pipelines import through_pipelines
 from whytree._estimators.unwrap import model_of
 from whytree._explanation.shapley import shapley_values
 from whytree._runtime.arrays import Array
@@ -31,6 +32,7 @@ class ShapValues:
     output_names: list[str] | str | None = None  # the classes, or the one whose score is explained
 
 
+@through_pipelines
 def shap_values(model: Any, X: Any) -> ShapValues:
     """Exact path-dependent Shapley values, for each row and each of the table's own columns.
 
@@ -44,12 +46,13 @@ def shap_values(model: Any, X: Any) -> ShapValues:
     >>> found.values.round(9).tolist(), found.base_values.tolist()
     ([[3.0]], [7.0])
     """
-    fitted = model_of(model)
+    fitted = model_of(model, takes_several=True)
     table = fitted.table(X)
     matrix = fitted.encode(table)
     values, base = shapley_values(fitted, matrix)
     base = np.tile(base, (len(matrix), 1))
     names: Any = [str(value) for value in fitted.target.categories] or None
+    names = fitted.target.output_names if fitted.target.is_several else names
     if base.shape[1] == 1:
         values, base, names = values[..., 0], base[:, 0], names and names[-1]
     data = display = matrix.copy()

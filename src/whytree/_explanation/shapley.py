@@ -24,7 +24,7 @@ def shapley_values(model: Model, matrix: Array) -> tuple[Array, Array]:
     """[row, column, output] and [output], which add up to the outputs, or boosting's scores."""
     start, joined = getattr(model, "start", None), join(model.all_trees)
     cover, values, base = _figures(joined, start)
-    is_mirrored = start is None and model.target.n_outputs == 2  # so one class tells both
+    is_mirrored = start is None and len(model.target.categories) == 2  # so one class tells both
     values = np.ascontiguousarray(values[:, int(is_mirrored) :])
     routes, (n_points, points) = Routes(joined), _points(joined, int(model.is_used.sum()))
     n_columns, n_outputs = matrix.shape[1], len(base) - is_mirrored

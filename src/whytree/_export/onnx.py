@@ -7,7 +7,8 @@ from typing import Any
 import numpy as np
 
 import whytree
-from whytree._estimators.unwrap import model_of
+from whytree._estimators.pipelines import exported_model
+from whytree._explanation.added_columns import endings_of
 from whytree._export.onnx_graph import Graph
 from whytree._export.onnx_inputs import encoded_columns
 from whytree._export.onnx_trees import tree_ensemble
@@ -27,9 +28,10 @@ def export_onnx(model: Any, path: str | os.PathLike[str] | None = None) -> bytes
     """The bytes of an ONNX model that gives the same answers as `predict`; also written to `path`.
 
     Each column is an input of its name, of shape [rows, 1]: strings, or else doubles with NaN for a
-    blank. The outputs are `prediction` and, for classes, `probabilities`.
+    blank. The outputs are `prediction` and, for classes, `probabilities`. With several targets,
+    each has its own, whose names end in `_<target>`.
     """
-    fitted = model_of(model)
+    fitted = exported_model(model)
     if any(tree.spreads_blanks for tree in fitted.all_trees):
         raise WhytreeError(
             "cannot_export_spread_blanks",
@@ -48,17 +50,21 @@ def export_onnx(model: Any, path: str | os.PathLike[str] | None = None) -> bytes
             "ONNX takes up to {limit:,} nodes. Grow smaller or fewer trees.",
             limit=_MAX_NODES,
         )
-    if taken := {"prediction", "probabilities"} & set(fitted.schema.names):
+    endings = endings_of(fitted)
+    outputs = {name + ending for name in ("prediction", "probabilities") for ending in endings}
+    if taken := outputs & set(fitted.schema.names):
         raise WhytreeError(
             "cannot_export_name",
             "The column {column!r} has the name of an output. Rename it.",
             column=taken.pop(),
         )
     graph = Graph(fitted.schema.names)
-    writer = _Writer(graph, fitted)
-    graph.output("prediction", fitted.target.expression(writer), writer.dtype)
-    if writer.probabilities:
-        graph.output("probabilities", writer.probabilities, np.float64, fitted.target.n_outputs)
+    columns = encoded_columns(graph, fitted)
+    for part, ending in zip(fitted.parts, endings, strict=True):
+        writer, width = _Writer(graph, part, columns), part.target.n_outputs
+        graph.output(f"prediction{ending}", part.target.expression(writer), writer.dtype)
+        if writer.probabilities:
+            graph.output(f"probabilities{ending}", writer.probabilities, np.float64, width)
     content = graph.finished(f"whytree {whytree.__version__}")
     if path is not None:
         with replacing(path) as stream:
@@ -67,11 +73,11 @@ def export_onnx(model: Any, path: str | os.PathLike[str] | None = None) -> bytes
 
 
 class _Writer:
-    def __init__(self, graph: Graph, model: Model) -> None:
+    def __init__(self, graph: Graph, model: Model, columns: dict[int, str]) -> None:
         self.graph, self.model, self.joined = graph, model, join(model.all_trees)
         self.start = getattr(model, "start", None)
         self.tree_of = np.cumsum(self.joined.parent < 0) - 1
-        columns = encoded_columns(graph, model)
+
         self.add_up = partial(tree_ensemble, graph, model.schema, columns, self.joined)
         self.dtype: Any = np.float64  # of the prediction
         self.probabilities: str | None = None

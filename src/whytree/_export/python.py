@@ -7,7 +7,7 @@ import math
 import sys
 from typing import TYPE_CHECKING, Any, cast
 
-from whytree._estimators.unwrap import model_of
+from whytree._estimators.pipelines import exported_model
 from whytree._explanation.row_notes import RowNotes
 from whytree._export.python_cells import reading_code
 from whytree._export.python_notes import note_functions
@@ -77,6 +77,19 @@ def predict_proba(row):
 '''
 
 
+_SEVERAL_PROBA = '''
+def predict_proba(row):
+    """By target: each class's probability."""
+    shares = iter(_outputs(_read(row)))
+    return {name: dict(zip(classes, shares)) for name, classes in CLASSES.items()}
+
+
+def _likeliest(shares):
+    """Of classes that tie up to rounding, the first wins."""
+    return max(enumerate(shares), key=lambda pair: shares[pair[1]] - pair[0] * TIE)[1]
+'''
+
+
 def export_python(
     model: Any,
     *,
@@ -89,13 +102,14 @@ def export_python(
     """The source of a module with `predict(row)` and, for classes, `predict_proba(row)`.
 
     `leaf`, `reasons` (how many) and `unfamiliar` each add a function of that name. For a
-    survival tree, a list of times as `horizons` adds `survival(row)`.
+    survival tree, a list of times as `horizons` adds `survival(row)`. A model with intervals has
+    `predict_interval(row)`. With several targets, each answer is a dict by their names.
     """
-    fitted = model_of(model)
+    fitted = exported_model(model)
     notes = RowNotes(fitted, leaf, reasons, unfamiliar, Translator(lang), horizons).for_code()
     imports, reading = reading_code(fitted)
     writer = _Writer(fitted)
-    answer = fitted.target.expression(writer)
+    answer = writer.of_several() if fitted.target.is_several else fitted.target.expression(writer)
     predict = _PREDICT + "".join(f"    {line}\n" for line in [*writer.steps, f"return {answer}"])
     imports |= {"import math"} if any("math." in each for each in writer.functions) else set()
     lines = sorted(imports, key=lambda line: ("from " in line, line))
@@ -122,6 +136,19 @@ class _Writer:
         self.steps.append("x = _read(row)")
         total = "sum(tree(x) for tree in TREES)"
         return f"START[0] + {total}" if self.model.learner.is_boosted else f"{total} / len(TREES)"
+
+    def of_several(self) -> str:
+        self._write_trees(None)
+        means = "[sum(each) / len(TREES) for each in zip(*(tree(x) for tree in TREES))]"
+        outputs = "_node_0(x)" if isinstance(self.model, TreeModel) else means
+        self.functions.append(f"def _outputs(x):\n    return {outputs}")
+        classes = {each.name: list(each.categories) for each in self.model.target.parts}
+        if not any(classes.values()):
+            self.constants.append(f"TARGETS = {list(classes)!r}")
+            return "dict(zip(TARGETS, _outputs(_read(row))))"
+        self.constants += [f"CLASSES = {classes!r}", f"TIE = {CLASS_TIE}"]
+        self.functions.append(_SEVERAL_PROBA)
+        return "{name: _likeliest(shares) for name, shares in predict_proba(row).items()}"
 
     def exp(self, number: str) -> str:
         self.functions.append(_EXP)  # where NumPy's gives infinity, Python's raises

@@ -1,7 +1,7 @@
 """The exported functions that give a row's leaf, its reasons, and what is unfamiliar in it."""
 
 from collections.abc import Iterator
-from math import isnan
+from math import isnan, nan
 
 from whytree._engine import SHARE_TIE
 from whytree._explanation.row_notes import Fact, RowNotes, RowText, TreeReasons
@@ -22,6 +22,13 @@ def leaf(row):
 '''
 
 
+_INTERVAL = '''
+def predict_interval(row):
+    """The low and the high end, between which a share of {} of new rows fall."""
+    centre, margin = predict(row), {}
+    return centre - margin, centre + margin
+'''
+
 _SURVIVAL = '''
 def survival(row):
     """At each horizon: the chance that the event has not happened by then."""
@@ -31,16 +38,21 @@ def survival(row):
 
 
 def note_functions(notes: RowNotes, model: TreeModel) -> Iterator[str]:
-    writer = _Writer(model)
-    rules = dict(leaf_rules(model.tree)) if notes.leaf or len(notes.times) else {}
+    writer, by_leaf = _Writer(model), model.intervals and isinstance(model, TreeModel)
+    rules = dict(leaf_rules(model.tree)) if notes.leaf or len(notes.times) or by_leaf else {}
     if rules:
         operator = " * " if model.tree.spreads_blanks else " and "
         shares = [
             f"        {leaf}: {writer.joined(rule, operator)}," for leaf, rule in rules.items()
         ]
         yield "\n".join(["def _leaf_shares(x):", "    return {", *shares, "    }"])
+    if model.intervals:
+        margins = model.intervals.margins
+        margin = "MARGINS[max(shares := _leaf_shares(_read(row)), key=shares.get)]"
+        yield _INTERVAL.format(model.intervals.coverage, margin if by_leaf else repr(margins[0]))
+        yield from [f"MARGINS = { {leaf: margins[leaf] for leaf in rules}!r}"] * bool(by_leaf)
     if notes.leaf:
-        rates = notes.leaf_rates().tolist()
+        rates = notes.leaf_rates().tolist() if notes.has_leaf_rate else [nan] * len(model.tree)
         known = {leaf: None if isnan(rates[leaf]) else rates[leaf] for leaf in rules}
         yield from (_LEAF, f"LEAF_RATES = {known!r}")
     if len(notes.times):

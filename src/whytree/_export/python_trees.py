@@ -13,7 +13,7 @@ _MAX_NESTING = 40  # Python allows 100 levels, so deeper subtrees get functions 
 
 
 def tree_functions(model: TreeModel, name: str, labels: list[Plain] | None) -> list[str]:
-    """The first is `name`_0. A leaf gives the shares of the `labels`, or without those a number."""
+    """The first is `name`_0. A leaf gives the shares of the `labels`, or else its outputs."""
     tree, spreads = model.tree, model.tree.spreads_blanks
     leave = "yield" if spreads else "return"
     functions, roots = [], deque([0])
@@ -64,7 +64,7 @@ def _test(column: Column, condition: Condition) -> str:
 
 def _leaf(model: TreeModel, node: int, labels: list[Plain] | None) -> str:
     shares, rows = model.tree.value[node].tolist(), model.tree.rows[node]
-    value: Any = shares[0]
+    value: Any = shares if model.target.is_several else shares[0]
     if labels is not None:
         value = {label: p for label, p in zip(labels, shares, strict=True) if p}
     return f"{value!r}  # node {node}, training rows: {rows}"

@@ -1,15 +1,19 @@
 """A model as one SQL query that gives the same answers as `predict`."""
 
-from itertools import chain
+from collections.abc import Callable
+from functools import partial
 from typing import Any, cast
 
 import numpy as np
 
-from whytree._estimators.unwrap import model_of
+from whytree._estimators.pipelines import exported_model
+from whytree._explanation.added_columns import endings_of
 from whytree._explanation.row_notes import RowNotes
 from whytree._export.sql_dialects import find_dialect
 from whytree._export.sql_notes import note_columns
+from whytree._export.sql_syntax import Dialect
 from whytree._export.sql_tree import TreeWriter
+from whytree._model.model import Model
 from whytree._model.tree_model import TreeModel
 from whytree._wording.findings import WhytreeError
 from whytree._wording.phrases import Language, Translator
@@ -39,9 +43,10 @@ def export_sql(
     Dots in `table` separate its schema from its name. `fold_names` is for a table that was created
     with unquoted names, which PostgreSQL keeps in lower case and Snowflake in upper case.
     `leaf`, `reasons` (how many) and `unfamiliar` add the columns that `whytree predict` does, and
-    so do `horizons`, the times at which to give a survival tree's curve.
+    so do `horizons`, the times at which to give a survival tree's curve. A model with intervals
+    adds `prediction_low` and `prediction_high`. Several targets have a `prediction_<target>` each.
     """
-    fitted = model_of(model)
+    fitted = exported_model(model)
     if proba:
         fitted.target.require_classes("proba")
     sql = find_dialect(dialect)
@@ -56,15 +61,17 @@ def export_sql(
         )
 
     notes = RowNotes(fitted, leaf, reasons, unfamiliar, Translator(lang), horizons).for_code()
-    writer: Any
-    if isinstance(fitted, TreeModel):
-        writer = TreeWriter(fitted, sql, cells)
-    else:
-        from whytree._export.sql_ensemble import EnsembleWriter  # which one tree never loads
-
-        writer = EnsembleWriter(cast(Any, fitted), sql, cells, proba)
-    probas = sql.new_names([f"proba_{label}" for label in fitted.target.categories if proba])
-    names = ["prediction", *map(sql.identifier, probas), *notes.names]
+    writers = [_writer(part, sql, cells, proba) for part in fitted.parts]
+    names, answers = [], list[tuple[Any, Callable[[], str]]]()
+    for writer, ending in zip(writers, endings_of(fitted), strict=True):
+        target = writer.model.target
+        names += [f"prediction{ending}"]
+        answers += [(writer, partial(target.expression, writer))]
+        for code, label in enumerate(target.categories * proba):
+            names += [f"proba{ending}_{label}"]
+            answers += [(writer, partial(writer.probability, code))]
+    names = [e if e == "prediction" else sql.identifier(e) for e in sql.new_names(names)]
+    names += notes.names
     if len(used) + len(names) > sql.max_columns:
         raise WhytreeError(
             "export_too_large",
@@ -73,15 +80,19 @@ def export_sql(
             limit=sql.max_columns,
             dialect=sql.name,
         )
-    answers = chain(
-        [fitted.target.expression(writer)],
-        map(writer.probability, range(len(probas))),
-        note_columns(notes, writer),
-    )
-    values = list(map(writer.scope.around, answers))
+    values = [writer.scope.around(write()) for writer, write in answers]
+    values += map(writers[0].scope.around, note_columns(notes, writers[0]))
     columns = ["*", *(f"{value} AS {name}" for value, name in zip(values, names, strict=True))]
     if any(sql.folded(name) != stored(name) for name in [*table.split("."), *used.values()]):
         columns[0] = f"{_CASE_NOTE}\n  *"
     query = "SELECT\n  " + ",\n  ".join(columns) + f"\nFROM {'.'.join(parts)}"
-    writer.check_limits(len(query.encode()), max(map(sql.count_terms, values)))
+    writers[0].check_limits(len(query.encode()), max(map(sql.count_terms, values)))
     return query
+
+
+def _writer(model: Model, sql: Dialect, cells: dict[int, str], proba: bool) -> Any:
+    if isinstance(model, TreeModel):
+        return TreeWriter(model, sql, cells)
+    from whytree._export.sql_ensemble import EnsembleWriter  # which one tree never loads
+
+    return EnsembleWriter(cast(Any, model), sql, cells, proba)

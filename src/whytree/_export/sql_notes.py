@@ -3,6 +3,8 @@
 from collections.abc import Iterator
 from math import isnan
 
+import numpy as np
+
 from whytree._explanation.row_notes import SEPARATOR, Fact, RowNotes, RowText, TreeReasons
 from whytree._export.sql_syntax import joined
 from whytree._export.sql_tree import TreeWriter
@@ -10,11 +12,19 @@ from whytree._export.sql_tree import TreeWriter
 
 def note_columns(notes: RowNotes, writer: TreeWriter) -> Iterator[str]:
     """One for each of the notes' names. Where there is nothing to say, text is empty."""
+    if (intervals := notes.model.intervals) and isinstance(writer, TreeWriter):
+        for sign in -1, 1:
+            ends = writer.model.tree.value[:, 0] + sign * np.array(intervals.margins)
+            yield writer.by_leaf(list(map(writer.number, ends.tolist())).__getitem__)
+    elif intervals:
+        centre, margin = notes.model.target.expression(writer), writer.number(intervals.margins[0])
+        yield from (f"{centre} - {margin}", f"{centre} + {margin}")
     for shares in notes.leaf_survival().T.tolist() if len(notes.times) else ():
         yield writer.by_leaf(list(map(writer.number, shares)).__getitem__)
     if notes.leaf:
-        rates = notes.leaf_rates().tolist()
         yield writer.by_leaf(str)
+    if notes.has_leaf_rate:
+        rates = notes.leaf_rates().tolist()
         yield writer.by_leaf(lambda at: "NULL" if isnan(rates[at]) else writer.number(rates[at]))
     if notes.n_reasons:
         yield from _reasons(TreeReasons(writer.model, notes.n_reasons, notes.say), writer)

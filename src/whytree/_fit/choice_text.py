@@ -58,7 +58,7 @@ def _why_chosen(choice: SmallTree, say: Translator) -> str:
             "Learner: a tree of at most {n} leaves, distilled from an ensemble, since "
             "cross-validated CART (the smallest tree within one standard error of the best) was "
             "not clearly better. --algorithm cart grows a plain one.",
-            n=choice.search.estimator.max_leaf_nodes,
+            n=choice.budget,
         ),
         "as_good": say("Learner: CART, since a tree distilled from an ensemble did no better."),
         "no_signal": say("Learner: CART, which found no split that does better than chance."),

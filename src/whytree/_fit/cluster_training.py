@@ -50,6 +50,7 @@ def fit_folder(path: str, settings: FitSettings, say: Translator) -> ScoredModel
         frame = open_folder(path)
         held_out = settings.test_size if test is None else open_folder(str(test))
         roles = roles_from(settings.columns, settings.sample, Header(path, list(frame.columns)))
+        roles = roles.of_one_target()
         with stage(say("Reading")):
             data, n_rows = _look_over(frame, roles, path)
         learner = cluster_learner(estimator_from(data, flags))

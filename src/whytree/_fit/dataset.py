@@ -16,11 +16,11 @@ from whytree._fit.event_column import Event, refuse_forgotten_event
 from whytree._fit.flags import flag_of
 from whytree._fit.model_rows import screened, without_blank_targets
 from whytree._model.design import PLAIN, Design, DesignColumns
-from whytree._model.labels import labelled
+from whytree._model.labels import labelled, with_columns
 from whytree._model.model import Model
 from whytree._model.rows import Rows
 from whytree._model.targets.classes.target import Classes
-from whytree._model.targets.kinds import kind_for, refined
+from whytree._model.targets.kinds import SEVERAL, kind_for, refined
 from whytree._model.targets.number.target import Number
 from whytree._model.targets.survival.target import Survival
 from whytree._model.targets.target import Target
@@ -36,7 +36,7 @@ from whytree._wording.findings import WhytreeError, collect_findings, notify
 @dataclass
 class Dataset:
     X: pd.DataFrame
-    y: Any  # a series; with an event, a frame of the time and that
+    y: Any  # a series; a frame of several targets, or of a time and its event
     kind: type[Target]
     categorical: list[str]
     left_out: list[str]  # as identifiers
@@ -56,13 +56,9 @@ class Dataset:
 
     def annotate(self, estimator: Any) -> Model:
         """The estimator's model with the labels, and with how the file wrote each column."""
-        fitted = model_of(estimator)
-        *columns, target = (
-            replace(column, spelling=self.spellings[column.name])
-            for column in (*fitted.schema, fitted.target)
-        )
-        schema = replace(fitted.schema, columns=tuple(columns))
-        spelt = replace(fitted, schema=schema, target=target)
+        fitted = model_of(estimator, takes_several=True)
+        columns = *fitted.schema, *fitted.target.parts
+        spelt = with_columns(fitted, [replace(c, spelling=self.spellings[c.name]) for c in columns])
         return labelled(spelt, self.labels).with_horizons(self.horizons)
 
 
@@ -70,7 +66,7 @@ class Dataset:
 class Roles:
     """The part that each of a table's columns plays."""
 
-    target: str
+    targets: list[str]
     features: list[str]
     codes: set[str]  # the columns, the target too, that are categorical whatever they hold
     suspects: list[str]  # the features that may be left out as identifiers
@@ -87,7 +83,7 @@ class Roles:
     def of(
         cls,
         file: Header,
-        target: str,
+        targets: list[str],
         task: str,
         features: list[str],
         ignored: list[str],
@@ -101,17 +97,19 @@ class Roles:
 
         `design` has the column in each role that was named, which may be None.
         """
-        if target in features:
+        target = targets[0]
+        if repeated := [name for name in targets if name in features]:
             raise WhytreeError(
                 "target_among_features",
                 "The target {column!r} cannot also be in --features.",
-                column=target,
+                column=repeated[0],
             )
         columns = DesignColumns(**design)
         roles = columns.names | ({"event": event.column} if event else {})
-        check_one_role_each(roles, target, features)
-        _check_task(task, roles)
-        others = [name for name in file.names if name not in (target, *roles.values())]
+        for name in targets:
+            check_one_role_each(roles, name, features)
+        _check_task(task, roles, targets)
+        others = [name for name in file.names if name not in (*targets, *roles.values())]
         names = [name for name in features or others if name not in ignored]
         if not names:
             raise WhytreeError(
@@ -121,7 +119,7 @@ class Roles:
                 file=file.label,
                 column=target,
             )
-        if unused := [name for name in orders if name not in (*names, target)]:
+        if unused := [name for name in orders if name not in (*names, *targets)]:
             raise WhytreeError(
                 "bad_order",
                 "--ordered names {columns:some}, which is neither the target nor a feature.",
@@ -129,22 +127,35 @@ class Roles:
             )
         named = {*labels, *orders, *([] if categorical == "all" else categorical)}
         codes = named | set(names if categorical == "all" else ())
-        codes |= {target} if task == "classification" else set()
+        codes |= set(targets) if task == "classification" else set()
         suspects = [] if features else [name for name in names if name not in named]
         people = [n for n in others if is_named_for_a_person(n) and n not in (*features, *orders)]
         if design.get("group", "") is None or set(names) <= set(people):
             people = []
-        parts = target, names, codes, suspects, labels, task, ignored, orders, columns, people
+        parts = targets, names, codes, suspects, labels, task, ignored, orders, columns, people
         return cls(*parts, event, bool(features))
+
+    @property
+    def target(self) -> str:
+        return self.targets[0]
+
+    def of_one_target(self) -> "Roles":
+        if self.targets[1:]:
+            raise WhytreeError(
+                "several_targets",
+                "This takes one --target. Only `fit` on one machine takes several.",
+            )
+        return self
 
     def read(self, file: TableFile, drops_mistyped: bool = True) -> Dataset:
         """Rows whose target looks mistyped are named, and with `drops_mistyped` left out."""
         design, people = with_guessed_group(self.design, file, self.people)
         features = [name for name in self.features if name not in people]
-        X, spellings = file.infer([*features, self.target], self.codes)
+        X, spellings = file.infer([*features, *self.targets], self.codes)
         for name, order in self.orders.items():
             X[name] = _ordered(X[name], order, self.labels.get(name, {}))
-        y, row_labels = X.pop(self.target), file.row_labels
+        y, row_labels = X[self.targets if self.targets[1:] else self.target], file.row_labels
+        X = X.drop(columns=self.targets)
         y = self.event.beside(y, file) if self.event else y
         rows = with_design(*without_blank_targets(X, y, file), file, design)
         rows = rows._replace(y=self.event.settled(rows.y)) if self.event else rows
@@ -185,25 +196,39 @@ class Roles:
             )
             X = X.drop(columns=dropped)
         kind = self._kind(y)
-        if not self.event:
-            _check_variety(y)
+        for _, column in () if self.event else pd.DataFrame(y).items():
+            _check_variety(column)
         y = kind.checked(y, is_named=self.task != "auto")
         is_plain = not (self.event or self.design.exposure or self.are_features_named)
-        if is_plain and kind_of(y) == "number" and self.target not in self.codes:
+        if is_plain and y.ndim == 1 and kind_of(y) == "number" and self.target not in self.codes:
             refuse_forgotten_event(X, y)
-        labels = {name: each for name, each in self.labels.items() if name in [*X, self.target]}
+        labels = {name: each for name, each in self.labels.items() if name in [*X, *self.targets]}
         categorical = [name for name in X if name in self.codes]
         return Dataset(X, y, kind, categorical, left_out, labels, spellings)
 
     def _kind(self, y: Any) -> type[Target]:
         if self.event or self.design.exposure:
             return Survival if self.event else Number
-        is_coded = self.task == "auto" and self.target in self.codes
-        return kind_for(Classes.task if is_coded else self.task, y)
+        if y.ndim == 1:
+            is_coded = self.task == "auto" and y.name in self.codes
+            return kind_for(Classes.task if is_coded else self.task, y)
+        kinds = {name: self._kind(y[name]) for name in y}
+        if len(set(kinds.values())) == 1 and kinds[self.target] in SEVERAL:
+            return SEVERAL[kinds[self.target]]
+        if all(kind_of(y[name]) == "number" and name not in self.codes for name in y):
+            return SEVERAL[Number]  # of which some have few values
+        raise WhytreeError(
+            "mixed_targets",
+            "Several targets must be all numbers or all classes, but only {columns:some} "
+            "{n:is/are} numbers. Fit them apart, or pass --task classification.",
+            columns=(numbers := [name for name in y if kinds[name] is Number]),
+            n=len(numbers),
+        )
 
 
-def _check_task(task: str, roles: dict[str, str]) -> None:
+def _check_task(task: str, roles: dict[str, str], targets: list[str]) -> None:
     flags = [flag_of(role) for role in ("event", "exposure") if role in roles]
+    flags += [f"--target {','.join(targets)}"] * bool(flags and targets[1:])
     flags += [f"--task {task}"] * (
         task not in ("auto", Survival.task if "event" in roles else Number.task)
     )

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 from pandas.api.types import is_hashable
 
+from whytree._decision.intervals import check_intervals
 from whytree._estimators.unwrap import estimator_of
 from whytree._files.reading import TableFile
 from whytree._files.writing import as_written, output_format, write_table
@@ -26,7 +27,9 @@ from whytree._fit.review import review_fit
 from whytree._fit.settings import FitSettings
 from whytree._fit.training import ScoredModel, train_and_score
 from whytree._fit.validation import check_plan
+from whytree._model.targets.several.target import Several
 from whytree._model.targets.survival.curves import checked_horizons
+from whytree._model.targets.target import Target
 from whytree._runtime import arguments
 from whytree._runtime.arrays import Array
 from whytree._runtime.progress import stage
@@ -50,7 +53,7 @@ def fit(data: Any, target: Any = None, **settings: Any) -> FitResult:
     ----------
     data : a path, or a table
         A file is read as by `read_table`. A table in memory is taken as it is typed.
-    target : a column's name, optional
+    target : a column's name or a list of names, optional
         By default the last.
     **settings
         The flags of `whytree fit`, as in `max_depth=3` for `--max-depth 3`. A flag's list or pairs
@@ -67,7 +70,8 @@ def fit(data: Any, target: Any = None, **settings: Any) -> FitResult:
     >>> result.model.predict({"sky": "sun"}).tolist()
     ['go']
     """
-    if not is_hashable(target):
+    is_list = isinstance(target, list) and all(isinstance(name, str) for name in target)
+    if not (is_hashable(target) or is_list):
         raise WhytreeError(
             "target_not_a_name",
             "target is the name of a column of data. To fit X and y, pass X.assign(y=y).",
@@ -126,9 +130,12 @@ def _fit_here(data: Any, settings: FitSettings, say: Translator) -> ScoredModel:
             for label, other in (("test", settings.test), ("validation", settings.validation))
         )
     dataset.horizons = settings.horizons
+    _check_for_target(dataset.kind, settings)
     estimator = estimator_from(dataset, settings.learner)
     decision = Decision.about(dataset, settings.decision.positive, goal) if goal else None
-    procedure = Procedure(dataset, estimator, sizing, validation, decision, hand, say.lang)
+    procedure = Procedure(
+        dataset, estimator, sizing, validation, decision, hand, say.lang, settings.interval
+    )
     scored = train_and_score(procedure, settings, test)
     if save_test is not None:
         _save_test(file, scored.test_index, dataset.design.columns.count, save_test)
@@ -184,6 +191,29 @@ def _check(data: Any, settings: FitSettings) -> None:
         picture_format(settings.picture)
 
 
+def _check_for_target(kind: type[Target], settings: FitSettings) -> None:
+    if settings.interval is not None:
+        check_intervals(kind, settings.interval, "--interval")
+    learner = settings.learner
+    unsuited = (
+        {name: getattr(settings, name) for name in ("report", "steps", "validation")}
+        | {
+            "validate": settings.validate not in (None, "holdout"),
+            "class_weight": learner.class_weight,
+        }
+        | {"prune": learner.prune in ("pre", "post"), "scoring": learner.scoring}
+        | vars(settings.by_hand)
+        | vars(settings.decision)
+    )
+    if issubclass(kind, Several) and (flag := first_given(unsuited)):
+        raise WhytreeError(
+            "flag_does_not_apply",
+            "{flag} does not apply to {what}.",
+            flag=flag,
+            what=Message("several targets"),
+        )
+
+
 def _check_reading(data: Any, settings: FitSettings) -> None:
     idle = {"skip_rows": settings.reading.skip_rows}  # which is of `data` alone
     if not any(map(is_path, (settings.test, settings.validation))):
@@ -218,6 +248,7 @@ def _check_for_cluster(data: Any, settings: FitSettings) -> None:
     local: dict[str, Any] = {"report": settings.report, "save_test": settings.save_test} | vars(
         settings.sample
     )
+    local["interval"] = settings.interval
     local["validate"] = settings.validate not in (None, "holdout")
     local_flag = _flag_for_one_tree(settings) or first_given(
         local

@@ -16,9 +16,11 @@ from whytree._model.cut_off import CutOffGoal, GoalKind
 from whytree._model.targets.classes.target import Classes
 from whytree._model.targets.number.target import Number
 from whytree._model.targets.rate.target import Rate
+from whytree._model.targets.several.target import Several
 from whytree._table.names import key_of
 from whytree._tuning.cut_offs import goal_from
 from whytree._wording.findings import WhytreeError
+from whytree._wording.phrases import Message
 
 _OTHER_FLAGS = (
     "criterion",
@@ -112,7 +114,7 @@ def estimator_from(data: Dataset, flags: LearnerSettings) -> Any:
         if (value := given.get(name)) is None:
             continue
         if name not in offered:
-            is_of_task = (name == "class_weight" and not issubclass(data.kind, Classes)) or (
+            is_of_task = (name == "class_weight" and data.kind.task != Classes.task) or (
                 name in ("loss", "quantile", "power") and flags.name == "boosting"
             )
             raise _does_not_apply(name, data.kind.task if is_of_task else flags.name)
@@ -144,7 +146,7 @@ def _not_offered(algorithm: str, data: Dataset) -> WhytreeError:
             "flag_does_not_apply",
             "--algorithm {algorithm} does not apply to {what}. Use {others:or}.",
             algorithm=algorithm,
-            what=data.kind.task,
+            what=Message("several targets") if issubclass(data.kind, Several) else data.kind.task,
             others=list(data.kind.estimators),
         )
     return WhytreeError(

@@ -113,7 +113,7 @@ def _json_in(path: Path) -> Any:
 
 
 def open_model(path: Path, labels: Path | Mapping[Any, Any] | None) -> Model:
-    model = model_of(load(path))
+    model = model_of(load(path), takes_several=True)
     return model if labels is None else labelled(model, read_labels(labels))
 
 
@@ -121,12 +121,12 @@ def load_dataset(
     path: str, flags: ColumnSettings, sample: SampleSettings, reading: ReadSettings
 ) -> Dataset:
     file = open_table(path, reading, as_written=flags.has_codes)
-    return roles_from(flags, sample, file).read(file)
+    return roles_from(flags, sample, file).of_one_target().read(file)
 
 
 def roles_from(flags: ColumnSettings, sample: SampleSettings, file: Header) -> Roles:
     design = named_in(sample, file)
-    target = file.find(key_of(flags.target)) if flags.target is not None else file.last_named
+    target, *more = _targets(file, flags.target)
     event = None
     if flags.event is not None:
         name, value = column_and_value(file, key_of(flags.event))
@@ -142,7 +142,7 @@ def roles_from(flags: ColumnSettings, sample: SampleSettings, file: Header) -> R
     categorical: Any = "all" if is_all else _columns(file, flags.categorical)
     return Roles.of(
         file,
-        target,
+        [target, *more],
         flags.task,
         features,
         ignored,
@@ -152,6 +152,13 @@ def roles_from(flags: ColumnSettings, sample: SampleSettings, file: Header) -> R
         design,
         event,
     )
+
+
+def _targets(file: Header, given: Any) -> list[str]:
+    if given is None:
+        return [file.last_named]
+    names = list(map(key_of, given if isinstance(given, list) else [given]))
+    return _columns(file, names) or [file.find("".join(names))]
 
 
 def _usual_target(names: list[str], event: Event | None) -> str:

@@ -19,7 +19,8 @@ from whytree._model.lost_columns import check_for_lost_columns
 from whytree._model.model import Model
 from whytree._model.rows import Rows, exposures
 from whytree._model.targets.rate.target import Rate
-from whytree._model.targets.target import Target, needless_exposure
+from whytree._model.targets.several.target import Several
+from whytree._model.targets.target import Target, needless_exposure, one_target_only
 from whytree._runtime.arrays import Array
 from whytree._table.encoding import has_unknown_type
 from whytree._table.identity import plain
@@ -76,7 +77,10 @@ def rows_for(
             "another.",
             column=target,
         )
-    y = file.read_as([column], None if target is None else [file.find(target)]).iloc[:, 0]
+    if target is not None and column.is_several:
+        raise one_target_only()
+    y = file.read_as(column.parts, None if target is None else [file.find(target)])
+    y = y if column.is_several else y.iloc[:, 0]
     if event := column.event:
         y = pd.DataFrame({column.name: y, event.name: any_column(file, file.find(event.name))})
     design = remembered_design(model, file, flags)
@@ -132,7 +136,9 @@ def other_column(model: Model, file: TableFile, name: str) -> pd.Series:
     """Any of the file's columns, read as the model does if it knows that one."""
     name = file.find(name)
     own = [
-        c for c in (*model.schema, model.target) if file.has(c.name) and file.find(c.name) == name
+        c
+        for c in (*model.schema, *model.target.parts)
+        if file.has(c.name) and file.find(c.name) == name
     ]
     if own:
         return file.read_as(own[:1]).iloc[:, 0]
@@ -196,6 +202,9 @@ def without_blank_targets(X: Any, y: Any, file: TableFile) -> tuple[Any, Any]:
 
 def screened(given: Rows, kind: type[Target], file: TableFile, drops_mistyped: bool) -> Rows:
     """Name the rows whose target looks mistyped, by their numbers in the file."""
+    if issubclass(kind, Several):
+        for name in given.y:  # a row is only named, as its other targets may be sound
+            screened(given._replace(y=given.y[name]), kind.each, file, False)
     rows = kind.mistyped_rows(y := given.y)
     numbers = file.grid.cells.index[y.index[rows]]
     is_doubted = ~numbers.isin(list(file.options.keep_rows))

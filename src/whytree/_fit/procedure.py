@@ -3,9 +3,9 @@
 from dataclasses import dataclass, replace
 from typing import Any, Literal
 
-import pandas as pd
 from sklearn.base import clone
 
+from whytree._decision.intervals import calibrated, rows_needed
 from whytree._editing.prune import prune
 from whytree._estimators.tuning import TunedTreeCV
 from whytree._estimators.unwrap import model_of, tree_model_of
@@ -23,10 +23,11 @@ from whytree._model.folds import HELD_OUT_SHARE, Division, folds, hold_out
 from whytree._model.model import Model
 from whytree._model.prefix import OPEN
 from whytree._model.rows import Rows
-from whytree._model.targets.classes.target import Classes
 from whytree._model.tree_model import TreeModel
 from whytree._wording.findings import WhytreeError
 from whytree._wording.phrases import Language
+
+_CALIBRATING_SHARE = 0.25
 
 
 @dataclass
@@ -38,6 +39,7 @@ class Trained:
     choice: SmallTree | None = None
     estimator: Any = None  # as it was fitted, before any labels or decision
     validation: Rows | None = None  # the rows that pruned it
+    n_calibrating: int = 0  # rows, which set its intervals
 
 
 @dataclass(frozen=True)
@@ -49,6 +51,7 @@ class Procedure:
     decision: Decision | None
     hand: ByHand
     lang: Language
+    coverage: float | None = None  # of the intervals
     n_rows: int = 0  # that the final model has, so that a fold makes the same choices by it
     fallback: Decision | None = None  # for a fold that is too small to keep the decision's promise
 
@@ -58,6 +61,16 @@ class Procedure:
         return method == "cv" or (method == "auto" and can_tune(self.data.kind, self.n_rows))
 
     def train(self, rows: Rows) -> Trained:
+        if self.coverage is None:
+            return self._grown(rows)
+        share = max(_CALIBRATING_SHARE, min(2 * rows_needed(self.coverage) / len(rows.y), 0.5))
+        train, held = hold_out(rows.y, share, self.data.kind, self.sizing.seed, rows.design)
+        trained = self._grown(rows.take(train))
+        sample = trained.model.sample(*rows.take(held if len(held) else train[:1]))
+        model = calibrated(trained.model, sample, self.coverage)
+        return replace(trained, model=model, n_calibrating=len(held))
+
+    def _grown(self, rows: Rows) -> Trained:
         """The cut-off is set last, since rounding changes the leaves' probabilities."""
         estimator = clone(self.estimator)
         top, history = self.hand.top(self.data, estimator, rows)
@@ -68,7 +81,10 @@ class Procedure:
         # The learner repeats a forced split on each fold, and rounding moves few rows.
         decided = self._decided(replace(model, history=()), trained.validation or trained.rows)
         return replace(
-            trained, model=replace(tree_model_of(decided), history=history + model.history)
+            trained,
+            model=replace(
+                tree_model_of(decided, takes_several=True), history=history + model.history
+            ),
         )
 
     def _decided(self, model: Model, rows: Rows) -> Model:
@@ -87,7 +103,7 @@ class Procedure:
             return self._pruned(estimator, rows, sizing.method)
         if sizing.is_automatic:  # that tree is the same whatever is decided by it
             estimator, decision = estimator.set_params(merge_categories=True), None
-        if sizing.is_automatic and self._suits_a_small_tree(rows.y):
+        if sizing.is_automatic and self._suits_a_small_tree:
             choice = small_tree(estimator, rows, self._folds(rows), sizing)
             estimator = choice.estimator
         elif self.is_tuned:
@@ -104,17 +120,10 @@ class Procedure:
         pruning = "cv" if search else "none"
         return Trained(self.data.annotate(estimator), rows, pruning, search, choice, estimator)
 
-    def _suits_a_small_tree(self, y: pd.Series) -> bool:
-        """Many classes need more leaves than a small tree has."""
-        kind, has_room = (
-            self.data.kind,
-            can_tune(self.data.kind, self.n_rows) and self.sizing.max_leaves != 1,
-        )
-        return (
-            has_room
-            and "distilled" in kind.estimators
-            and (not issubclass(kind, Classes) or y.nunique() <= 2)
-        )
+    @property
+    def _suits_a_small_tree(self) -> bool:
+        has_room = can_tune(self.data.kind, self.n_rows) and self.sizing.max_leaves != 1
+        return has_room and "distilled" in self.data.kind.estimators
 
     def _folds(self, rows: Rows) -> list[Division]:
         return folds(rows.y, self.sizing.folds, self.data.kind, self.sizing.seed, rows.design)

@@ -12,7 +12,7 @@ from whytree._description import overview
 from whytree._description.tree_text import export_text
 from whytree._description.tree_wording import TreeWording
 from whytree._editing.history import words_of
-from whytree._estimators.unwrap import tree_model_of
+from whytree._estimators.unwrap import model_of, tree_model_of
 from whytree._evaluation.evaluate import Evaluation
 from whytree._evaluation.score_tables import confusion_table, scores_section
 from whytree._evaluation.stability import stability_section
@@ -78,6 +78,7 @@ class FitResult:
         from whytree._report.report import write_report  # which most fits never load
         from whytree._report.review import Review
 
+        model_of(self.model)  # which refuses several targets
         if self.evaluation is None:
             raise WhytreeError(
                 "report_needs_rows", "A report needs the rows, which stayed on the cluster."
@@ -137,6 +138,8 @@ class FitResult:
         scored, model = self._scored, self._scored.trained.model
         if not (scored.is_small or scored.resampled) or not isinstance(model, TreeModel):
             return None
+        if model.target.is_several:
+            return None
         with collect_findings():
             sample = model.training_sample(*scored.trained.rows).for_many_fits()
             section = stability_section(TreeWording(model, self._say), sample)
@@ -155,6 +158,8 @@ class FitResult:
             n=scored.n_rows,
             train=scored.scores["train_rows"],
         )
+        if n_calibrating := scored.trained.n_calibrating:
+            rows += say(", and {n:,} set its intervals", n=n_calibrating)
         return paragraphs(
             f"{model.words(say).task()}\n{rows}",
             overview.columns_text(model, scored.n_blanks, say),
@@ -164,7 +169,11 @@ class FitResult:
             overview.trees_text(model, None, say),
             overview.importances_text(model, say),
             str(self._stability or ""),
-            _scores_text(scored, say),
+            *(
+                f"{printable(part.trained.model.target.name)}: " * model.target.is_several
+                + _scores_text(part, say)
+                for part in scored.parts
+            ),
             *_further_sections(scored.evaluation),
             teaching_text(scored.teaching, say),
             _decision_text(scored, say),

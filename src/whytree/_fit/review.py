@@ -21,6 +21,11 @@ _WEIGHT_NAME = re.compile(
 
 
 def review_fit(scored: ScoredModel) -> None:
+    for part in scored.parts:
+        _review_target(part)
+
+
+def _review_target(scored: ScoredModel) -> None:
     model, scores = scored.trained.model, scored.scores
     if isinstance(model, TreeModel):
         _warn_of_trivial_tree(model)

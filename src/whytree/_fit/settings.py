@@ -47,7 +47,11 @@ SIZE_FLAGS = (
 class ColumnSettings:
     target: Annotated[
         str | object | None,
-        Flag("The column to predict.  [default: the last]", "COL", section="Columns"),
+        Flag(
+            "The column to predict, or several with commas.  [default: the last]",
+            "COL",
+            section="Columns",
+        ),
     ] = None
     task: Annotated[str, Flag("classification or regression.", "KIND")] = "auto"
     event: Annotated[
@@ -340,6 +344,9 @@ class FitSettings:
         Flag("Write the held-out rows, for `evaluate`.", "FILE"),
     ] = None
     horizons: Horizons = None
+    interval: Annotated[
+        float | None, Flag("Give each prediction an interval that covers this share.", "SHARE")
+    ] = None
     steps: Annotated[bool, Flag("Print the working at each node.")] = False
     lang: Lang = "en"
     columns: ColumnSettings

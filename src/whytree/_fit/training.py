@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from whytree._estimators.unwrap import with_model
-from whytree._evaluation.evaluate import Evaluation, evaluate_sample
+from whytree._evaluation.evaluate import Evaluation, evaluate_sample, joined
 from whytree._evaluation.held_out import of_other_groups, unseen_rows
 from whytree._evaluation.resampled import Resampled, Resampling
 from whytree._files.reading import TableFile
@@ -51,6 +51,11 @@ class ScoredModel:
     test_index: Array = field(default_factory=lambda: np.empty(0, np.int64))
     resampled: Resampled | None = None
     is_small: bool = False
+    by_target: list["ScoredModel"] = field(default_factory=list)  # if there are several
+
+    @property
+    def parts(self) -> list["ScoredModel"]:
+        return self.by_target or [self]
 
     @property
     def score_table(self) -> pd.DataFrame:
@@ -92,7 +97,7 @@ def train_and_score(
     scored.test_index, scored.is_small = data.y.index[division.test].to_numpy(), is_small(data)
     train = model.sample(*trained.rows)
     for _, column in data.ignored.loc[trained.rows.X.index].items():
-        warn_of_proxies(model, train.matrix, column)
+        warn_of_proxies(model.parts[0], train.matrix, column)
     if len(division.test):
         scored.held_out = data.rows.take(division.test)
     elif test is not None:
@@ -100,13 +105,30 @@ def train_and_score(
         scored.held_out = rows and of_other_groups(rows, data.design)
         if scored.held_out:
             warn_of_earlier_rows(data.design, scored.held_out.design)
-    if method == "holdout":
+    if model.target.is_several:
+        _score_each_target(scored, train, Translator(settings.lang))
+    elif method == "holdout":
         _score_on_rows(scored, train, Translator(settings.lang))
     else:
         _score_by_resampling(
-            scored, train, procedure, resampling_for(method, settings.learner, procedure.is_tuned)
+            scored, procedure, resampling_for(method, settings.learner, procedure.is_tuned)
         )
     return scored
+
+
+def _score_each_target(scored: ScoredModel, train: Sample, say: Translator) -> None:
+    model, held = scored.trained.model, scored.held_out
+    for part, sample in zip(model.parts, train.parts, strict=True):
+        trained = replace(scored.trained, model=part, estimator=None)
+        rows = held and held._replace(y=held.y[part.target.name])
+        scored.by_target.append(
+            own := replace(scored, trained=trained, held_out=rows, by_target=[])
+        )
+        _score_on_rows(own, sample, say)
+    scored.evaluation = joined(model, [each.evaluation for each in scored.parts if each.evaluation])
+    scored.scores = {key: own.scores[key] for key in rows_scored(0, 0, 0)} | {
+        "targets": {each.trained.model.target.name: each.scores for each in scored.parts}
+    }
 
 
 def _score_on_rows(scored: ScoredModel, train: Sample, say: Translator) -> None:
@@ -125,9 +147,7 @@ def _score_on_rows(scored: ScoredModel, train: Sample, say: Translator) -> None:
             )
 
 
-def _score_by_resampling(
-    scored: ScoredModel, train: Sample, procedure: Procedure, how: Resampling
-) -> None:
+def _score_by_resampling(scored: ScoredModel, procedure: Procedure, how: Resampling) -> None:
     model, rows, say = scored.trained.model, procedure.data.rows, Translator(procedure.lang)
     if procedure.decision and (cut := model.target.cut_off):
         fallback = replace(procedure.decision, goal=CutOffGoal("threshold", cut.threshold))
@@ -135,7 +155,8 @@ def _score_by_resampling(
     with stage(say("Validating")):
         scored.resampled = how.run(lambda part: procedure.train(part).model, rows, model)
     each_row_once = Resampling("cv", how.n_folds, 1, how.seed).divisions(rows, model)
-    warn_of_repeats(*((train.take(own), train.take(held)) for own, held in each_row_once))
+    whole = model.sample(*rows)
+    warn_of_repeats(*((whole.take(own), whole.take(held)) for own, held in each_row_once))
 
     scored.evaluation = scored.resampled.evaluation(say)
     counts = rows_scored(len(scored.trained.rows.y), 0, None) | {"scored_on": how.method}

@@ -15,6 +15,7 @@ from whytree._fit.settings import FitSettings, LearnerSettings
 from whytree._model.design import Design
 from whytree._model.folds import FEWEST_TO_SPLIT, HELD_OUT_SHARE, Division
 from whytree._model.rows import ordered_times
+from whytree._model.targets.several.target import Several
 from whytree._table.identity import plain
 from whytree._table.names import key_of
 from whytree._table.values import kind_of, to_float, to_floats
@@ -68,7 +69,7 @@ def method_for(data: Dataset, settings: FitSettings) -> Literal["holdout", "cv",
             folds=settings.learner.folds,
         )
     asked = settings.test, settings.test_size, settings.save_test, data.design.times
-    is_open = all(each is None for each in asked)
+    is_open = all(each is None for each in asked) and not issubclass(data.kind, Several)
     return settings.validate or ("cv" if is_open and is_small(data) else "holdout")
 
 

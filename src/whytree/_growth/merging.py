@@ -91,6 +91,9 @@ class Merging:
 
 def _truths(sample: Sample) -> Array:
     """[row, output]. Numbers are winsorised, or one extreme row would speak for its category."""
+    if sample.target.is_several:
+        truths = np.hstack([_truths(part) for part in sample.parts], dtype=np.float64)
+        return truths if sample.parts[0].n_classes else truths / (truths.std(axis=0) + 1e-300)
     if not sample.n_classes:
         ends = np.quantile(sample.y[sample.weights > 0], [0.005, 0.995])
         return (sample.y.clip(*ends) if ends[0] < ends[1] else sample.y)[:, np.newaxis]

@@ -28,9 +28,9 @@ def count_rows(tree: Tree, sample: Sample) -> Tree:
     )
     if design.groups is None:
         return tree
-    effects = _design_effects(
-        tree, sample, leaves, Clusters.of(design.groups, design.relative_weights)
-    )
+    clusters = Clusters.of(design.groups, design.relative_weights)
+    parts = zip(sample.target.split_tree(tree), sample.parts, strict=True)
+    effects = np.max([_design_effects(*each, leaves, clusters) for each in parts], axis=0)
     if entries is not None:
         entries[:, SQUARES] *= effects[parts_of(entries, tree.rows * tree.is_leaf)]
     effective = np.maximum(tree.effective_rows / effects, tree.rows > 0)

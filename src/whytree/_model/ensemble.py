@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Self, cast
+from typing import Any, Self, cast
 
 import numpy as np
 
@@ -52,6 +52,13 @@ class Ensemble(Model):
     @property
     def n_outputs(self) -> int:
         return self.trees[0].value.shape[1] if self.start is None else len(self.start)
+
+    def _split_figures(self) -> list[dict[str, Any]]:
+        trees = zip(*map(self.target.split_tree, self.trees), strict=True)
+        return [
+            {"trees": own, "tally": tally, "oob_score": None, "out_of_bag": None}
+            for own, tally in zip(trees, self.target.split_tally(self.tally), strict=True)
+        ]
 
     def members(self) -> list[TreeModel]:
         target = replace(self.target, cut_off=None)  # which is the whole ensemble's to apply

@@ -21,7 +21,7 @@ def as_target(y: Any, n_rows: int) -> pd.Series:
         if array.ndim == 2 and array.shape[1] > 1:
             raise WhytreeError(
                 "several_targets",
-                "y has {n} columns, but a tree predicts one target.",
+                "y has {n} columns, but this takes one target.",
                 n=array.shape[1],
             )
         name = next(iter(getattr(y, "columns", [])), None)

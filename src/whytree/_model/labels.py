@@ -14,7 +14,7 @@ from whytree._wording.findings import WhytreeError
 
 
 def labelled(model: AnyModel, labels: Mapping[str, Mapping[Any, str]]) -> AnyModel:
-    columns: list[Any] = [*model.schema, model.target]
+    columns: list[Any] = [*model.schema, *model.target.parts]
     names = [column.name for column in columns]
     for name, column_labels in labels.items():
         is_target = model.target.name == "y" and _names_the_classes(column_labels, model.target)
@@ -22,8 +22,15 @@ def labelled(model: AnyModel, labels: Mapping[str, Mapping[Any, str]]) -> AnyMod
             -1 if is_target and name not in names else column_named(name, names, model.schema.keys)
         )
         columns[index] = _labelled(columns[index], column_labels)
-    schema = replace(model.schema, columns=tuple(columns[:-1]))
-    return replace(model, schema=schema, target=columns[-1])
+    return with_columns(model, columns)
+
+
+def with_columns(model: AnyModel, columns: Sequence[Any]) -> AnyModel:
+    """In place of its features, and then of its targets."""
+    features, targets = columns[: len(model.schema)], tuple(columns[len(model.schema) :])
+    several: Any = model.target
+    target = replace(several, members=targets) if several.is_several else targets[0]
+    return replace(model, schema=replace(model.schema, columns=tuple(features)), target=target)
 
 
 def _names_the_classes(labels: Any, target: Target) -> bool:

@@ -11,7 +11,7 @@ from whytree._model.measures import MEASURES, Measure
 from whytree._model.node_scores import Deviation, NodeScores
 from whytree._model.prefix import OPEN, Prefix
 from whytree._model.sample import Sample, check_row_count
-from whytree._model.targets.kinds import kind_of_estimator, refined
+from whytree._model.targets.kinds import kind_of_estimator, refined, widened
 from whytree._model.targets.target import Target
 from whytree._model.tree import Tree
 from whytree._runtime import arguments
@@ -96,6 +96,12 @@ class Learner(ABC):
         twin.top = self.top
         return twin
 
+    def of_part(self, number: int) -> Self:
+        """For one of several targets."""
+        if not isinstance(self.class_weight, list):
+            return self
+        return self.with_arguments(class_weight=self.class_weight[number])
+
     @abstractmethod
     def check(self) -> None:
         """Refuse the arguments that are wrong for any table."""
@@ -118,8 +124,9 @@ class Learner(ABC):
         self.check()
         table = as_table(X) if self.takes_sparse else made_dense(as_table(X))
         check_row_count(len(table))
-        y, design = self.kind.read(y, len(table)), Design.of(sample_weight, len(table))
-        target, encoded = refined(self.kind, y, design).learn(y, design)
+        kind = widened(self.kind, y)
+        y, design = kind.read(y, len(table)), Design.of(sample_weight, len(table))
+        target, encoded = refined(kind, y, design).learn(y, design)
         target.as_estimated_by(self)  # which refuses a learner that does not suit
         schema, matrix = learn_schema(table, self.categorical_features)
         weights = design.row_weights(len(table))

@@ -10,6 +10,7 @@ import numpy as np
 
 from whytree._model.cut_off import CutOff
 from whytree._model.design import Design, DesignRecord
+from whytree._model.intervals import Intervals
 from whytree._model.learner import Learner
 from whytree._model.lost_columns import check_for_lost_columns
 from whytree._model.predictions import Predictions
@@ -49,6 +50,7 @@ class Model(ABC):
     sketch: RowSketch | None = field(default=None, kw_only=True)  # of the same rows
     group_sketch: RowSketch | None = field(default=None, kw_only=True)  # and of their groups
     design: DesignRecord = field(default=DesignRecord(), kw_only=True)
+    intervals: Intervals | None = field(default=None, kw_only=True)
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "target", self.target.as_estimated_by(self.learner))
@@ -82,6 +84,41 @@ class Model(ABC):
     @abstractmethod
     def unseen(self, matrix: Array) -> Array:
         """[row, column]: whether the model met a category there that training did not show it."""
+
+    @abstractmethod
+    def _split_figures(self) -> list[dict[str, Any]]:
+        """By target: the fields that hold its own part of the outputs and tallies."""
+
+    @property
+    def parts(self) -> list[Self]:
+        """A model of each target, with the same splits."""
+        return self._parts if self.target.is_several else [self]
+
+    @cached_property
+    def _parts(self) -> list[Self]:
+        target, parts = self.target, []
+        tallies = target.split_tally(self.unweighted_tally)
+        for at, (own, figures) in enumerate(zip(target.parts, self._split_figures(), strict=True)):
+            tally = tuple(tallies[at].tolist()) if self.is_weighted else None
+            figures["design"] = replace(self.design, unweighted_tally=tally)
+            parts.append(replace(self, target=own, learner=self.learner.of_part(at), **figures))
+        return parts
+
+    def margins(self, matrix: Array) -> Array:
+        """By row: how far its interval reaches on either side of the prediction."""
+        if self.intervals is None:
+            raise WhytreeError(
+                "no_intervals",
+                "This model has no intervals. Give it some with with_intervals, or fit --interval.",
+            )
+        return np.array(self.intervals.margins)[self.regions(matrix)]
+
+    def regions(self, matrix: Array) -> Array:
+        """By row: the number of its margin."""
+        return np.zeros(len(matrix), np.int64)
+
+    def predict_interval(self, matrix: Array) -> Array:
+        return self.margins(matrix)[:, np.newaxis] * [-1, 1] + self.outputs(matrix)
 
     @cached_property
     def is_used(self) -> Array:

@@ -9,7 +9,7 @@ import numpy as np
 
 from whytree._model.design import PLAIN, Design, DesignRecord
 from whytree._model.inputs import check_weights
-from whytree._model.targets.classes.weights import class_factors
+from whytree._model.targets.classes.weights import class_factors, for_each_target
 from whytree._model.targets.target import Target
 from whytree._runtime.arrays import Array
 from whytree._statistics.weighting import Weighting
@@ -62,7 +62,7 @@ class Sample:
     schema: Schema
     target: Target
     matrix: Array  # [row, column]; a `SparseMatrix` only for a learner that takes one
-    y: Array  # class numbers (int32), or floats
+    y: Array  # class numbers (int32), or floats; with several targets, a column for each
     weights: Array  # for growth; a row of weight 0 is absent
     store: Store | None = None
     table: Any = None  # the same rows as the user gave them, for an estimator that is not ours
@@ -93,6 +93,14 @@ class Sample:
     @property
     def is_sparse(self) -> bool:
         return isinstance(self.matrix, SparseMatrix)
+
+    @property
+    def parts(self) -> list["Sample"]:
+        """One for each target."""
+        if not self.target.is_several:
+            return [self]
+        pairs = zip(self.target.parts, self.y.T, strict=True)
+        return [replace(self, target=own, y=y.copy()) for own, y in pairs]
 
     @property
     def outline(self) -> Outline:
@@ -165,6 +173,9 @@ class Sample:
     def with_class_weights(self, class_weight: Any) -> "Sample":
         if class_weight is None:
             return self
-        counts = self.target.tally(self.y[(self.weights > 0) & (self.y >= 0)])
-        factors = np.append(class_factors(class_weight, counts, self.target), 1.0)  # lastly, UNSEEN
-        return replace(self, weights=check_weights(self.weights * factors[self.y], len(self.y)))
+        weights, parts = self.weights, self.parts
+        for part, given in zip(parts, for_each_target(class_weight, len(parts)), strict=True):
+            counts = part.target.tally(part.y[(self.weights > 0) & (part.y >= 0)])
+            factors = np.append(class_factors(given, counts, part.target), 1.0)  # lastly, UNSEEN
+            weights = weights * factors[part.y]
+        return replace(self, weights=check_weights(weights, len(self.y)))

@@ -18,12 +18,14 @@ from whytree._model.builder import tree_from_arrays
 from whytree._model.cut_off import CutOff
 from whytree._model.damage import damaged, require
 from whytree._model.design import DesignRecord
+from whytree._model.intervals import Intervals
 from whytree._model.learner import EnsembleLearner, Learner, TreeLearner
 from whytree._model.model import Model
 from whytree._model.profile import Profile
 from whytree._model.row_sketch import RowSketch
-from whytree._model.targets.kinds import saved_kind
+from whytree._model.targets.kinds import SEVERAL, saved_kind
 from whytree._model.targets.number.target import Number
+from whytree._model.targets.several.target import Several
 from whytree._model.targets.target import Target
 from whytree._model.tree import Mark, Tree
 from whytree._model.tree_checks import check_trees, with_checked_marks
@@ -84,6 +86,11 @@ class SavedEnsemble(msgspec.Struct, forbid_unknown_fields=True):
     validation_losses: list[float]
 
 
+class SavedTarget(msgspec.Struct, forbid_unknown_fields=True):
+    column: SavedColumn
+    class_dtype: str | None
+
+
 class SavedModel(msgspec.Struct, omit_defaults=True, forbid_unknown_fields=True):
     named_columns: bool
     columns: list[SavedColumn]
@@ -105,6 +112,8 @@ class SavedModel(msgspec.Struct, omit_defaults=True, forbid_unknown_fields=True)
     group_sketch: RowSketch | None = None
     target_kind: str | None = None
     target_details: Any = None
+    targets: tuple[SavedTarget, ...] = ()  # if there are several
+    intervals: Intervals | None = None
 
 
 def check_version(version: int) -> None:
@@ -150,6 +159,11 @@ def pack_with(model: Model, trees: list[SavedTree]) -> SavedModel:
         class_dtype=model.target.class_dtype,
         target_kind=model.target.saved_as,
         target_details=msgspec.to_builtins(model.target.details),
+        targets=tuple(
+            SavedTarget(_pack_column(own), own.class_dtype)
+            for own in model.target.parts * model.target.is_several
+        ),
+        intervals=model.intervals,
         tree=None,
         source=model.source,
         pruning_steps=None,
@@ -189,16 +203,17 @@ def unpack_with(
     schema = Schema(columns, saved.named_columns, saved.column_keys)
     require(schema.keys is None or len(schema.keys) == len(schema), "column_keys")
     require(0 < len(schema) == len(set(schema.names)), "columns")
-    target = _unpack_target(saved, saved_kind(learner.kind, saved.target_kind))
+    target = _unpack_target(saved, learner.kind)
     require(saved.tree is None or saved.ensemble is None, "ensemble")
     share, seed = saved.held_out or (0, 0)
     require(0 <= share < 1 and seed >= 0, "held_out")
     require(saved.sketch is None or saved.sketch.is_valid(len(schema)), "sketch")
     require(saved.group_sketch is None or saved.group_sketch.is_valid(1), "group_sketch")
-    names = "source", "held_out", "sketch", "group_sketch"
+    names = "source", "held_out", "sketch", "group_sketch", "intervals"
     shared = {name: getattr(saved, name) for name in names}
     shared |= {"profiles": profiles, "design": _checked_design(saved.design, target)}
     if saved.ensemble is not None:
+        _check_intervals(saved.intervals, target, 1)
         return _unpack_ensemble(saved.ensemble, schema, target, learner, trees, shared)
     if not isinstance(learner, TreeLearner):
         raise damaged("estimator")
@@ -208,8 +223,15 @@ def unpack_with(
         raise damaged("pruning_steps") from None
     (tree,) = trees or _unpack_trees([saved.tree] if saved.tree else [], schema, target)
     tree = with_checked_marks(tree, saved.marks, target) if saved.marks else tree
+    _check_intervals(saved.intervals, target, len(tree))
     origin = saved.is_resampled, steps, saved.history, saved.fidelity
     return TreeModel(schema, target, learner, tree, *origin, **cast(Any, shared))
+
+
+def _check_intervals(intervals: Intervals | None, target: Target, n_regions: int) -> None:
+    if intervals is not None:
+        require(type(target) is Number and 0 < intervals.coverage < 1, "intervals")
+        require(len(intervals.margins) == n_regions and min(intervals.margins) >= 0, "intervals")
 
 
 def _checked_design(design: DesignRecord | None, target: Target) -> DesignRecord:
@@ -221,13 +243,23 @@ def _checked_design(design: DesignRecord | None, target: Target) -> DesignRecord
 
 
 def _unpack_target(saved: SavedModel, kind: type[Target]) -> Target:
-    column, cut = _unpack_column(saved.target), saved.cut_off
+    if saved.target_kind == Several.saved_as:
+        require(kind in SEVERAL and len(saved.targets) > 1 and not saved.cut_off, "targets")
+        return SEVERAL[kind].of(
+            [kind.restore(_fields_of(own.column), own.class_dtype, None) for own in saved.targets]
+        )
+    n_classes, cut = len(saved.target.categories), saved.cut_off
     if cut:
-        is_valid = 0 <= cut.positive < len(column.categories) and 0 <= cut.threshold <= 1
+        is_valid = 0 <= cut.positive < n_classes and 0 <= cut.threshold <= 1
         is_valid &= (cut.aim is None or cut.aim.value >= 0) and 0 <= (cut.flagged_share or 0) <= 1
-        require(is_valid and len(column.categories) > 1, "cut_off")
-    as_column = {each.name: getattr(column, each.name) for each in fields(Column)}
-    return kind.restore(as_column | {"cut_off": cut}, saved.class_dtype, saved.target_details)
+        require(is_valid and n_classes > 1, "cut_off")
+    column, kind = _fields_of(saved.target) | {"cut_off": cut}, saved_kind(kind, saved.target_kind)
+    return kind.restore(column, saved.class_dtype, saved.target_details)
+
+
+def _fields_of(saved: SavedColumn) -> dict[str, Any]:
+    column = _unpack_column(saved)
+    return {each.name: getattr(column, each.name) for each in fields(Column)}
 
 
 def _pack_tree(tree: Tree) -> SavedTree:

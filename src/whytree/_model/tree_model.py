@@ -39,7 +39,7 @@ class TreeModel(Model):
 
     @cached_property
     def view(self) -> TreeView:
-        return TreeView(self.tree, len(self.schema))
+        return TreeView(self.tree, len(self.schema), self.target.split_outputs(self.tree.value))
 
     @cached_property
     def node_answers(self) -> Array:
@@ -62,6 +62,12 @@ class TreeModel(Model):
 
     def outputs(self, matrix: Array) -> Array:
         return self.router.outputs(matrix)
+
+    def _split_figures(self) -> list[dict[str, Any]]:
+        return [{"tree": tree} for tree in self.target.split_tree(self.tree)]
+
+    def regions(self, matrix: Array) -> Array:
+        return self.router.leaves(matrix)[0]
 
     def unseen(self, matrix: Array) -> Array:
         return self.router.unseen(matrix)

@@ -15,17 +15,19 @@ class TreeView:
     microseconds for dates and times. Of a split at several thresholds, it is the first.
     """
 
-    def __init__(self, tree: Tree, n_features: int) -> None:
-        self._tree = tree
+    def __init__(self, tree: Tree, n_features: int, values: list[Array]) -> None:
+        """`values` are the tree's, by target."""
+        self._tree, widths = tree, [each.shape[1] for each in values]
         self.node_count = len(tree)
         self.max_depth = tree.depth
         self.n_leaves = tree.n_leaves
         self.n_features = n_features
-        self.n_outputs = 1
-        self.n_classes = read_only(np.array([tree.value.shape[1]]))
+        self.n_outputs, self.max_n_classes = len(values), max(widths)
+        self.n_classes = read_only(np.array(widths))
         self.feature = read_only(np.where(tree.is_leaf, _UNDEFINED, tree.feature))
         self.threshold = read_only(np.where(tree.is_leaf, _UNDEFINED, tree.threshold))
-        self.value = read_only(tree.value[:, np.newaxis])
+        padded = [np.pad(each, ((0, 0), (0, max(widths) - each.shape[1]))) for each in values]
+        self.value = read_only(np.stack(padded, axis=1))
         self.impurity = read_only(tree.impurity)
         self.n_node_samples = read_only(tree.rows)
         self.weighted_n_node_samples = read_only(tree.weight)

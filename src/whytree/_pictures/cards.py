@@ -68,7 +68,8 @@ class CardMaker:
             return tree.is_leaf
         self.model.target.require_classes("merge_leaves")
         leaves, changes = np.flatnonzero(tree.is_leaf), np.zeros(len(tree), np.int64)
-        changes[leaves[1:]] = np.diff(self.model.node_answers[leaves]) != 0
+        answers = self.model.node_answers[leaves].reshape(len(leaves), -1)
+        changes[leaves[1:]] = np.diff(answers, axis=0).any(axis=1)
         first_leaf = leaves[np.searchsorted(leaves, np.arange(len(tree)))]
         return tree.sum_subtrees(changes) == changes[first_leaf]
 

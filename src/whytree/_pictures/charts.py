@@ -45,7 +45,7 @@ def plot_importances(
     model: Any, *, top: int | None = 20, ax: Any = None, lang: Language = "en"
 ) -> Any:
     """Bars for the `top` columns' shares of the fall in impurity. Returns the axes."""
-    fitted, say = model_of(model), Translator(lang)
+    fitted, say = model_of(model, takes_several=True), Translator(lang)
     arguments.limit("top", top)
     importances = fitted.importances()
     ranked = np.argsort(-importances, kind="stable")[:top][::-1].tolist()

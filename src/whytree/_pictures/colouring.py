@@ -207,6 +207,7 @@ class Curves(Scale):
 
 def colouring_of(model: TreeModel, positive: int | None = None, is_grey: bool = False) -> Colouring:
     """`positive` is the class whose rate every node shows, if not the usual one."""
+    model = model.parts[0]
     colourings: dict[str, type[Colouring]] = {
         "palette": Palette,
         "scale": Scale,

@@ -47,7 +47,7 @@ def export_graphviz(
     The arguments are scikit-learn's, but nothing is folded or cut short, and no threshold is
     rounded, unless you ask. `label`, `rounded` and `special_characters` have no effect.
     """
-    model = renamed(tree_model_of(decision_tree), feature_names, class_names)
+    model = renamed(tree_model_of(decision_tree, takes_several=True), feature_names, class_names)
     cards, heading = _content(model, max_depth, impurity, node_ids, proportion, precision, lang)
     dot = to_dot(cards, heading, Style(rotate, filled, leaves_parallel, fontname))
     if out_file is None:
@@ -85,7 +85,7 @@ def plot_tree(
     from whytree._pictures.charts import axes_or_current  # as DOT needs no matplotlib
     from whytree._pictures.paint import paint
 
-    model = renamed(tree_model_of(decision_tree), feature_names, class_names)
+    model = renamed(tree_model_of(decision_tree, takes_several=True), feature_names, class_names)
     content = _content(model, max_depth, impurity, node_ids, proportion, precision, lang)
     drawing, ax = poster(*content, is_filled=filled), axes_or_current(ax)
     ax.clear()

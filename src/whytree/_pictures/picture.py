@@ -76,7 +76,7 @@ def draw(
     For a paper, `width_mm` is the file's printed width, `dpi` the resolution of a PNG or TIFF, and
     `black_and_white` draws in greys.
     """
-    fitted, say = tree_model_of(model), Translator(lang)
+    fitted, say = tree_model_of(model, takes_several=True), Translator(lang)
     form = None if path is None else picture_format(Path(path))
     arguments.node_id(node, len(fitted.tree))
     for name, given, most in ("width_mm", width_mm, _WIDEST_MM), ("dpi", dpi, _MOST_DPI):
@@ -84,7 +84,7 @@ def draw(
     if (X is None) != (y is None):
         raise WhytreeError("needs_rows", "To draw the distributions, pass both X and y.")
     named = renamed(fitted, feature_names, None)
-    colouring = colouring_of(named, fitted.positive_class(positive), black_and_white)
+    colouring = colouring_of(named, fitted.parts[0].positive_class(positive), black_and_white)
     maker = CardMaker(
         TreeWording(named, say, mean_digits=4), colouring, _MOST_VALUES, merge_leaves, impurity
     )
@@ -93,7 +93,7 @@ def draw(
     heading, chart_of = heading_of(maker, cards, title if title is None else str(title)), None
     if X is not None:
         sample = fitted.sample(*rows_given(fitted, X, y, sample_weight, exposure=exposure)[0])
-        chart_of = Chart(colouring, sample, say, 132, 40, 10, most_categories=8).of_split
+        chart_of = Chart(colouring, sample.parts[0], say, 132, 40, 10, most_categories=8).of_split
         heading.notes.append(
             say("The splits' charts are of {n:,} rows. A dashed line is the cut.", n=len(sample.y))
         )

@@ -31,6 +31,8 @@ def heading_of(maker: CardMaker, cards: Sequence[Card], title: str | None = None
     keys, notes = maker.colouring.legend(say), []
     if (n_more := len(keys) - _MOST_KEYS) > 0:
         keys = [*keys[:_MOST_KEYS], Key("", [], say(" and {n:,} more", n=n_more))]
+    if model.target.is_several:
+        notes.append(say("Colours are of {name}.", name=printable(model.target.parts[0].name)))
     notes += maker.colouring.notes(say)
     if model.target.cut_off:
         notes.append(cut_off_sentence(model.target, say))

@@ -7,10 +7,13 @@ import numpy as np
 import pandas as pd
 
 from whytree._description.tree_wording import TreeWording
+from whytree._estimators.pipelines import through_pipelines
 from whytree._estimators.unwrap import tree_model_of
 from whytree._model.conditions import leaf_rules
 from whytree._model.given_rows import rows_given
 from whytree._model.labels import renamed
+from whytree._model.sample import Sample
+from whytree._model.tree_model import TreeModel
 from whytree._rules.leaf_figures import VERDICT_COLUMNS, leaf_figures
 from whytree._statistics.verdicts import Verdict
 from whytree._table.identity import UNSEEN
@@ -18,6 +21,7 @@ from whytree._wording.findings import WhytreeError
 from whytree._wording.phrases import Language, Translator
 
 
+@through_pipelines
 def rules(
     model: Any,
     X: Any = None,
@@ -38,14 +42,33 @@ def rules(
     With held-out X and y, the figures come again as `test_rows` and so on, with a `rate_check`, a
     `decision_check`, and a `verdict` on the two together. The arguments from `sample_weight` to
     `exposure` tell how those rows were sampled, as for `evaluate`.
+
+    With several targets, a leaf has a row for each `target`.
     """
-    fitted, say = tree_model_of(model), Translator(lang)
+    fitted, say = tree_model_of(model, takes_several=True), Translator(lang)
     if (X is None) != (y is None):
         raise WhytreeError("needs_rows", "To check the rules, pass both X and y.")
     held_out = None
     if X is not None:
         rows = rows_given(fitted, X, y, sample_weight, frequency, groups, exposure=exposure)[0]
         held_out = fitted.sample(*rows)
+    if not fitted.target.is_several:
+        return _rules(fitted, held_out, positive, feature_names, say)
+    samples = held_out.parts if held_out else [None] * len(fitted.parts)
+    tables = {
+        part.target.name: _rules(part, sample, positive, feature_names, say)
+        for part, sample in zip(fitted.parts, samples, strict=True)
+    }
+    return pd.concat(tables, names=["target"]).reset_index("target").sort_index(kind="stable")
+
+
+def _rules(
+    fitted: TreeModel,
+    held_out: Sample | None,
+    positive: Any,
+    feature_names: Sequence[str] | None,
+    say: Translator,
+) -> pd.DataFrame:
     wording = TreeWording(renamed(fitted, feature_names, None), say)
     if held_out is not None:
         cells = held_out.matrix[:, (used := np.flatnonzero(fitted.is_used))]
@@ -64,6 +87,11 @@ def rules(
         name: [words[code] for code in table[name]] for name in VERDICT_COLUMNS if name in table
     }
     checks = {name: table.pop(name) for name in VERDICT_COLUMNS[1:] if name in table}
+    if fitted.intervals:
+        ends = fitted.tree.value[leaves] + np.outer(
+            np.take(fitted.intervals.margins, leaves), [-1, 1]
+        )
+        table |= {"prediction_low": ends[:, 0], "prediction_high": ends[:, 1]}
     if any(notes := [wording.why_not_plain(leaf) or wording.by_hand(leaf) for leaf in leaves]):
         table["note"] = notes
     table |= checks | {"also_takes": list(map(wording.also_taken, conditions))}

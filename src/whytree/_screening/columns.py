@@ -8,6 +8,7 @@ import pandas as pd
 from whytree._estimators.algorithms import estimator_for
 from whytree._model.rows import Rows
 from whytree._model.sample import Sample
+from whytree._model.targets.several.target import Several
 from whytree._model.targets.target import Target
 from whytree._runtime.arrays import Array
 from whytree._runtime.progress import progress_to
@@ -65,6 +66,10 @@ def warn_of_blanks(blank_shares: pd.Series) -> None:
 def warn_of_leaks(given: Rows, kind: type[Target], codes: list[str]) -> None:
     """Grow a tree on each column alone, on half of the rows, and score it on the other half."""
     X, y, design = given
+    if issubclass(kind, Several):
+        for name in y:
+            warn_of_leaks(given._replace(y=y[name]), kind.each, codes)
+        return
     rows = np.random.default_rng(0).permutation(len(y))
     if design.groups is not None:  # one row of each, or any column that tells them apart would leak
         rows = rows[~pd.Index(design.groups[rows]).duplicated()]

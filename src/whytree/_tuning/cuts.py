@@ -29,8 +29,11 @@ class Cuts:
 
     def shrunk(self, shrinkage: float) -> "Cuts":
         """The same cuts with other estimates, since pruning goes by impurity alone."""
+        return self.with_tree(shrunk(self.tree, shrinkage))
+
+    def with_tree(self, tree: Tree) -> "Cuts":
         twin = copy(self)
-        twin.tree = shrunk(self.tree, shrinkage)
+        twin.tree = tree
         return twin
 
     def sum_over_splits(self, by_node: Array) -> Array:

@@ -57,6 +57,8 @@ class Scorer:
                 "accuracy", self.scoring.deciding(target).choose, matrix, codes, costs
             )
             return (right.of_cuts(alike) - 1) * (costs.sum() / weights.sum())
+        if self.scoring in target.quick_scores and target.is_several:
+            return self._of_several(alike, matrix, codes, weights)
         if self.scoring in target.quick_scores:
             return QuickScore(self.scoring, target.choose, matrix, codes, weights).of_cuts(alike)
         # A user's own scorer may look at X. Scikit-learn's named ones only pass it on.
@@ -71,3 +73,12 @@ class Scorer:
                 return np.nan
 
         return np.array([cuts.map_distinct(partial(score, cuts.tree)) for cuts in alike])
+
+    def _of_several(self, alike: list[Cuts], matrix: Array, codes: Array, weights: Array) -> Array:
+        """The mean of the targets' scores."""
+        target, scores = self.sample.target, []
+        by_target = zip(*(target.split_tree(cuts.tree) for cuts in alike), strict=True)
+        for part, y, trees in zip(target.parts, codes.T, by_target, strict=True):
+            own = [cuts.with_tree(tree) for cuts, tree in zip(alike, trees, strict=True)]
+            scores.append(QuickScore(self.scoring, part.choose, matrix, y, weights).of_cuts(own))
+        return np.mean(scores, axis=0)

@@ -62,12 +62,28 @@ class Extent(NamedTuple):
 
 
 def scale(sample: Sample, options: GrowthOptions) -> Scaled:
+    if sample.target.is_several:
+        return _scale_vectors(sample, options)
     extent = Extent.of(sample.weights, sample.y, sample.n_classes)
     units, settings = settings_for(extent, options)
     if options.criterion == ENTROPY and not settings.weighted:
         settings = settings._replace(xlogx=_xlogx_table(sample.n_rows))
     target = sample.y if sample.n_classes else sample.y / units.target
     return Scaled(sample.weights / units.weight, target, units, settings)
+
+
+def _scale_vectors(sample: Sample, options: GrowthOptions) -> Scaled:
+    """The kernels add up the targets' impurities, of which a tree has the mean."""
+    outputs, n_targets = sample.target.as_outputs(sample.y), len(sample.target.parts)
+    outputs = np.ascontiguousarray(outputs, np.float64)
+    extent = Extent.of(sample.weights, outputs.ravel(), options.criterion == ENTROPY)
+    units, settings = settings_for(extent, options)
+    return Scaled(
+        sample.weights / units.weight,
+        outputs if units.target == 1 else outputs / units.target,
+        units._replace(impurity=units.impurity / n_targets),
+        settings._replace(min_gain=settings.min_gain * n_targets),
+    )
 
 
 def settings_for(extent: Extent, options: GrowthOptions) -> tuple[Units, Settings]:

@@ -100,6 +100,10 @@ class Distilled(Cart):
         def grown_under(top: Prefix) -> Tree:
             with progress_to(None):
                 tree = merging.unmerged_tree(student.grow(taught, top))
+            # A student takes each output for a target, and averages their impurities.
+            impurity = tree.impurity * (len(taught.target.parts) / len(sample.target.parts))
+            blank = np.zeros((len(tree), sample.target.tally_width))
+            tree = replace(tree, impurity=impurity, tally=blank)
             return count_rows(tree, replace(sample, design=PLAIN))
 
         tree = grown_under(prefix)
@@ -117,15 +121,17 @@ class Distilled(Cart):
     def finish(self, model: TreeModel, sample: Sample) -> TreeModel:
         """Once the tree is pruned, its weights and impurities become those of the real rows."""
         tree, leaves = model.tree, model.router.leaves(sample.matrix)[0]
+        target, outputs = sample.target, sample.target.as_outputs(sample.y)
         if self.criterion == "entropy":
-            shares, weight = _means(
-                tree, leaves, sample.target.as_outputs(sample.y), sample.weights
-            )
-            impurity = impurities(shares, ENTROPY)
+            shares, weight = _means(tree, leaves, outputs, sample.weights)
+            by_target = [impurities(own, ENTROPY) for own in target.split_outputs(shares)]
         else:
-            centred = sample.y - np.average(sample.y, weights=sample.weights)
+            centred = outputs - np.average(outputs, 0, sample.weights)
+            centred /= target.output_scales(sample.y, sample.weights)
             moments, weight = _means(tree, leaves, np.c_[centred, centred**2], sample.weights)
-            impurity = (moments[:, 1] - moments[:, 0] ** 2).clip(0)
+            means, squares = np.split(moments.T, 2)
+            by_target = list((squares - means**2).clip(0))
+        impurity = np.mean(by_target, axis=0)
         model = replace(model, tree=replace(tree, weight=weight[:, 0].copy(), impurity=impurity))
         if self.teacher is None or (cut_off := self.transfer_set(sample).cut_off) is None:
             return model

@@ -98,6 +98,19 @@ class OwnTeacher(Teacher):
         return np.mean([member.outputs(matrix) for member in self.members], axis=0)
 
 
+class TeacherOfEach(Teacher):
+    """For several targets."""
+
+    def __init__(self, sample: Sample, merging: Merging, seed: int, n_jobs: int | None) -> None:
+        self.members, parts = [], sample.for_many_fits().parts
+        for done, part in enumerate(parts):
+            with progress_within(done / len(parts), (done + 1) / len(parts)):
+                self.members.append(OwnTeacher(part, merging, seed, n_jobs, False))
+
+    def outputs(self, matrix: Array, table: Table) -> Array:
+        return np.hstack([each.outputs(matrix, table) for each in self.members])
+
+
 class GivenTeacher(Teacher):
     """It gets rows in the form that the user gave them. One that is fitted is used as it is."""
 

@@ -8,11 +8,12 @@ import numpy as np
 import pandas as pd
 
 from whytree._growth.distilled.synthetic import draw_sources
-from whytree._growth.distilled.teachers import GivenTeacher, OwnTeacher, Teacher
+from whytree._growth.distilled.teachers import GivenTeacher, OwnTeacher, Teacher, TeacherOfEach
 from whytree._growth.merging import Merging
 from whytree._model.cut_off import CutOff
 from whytree._model.design import PLAIN
 from whytree._model.sample import Sample
+from whytree._model.targets.several.target import SeveralNumbers
 from whytree._runtime.arrays import Array
 from whytree._runtime.progress import progress_within
 from whytree._table.frames import Table, columns_of, take_rows
@@ -45,11 +46,12 @@ class TransferSet:
             real = replace(real, table=take_rows(sample.table, rows))
         merging = Merging.of(real)
         with progress_within(0, 0.7):
-            teacher = (
-                OwnTeacher(real, merging, seed, n_jobs, sample.follow_up is not None)
-                if given is None
-                else GivenTeacher(given, real)
-            )
+            if given is not None:
+                teacher: Teacher = GivenTeacher(given, real)
+            elif real.target.is_several:
+                teacher = TeacherOfEach(real, merging, seed, n_jobs)
+            else:
+                teacher = OwnTeacher(real, merging, seed, n_jobs, sample.follow_up is not None)
 
         n_columns = len(sample.schema)
         n_made = min(
@@ -70,10 +72,18 @@ class TransferSet:
 
     @cached_property
     def as_sample(self) -> Sample:
-        """For CART, which takes y and not outputs."""
-        y, weights = self.real.target.as_rows(self.outputs, self.weights)
-        matrix = np.repeat(self.matrix, len(y) // len(self.matrix), axis=0)
-        return Sample(self.real.schema, self.real.target, matrix, y, weights).for_many_fits()
+        """For CART. Two classes are quicker as two copies of a row, each with its probability."""
+        real, outputs, matrix, weights = self.real, self.outputs, self.matrix, self.weights
+        if real.target.n_outputs > 2 or real.target.is_several:
+            target: Any = SeveralNumbers.of_outputs(real.target.n_outputs)
+            y = outputs / real.target.output_scales(real.y, real.weights)
+        elif real.n_classes:
+            target, matrix = real.target, np.repeat(matrix, real.n_classes, axis=0)
+            y = np.tile(np.arange(real.n_classes, dtype=np.int32), len(outputs))
+            weights = (outputs.clip(0) * weights[:, np.newaxis]).ravel()
+        else:
+            target, y = real.target, outputs[:, 0].copy()
+        return Sample(real.schema, target, matrix, y, weights).for_many_fits()
 
 
 def _gathered(table: Table, sources: Array) -> Table:

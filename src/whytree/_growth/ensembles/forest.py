@@ -101,7 +101,7 @@ class Forest(EnsembleLearner):
         """The trees of an `earlier` forest are kept, as the first ones."""
         options, n_rows = self.member.options(sample.outline), len(sample.weights)
         most_leaves = options.limits.most_leaves(self._count_draws(sample.n_rows))
-        check_room(2 * most_leaves, sample.n_classes, self.n_estimators)
+        check_room(2 * most_leaves, sample.target.n_outputs, self.n_estimators)
         seed, draw_weights = self._seed_after(earlier), self._row_drawer(sample)
         kept = earlier.trees if earlier else ()
         trees = []
@@ -187,5 +187,8 @@ class Forest(EnsembleLearner):
 
 def _balancing(sample: Sample, times: Array) -> Array:
     """Each row's factor that makes the classes equal, when the rows count so many `times`."""
-    by_class = np.bincount(sample.y, times)
-    return (times.sum() / np.count_nonzero(by_class) / np.maximum(by_class, 1))[sample.y]
+    factors = np.ones(len(times))
+    for part in sample.parts:
+        by_class = np.bincount(part.y, times)
+        factors *= (times.sum() / np.count_nonzero(by_class) / np.maximum(by_class, 1))[part.y]
+    return factors

@@ -1,5 +1,7 @@
 """Growing an exact CART tree, below the prefix that may be given."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from whytree._engine import ABSOLUTE, ExactGrower, Grown, PlacedRows, Team
@@ -24,7 +26,10 @@ def grow_exact(sample: Sample, options: GrowthOptions, prefix: Prefix = OPEN) ->
     with Team(options.n_threads) as team:
         grown = _grow(sample, options, scaled, prefix, team)  # whose cells are freed by now
     report_progress(1.0)
-    return assemble(sample.schema, grown, sample.matrix, options, scaled.units)
+    tree = assemble(sample.schema, grown, sample.matrix, options, scaled.units)
+    if not sample.target.is_several:
+        return tree
+    return replace(tree, tally=sample.target.tally_of_moments(tree.tally, tree.rows))
 
 
 def _grow(

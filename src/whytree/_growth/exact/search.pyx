@@ -135,7 +135,9 @@ cdef bint search_columns(
     prepare_scan(own, values)
     for at in range(n_columns):
         column = columns[at]
-        if at + 1 < n_columns and work.columns.n_rows > CACHED_ROWS:
+        if work.columns.places:
+            fetch_stored(own, columns + at, n_columns - at)
+        elif at + 1 < n_columns and work.columns.n_rows > CACHED_ROWS:
             fetch_first_ranks(&work.columns, columns[at + 1], node, &work.rows)
         scan.choices[column].gain, known = NO_GAIN, &own.constant_over[column]
         if column > last_wanted or (known.start <= node.start and node.stop <= known.stop):

@@ -4,6 +4,7 @@
 # sweeps them. If columns are drawn, a node picks its cells out of each.
 
 cdef enum:
+    COLUMNS_AHEAD = 8
     STEPS_PER_LOOKUP = 8  # finding one row in a column takes as long as passing so many cells
 
 
@@ -64,13 +65,28 @@ cdef inline Picked pick_stored(
             place = columns.places[row_of(stored[at])]
             cells[count] = (stored[at] & ~ROW_MASK) | place
             count += place - start < size
-    cdef NodeCells own = NodeCells(
-        cells, columns.layout.starts[column], columns.layout.starts[column + 1] - 1
-    )
     if count > FEW_CELLS:
-        return Picked(sort_node_cells(own, count, -1, spare), count)
+        first, stop = columns.layout.starts[column], columns.layout.starts[column + 1]
+        return Picked(radix_sort(cells, count, first, stop - 1, spare), count)
     shell_sort(cells, count)
     return Picked(cells, count)
+
+
+cdef inline void fetch_stored(const Searcher* own, const intp* later, intp n_later) noexcept nogil:
+    """Ask early for where one column is, and for the cells of one that is half as far ahead."""
+    cdef const Stored* stored = &own.work.columns.stored
+    cdef intp at, column
+    if n_later > COLUMNS_AHEAD:
+        column = later[COLUMNS_AHEAD]
+        prefetch(stored.firsts + column)
+        prefetch(stored.zero_lines + column)
+        prefetch(own.scan.layout.starts + column)
+        prefetch(own.scan.choices + column)
+        prefetch(own.constant_over + column)
+    if n_later > COLUMNS_AHEAD // 2:
+        column = later[COLUMNS_AHEAD // 2]
+        for at in range(4):
+            prefetch(stored.cells + min(stored.firsts[column] + 8 * at, stored.firsts[column + 1]))
 
 
 cdef inline intp find_row(const int64_t* cells, intp first, intp stop, intp row) noexcept nogil:

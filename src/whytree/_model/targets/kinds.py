@@ -10,6 +10,7 @@ from whytree._model.targets.classes.ordered import OrderedClasses
 from whytree._model.targets.classes.target import Classes
 from whytree._model.targets.number.target import Number
 from whytree._model.targets.rate.target import Rate
+from whytree._model.targets.several.target import Several, SeveralClasses, SeveralNumbers
 from whytree._model.targets.survival.target import Survival
 from whytree._model.targets.target import Target
 from whytree._runtime import arguments
@@ -18,6 +19,10 @@ from whytree._runtime import arguments
 KINDS: list[type[Target]] = [Classes, Number, Survival]
 # These share the estimators of their base classes, and are told by the rows.
 VARIANTS: list[type[Target]] = [OrderedClasses, Rate]
+
+
+# These take the place of their kind where y has several columns.
+SEVERAL: dict[type[Target], type[Several]] = {Classes: SeveralClasses, Number: SeveralNumbers}
 
 
 def kind_for(task: str, y: pd.Series) -> type[Target]:
@@ -31,6 +36,10 @@ def kind_of_estimator(name: str) -> type[Target]:
         if name in kind.estimators.values():
             return kind
     raise KeyError(name)
+
+
+def widened(kind: type[Target], y: Any) -> type[Target]:
+    return SEVERAL[kind] if kind in SEVERAL and y is not None and Several.suits(y) else kind
 
 
 def refined(kind: type[Target], y: Any, design: Design) -> type[Target]:

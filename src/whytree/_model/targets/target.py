@@ -5,9 +5,10 @@ node's *tally* sums up its real rows, by their sampling weights and no others.
 """
 
 from abc import ABC, abstractmethod
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any, ClassVar, Literal, Protocol
 
+import numpy as np
 import pandas as pd
 
 from whytree._model.cut_off import CutOff
@@ -57,6 +58,34 @@ class Target(Column, ABC):
     small_tree_leaves: ClassVar[int]  # as many as a table of usual size can fill
     colours: ClassVar[Colours]
     saved_as: ClassVar[str | None] = None  # in a file, where its estimator does not tell the kind
+
+    # Its parts, if it is several targets
+
+    @property
+    def parts(self) -> tuple["Target", ...]:
+        return (self,)
+
+    @property
+    def is_several(self) -> bool:
+        return len(self.parts) > 1
+
+    def split_outputs(self, outputs: Array) -> list[Array]:
+        return [outputs]
+
+    def split_tally(self, tally: Array) -> list[Array]:
+        return [tally]
+
+    def split_tree(self, tree: Tree) -> list[Tree]:
+        pairs = zip(self.split_outputs(tree.value), self.split_tally(tree.tally), strict=True)
+        return [replace(tree, value=value.copy(), tally=tally.copy()) for value, tally in pairs]
+
+    def tally_of_moments(self, moments: Array, rows: Array) -> Array:
+        """From each output's mean and variance, which is what the kernels keep of a vector."""
+        return moments
+
+    def output_scales(self, y: Array, weights: Array) -> Array:
+        """What to divide the outputs by, so that all targets count alike."""
+        return np.ones(self.n_outputs)
 
     # Reading y
 
@@ -227,10 +256,6 @@ class Target(Column, ABC):
         """The mean of `as_outputs`."""
 
     @abstractmethod
-    def as_rows(self, outputs: Array, weights: Array) -> tuple[Array, Array]:
-        """An encoded y and weights, equally many for each row, that have those mean outputs."""
-
-    @abstractmethod
     def check_figures(self, tree: Tree) -> None:
         """Refuse a tree from a file whose values, tallies or set answers cannot be this kind's."""
 
@@ -355,4 +380,12 @@ def name_of(y: pd.Series) -> str:
 def needless_exposure() -> WhytreeError:
     return WhytreeError(
         "needless_exposure", "The model was fitted with no exposure, so it takes none."
+    )
+
+
+def one_target_only() -> WhytreeError:
+    return WhytreeError(
+        "needs_one_target",
+        "This needs a model of one target, but this one has several. In Python, pass one of its "
+        "by_target_, which have the same splits; or fit each target by itself.",
     )

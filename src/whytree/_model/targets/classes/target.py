@@ -34,7 +34,6 @@ if TYPE_CHECKING:
     from whytree._model.model import Model
     from whytree._model.sample import Sample
 
-_MOST_COPIES = 4  # of a row, each under another class
 _DTYPES = {"object", "bool", "float16", "float32", "float64"} | {
     f"{sign}int{bits}" for sign in ("", "u") for bits in (8, 16, 32, 64)
 }
@@ -205,18 +204,6 @@ class Classes(Target):
     def mean_outputs(self, y: Array, weights: Array | None) -> Array:
         sums = np.bincount(y, weights, self.n_outputs)
         return sums / sums.sum()
-
-    def as_rows(self, outputs: Array, weights: Array) -> tuple[Array, Array]:
-        """A row comes once for each class, weighed by its probability; or, if there are many, for
-        the classes at a few even steps along their cumulative probability."""
-        if self.n_outputs <= _MOST_COPIES:
-            y = np.tile(np.arange(self.n_outputs, dtype=np.int32), len(outputs))
-            return y, (outputs.clip(0) * weights[:, np.newaxis]).ravel()
-        starts = np.arange(len(outputs)) * (5**0.5 - 1) / 2 % 1
-        ends = outputs.cumsum(axis=1)[:, :-1]
-        steps = ((starts[:, np.newaxis] + copy) / _MOST_COPIES for copy in range(_MOST_COPIES))
-        codes = np.column_stack([(ends <= each).sum(axis=1) for each in steps])
-        return codes.ravel().astype(np.int32), np.repeat(weights / _MOST_COPIES, _MOST_COPIES)
 
     def check_figures(self, tree: Tree) -> None:
         require(

@@ -14,6 +14,17 @@ from whytree._wording.findings import WhytreeError, warn
 from whytree._wording.phrases import Message
 
 
+def for_each_target(class_weight: Any, n_targets: int) -> list[Any]:
+    if n_targets == 1 or isinstance(class_weight, str):
+        return [class_weight] * n_targets
+    if not isinstance(class_weight, list) or len(class_weight) != n_targets:
+        wanted = Message(
+            "None, 'balanced' or a list of {n} dicts, one for each target", n=n_targets
+        )
+        arguments.refuse("class_weight", class_weight, wanted)
+    return class_weight
+
+
 def class_factors(class_weight: Any, counts: Array, target: Target) -> Array:
     if isinstance(class_weight, str) and class_weight == "balanced":
         return counts.sum() / max(np.count_nonzero(counts), 1) / np.maximum(counts, 1)

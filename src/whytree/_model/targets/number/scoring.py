@@ -57,10 +57,19 @@ class MeanScoring(Scoring):
             "rmse": Score(*map(math.sqrt, squared)),
             "mae": mean_loss(sizes, plain["mae"].baseline, weighting),
             "r2": plain["r2"]._replace(low=1 - most, high=1 - least),
-        }
+        } | self._coverage(predictions)
 
     def shown(self, names: Sequence[str]) -> list[str]:
-        return list(self.judged_by)
+        return [*self.judged_by, *["interval_coverage"] * bool(self.model.intervals)]
+
+    def _coverage(self, predictions: "Predictions") -> dict[str, Score]:
+        """Its baseline is the promise."""
+        if not (intervals := self.model.intervals):
+            return {}
+        is_covered = abs(predictions.actual - predictions.predicted) <= predictions.outputs[:, 1]
+        weighting = predictions.weighting
+        share, n_rows = weighting.mean(is_covered), weighting.effective_rows_in_all(is_covered)
+        return {"interval_coverage": Score.of_rate(share, n_rows, intervals.coverage)}
 
     def sums(self, sample: "Sample") -> Array:
         distances = sample.y - self.baseline

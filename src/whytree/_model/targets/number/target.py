@@ -151,8 +151,9 @@ class Number(Target):
     def mean_outputs(self, y: Array, weights: Array | None) -> Array:
         return np.array([np.average(y, weights=weights)])
 
-    def as_rows(self, outputs: Array, weights: Array) -> tuple[Array, Array]:
-        return outputs[:, 0].copy(), weights
+    def outputs_to_score(self, model: "Model", matrix: Array, outputs: Array) -> Array:
+        """With each row's margin, if the model has intervals."""
+        return np.column_stack([outputs, model.margins(matrix)]) if model.intervals else outputs
 
     def check_figures(self, tree: Tree) -> None:
         require(not tree.spreads_blanks, "blank_branch")

@@ -56,6 +56,12 @@ class NumberWords(Words):
     def level_of(self, rule: dict[str, Any], prefix: str) -> tuple[str, str]:
         return f"{rounded(rule[f'{prefix}mean'])} ± {rounded(rule[f'{prefix}std'], 3)}", ""
 
+    def rule_columns(self) -> dict[str, tuple[str, Form]]:
+        if not self.model.intervals:
+            return {}
+        start = self.say("{share} from", share=percent(self.model.intervals.coverage))
+        return {"prediction_low": (start, AMOUNT), "prediction_high": (self.say("to"), AMOUNT)}
+
     def plain_score(self, value: float) -> tuple[str, str]:
         return "R²", figure(value)
 

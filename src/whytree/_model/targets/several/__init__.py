@@ -1,0 +1,1 @@
+"""Several targets that share the splits of one model."""
