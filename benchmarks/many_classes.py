@@ -69,30 +69,30 @@ def tables(path: Path) -> Iterator[tuple[str, pd.DataFrame]]:
 
 def _scores(table: pd.DataFrame, seed: int, path: Path) -> list[float]:
     train, test = train_test_split(table, test_size=0.3, random_state=seed, stratify=table["y"])
-    start = time.perf_counter()
-    model = whytree.fit(train, "y", features=list(table)[:-1], test_size=0).model
+    settings, start = {"features": list(table)[:-1], "test_size": 0}, time.perf_counter()
+    model = whytree.fit(train, "y", **settings).model
     elapsed, truth = time.perf_counter() - start, test[["y"]].to_numpy() == model.classes_
     usual = train["y"].value_counts(normalize=True)[model.classes_].to_numpy()
-    own, trivial = (
-        np.sum((each - truth) ** 2, axis=1).mean()
-        for each in (model.predict_proba(test.drop(columns="y")), usual)
-    )
+    trivial, figures = np.sum((usual - truth) ** 2, axis=1).mean(), []
+    for own in model, whytree.fit(train, "y", algorithm="cart", **settings).model:
+        errors = (own.predict_proba(test.drop(columns="y")) - truth) ** 2
+        figures += [1 - errors.sum(axis=1).mean() / trivial, own.get_n_leaves()]
     pd.concat([train.assign(held=0), test.assign(held=1)]).to_csv(path, index=False)
     peers = np.array(_in_r(_PEERS, path).split(), float)
     peers[::2] = 1 - peers[::2] / trivial
-    return [1 - own / trivial, model.get_n_leaves(), *peers, elapsed]
+    return [*figures, *peers, elapsed]
 
 
 def run() -> None:
     if not shutil.which("Rscript"):
         print("\nSkipped: it needs R.")
         return
-    heading("Brier skill (leaves)", "classes", "fit", "rpart", "ctree", "seconds of fit")
+    heading("Brier skill (leaves)", "classes", "fit", "CART", "rpart", "ctree", "seconds of fit")
     found = []
 
     def show(name: str, n_classes: object, figures: np.ndarray) -> None:
-        cells = (f"{skill:.3f} ({leaves:.0f})" for skill, leaves in figures[:6].reshape(3, 2))
-        row(name, n_classes, *cells, figures[6])
+        cells = (f"{skill:.3f} ({leaves:.0f})" for skill, leaves in figures[:8].reshape(4, 2))
+        row(name, n_classes, *cells, figures[8])
 
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder) / "table.csv"

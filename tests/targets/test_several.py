@@ -107,7 +107,7 @@ def test_a_sparse_table_gives_the_same(model):
 @pytest.mark.parametrize("name", ["RandomForestClassifier", "RandomForestRegressor"])
 def test_a_forest_has_scikit_learns_shapes_and_scores(name):
     X, y = numbers(0, False)
-    y = 1 * (y > 1) if "Classifier" in name else y
+    y = 1 * (y > 1) if "Classifier" in name else np.log(y)
     given = {"n_estimators": 60, "oob_score": True, "random_state": 0, "max_features": 2}
     ours, theirs = (getattr(e, name)(**given).fit(X, y) for e in (whytree, sklearn.ensemble))
     found = "oob_decision_function_" if "Classifier" in name else "oob_prediction_"

@@ -1,22 +1,25 @@
 """Random forests, with scikit-learn's arguments."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from typing import Any, ClassVar, Self
 
 import numpy as np
-from sklearn.base import RegressorMixin
+from scipy import sparse
+from sklearn.base import RegressorMixin, clone
 
 from whytree._estimators.ensemble_estimator import EnsembleClassifier, EnsembleEstimator
 from whytree._growth.ensembles.forest import Forest
 from whytree._model.design import PLAIN
 from whytree._model.ensemble import Ensemble
 from whytree._model.widening import with_unused_values
+from whytree._runtime.arrays import Array
 
 
 class _Forest(EnsembleEstimator):
     _learner_class = Forest
     _takes_several = True
+    _not_pickled = (*EnsembleEstimator._not_pickled, "_draw")
     _out_of_bag: ClassVar[tuple[str, slice | int]]  # the attribute, and the outputs that it holds
 
     warm_start: bool
@@ -36,7 +39,40 @@ class _Forest(EnsembleEstimator):
             given = learner.prepare(X, y, sample_weight)
         sample = learner.weigh(given)
         with self._progress():
-            return self._adopt_grown(learner.grow(sample, earlier).profiled(sample), given)
+            self._adopt_grown(learner.grow(sample, earlier).profiled(sample), given)
+        self._draw = learner.row_drawer(sample)
+        return self
+
+    def decision_path(self, X: Any) -> tuple[sparse.csr_matrix, Array]:
+        """The trees' matrices side by side; and where each starts, and the last ends."""
+        matrix = self._fitted().encode(X, keeps_sparse=True)
+        paths = [tree.tree_.decision_path(matrix) for tree in self]
+        return sparse.hstack(paths, "csr"), np.cumsum([0, *(each.shape[1] for each in paths)])
+
+    @property
+    def estimator_(self) -> Any:
+        """An unfitted tree with the settings of these."""
+        return clone(self[0])
+
+    @property
+    def estimators_samples_(self) -> list[Array]:
+        """The rows that each tree drew, in order. They are not saved or pickled."""
+        draw, model = self._draw, self._model
+        draws = (draw(np.random.default_rng([model.seed or 0, n])) for n in range(len(self)))
+        return [np.repeat(np.arange(len(times), dtype=np.int32), times) for times in draws]
+
+    def __len__(self) -> int:
+        return len(self.estimators_)
+
+    def __getitem__(self, index: int) -> Any:
+        return self.estimators_[index]
+
+    def __iter__(self) -> Iterator[Any]:
+        return iter(self.estimators_)
+
+    def __bool__(self) -> bool:
+        """Or else it would be asked for its length, which it lacks until it is fitted."""
+        return True
 
     @property
     def oob_score_(self) -> float:

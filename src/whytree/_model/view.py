@@ -1,9 +1,15 @@
 """`tree_`: the fitted tree under scikit-learn's array names."""
 
-import numpy as np
+from typing import Any
 
+import numpy as np
+from scipy.sparse import csr_matrix
+
+from whytree._model.router import Router
 from whytree._model.tree import Tree
 from whytree._runtime.arrays import Array, read_only
+from whytree._table.frames import as_table
+from whytree._table.sparse import SparseMatrix
 
 _LEAF, _UNDEFINED = -1, -2
 
@@ -41,6 +47,25 @@ class TreeView:
     def children(self, node: int) -> list[int]:
         """The node's children. In ID3 and C4.5, the last may be for any other value."""
         return self._tree.children(range(self.node_count)[node])
+
+    def apply(self, X: Any) -> Array:
+        """Each row's leaf. Here and below, X holds numbers, and any category is its code."""
+        return Router(self._tree).leaves(self._matrix(X))[0]
+
+    def predict(self, X: Any) -> Array:
+        values = self.value[self.apply(X)]
+        return values[:, 0] if self.n_outputs == 1 else values
+
+    def decision_path(self, X: Any) -> csr_matrix:
+        return csr_matrix(Router(self._tree).visits(self._matrix(X)) > 0, dtype=np.int64)
+
+    def compute_node_depths(self) -> Array:
+        """The root's is 1."""
+        return self._tree.layout.depth + 1
+
+    def _matrix(self, X: Any) -> Any:
+        table = as_table(X)
+        return table if isinstance(table, SparseMatrix) else np.asarray(table, np.float64)
 
     @property
     def children_left(self) -> Array:

@@ -38,7 +38,8 @@ cdef void sum_vectors(
             tallies[2 * slot + 1] += square(distance - tallies[2 * slot])
             is_mixed |= distance != 0
     for slot in range(width):
-        means[slot], tallies[2 * slot] = origin[slot] + means[slot], origin[slot] + tallies[2 * slot]
+        means[slot] += origin[slot]
+        tallies[2 * slot] += origin[slot]
         if tallies[2 * slot + 1] > 0:
             largest = max(largest, fabs(means[slot]))
         tallies[2 * slot + 1] /= size_of(node)

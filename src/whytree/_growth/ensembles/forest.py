@@ -102,7 +102,7 @@ class Forest(EnsembleLearner):
         options, n_rows = self.member.options(sample.outline), len(sample.weights)
         most_leaves = options.limits.most_leaves(self._count_draws(sample.n_rows))
         check_room(2 * most_leaves, sample.target.n_outputs, self.n_estimators)
-        seed, draw_weights = self._seed_after(earlier), self._row_drawer(sample)
+        seed, draw = self._seed_after(earlier), self.row_drawer(sample)
         kept = earlier.trees if earlier else ()
         trees = []
         totals = np.zeros((n_rows, sample.target.n_outputs))
@@ -112,7 +112,7 @@ class Forest(EnsembleLearner):
 
             def grow_member(number: int) -> tuple[Tree, Array, Array]:
                 rng = np.random.default_rng([seed, number])
-                weights = draw_weights(rng)
+                weights = self._weights(sample, draw(rng))
                 own = replace(options, seed=int(rng.integers(2**63)), n_threads=1)
                 with progress_to(None):
                     is_new = number >= len(kept)
@@ -143,17 +143,15 @@ class Forest(EnsembleLearner):
         table = bin_sample(sample, self.max_bins, each)
         return lambda weights, own: grow_from_bins(replace(sample, weights=weights), table, own)
 
-    def _row_drawer(self, sample: Sample) -> Callable[[np.random.Generator], Array]:
-        """A function that draws one tree's weights.
+    def row_drawer(self, sample: Sample) -> Callable[[np.random.Generator], Array]:
+        """A function that gives how often one tree draws each row.
 
         A heavier row is drawn more often, and then counts once for each draw. Weighing an even draw
         instead would do nothing for a class: a leaf that is pure predicts the same at any weight.
         """
-        present, weights = np.flatnonzero(sample.weights), sample.weights
-        if self._balances_each_tree:
-            weights = weights * _balancing(sample, weights > 0)
+        present, weights = np.flatnonzero(sample.weights), self._chances(sample)
         if not self.bootstrap:
-            return lambda _: weights
+            return lambda _: 1 * (weights > 0)
         chances = weights[present] / weights.sum() if np.ptp(weights[present]) else None
         n_draws = self._count_draws(len(present))
 
@@ -162,10 +160,24 @@ class Forest(EnsembleLearner):
                 drawn = present.take(rng.integers(len(present), size=n_draws))
             else:
                 drawn = rng.choice(present, n_draws, p=chances)
-            times = np.bincount(drawn, minlength=len(weights)).astype(np.float64)
-            return times * _balancing(sample, times) if self._balances_each_tree else times
+            return np.bincount(drawn, minlength=len(weights))
 
         return draw
+
+    def _chances(self, sample: Sample) -> Array:
+        return sample.weights * self._balancing(sample, sample.weights > 0)
+
+    def _weights(self, sample: Sample, times: Array) -> Array:
+        """Of a tree that drew the rows so many `times`."""
+        return times * self._balancing(sample, times) if self.bootstrap else self._chances(sample)
+
+    def _balancing(self, sample: Sample, times: Array) -> Any:
+        """Each row's factor that makes the classes equal, when the rows count so many `times`."""
+        factors: Any = 1.0
+        for part in sample.parts * self._balances_each_tree:
+            by_class = np.bincount(part.y, times)
+            factors *= (times.sum() / np.count_nonzero(by_class) / np.maximum(by_class, 1))[part.y]
+        return factors
 
     def _score_out_of_bag(self, sample: Sample, outputs: Array) -> float | None:
         is_scored = ~np.isnan(outputs[:, 0]) & (sample.weights > 0)
@@ -183,12 +195,3 @@ class Forest(EnsembleLearner):
             # As in scikit-learn, a metric gets class numbers, so f1_score works on any labels.
             return float(self.oob_score(actual, predicted))
         return sample.target.plain_score(actual, predicted)
-
-
-def _balancing(sample: Sample, times: Array) -> Array:
-    """Each row's factor that makes the classes equal, when the rows count so many `times`."""
-    factors = np.ones(len(times))
-    for part in sample.parts:
-        by_class = np.bincount(part.y, times)
-        factors *= (times.sum() / np.count_nonzero(by_class) / np.maximum(by_class, 1))[part.y]
-    return factors
