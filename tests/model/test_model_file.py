@@ -52,6 +52,8 @@ def test_saved_samples_of_every_version_still_open(path):
     if path.stem == "poisson":  # exp's last digit depends on the processor
         predictions = pytest.approx(predictions, rel=1e-14)
     assert model.predict(expected["rows"]).tolist() == predictions
+    if "predict_interval" in expected:
+        assert model.predict_interval(expected["rows"]).tolist() == expected["predict_interval"]
     trees = getattr(model, "estimators_", [model])
     assert [n for tree in trees for n in whytree.rules(tree)["rows"]] == expected["leaf_rows"]
     assert expected["parameters"].items() <= model.get_params().items()

@@ -49,7 +49,7 @@ cdef int set_up_searcher(
     cdef intp n_rows = work.rows.n_places, most_runs = most_lines(layout, True)
     own.work = work
     set_up_scan(&own.scan, settings, layout, slots_of(&work.rows), directions, memory)
-    
+
     cdef intp n_spare = n_rows + 1
     if work.columns.stored.cells:
         own.scan.totals = new_lines(most_lines(layout, False), own.scan.width, memory)
