@@ -26,6 +26,7 @@ NAMES = [
     "quality",
     "many_classes",
     "intervals",
+    "credit",
     "coverage",
     "designs",
     "deciding",

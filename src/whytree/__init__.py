@@ -10,6 +10,7 @@ if typing.TYPE_CHECKING:
     from whytree._description.tree_text import export_text
     from whytree._editing.editor import Editor, edit
     from whytree._editing.prune import prune
+    from whytree._estimators.binner import TreeBinner
     from whytree._estimators.boosting import BoostedTreesClassifier, BoostedTreesRegressor
     from whytree._estimators.cart import DecisionTreeClassifier, DecisionTreeRegressor
     from whytree._estimators.distilled import DistilledTreeClassifier, DistilledTreeRegressor
@@ -19,6 +20,7 @@ if typing.TYPE_CHECKING:
     from whytree._estimators.lookahead import LookaheadTreeClassifier, LookaheadTreeRegressor
     from whytree._estimators.model_file import load, save
     from whytree._estimators.multiway import C45Classifier, ID3Classifier
+    from whytree._estimators.rule_set import RuleSetClassifier
     from whytree._estimators.survival import RandomSurvivalForest, SurvivalTree
     from whytree._estimators.tested import (
         CHAIDClassifier,
@@ -78,9 +80,11 @@ __all__ = [
     "RandomForestRegressor",
     "RandomSurvivalForest",
     "Reason",
+    "RuleSetClassifier",
     "ShapValues",
     "Step",
     "SurvivalTree",
+    "TreeBinner",
     "TunedTreeCV",
     "WhytreeError",
     "compare",
@@ -143,9 +147,11 @@ _HOMES = {
     "RandomForestRegressor": "_estimators.forest",
     "RandomSurvivalForest": "_estimators.survival",
     "Reason": "_explanation.reason",
+    "RuleSetClassifier": "_estimators.rule_set",
     "ShapValues": "_explanation.shap_values",
     "Step": "_explanation.reason",
     "SurvivalTree": "_estimators.survival",
+    "TreeBinner": "_estimators.binner",
     "TunedTreeCV": "_estimators.tuning",
     "WhytreeError": "_wording.findings",
     "compare": "_fit.compare",

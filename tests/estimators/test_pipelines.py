@@ -3,7 +3,7 @@ import sqlite3
 import numpy as np
 import pandas as pd
 import pytest
-from sklearn.compose import make_column_transformer
+from sklearn.compose import ColumnTransformer, make_column_transformer
 from sklearn.feature_selection import SelectKBest
 from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import make_pipeline
@@ -26,7 +26,7 @@ def test_evidence_goes_by_the_transformed_names(sparse_threshold, is_searched):
     steps = make_column_transformer(*encoding, sparse_threshold=sparse_threshold)
     model = make_pipeline(steps, DecisionTreeClassifier())
     model = (GridSearchCV(model, {}, cv=2) if is_searched else model).fit(X[:300], y[:300])
-    assert "standardscaler__age > " in str(whytree.explain(model, X[y])[0])
+    assert "standardscaler__age > " in str(whytree.explain(model, X[y].iloc[0].to_dict())[0])
     table = whytree.rules(model, X[300:], y[300:])
     assert table["test_rows"].sum() == 100 and table["rule"].str.contains("__town_").any()
     found = whytree.evaluate(model, X[300:], y[300:], by="town")
@@ -44,6 +44,9 @@ def test_steps_that_change_columns_are_not_exported(export):
     model = make_pipeline(StandardScaler(), DecisionTreeClassifier()).fit(X[["age"]], y)
     with pytest.raises(WhytreeError, match="StandardScaler changes the columns"):
         export(model)
+    weighted = ColumnTransformer([("age", "passthrough", ["age"])], transformer_weights={"age": 9})
+    with pytest.raises(WhytreeError, match="changes the columns"):
+        export(make_pipeline(weighted, DecisionTreeClassifier()).fit(X, y))
 
 
 @pytest.mark.parametrize("output", ["default", "pandas"])

@@ -169,6 +169,14 @@ def test_text_rules_and_pictures_give_every_target():
     assert "visits" in whytree.export_graphviz(model)
 
 
+def test_each_target_has_its_own_importances_and_is_scored_by_name():
+    X, y = shop(None)
+    model = DecisionTreeRegressor(max_depth=2).fit(X, y := y / y.std())
+    importances = [part.feature_importances_ for part in model.by_target_.values()]
+    np.testing.assert_allclose(importances, np.eye(2), atol=0.02)
+    assert model.score(X, y.iloc[:, ::-1]) == model.score(X, y)
+
+
 def test_by_default_a_target_on_a_small_scale_counts_as_much(cli):
     X, y = shop(None, 800)
     X.join(y).to_csv("shop.csv", index=False)
@@ -181,6 +189,7 @@ def test_by_default_a_target_on_a_small_scale_counts_as_much(cli):
     assert cli("rules", "m.json", "test.csv").out.count("verdict") == 2
     scores = json.loads(cli("evaluate", "m.json", "test.csv", "--json").out)["scores"]
     assert scores[0]["value"] == pytest.approx(found["targets"]["spend"]["scores"]["rmse"])
+    assert "all but ignore" in cli("fit", "shop.csv", *flags[:2], "--max-depth", 2).err
     cli("evaluate", "m.json", "test.csv", "--output", "scores.xlsx")
     assert "spend = " in cli("show", "m.json", "--picture", "t.svg").out
 

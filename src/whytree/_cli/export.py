@@ -36,10 +36,10 @@ def export(
     import whytree
     from whytree._cli.terminal import Terminal, print_bytes
     from whytree._files.atomic import replacing
-    from whytree._fit.inputs import check_outputs, open_model
+    from whytree._fit.inputs import check_outputs
 
     check_outputs([output], [model_file])
-    model = open_model(model_file, None)
+    model = whytree.load(model_file)
     with Terminal(lang):
         noted = first_given({name: given or None for name, given in asdict(notes).items()})
         if noted and form in ("dot", "onnx"):
@@ -71,7 +71,8 @@ def export(
 def _name_what_needs_converting(model: Any) -> None:
     from whytree._export.file_text import columns_in_use
 
-    spellings = {column.name: column.spelling for column in columns_in_use(model).values()}
+    fitted = model._fitted()
+    spellings = {column.name: column.spelling for column in columns_in_use(fitted).values()}
     if names := [
         name
         for name, each in spellings.items()

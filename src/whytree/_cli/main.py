@@ -11,6 +11,7 @@ from typing import NoReturn, cast
 
 import typer
 
+from whytree._cli.bins import bins
 from whytree._cli.compare import compare
 from whytree._cli.edit import edit
 from whytree._cli.evaluate import evaluate
@@ -25,7 +26,7 @@ from whytree._cli.show import show
 from whytree._wording.findings import WhytreeError, file_error
 from whytree._wording.phrases import Language, Translator, locale_language
 
-COMMANDS = fit, edit, predict, evaluate, monitor, show, rules, export, compare, playground
+COMMANDS = fit, edit, predict, evaluate, monitor, show, rules, export, compare, bins, playground
 _MISTAKE, _FAULT = 2, 1  # exit codes
 
 

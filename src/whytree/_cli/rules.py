@@ -35,7 +35,6 @@ def rules(
     import whytree
     from whytree._cli import rule_tables
     from whytree._cli.terminal import Terminal, print_bytes
-    from whytree._estimators.unwrap import tree_model_of
     from whytree._files.writing import as_text, output_format, write_table
     from whytree._fit.inputs import check_outputs, open_model, open_table
     from whytree._fit.model_rows import scored_rows
@@ -58,9 +57,7 @@ def rules(
                 X, y, design = scored_rows(model, file, sample, target)
             table = whytree.rules(model, X, y, positive, sample_weight=design, lang=lang)
         if kind == "text":
-            rule_tables.print_rules(
-                table, tree_model_of(model, takes_several=True), positive, terminal.say
-            )
+            rule_tables.print_rules(table, model, positive, terminal.say)
         elif output is None:
             print_bytes(as_text(rule_tables.for_format(table, kind), kind))
         else:

@@ -61,7 +61,7 @@ def show(
         print(
             paragraphs(
                 f"{model.words(say).task()}\n{learner}",
-                " ".join(decision_sentences(model.target, say)),
+                " ".join(decision_sentences(model, say)),
                 overview.trees_text(model, max_depth or inf, say, nodes),
                 overview.importances_text(model, say),
             )

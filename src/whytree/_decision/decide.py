@@ -45,6 +45,12 @@ def decide(
     sample_weight, frequency, groups
         How X was sampled, as for `evaluate`.
     """
+    if model_of(model).learner.is_rule_set:
+        raise WhytreeError(
+            "rules_decide",
+            "A rule set flags the rows that any rule hits, so it takes no other cut-off. Fit it "
+            "with cost, flag_share or min_sensitivity.",
+        )
     fitted = model_of(model)
     fitted.target.require_classes("A decision")
     goal = goal_from(

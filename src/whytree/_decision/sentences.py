@@ -1,6 +1,7 @@
 """A model's decision, and what it does to some rows, in words."""
 
 from whytree._model.cut_off import CutOff
+from whytree._model.model import Model
 from whytree._model.predictions import Predictions
 from whytree._model.targets.classes.scores import FlagCounts
 from whytree._model.targets.target import Target
@@ -17,10 +18,13 @@ def cut_off_sentence(target: Target, say: Translator) -> str:
     )
 
 
-def decision_sentences(target: Target, say: Translator) -> list[str]:
+def decision_sentences(model: Model, say: Translator) -> list[str]:
     """The cut-off and what it was set for. None for a model without one."""
-    if (cut := target.cut_off) is None:
+    if (cut := (target := model.target).cut_off) is None:
         return []
+    if model.learner.is_rule_set:
+        label = class_name(target, cut.positive)
+        return [say("A row is flagged as {label} when any rule hits it.", label=label)]
     return [cut_off_sentence(target, say), *_purpose(cut, class_name(target, cut.positive), say)]
 
 

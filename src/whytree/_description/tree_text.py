@@ -4,10 +4,12 @@ from collections.abc import Sequence
 from math import inf
 from typing import Any
 
+from whytree._description.rule_list import rule_texts
 from whytree._description.tree_wording import TreeWording
-from whytree._estimators.unwrap import tree_model_of
+from whytree._estimators.unwrap import model_of, tree_model_of
 from whytree._model.conditions import walk
 from whytree._model.labels import renamed
+from whytree._model.rule_set import RuleSet
 from whytree._runtime import arguments
 from whytree._wording.phrases import Language, Translator
 
@@ -23,11 +25,14 @@ def export_text(
     show_weights: bool = False,
     lang: Language = "en",
 ) -> str:
-    """The tree as text, with each leaf's real rows.
+    """The tree as text, with each leaf's real rows; or a rule set's rules.
 
     The arguments are scikit-learn's, but nothing is rounded or cut short unless you ask.
     As there, `max_depth=0` shows the root's split alone.
     """
+    if isinstance(listed := model_of(decision_tree, takes_several=True), RuleSet):
+        texts = rule_texts(renamed(listed, feature_names, class_names), Translator(lang))
+        return "".join(f"{number}. {text}\n" for number, text in enumerate(texts, 1))
     model = renamed(tree_model_of(decision_tree, takes_several=True), feature_names, class_names)
     arguments.limit("decimals", decimals, low=0)
     arguments.limit("spacing", spacing)

@@ -5,8 +5,8 @@ from typing import Any, NamedTuple, Self
 
 import numpy as np
 import pandas as pd
-from sklearn.base import RegressorMixin
 
+from whytree._estimators.table_estimator import TableRegressor
 from whytree._estimators.tree_estimator import TreeClassifier, TreeEstimator
 from whytree._growth.cart import Cart
 from whytree._growth.distilled.learner import Distilled
@@ -149,7 +149,7 @@ class DistilledTreeClassifier(TreeClassifier, _Distilled):
         self._keep(locals())
 
 
-class DistilledTreeRegressor(RegressorMixin, _Distilled):
+class DistilledTreeRegressor(TableRegressor[TreeModel], _Distilled):
     """`DistilledTreeClassifier` for numbers."""
 
     __module__ = "whytree"

@@ -6,9 +6,10 @@ from typing import Any, ClassVar, Self
 
 import numpy as np
 from scipy import sparse
-from sklearn.base import RegressorMixin, clone
+from sklearn.base import clone
 
 from whytree._estimators.ensemble_estimator import EnsembleClassifier, EnsembleEstimator
+from whytree._estimators.table_estimator import TableRegressor
 from whytree._growth.ensembles.forest import Forest
 from whytree._model.design import PLAIN
 from whytree._model.ensemble import Ensemble
@@ -157,7 +158,7 @@ class RandomForestClassifier(_Forest, EnsembleClassifier):
         self._keep(locals())
 
 
-class RandomForestRegressor(RegressorMixin, _Forest):
+class RandomForestRegressor(TableRegressor[Ensemble], _Forest):
     """`RandomForestClassifier` for numbers. With `oob_score`, it has `oob_prediction_`."""
 
     __module__ = "whytree"

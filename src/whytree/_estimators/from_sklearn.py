@@ -39,7 +39,7 @@ def from_sklearn(tree: Any, X: Any = None, y: Any = None) -> Any:
     if source.n_outputs_ != 1:
         raise WhytreeError(
             "several_targets",
-            "The tree has several outputs, but a whytree model predicts one target.",
+            "from_sklearn takes a tree of one output. Fit a whytree tree on all the outputs.",
         )
 
     names = getattr(source, "feature_names_in_", None)

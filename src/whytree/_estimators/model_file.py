@@ -9,12 +9,13 @@ from typing import Any, Literal
 import msgspec
 import numpy as np
 
+import whytree
 from whytree._estimators.algorithms import estimator_class
-from whytree._estimators.table_estimator import TableEstimator
-from whytree._estimators.unwrap import estimator_of, model_of
+from whytree._estimators.unwrap import estimator_of, is_binner, model_of
 from whytree._files.atomic import replacing
 from whytree._model import saved_form
 from whytree._model.learner import NOT_SAVED
+from whytree._model.saved_bins import SavedBinning, pack_binning, unpack_binning
 from whytree._table.names import key_of
 from whytree._wording.findings import WhytreeError
 
@@ -33,8 +34,24 @@ class _File(_Header, omit_defaults=True, forbid_unknown_fields=True):
     grown_with: dict[str, Any] = msgspec.field(default_factory=dict)  # where that differs
 
 
+class _BinsFile(_Header, forbid_unknown_fields=True):
+    estimator: str
+    parameters: dict[str, Any]
+    binning: SavedBinning
+
+
+class _Opening(_Header):
+    estimator: Any = None
+
+
 def save(model: Any, path: str | os.PathLike[str]) -> None:
-    """Write a fitted model, or a search's best one, to a JSON file that `load` reads."""
+    """Write a fitted model, a search's best one or a binner to a JSON file that `load` reads."""
+    if is_binner(model):
+        given = {key: _to_json(value) for key, value in model.get_params().items()}
+        saved = _BinsFile(
+            "whytree", saved_form.VERSION, "TreeBinner", given, pack_binning(model._fitted())
+        )
+        return _write(msgspec.json.encode(saved), path)
     estimator, fitted = estimator_of(model), model_of(model, takes_several=True)
     name = type(estimator).__name__
     if type(estimator) is not estimator_class(fitted.learner.name):
@@ -51,6 +68,10 @@ def save(model: Any, path: str | os.PathLike[str]) -> None:
             grown_with={key: _to_json(old) for key, old in estimator._changed_since_fit().items()},
         )
     )
+    return _write(content, path)
+
+
+def _write(content: bytes, path: str | os.PathLike[str]) -> None:
     if len(content) >= MAX_FILE_BYTES:
         raise WhytreeError(
             "model_too_large",
@@ -73,10 +94,15 @@ def load(path: str | os.PathLike[str]) -> Any:
         ) from None
 
 
-def _from_bytes(content: bytes) -> TableEstimator[Any]:
+def _binner(saved: _BinsFile) -> Any:
+    binner = whytree.TreeBinner(**{key: _from_json(own) for key, own in saved.parameters.items()})
+    return binner._adopt(unpack_binning(saved.binning))
+
+
+def _from_bytes(content: bytes) -> Any:
     content = content.removeprefix(b"\xef\xbb\xbf")  # which some editors add
     try:
-        header = msgspec.json.decode(content, type=_Header)
+        header = msgspec.json.decode(content, type=_Opening)
     except (msgspec.DecodeError, RecursionError) as error:
         if b'"whytree"' in content[:100]:
             raise WhytreeError(
@@ -85,6 +111,8 @@ def _from_bytes(content: bytes) -> TableEstimator[Any]:
         raise WhytreeError("not_a_model", "It is not a whytree model file.") from None
     saved_form.check_version(header.version)
     try:
+        if header.estimator == "TreeBinner":
+            return _binner(msgspec.json.decode(content, type=_BinsFile))
         saved = msgspec.json.decode(content, type=_File)
         parameters, grown_with = (
             {key: _from_json(value) for key, value in given.items()}

@@ -2,7 +2,7 @@
 
 import copy
 import inspect
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from functools import wraps
 from typing import Any, ParamSpec, TypeVar
@@ -17,7 +17,7 @@ from whytree._wording.findings import WhytreeError
 
 _Arguments = ParamSpec("_Arguments")
 _Result = TypeVar("_Result")
-_COLUMN_ARGUMENTS = "by", "against", "sample_weight", "groups", "time", "exposure"
+_COLUMN_ARGUMENTS = "by", "against", "sample_weight", "groups", "time", "exposure", "amount"
 
 
 def through_pipelines(function: Callable[_Arguments, _Result]) -> Callable[_Arguments, _Result]:
@@ -38,6 +38,8 @@ def through_pipelines(function: Callable[_Arguments, _Result]) -> Callable[_Argu
             ):
                 names = (name for name in _COLUMN_ARGUMENTS if isinstance(own.get(name), str))
                 own |= {name: table[own[name]] for name in names if own[name] in table}
+            if isinstance(own["X"], Mapping | pd.Series):  # one row
+                own["X"] = as_table(dict(own["X"]))
             for step in steps:
                 own["X"] = step.transform(own["X"])
         return function(*bound.args, **bound.kwargs)
@@ -60,6 +62,8 @@ def exported_model(given: Any) -> Model:
                 "tree on the table itself: it needs no scaling, encoding or filling in.",
                 step=type(step).__name__,
             )
+        if not hasattr(step, "get_feature_names_out"):  # so it passes all on
+            continue
         own, unprefixed = _names_before(step), copy.copy(step)
         unprefixed.verbose_feature_names_out = False
         names = names[own.get_indexer(unprefixed.get_feature_names_out(own))]
@@ -108,6 +112,7 @@ def _named(model: Model, names: Any, is_forced: bool = False) -> Model:
 
 def _only_selects(step: Any) -> bool:
     if hasattr(step, "transformers_"):
-        return all(_only_selects(each) for _, each, _ in step.transformers_)
+        parts = (each for _, each, _ in step.transformers_)
+        return not step.transformer_weights and all(map(_only_selects, parts))
     is_identity = type(step).__name__ == "FunctionTransformer" and step.func is None
     return isinstance(step, str) or is_identity or hasattr(step, "get_support")

@@ -2,9 +2,7 @@
 
 from typing import Any, Self
 
-from sklearn.base import RegressorMixin
-
-from whytree._estimators.table_estimator import Fitted, TableEstimator
+from whytree._estimators.table_estimator import Fitted, TableRegressor
 from whytree._estimators.tree_estimator import TreeEstimator
 from whytree._model.design import PLAIN
 from whytree._model.given_rows import with_exposure
@@ -12,7 +10,7 @@ from whytree._model.targets.rate.target import Rate
 from whytree._model.tree_model import TreeModel
 
 
-class RateRegressor(RegressorMixin, TableEstimator[Fitted]):
+class RateRegressor(TableRegressor[Fitted]):
     def score(self, X: Any, y: Any, sample_weight: Any = None, *, exposure: Any = None) -> float:
         """R² or, for a model of rates, D²: the share of the deviance that is explained."""
         model = self._fitted()

@@ -8,7 +8,7 @@ from functools import cache
 from typing import Any, ClassVar, Generic, Self, TypeVar, cast
 
 import numpy as np
-from sklearn.base import BaseEstimator, ClassifierMixin, clone
+from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin, clone
 from sklearn.utils.metaestimators import available_if
 from sklearn.utils.validation import check_is_fitted
 
@@ -195,3 +195,9 @@ class TableClassifier(ClassifierMixin, TableEstimator[Fitted]):
                 target.encode(target.read(y, len(answers))), answers, sample_weight
             )
         return super().score(X, target.as_scored(y), sample_weight)
+
+
+class TableRegressor(RegressorMixin, TableEstimator[Fitted]):
+    def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
+        """R², or its mean over the targets, which a frame has by name."""
+        return super().score(X, self._fitted().target.as_scored(y), sample_weight)

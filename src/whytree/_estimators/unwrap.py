@@ -18,6 +18,10 @@ class NotOneTreeError(WhytreeError, TypeError):
     """To a program it is a wrong type too."""
 
 
+def is_binner(given: Any) -> bool:
+    return any(kind.__name__ == "TreeBinner" for kind in type(given).__mro__)
+
+
 def estimator_of(given: Any) -> TableEstimator[Any]:
     """The fitted estimator that is given, or a search's best, or a new one around a model."""
     if isinstance(given, Model):
@@ -29,6 +33,11 @@ def estimator_of(given: Any) -> TableEstimator[Any]:
     if isinstance(given, TableEstimator):
         check_is_fitted(given)
         return given
+    if is_binner(given):
+        raise NotOneTreeError(
+            "bins_are_no_model",
+            "These are bins, which predict nothing. They can be exported as SQL.",
+        )
     hint = ""
     if hasattr(given, "steps"):
         hint = (

@@ -78,6 +78,7 @@ def swap_table(predictions: Predictions, positive: int, existing: Array) -> pd.D
     )
     weights = predictions.weighting.sums(sets, 8)[:4]
     figures = rate_columns(predictions.weighting, predictions.actual == positive, sets, 8)
+    figures |= predictions.money(positive, sets, 8)
     index = pd.Index(["both", "model only", "existing only", "neither"], name="flagged_by")
     table = pd.DataFrame({name: each[:4] for name, each in figures.items()}, index)
     table.insert(1, "share", weights / (weights.sum() or 1))

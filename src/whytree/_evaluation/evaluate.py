@@ -1,16 +1,17 @@
 """`evaluate`: how a model does on rows whose truth is known."""
 
-from dataclasses import asdict, dataclass, fields, replace
+from dataclasses import asdict, dataclass, field, fields, replace
 from typing import Any
 
 import pandas as pd
 
+from whytree._description.rule_list import rule_section
 from whytree._description.tree_wording import TreeWording
 from whytree._estimators.pipelines import through_pipelines
 from whytree._estimators.unwrap import model_of
 from whytree._evaluation import comparisons
 from whytree._evaluation.bands import groups_of
-from whytree._evaluation.periods import period_table
+from whytree._evaluation.periods import period_table, rule_periods
 from whytree._evaluation.risk_tables import RiskTables
 from whytree._evaluation.sections import EvaluationSections
 from whytree._model.conditions import leaf_rules
@@ -19,9 +20,11 @@ from whytree._model.given_rows import is_own_column, rows_given
 from whytree._model.lost_columns import check_for_lost_columns
 from whytree._model.model import Model
 from whytree._model.predictions import Predictions
+from whytree._model.rule_set import RuleSet
 from whytree._model.sample import Sample
 from whytree._model.targets.classes.scores import FlagCounts
 from whytree._model.tree_model import TreeModel
+from whytree._rules.rule_set import rule_table
 from whytree._runtime import arguments
 from whytree._table.names import key_of
 from whytree._wording.findings import WhytreeError, warn
@@ -42,6 +45,8 @@ class Evaluation(SectionedResult):
     periods: pd.DataFrame
     horizons: pd.DataFrame
     _decision: dict[str, Any] | None
+    rules: pd.DataFrame = field(default_factory=pd.DataFrame)  # of a rule set
+    rule_periods: pd.DataFrame = field(default_factory=pd.DataFrame)
 
 
 @keeping_findings
@@ -60,6 +65,7 @@ def evaluate(
     groups: Any = None,
     time: Any = None,
     exposure: Any = None,
+    amount: Any = None,
     horizons: Any = None,
     lang: Language = "en",
 ) -> Evaluation:
@@ -86,6 +92,8 @@ def evaluate(
         Give the scores and the drift of each period.
     exposure : the same
         For a model of rates: over how much each row's y was counted.
+    amount : the same
+        The money at stake, which `gains`, `swaps` and `rules` then add up.
     horizons : a list of times
         For a survival model: when to score its curves. By default, a few round times.
 
@@ -97,7 +105,7 @@ def evaluate(
         (sample_weight, frequency, groups),
     )
     rows, columns = rows_given(
-        fitted, X, y, *design, time=time, exposure=exposure, by=by, against=against
+        fitted, X, y, *design, time=time, exposure=exposure, amount=amount, by=by, against=against
     )
     sample, by = fitted.sample(*rows), columns.get("by")
     check_for_lost_columns(fitted, sample.matrix)
@@ -150,7 +158,7 @@ def evaluate_sample(
     against: pd.Series | None = None,
 ) -> tuple[Predictions, Evaluation]:
     code, cut = model.positive_class(positive), model.target.cut_off
-    for name, given in {"cost": cost, "against": against}.items():
+    for name, given in {"cost": cost, "against": against, "amount": sample.design.amounts}.items():
         if given is not None and code is None:
             model.target.require_classes(name)
             raise WhytreeError(
@@ -178,9 +186,13 @@ def evaluate_sample(
         )
 
     periods = period_table(model, sample, code, say)
-    return predictions, evaluation_of(
-        predictions, sample.design, code, cost, say, (groups, swaps, periods), by
-    )
+    found = evaluation_of(predictions, sample.design, code, cost, say, (groups, swaps, periods), by)
+    if isinstance(model, RuleSet):
+        own = rule_section(model, rule_table(model, sample, say), say)
+        by_period = rule_periods(model, sample, say)
+        sections = [*found._sections, *(each for each in (own, by_period) if not each.table.empty)]
+        found = replace(found, _sections=sections, rules=own.table, rule_periods=by_period.table)
+    return predictions, found
 
 
 def evaluation_of(

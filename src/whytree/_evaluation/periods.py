@@ -5,10 +5,12 @@ import pandas as pd
 
 from whytree._evaluation.bands import groups_of
 from whytree._model.model import Model
+from whytree._model.rule_set import RuleSet
 from whytree._model.sample import Sample
 from whytree._monitoring.drift import Drift
 from whytree._monitoring.monitor import verdict_words
 from whytree._wording.phrases import Translator
+from whytree._wording.sections import COUNT, RATIO, SHARE, WORDS, Section
 
 
 def period_table(
@@ -31,3 +33,27 @@ def period_table(
             **{"low": main.low, "high": main.high, "psi": psi, "verdict": words[verdict]},
         }
     return pd.DataFrame(rows.values(), pd.Index(list(rows), object, name="period"))
+
+
+def rule_periods(model: RuleSet, sample: Sample, say: Translator) -> Section:
+    """What each rule hits in each period."""
+    tables = {}
+    if sample.design.times is not None and model.rule_trees:
+        periods, names = groups_of(sample.design.times)
+        for period in np.unique(periods).tolist():
+            part = sample.take(np.flatnonzero(periods == period))
+            tables[names[period]] = pd.DataFrame(model.figures_on(part), model.numbers)
+    shown = {
+        "number": ("", COUNT),
+        "period": (say("period"), WORDS),
+        "rows": (say("rows"), COUNT),
+        "share": (say("share"), SHARE),
+        "rate": (say("rate"), SHARE),
+        "low": (say("95% interval"), SHARE),
+        "lift": (say("lift"), RATIO),
+    }
+    table = pd.concat(tables, names=["period"]).swaplevel() if tables else pd.DataFrame()
+    if tables:
+        table = table.iloc[table.index.get_level_values(0).argsort(kind="stable")]
+        table = table.rename(columns={"rate_low": "low", "rate_high": "high"})
+    return Section("rule_periods", say("Each rule by period"), [], table, shown)

@@ -70,7 +70,8 @@ class Resampling:
         tested, outputs, answers = map(np.concatenate, zip(*found, strict=True))
         parts = model, sample.y[tested], outputs, weighting.take(tested)
         follow_up = None if follow_up is None else follow_up[tested]
-        pooled = Predictions(*parts, answers=answers, follow_up=follow_up)
+        amounts = sample.design.take(tested).amounts
+        pooled = Predictions(*parts, answers=answers, follow_up=follow_up, amounts=amounts)
         return Resampled(self, rows, pooled, pd.DataFrame(on_all_rows).std().fillna(0).to_dict())
 
 

@@ -46,10 +46,13 @@ class RiskTables:
             is_flagged = self.predictions.predicted == self.positive
             is_one_cut = model.target.n_outputs == 2 or (cut and cut.positive == self.positive)
             table = self._by_band(is_flagged if is_one_cut else None)[::-1]
-        shares, table = table["share"].to_numpy(), self._shown(table)
+        shares, table = table["share"].to_numpy(), self._shown(table).copy()
         above = shares.cumsum() / shares.cumsum()[-1]
         if self.positive is None:
             return table.assign(cumulative_share=above)
+        if "amount" in table:
+            so_far = table[["amount", "positive_amount"]].to_numpy().cumsum(axis=0)
+            table[["cumulative_amount", "amount_caught"]] = ratio(so_far, so_far[-1])
         caught = np.nancumsum(shares * table["rate"].to_numpy())
         rate, false_alarms = caught[-1], ratio(above - caught, above[-1] - caught[-1])
         # No cut-off can lie between two leaves of the same probability.
@@ -94,8 +97,9 @@ class RiskTables:
 
     def _figures(self, parts: Array, centres: Array) -> dict[str, Array]:
         figures = self.scoring.observed(self.predictions, (self.risk, self.truth), parts, centres)
+        money = self.predictions.money(self.positive, parts, len(centres))
         shares = self.weighting.sums(parts, len(centres)) / self.weighting.total
-        return {"rows": figures["rows"], "share": shares} | figures
+        return {"rows": figures["rows"], "share": shares} | figures | money
 
 
 def _frame(figures: dict[str, Array], index: Array, name: str) -> pd.DataFrame:

@@ -13,7 +13,17 @@ from whytree._model.tree_model import TreeModel
 from whytree._statistics.weighting import kish_rows
 from whytree._wording.formats import class_name, printable, rounded
 from whytree._wording.phrases import Translator
-from whytree._wording.sections import AMOUNT, COUNT, RATIO, SCORE, SHARE, WORDS, Form, Section
+from whytree._wording.sections import (
+    AMOUNT,
+    COUNT,
+    RATIO,
+    SCORE,
+    SHARE,
+    WORDS,
+    Form,
+    Section,
+    money_columns,
+)
 
 Shown = dict[str, tuple[str, Form]]
 
@@ -116,7 +126,7 @@ class EvaluationSections:
     def _decision(self, positive: int) -> Section:
         say, cut = self.say, self.target.cut_off
         if cut and cut.positive == self.positive:
-            rule = decision_sentences(self.target, say)
+            rule = decision_sentences(self.model, say)
         else:
             rule = [say("A row counts as flagged when it is predicted {label}.", label=self.label)]
         effects = effect_sentences(self.predictions, positive, self.cost, say)
@@ -137,6 +147,7 @@ class EvaluationSections:
             "actual": own.get("actual", ("", AMOUNT)),
             "low": (say("95% interval"), self.words.level),
             **own,
+            **money_columns(self.label, say),
         }
 
     def _gains(self, table: pd.DataFrame) -> Section:
@@ -144,6 +155,8 @@ class EvaluationSections:
         shown = self._by_risk() | {
             "cumulative_share": (say("rows so far"), SHARE),
             "caught": (say("caught so far"), SHARE),
+            "cumulative_amount": (say("amount so far"), SHARE),
+            "amount_caught": (say("{label} amount so far", label=self.label), SHARE),
             "lift": (say("lift"), RATIO),
             "ks": ("KS", SCORE),
             "cost": (say("cost"), SCORE),
@@ -160,7 +173,8 @@ class EvaluationSections:
             say("If the model is calibrated, about 19 in 20 intervals hold what it predicted.")
         ]
         notes += self.words.calibration_notes(self.positive)
-        return Section("calibration", say("Calibration"), notes, table, self._by_risk())
+        shown = {name: each for name, each in self._by_risk().items() if "amount" not in name}
+        return Section("calibration", say("Calibration"), notes, table, shown)
 
     def _groups(self, table: pd.DataFrame, name: str) -> Section:
         say, names, own = self.say, score_names(self.say), self.words.observed_columns()

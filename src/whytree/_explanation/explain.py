@@ -11,10 +11,12 @@ from whytree._description.tree_wording import TreeWording
 from whytree._estimators.pipelines import through_pipelines
 from whytree._estimators.unwrap import model_of
 from whytree._explanation.contributions import contributions
+from whytree._explanation.fired_rules import rule_reasons
 from whytree._explanation.leading_facts import LeadingFacts
 from whytree._explanation.reason import Reason, Step
 from whytree._explanation.row_routes import Passage, RowRoutes
 from whytree._model.conditions import Condition, Interval, leaf_rules
+from whytree._model.rule_set import RuleSet
 from whytree._model.tree_model import TreeModel
 from whytree._table.frames import Table, columns_of
 from whytree._table.identity import UNSEEN, plain
@@ -29,9 +31,12 @@ def explain(model: Any, X: Any, *, lang: Language = "en", shap: bool = False) ->
     """A `Reason` for each row of X.
 
     An ensemble's reasons are its columns' Shapley values. With `shap`, one tree's have those too.
+    A rule set's are the rules that fired.
     """
     fitted = model_of(model)
     table, say = fitted.table(X), Translator(lang)
+    if isinstance(fitted, RuleSet):
+        return rule_reasons(fitted, fitted.encode(table), say)
     if not isinstance(fitted, TreeModel):
         from whytree._explanation.ensemble_reasons import (
             ensemble_reasons,  # which one tree never loads

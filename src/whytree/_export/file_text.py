@@ -6,6 +6,7 @@ from math import isnan
 from typing import NamedTuple
 
 from whytree._files.text import BLANK_MARKS, DOUBTFUL_MARKS
+from whytree._model.bins import Binning
 from whytree._model.model import Model
 from whytree._table.identity import meaning
 from whytree._table.schema import Column
@@ -22,7 +23,7 @@ class Blanks(NamedTuple):
     sentinels: list[float]  # those that are also values of an ordered column, like -999; encoded
 
 
-def columns_in_use(model: Model) -> dict[int, Column]:
+def columns_in_use(model: Model | Binning) -> dict[int, Column]:
     """As in the reader, one column's decimal comma speaks for those that showed no mark."""
     has_commas = any(column.spelling.decimal == "," for column in model.schema)
     return {

@@ -3,10 +3,12 @@
 from collections.abc import Iterator
 from math import isnan, nan
 
+from whytree._description.rule_list import rule_texts
 from whytree._engine import SHARE_TIE
 from whytree._explanation.row_notes import Fact, RowNotes, RowText, TreeReasons
 from whytree._export.python_tests import share_passing
 from whytree._model.conditions import Condition, leaf_rules
+from whytree._model.rule_set import RuleSet
 from whytree._model.tree_model import TreeModel
 
 _LEAF = f'''
@@ -27,6 +29,24 @@ def predict_interval(row):
     """The low and the high end, between which a share of {} of new rows fall."""
     centre, margin = predict(row), {}
     return centre - margin, centre + margin
+'''
+
+_FIRED = '''
+def rules_fired(row):
+    """The numbers of the rules that hit the row."""
+    x = _read(row)
+    hits = [
+{}    ]
+    return [number for number, is_hit in enumerate(hits, 1) if is_hit]
+'''
+
+_RULE_REASONS = '''
+def reasons(row):
+    """The first rules that hit the row."""
+    return [RULES[number - 1] for number in rules_fired(row)[:{}]]
+
+
+RULES = {!r}
 '''
 
 _SURVIVAL = '''
@@ -58,7 +78,12 @@ def note_functions(notes: RowNotes, model: TreeModel) -> Iterator[str]:
     if len(notes.times):
         curves = dict(zip(rules, notes.leaf_survival()[list(rules)].tolist(), strict=True))
         yield from (_SURVIVAL, f"HORIZONS = {notes.times.tolist()!r}\nCURVES = {curves!r}")
-    if notes.n_reasons:
+    if isinstance(listed := notes.model, RuleSet):
+        tests = "".join(f"        {writer.joined(rule, ' and ')},\n" for rule in listed.rules)
+        yield _FIRED.format(tests)
+        if notes.n_reasons:
+            yield _RULE_REASONS.format(notes.n_reasons, rule_texts(listed, notes.say))
+    elif notes.n_reasons:
         yield writer.reasons(TreeReasons(model, notes.n_reasons, notes.say))
     if notes.unfamiliar:
         lines = [

@@ -7,8 +7,10 @@ from typing import Any, cast
 import numpy as np
 
 from whytree._estimators.pipelines import exported_model
+from whytree._estimators.unwrap import is_binner
 from whytree._explanation.added_columns import endings_of
 from whytree._explanation.row_notes import RowNotes
+from whytree._export.sql_bins import bin_columns
 from whytree._export.sql_dialects import find_dialect
 from whytree._export.sql_notes import note_columns
 from whytree._export.sql_syntax import Dialect
@@ -45,23 +47,22 @@ def export_sql(
     `leaf`, `reasons` (how many) and `unfamiliar` add the columns that `whytree predict` does, and
     so do `horizons`, the times at which to give a survival tree's curve. A model with intervals
     adds `prediction_low` and `prediction_high`. Several targets have a `prediction_<target>` each.
+    A `TreeBinner` gives a `<column>_woe` or a `<column>_bin` for each column.
     """
+    sql = find_dialect(dialect)
+    if is_binner(model):
+        binning = model._fitted()
+        source = _Source(sql, table, dict(enumerate(binning.schema.names)), fold_names)
+        names = sql.new_names([f"{name}_{model.output}" for name in binning.schema.names])
+        values = bin_columns(binning, model.output, sql, source.cells)
+        return source.query(values, list(map(sql.identifier, names)))
     fitted = exported_model(model)
     if proba:
         fitted.target.require_classes("proba")
-    sql = find_dialect(dialect)
-    stored = sql.folded if fold_names else str
     used = {at: fitted.schema[at].name for at in np.flatnonzero(fitted.is_used).tolist()}
-    parts = [sql.identifier(stored(part)) for part in table.split(".")]
-    cells = {at: sql.column(parts[-1], stored(name)) for at, name in used.items()}
-    if len(set(cells.values())) < len(cells):
-        raise WhytreeError(
-            "cannot_export_name",
-            "With fold_names, two of the tree's columns would have the same name.",
-        )
-
+    source = _Source(sql, table, used, fold_names)
     notes = RowNotes(fitted, leaf, reasons, unfamiliar, Translator(lang), horizons).for_code()
-    writers = [_writer(part, sql, cells, proba) for part in fitted.parts]
+    writers = [_writer(part, sql, source.cells, proba) for part in fitted.parts]
     names, answers = [], list[tuple[Any, Callable[[], str]]]()
     for writer, ending in zip(writers, endings_of(fitted), strict=True):
         target = writer.model.target
@@ -82,17 +83,37 @@ def export_sql(
         )
     values = [writer.scope.around(write()) for writer, write in answers]
     values += map(writers[0].scope.around, note_columns(notes, writers[0]))
-    columns = ["*", *(f"{value} AS {name}" for value, name in zip(values, names, strict=True))]
-    if any(sql.folded(name) != stored(name) for name in [*table.split("."), *used.values()]):
-        columns[0] = f"{_CASE_NOTE}\n  *"
-    query = "SELECT\n  " + ",\n  ".join(columns) + f"\nFROM {'.'.join(parts)}"
+    query = source.query(values, names)
     writers[0].check_limits(len(query.encode()), max(map(sql.count_terms, values)))
     return query
+
+
+class _Source:
+    """The table that a query reads, and the columns of it that are `used`."""
+
+    def __init__(self, sql: Dialect, table: str, used: dict[int, str], fold_names: bool) -> None:
+        stored = sql.folded if fold_names else str
+        self.parts = [sql.identifier(stored(part)) for part in table.split(".")]
+        self.cells = {at: sql.column(self.parts[-1], stored(name)) for at, name in used.items()}
+        if len(set(self.cells.values())) < len(used):
+            raise WhytreeError(
+                "cannot_export_name",
+                "With fold_names, two of the tree's columns would have the same name.",
+            )
+        names = *table.split("."), *used.values()
+        self.has_case = any(sql.folded(name) != stored(name) for name in names)
+
+    def query(self, values: list[str], names: list[str]) -> str:
+        added = (f"{value} AS {name}" for value, name in zip(values, names, strict=True))
+        columns = [f"{_CASE_NOTE}\n  *" if self.has_case else "*", *added]
+        return "SELECT\n  " + ",\n  ".join(columns) + f"\nFROM {'.'.join(self.parts)}"
 
 
 def _writer(model: Model, sql: Dialect, cells: dict[int, str], proba: bool) -> Any:
     if isinstance(model, TreeModel):
         return TreeWriter(model, sql, cells)
     from whytree._export.sql_ensemble import EnsembleWriter  # which one tree never loads
+    from whytree._export.sql_rules import RuleWriter
 
-    return EnsembleWriter(cast(Any, model), sql, cells, proba)
+    writer = RuleWriter if model.learner.is_rule_set else EnsembleWriter
+    return writer(cast(Any, model), sql, cells, proba)

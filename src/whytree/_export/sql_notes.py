@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from math import isnan
+from typing import Any, cast
 
 import numpy as np
 
@@ -26,7 +27,9 @@ def note_columns(notes: RowNotes, writer: TreeWriter) -> Iterator[str]:
     if notes.has_leaf_rate:
         rates = notes.leaf_rates().tolist()
         yield writer.by_leaf(lambda at: "NULL" if isnan(rates[at]) else writer.number(rates[at]))
-    if notes.n_reasons:
+    if notes.model.learner.is_rule_set:
+        yield from cast(Any, writer).fired(notes.n_reasons, notes.say)
+    elif notes.n_reasons:
         yield from _reasons(TreeReasons(writer.model, notes.n_reasons, notes.say), writer)
     if notes.unfamiliar:
         yield _unfamiliar(notes.doubts(), writer)

@@ -109,7 +109,8 @@ class Roles:
         for name in targets:
             check_one_role_each(roles, name, features)
         _check_task(task, roles, targets)
-        others = [name for name in file.names if name not in (*targets, *roles.values())]
+        taken = [*targets, *(name for role, name in roles.items() if role != "amount")]
+        others = [name for name in file.names if name not in taken]
         names = [name for name in features or others if name not in ignored]
         if not names:
             raise WhytreeError(
@@ -125,6 +126,8 @@ class Roles:
                 "--ordered names {columns:some}, which is neither the target nor a feature.",
                 columns=unused,
             )
+        if targets[1:] and orders.keys() & {*targets}:
+            raise WhytreeError("bad_order", "One of several targets cannot be --ordered.")
         named = {*labels, *orders, *([] if categorical == "all" else categorical)}
         codes = named | set(names if categorical == "all" else ())
         codes |= set(targets) if task == "classification" else set()

@@ -37,6 +37,8 @@ def named_in(flags: SampleSettings, file: Header) -> dict[str, Any]:
 def check_one_role_each(names: dict[str, str], target: str, features: list[str]) -> None:
     roles = dict.fromkeys(features, "features") | {target: "target"}
     for role, name in names.items():
+        if role == "amount" and name != target:  # which can be learnt from too
+            continue
         if roles.setdefault(name, role) != role:
             raise WhytreeError(
                 "column_in_two_roles",
@@ -98,7 +100,7 @@ def with_design(X: Any, y: Any, file: TableFile, design: DesignColumns) -> Rows:
     columns = {
         role: any_column(file, name).loc[X.index].set_axis(numbers)
         for role, name in design.names.items()
-        if role != "exposure" or y is not None
+        if role not in ("exposure", "amount") or y is not None
     }
     if "group" in columns and (n_blanks := int(columns["group"].isna().sum())):
         notify(

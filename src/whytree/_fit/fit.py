@@ -11,9 +11,10 @@ from whytree._decision.intervals import check_intervals
 from whytree._estimators.unwrap import estimator_of
 from whytree._files.reading import TableFile
 from whytree._files.writing import as_written, output_format, write_table
+from whytree._fit.by_hand import ByHand
 from whytree._fit.decision import Decision
 from whytree._fit.flags import called, first_given, settings_of
-from whytree._fit.from_settings import estimator_from, goal_of, hand_of, sizing_from
+from whytree._fit.from_settings import estimator_from, goal_of, hand_of, rule_arguments, sizing_from
 from whytree._fit.inputs import (
     check_outputs,
     is_path,
@@ -117,7 +118,8 @@ def fit_with(data: Any, settings: FitSettings, command: str = "") -> FitResult:
 
 def _fit_here(data: Any, settings: FitSettings, say: Translator) -> ScoredModel:
     columns, reading, save_test = settings.columns, settings.reading, settings.save_test
-    goal, hand = goal_of(settings.decision), hand_of(settings.by_hand)
+    is_rule_set, hand = settings.learner.algorithm == "rules", hand_of(settings.by_hand)
+    goal = None if is_rule_set else goal_of(settings.decision)
     sizing = sizing_from(settings.learner, settings.validation is not None)
     with stage(say("Reading")):
         has_codes = columns.has_codes or settings.sample.group is not None
@@ -132,6 +134,9 @@ def _fit_here(data: Any, settings: FitSettings, say: Translator) -> ScoredModel:
     dataset.horizons = settings.horizons
     _check_for_target(dataset.kind, settings)
     estimator = estimator_from(dataset, settings.learner)
+    if is_rule_set:
+        estimator.set_params(**rule_arguments(dataset, settings.decision, hand))
+        hand = ByHand(None)
     decision = Decision.about(dataset, settings.decision.positive, goal) if goal else None
     procedure = Procedure(
         dataset, estimator, sizing, validation, decision, hand, say.lang, settings.interval
@@ -233,6 +238,7 @@ def _flag_for_one_tree(settings: FitSettings) -> str | None:
     return first_given(
         {"steps": settings.steps, "validation": validation}
         | vars(settings.by_hand)
+        | ({"round": None} if learner.algorithm == "rules" else {})
         | {"scoring": learner.scoring, "max_leaves": learner.max_leaves}
         | {"rule": learner.rule != "one_se", "prune": learner.prune not in (None, "none")}
     )

@@ -8,6 +8,7 @@ from typing import Any, get_args
 from whytree._estimators.algorithms import estimator_for
 from whytree._fit.by_hand import ByHand
 from whytree._fit.dataset import Dataset
+from whytree._fit.decision import Decision
 from whytree._fit.flags import first_given, flag_of
 from whytree._fit.inputs import class_weight_from
 from whytree._fit.settings import SIZE_FLAGS, DecisionSettings, HandSettings, LearnerSettings
@@ -38,6 +39,10 @@ _OTHER_FLAGS = (
     "power",
     "alpha",
     "alpha_merge",
+    "max_rules",
+    "max_conditions",
+    "min_support",
+    "min_lift",
 )
 _LEARNER_FLAGS = "algorithm", *SIZE_FLAGS, *_OTHER_FLAGS  # with none, whytree picks the learner
 
@@ -138,6 +143,18 @@ def estimator_from(data: Dataset, flags: LearnerSettings) -> Any:
     if flags.is_ensemble or flags.algorithm == "distilled" or flags.splitter:
         settings["random_state"] = flags.seed
     return estimator.set_params(**settings)
+
+
+def rule_arguments(data: Dataset, flags: DecisionSettings, hand: ByHand) -> dict[str, Any]:
+    """A rule set decides and rounds as it is fitted."""
+    given = asdict(flags)
+    for name in "threshold", "min_specificity", "promise_confidence":
+        if given.pop(name) is not None:
+            raise _does_not_apply(name, "rules")
+    given["positive"] = Decision.about(data, flags.positive, CutOffGoal("threshold", 0.5)).positive
+    return given | {
+        "round_to": hand.rounding and (hand.rounding["arguments"].get("steps") or "auto")
+    }
 
 
 def _not_offered(algorithm: str, data: Dataset) -> WhytreeError:

@@ -63,7 +63,8 @@ class Procedure:
     def train(self, rows: Rows) -> Trained:
         if self.coverage is None:
             return self._grown(rows)
-        share = max(_CALIBRATING_SHARE, min(2 * rows_needed(self.coverage) / len(rows.y), 0.5))
+        n_draws = rows.design.n_draws(len(rows.y))
+        share = max(_CALIBRATING_SHARE, min(2 * rows_needed(self.coverage) / n_draws, 0.5))
         train, held = hold_out(rows.y, share, self.data.kind, self.sizing.seed, rows.design)
         trained = self._grown(rows.take(train))
         sample = trained.model.sample(*rows.take(held if len(held) else train[:1]))

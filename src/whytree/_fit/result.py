@@ -112,6 +112,7 @@ class FitResult:
             "decision": evaluation._decision if evaluation and model.target.cut_off else None,
             "horizons": _records(evaluation.horizons if evaluation else None),
             "periods": _records(evaluation.periods if evaluation else None),
+            "rules": _records(self._rules),
             "stability": _records(self._stability and self._stability.table),
         }
         if self._settings.steps:
@@ -131,6 +132,14 @@ class FitResult:
     @property
     def _say(self) -> Translator:
         return Translator(self._settings.lang)
+
+    @property
+    def _rules(self) -> Any:
+        """Of a rule set."""
+        if not self._scored.trained.model.learner.is_rule_set:
+            return None
+        tested = self._scored.held_out and self.evaluation
+        return tested.rules if tested else whytree.rules(self.model, lang=self._settings.lang)
 
     @cached_property
     def _stability(self) -> Section | None:
@@ -174,7 +183,7 @@ class FitResult:
                 + _scores_text(part, say)
                 for part in scored.parts
             ),
-            *_further_sections(scored.evaluation),
+            *_further_sections(scored),
             teaching_text(scored.teaching, say),
             _decision_text(scored, say),
             say("Saved the model that was scored to {path}", path=saved) if saved else "",
@@ -200,9 +209,11 @@ def _scores_text(scored: ScoredModel, say: Translator) -> str:
     return f"{scores}\n\n{title}\n" + lined_up(confusion, "<" + ">" * (len(confusion[0]) - 1))
 
 
-def _further_sections(evaluation: Evaluation | None) -> list[str]:
-    sections = evaluation._sections if evaluation else []
-    return [str(each) for each in sections if each.name in ("horizons", "periods")]
+def _further_sections(scored: ScoredModel) -> list[str]:
+    names = ["horizons", "periods", *["rules", "rule_periods"] * bool(scored.held_out)]
+    names += ["gains"] * bool(scored.trained.model.design.columns.amount)
+    sections = scored.evaluation._sections if scored.evaluation else []
+    return [str(each) for each in sections if each.name in names]
 
 
 def _records(table: Any) -> list[Any] | None:

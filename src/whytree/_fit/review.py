@@ -21,20 +21,45 @@ _WEIGHT_NAME = re.compile(
 
 
 def review_fit(scored: ScoredModel) -> None:
+    model = scored.trained.model
+    if isinstance(model, TreeModel):
+        _warn_of_trivial_tree(model)
+    if model.target.is_several:
+        _warn_of_scales(model)
+    else:
+        _suggest_ordered_target(model)
     for part in scored.parts:
         _review_target(part)
 
 
+def _warn_of_scales(model: Model) -> None:
+    if model.target.parts[0].categories or model.learner.estimates_by == "teacher":
+        return
+    variances = {part.target.name: part.training_tally[1] for part in model.parts}
+    if small := [name for name, own in variances.items() if 10 * own < max(variances.values())]:
+        warn(
+            "targets_on_other_scales",
+            "CART and forests add up the targets' variances, so the splits all but ignore "
+            "{columns:some}. Put the targets on one scale, or pass --algorithm distilled, which "
+            "does.",
+            columns=small,
+        )
+
+
 def _review_target(scored: ScoredModel) -> None:
     model, scores = scored.trained.model, scored.scores
-    if isinstance(model, TreeModel):
-        _warn_of_trivial_tree(model)
     if directions := model.learner.arguments.get("monotonic_cst"):
         _report_directions(model, directions)
     if scores["scored_on"] != "train":
         warn_of_poor_scores(model, scored.score_table)
     if not model.design.columns.names.keys() & {"weight", "count"}:
         _suggest_weights(model)
+    if not model.learner.is_multiway:
+        for column in compress(model.schema, model.is_used):
+            _suggest_order(column)
+
+
+def _suggest_ordered_target(model: Model) -> None:
     if (
         model.target.ranks is None
         and model.target.n_outputs > 2
@@ -48,9 +73,6 @@ def _review_target(scored: ScoredModel) -> None:
             values=in_natural_order(model.target.categories),
             flag=shell_line(model.target.name),
         )
-    if not model.learner.is_multiway:
-        for column in compress(model.schema, model.is_used):
-            _suggest_order(column)
 
 
 def _suggest_weights(model: Model) -> None:
@@ -80,7 +102,7 @@ def _suggest_order(column: Column) -> None:
 def _warn_of_trivial_tree(model: TreeModel) -> None:
     if len(model.tree) == 1:
         warn("single_leaf", "The tree is a single leaf: no split was worth making or keeping.")
-    if len(set(model.node_answers[model.tree.is_leaf])) == 1:
+    if not model.target.is_several and len(set(model.node_answers[model.tree.is_leaf])) == 1:
         model.scoring.warn_if_constant()
 
 

@@ -97,6 +97,9 @@ class SampleSettings:
     exposure: Annotated[
         str | object | None, Flag("Over how much the target was counted, such as years.", "COL")
     ] = None
+    amount: Annotated[
+        str | object | None, Flag("The money at stake, for the evidence; or `none`.", "COL")
+    ] = None
 
 
 @dataclass
@@ -179,10 +182,11 @@ class LearnerSettings:
             "chaid",
             "forest",
             "boosting",
+            "rules",
         ]
         | None,
         Flag(
-            "cart, id3, c45, lookahead, distilled, conditional, chaid, forest or boosting.  "
+            "cart, id3, c45, lookahead, distilled, conditional, chaid, forest, boosting or rules.  "
             "[default: the best small tree; cart with a flag of its own]",
             "NAME",
             section="Learner",
@@ -257,6 +261,10 @@ class LearnerSettings:
         bool | None,
         Flag("boosting: stop when more rounds do not help."),
     ] = None
+    max_rules: Annotated[int | None, _number("rules: the most rules.", 1)] = None
+    max_conditions: Annotated[int | None, _number("rules: the most conditions in one.", 1)] = None
+    min_support: Annotated[float | None, _number("rules: the least share of rows in one.")] = None
+    min_lift: Annotated[float | None, _number("rules: the least lift of one.")] = None
 
     @property
     def name(self) -> str:
@@ -264,7 +272,7 @@ class LearnerSettings:
 
     @property
     def is_ensemble(self) -> bool:
-        return self.algorithm in ("forest", "boosting")
+        return self.algorithm in ("forest", "boosting", "rules")
 
     @property
     def is_sized(self) -> bool:

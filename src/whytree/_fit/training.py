@@ -108,7 +108,7 @@ def train_and_score(
     if model.target.is_several:
         _score_each_target(scored, train, Translator(settings.lang))
     elif method == "holdout":
-        _score_on_rows(scored, train, Translator(settings.lang))
+        _score_on_rows(scored, train, Translator(settings.lang), _counts(scored, train))
     else:
         _score_by_resampling(
             scored, procedure, resampling_for(method, settings.learner, procedure.is_tuned)
@@ -117,26 +117,34 @@ def train_and_score(
 
 
 def _score_each_target(scored: ScoredModel, train: Sample, say: Translator) -> None:
-    model, held = scored.trained.model, scored.held_out
+    model, held, counts = scored.trained.model, scored.held_out, _counts(scored, train)
     for part, sample in zip(model.parts, train.parts, strict=True):
         trained = replace(scored.trained, model=part, estimator=None)
         rows = held and held._replace(y=held.y[part.target.name])
         scored.by_target.append(
             own := replace(scored, trained=trained, held_out=rows, by_target=[])
         )
-        _score_on_rows(own, sample, say)
+        _score_on_rows(own, sample, say, counts)
     scored.evaluation = joined(model, [each.evaluation for each in scored.parts if each.evaluation])
-    scored.scores = {key: own.scores[key] for key in rows_scored(0, 0, 0)} | {
+    scored.scores = counts | {
         "targets": {each.trained.model.target.name: each.scores for each in scored.parts}
     }
 
 
-def _score_on_rows(scored: ScoredModel, train: Sample, say: Translator) -> None:
+def _counts(scored: ScoredModel, train: Sample) -> dict[str, Any]:
+    if not scored.held_out:
+        return rows_scored(len(train.y), 0, 0)
+    tested = scored.trained.model.sample(*scored.held_out)
+    return rows_scored(len(train.y), len(tested.y), warn_of_repeats((train, tested)))
+
+
+def _score_on_rows(
+    scored: ScoredModel, train: Sample, say: Translator, counts: dict[str, Any]
+) -> None:
     """On the held-out rows, or else on the training rows."""
-    trained, tested, counts = scored.trained, train, rows_scored(len(train.y), 0, 0)
-    if scored.held_out:
-        tested = trained.model.sample(*scored.held_out)
-        counts = rows_scored(len(train.y), len(tested.y), warn_of_repeats((train, tested)))
+    trained = scored.trained
+    with collect_findings():  # which counting the rows has made
+        tested = trained.model.sample(*scored.held_out) if scored.held_out else train
     predictions, scored.evaluation = evaluate_sample(trained.model, tested, say)
     scored.scores = counts | trained.model.scoring.summary(predictions)
     if scored.held_out:

@@ -24,6 +24,7 @@ class DesignColumns:
     group: str | None = None
     time: str | None = None
     exposure: str | None = None
+    amount: str | None = None
     # A group that was only guessed gives way to a division that the user asked for.
     is_group_guessed: bool = False
 
@@ -32,7 +33,7 @@ class DesignColumns:
         return {role: name for role in ROLES if (name := getattr(self, role)) is not None}
 
 
-ROLES = "weight", "count", "group", "time", "exposure"
+ROLES = "weight", "count", "group", "time", "exposure", "amount"
 
 
 @dataclass(frozen=True)
@@ -54,6 +55,7 @@ class Design:
     columns: DesignColumns = DesignColumns()
     group_values: Any = None
     exposure: Array | None = None  # over which each row's events were counted
+    amounts: Array | None = None  # of money, which only the evidence adds up
 
     @classmethod
     def of(cls, sample_weight: Any, n_rows: int) -> "Design":
@@ -113,12 +115,11 @@ class Design:
     def take(self, rows: Array) -> Self:
         if self is PLAIN:
             return self
-        weights, groups, exposure = (
-            each if each is None else each[rows]
-            for each in (self.weights, self.groups, self.exposure)
-        )
-        times = None if self.times is None else self.times.iloc[rows]
-        return replace(self, weights=weights, groups=groups, times=times, exposure=exposure)
+        arrays = {
+            name: getattr(self, name) for name in ("weights", "groups", "exposure", "amounts")
+        }
+        taken = {name: each[rows] for name, each in arrays.items() if each is not None}
+        return replace(self, times=None if self.times is None else self.times.iloc[rows], **taken)
 
 
 PLAIN = Design()

@@ -54,7 +54,7 @@ class Ensemble(Model):
         return self.trees[0].value.shape[1] if self.start is None else len(self.start)
 
     def _split_figures(self) -> list[dict[str, Any]]:
-        trees = zip(*map(self.target.split_tree, self.trees), strict=True)
+        trees = zip(*map(self._split_tree, self.trees), strict=True)
         return [
             {"trees": own, "tally": tally, "oob_score": None, "out_of_bag": None}
             for own, tally in zip(trees, self.target.split_tally(self.tally), strict=True)

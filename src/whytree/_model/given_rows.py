@@ -18,7 +18,10 @@ from whytree._table.names import column_named, key_of
 from whytree._table.schema import Schema
 from whytree._wording.findings import Message, WhytreeError, notify, warn
 
-_ROLE_OF = {"sample_weight": "weight", "groups": "group", "time": "time", "exposure": "exposure"}
+_ROLE_OF = {
+    "sample_weight": "weight",
+    "groups": "group",
+} | {role: role for role in ("time", "exposure", "amount")}
 
 
 def rows_given(

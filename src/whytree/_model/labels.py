@@ -6,7 +6,6 @@ from typing import Any
 
 from whytree._model.model import AnyModel
 from whytree._model.targets.target import Target
-from whytree._model.tree_model import TreeModel
 from whytree._table.identity import UNSEEN, Plain, plain
 from whytree._table.names import column_named
 from whytree._table.schema import Column
@@ -21,7 +20,7 @@ def labelled(model: AnyModel, labels: Mapping[str, Mapping[Any, str]]) -> AnyMod
         index = (
             -1 if is_target and name not in names else column_named(name, names, model.schema.keys)
         )
-        columns[index] = _labelled(columns[index], column_labels)
+        columns[index] = labelled_column(columns[index], column_labels)
     return with_columns(model, columns)
 
 
@@ -44,7 +43,7 @@ def _category(column: Column, code: Any) -> Plain:
     return plain(code) if found is None or found == UNSEEN else column.categories[found]
 
 
-def _labelled(column: Column, labels: Any) -> Column:
+def labelled_column(column: Column, labels: Any) -> Column:
     if not isinstance(labels, Mapping):
         raise WhytreeError(
             "bad_labels",
@@ -82,8 +81,8 @@ def _labelled(column: Column, labels: Any) -> Column:
 
 
 def renamed(
-    model: TreeModel, feature_names: Sequence[str] | None, class_names: Sequence[str] | None
-) -> TreeModel:
+    model: AnyModel, feature_names: Sequence[str] | None, class_names: Sequence[str] | None
+) -> AnyModel:
     """The model under scikit-learn's two arguments for names."""
     if feature_names is not None:
         _check_count("feature_names", feature_names, len(model.schema))

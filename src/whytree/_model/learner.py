@@ -30,6 +30,7 @@ class Learner(ABC):
     """An estimator's arguments as they were at `fit`, which it holds as attributes, unchecked."""
 
     is_boosted: ClassVar[bool] = False
+    is_rule_set: ClassVar[bool] = False
     is_multiway: ClassVar[bool] = False  # with a branch for each category, and one for any other
     spreads_blanks: ClassVar[bool] = False  # down every branch, where others pick a side
 

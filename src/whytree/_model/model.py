@@ -8,6 +8,7 @@ from typing import Any, Self, TypeVar
 
 import numpy as np
 
+from whytree._engine import ENTROPY, VARIANCE, impurities
 from whytree._model.cut_off import CutOff
 from whytree._model.design import Design, DesignRecord
 from whytree._model.intervals import Intervals
@@ -88,6 +89,17 @@ class Model(ABC):
     @abstractmethod
     def _split_figures(self) -> list[dict[str, Any]]:
         """By target: the fields that hold its own part of the outputs and tallies."""
+
+    def _split_tree(self, tree: Tree) -> list[Tree]:
+        """Each with its own target's impurity: that of its classes, or else its variance."""
+        criterion = ENTROPY if self.learner.criterion in ("entropy", "log_loss") else VARIANCE
+        return [
+            replace(
+                own,
+                impurity=impurities(own.value, criterion) if part.categories else own.tally[:, 1],
+            )
+            for part, own in zip(self.target.parts, self.target.split_tree(tree), strict=True)
+        ]
 
     @property
     def parts(self) -> list[Self]:

@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from whytree._runtime.arrays import Array
+from whytree._statistics.intervals import amount_columns
 from whytree._statistics.weighting import Weighting
 
 if TYPE_CHECKING:
@@ -25,11 +26,18 @@ class Predictions:
     marks: Array | None = None  # whatever else tells rows apart, as whole numbers from 0
     answers: Array | None = None  # where they may have been set by hand
     follow_up: Array | None = None
+    amounts: Array | None = None
 
     @classmethod
     def of(cls, model: "Model", sample: "Sample", outputs: Array, **more: Any) -> "Predictions":
         outputs = model.target.outputs_to_score(model, sample.matrix, outputs)
-        return cls(model, sample.y, outputs, sample.weighting, follow_up=sample.follow_up, **more)
+        more |= {"follow_up": sample.follow_up, "amounts": sample.design.amounts}
+        return cls(model, sample.y, outputs, sample.weighting, **more)
+
+    def money(self, positive: int | None, parts: Array, n_parts: int) -> dict[str, Array]:
+        if self.amounts is None or positive is None:
+            return {}
+        return amount_columns(self.weighting, self.amounts, self.actual == positive, parts, n_parts)
 
     @property
     def followed(self) -> Array:

@@ -54,6 +54,8 @@ def designed_rows(
         design = replace(design, times=ordered_times(columns["time"]))
     if "exposure" in columns and y is not None:
         design = replace(design, exposure=exposures(columns["exposure"], y))
+    if "amount" in columns and y is not None:
+        design = replace(design, amounts=_amounts(columns["amount"], Message("amount")))
     rows, lines = Rows(X, y, design), None
     if repeats is not None:
         rows = rows.take(lines := np.repeat(np.arange(len(repeats)), repeats))

@@ -78,12 +78,13 @@ class SavedTree(msgspec.Struct, omit_defaults=True, forbid_unknown_fields=True):
     life_table: list[tuple[float, ...]] | None = None
 
 
-class SavedEnsemble(msgspec.Struct, forbid_unknown_fields=True):
+class SavedEnsemble(msgspec.Struct, omit_defaults=True, forbid_unknown_fields=True):
     trees: list[SavedTree]
     start: list[float] | None
     tally: list[float]
     oob_score: float | None
     validation_losses: list[float]
+    rule_figures: dict[str, list[float | None]] | None = None
 
 
 class SavedTarget(msgspec.Struct, forbid_unknown_fields=True):
@@ -148,19 +149,19 @@ def saved_profiles(model: Model) -> dict[int, Profile]:
 
 def pack_with(model: Model, trees: list[SavedTree]) -> SavedModel:
     """Without the profiles. A pickle passes no `trees`, and keeps both apart."""
-    columns, sketch = list(map(_pack_column, model.schema)), model.sketch
+    columns, sketch = list(map(pack_column, model.schema)), model.sketch
     for at in np.flatnonzero(model.has_spare_values).tolist():  # such as people's addresses
         columns[at].categories, columns[at].had_numbers = (), model.schema[at].is_coded
         sketch = None if sketch and at in sketch.columns else sketch
     saved = SavedModel(
         named_columns=model.schema.is_named,
         columns=columns,
-        target=_pack_column(model.target),
+        target=pack_column(model.target),
         class_dtype=model.target.class_dtype,
         target_kind=model.target.saved_as,
         target_details=msgspec.to_builtins(model.target.details),
         targets=tuple(
-            SavedTarget(_pack_column(own), own.class_dtype)
+            SavedTarget(pack_column(own), own.class_dtype)
             for own in model.target.parts * model.target.is_several
         ),
         intervals=model.intervals,
@@ -189,7 +190,7 @@ def pack_with(model: Model, trees: list[SavedTree]) -> SavedModel:
 
 def unpack(saved: SavedModel, learner: Learner) -> Model:
     profiles = {at: each.profile for at, each in enumerate(saved.columns) if each.profile}
-    return unpack_with(saved, learner, tuple(map(_unpack_column, saved.columns)), profiles, None)
+    return unpack_with(saved, learner, tuple(map(unpack_column, saved.columns)), profiles, None)
 
 
 def unpack_with(
@@ -258,7 +259,7 @@ def _unpack_target(saved: SavedModel, kind: type[Target]) -> Target:
 
 
 def _fields_of(saved: SavedColumn) -> dict[str, Any]:
-    column = _unpack_column(saved)
+    column = unpack_column(saved)
     return {each.name: getattr(column, each.name) for each in fields(Column)}
 
 
@@ -302,6 +303,7 @@ def _pack_ensemble(model: "Ensemble", trees: list[SavedTree]) -> SavedEnsemble:
         tally=model.tally.tolist(),
         oob_score=model.oob_score,
         validation_losses=list(model.validation_losses),
+        rule_figures=getattr(model, "figures", None),
     )
 
 
@@ -326,20 +328,29 @@ def _unpack_ensemble(
     if saved.trees:  # as in a file; a pickle's go unchecked
         require(not any(each.spreads_blanks for each in trees), "blank_branch")
     figures = np.array(saved.tally, np.float64), saved.oob_score, tuple(saved.validation_losses)
-    return Ensemble(schema, target, learner, tuple(trees), start, *figures, **shared)
+    if not learner.is_rule_set:
+        return Ensemble(schema, target, learner, tuple(trees), start, *figures, **shared)
+    from whytree._model.rule_set import FIGURES, RuleSet
+
+    listed = (saved.rule_figures or {}).items()
+    shared["figures"] = {name: [np.nan if e is None else e for e in own] for name, own in listed}
+    model = RuleSet(schema, target, learner, tuple(trees), start, *figures, **shared)
+    require(target.cut_off is not None and model.figures.keys() >= {*FIGURES}, "rule_figures")
+    require({len(own) for _, own in listed} == {len(model.rule_trees)}, "rule_figures")
+    return model
 
 
 _column_fields = attrgetter(*(each.name for each in fields(Column)))
 
 
-def _pack_column(column: Column) -> SavedColumn:
+def pack_column(column: Column) -> SavedColumn:
     saved = SavedColumn(*_column_fields(column))
     if saved.spelling is PLAINLY or saved.spelling == PLAINLY:  # the first is far quicker
         saved.spelling = None
     return saved
 
 
-def _unpack_column(saved: SavedColumn) -> Column:
+def unpack_column(saved: SavedColumn) -> Column:
     saved.spelling = saved.spelling or PLAINLY
     column = Column(*_column_fields(saved))
     if column.categories:

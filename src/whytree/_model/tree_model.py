@@ -64,7 +64,7 @@ class TreeModel(Model):
         return self.router.outputs(matrix)
 
     def _split_figures(self) -> list[dict[str, Any]]:
-        return [{"tree": tree} for tree in self.target.split_tree(self.tree)]
+        return [{"tree": tree} for tree in self._split_tree(self.tree)]
 
     def regions(self, matrix: Array) -> Array:
         return self.router.leaves(matrix)[0]
@@ -85,7 +85,8 @@ class TreeModel(Model):
     def predictions(self, sample: Sample, marks: Array | None = None) -> Predictions:
         leaves, spread, blended = arrival = self.router.arrive(sample.matrix)
         n_marks, n_codes = 1 if marks is None else int(marks.max()) + 1, self.target.n_codes
-        if len(spread) or n_marks * len(self.tree) * n_codes > len(leaves):
+        is_by_row = len(spread) or sample.design.amounts is not None
+        if is_by_row or n_marks * len(self.tree) * n_codes > len(leaves):
             outputs = self.tree.value.take(leaves, axis=0)
             outputs[spread] = blended
             answers = self.answers_at(arrival) if self.tree.decided else None

@@ -14,6 +14,7 @@ from whytree._model.sample import Sample
 from whytree._model.tree import Tree
 from whytree._model.tree_model import TreeModel
 from whytree._runtime.arrays import Array
+from whytree._statistics.evidence import parts_of_index
 from whytree._table.schema import MANY_VALUES
 
 STABLE, MODERATE, LARGE, TOO_FEW = range(4)
@@ -30,23 +31,12 @@ def stability(expected: Array, found: Array, n_tests: int = 1) -> tuple[Array, i
     A bin that is empty on one side only counts as half a row there, or as half of the share on the
     other side if that is less.
     """
-    parts = _parts_of_index(expected, found)
+    parts = parts_of_index(expected, found)
     if parts.sum() < _MODERATE_INDEX:
         return parts, STABLE
     if parts.sum() <= _index_by_chance(expected, found, _CHANCE / n_tests):
         return parts, TOO_FEW
     return parts, MODERATE if parts.sum() < _LARGE_INDEX else LARGE
-
-
-def _parts_of_index(expected: Array, found: Array) -> Array:
-    """The bins are the last axis."""
-    totals = [rows.sum(axis=-1, keepdims=True) for rows in (expected, found)]
-    shares = expected / totals[0], found / totals[1]
-    old, new = (
-        np.where(own > 0, own, np.minimum(0.5 / total, other / 2))
-        for total, own, other in zip(totals, shares, shares[::-1], strict=True)
-    )
-    return (new - old) * np.log(np.divide(new, old, out=np.ones(old.shape), where=old > 0))
 
 
 def _index_by_chance(expected: Array, found: Array, chance: float) -> float:
@@ -61,7 +51,7 @@ def _index_by_chance(expected: Array, found: Array, chance: float) -> float:
         return np.inf
     rng, n_deals = np.random.default_rng(0), max(20, min(_MOST_DEALS, _MOST_DEALT // len(pooled)))
     dealt = rng.multivariate_hypergeometric(pooled, n_found, n_deals)
-    indices = _parts_of_index(pooled - dealt, dealt).sum(axis=1)
+    indices = parts_of_index(pooled - dealt, dealt).sum(axis=1)
     mean, variance = indices.mean(), indices.var(ddof=1)
     if variance <= 1e-12 * mean**2:
         return float(indices.max())

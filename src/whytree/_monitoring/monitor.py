@@ -83,8 +83,8 @@ def monitor(
         raise WhytreeError(
             "needs_reference",
             "This model does not hold a summary of its training rows, as it comes from an older "
-            "whytree, a cluster or scikit-learn. Pass those rows as reference, or --reference "
-            "FILE.",
+            "whytree, a cluster, a sparse table or scikit-learn. Pass those rows as reference, or "
+            "--reference FILE.",
         )
     found, words = drift.Drift(fitted, sample, earlier), verdict_words(say)
     leaves, psi, verdict = found.leaves()

@@ -183,7 +183,7 @@ def _evidence(review: Review) -> list[tuple[Section, charts.Drawn | None]]:
             found.append(
                 (replace(section, table=section.table.drop(columns="rule", errors="ignore")), None)
             )
-        elif section.name in ("periods", "horizons"):
+        elif section.name in ("periods", "horizons", "rules", "rule_periods"):
             found.insert(0, (section, None))
         elif section.name == "calibration":
             found.append(

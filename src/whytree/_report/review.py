@@ -70,5 +70,5 @@ class Review:
         """Which rows count as flagged, and what that does to the scored ones."""
         notes, cut = list(self.evaluation._section("decision").notes), self.model.target.cut_off
         is_own = cut is not None and cut.positive == self.positive
-        n_on_rule = len(decision_sentences(self.model.target, self.say)) if is_own else 1
+        n_on_rule = len(decision_sentences(self.model, self.say)) if is_own else 1
         return notes[:n_on_rule], notes[n_on_rule:]

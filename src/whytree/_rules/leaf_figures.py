@@ -4,12 +4,15 @@ from typing import Any
 
 import numpy as np
 
+from whytree._model.model import Model
 from whytree._model.sample import Sample
 from whytree._model.tree import Tree
 from whytree._model.tree_model import TreeModel
 from whytree._runtime.arrays import Array
 from whytree._statistics import verdicts
+from whytree._statistics.verdicts import Verdict
 from whytree._wording.findings import warn
+from whytree._wording.phrases import Translator
 
 VERDICT_COLUMNS = "verdict", "rate_check", "mean_check", "risk_check", "decision_check"
 
@@ -23,16 +26,15 @@ def leaf_figures(model: TreeModel, held_out: Sample | None, positive: Any) -> di
     table = _figures(model, model.tree, leaves, rated)
     if held_out is None:
         return table
-    if model.was_grown_on(held_out):
-        warn(
-            "scored_on_training_rows",
-            "The tree was grown from these very rows, or some, so the verdicts flatter it. Check "
-            "the rules on other rows; `whytree fit --report` does so on those that it holds out.",
-        )
-    else:
-        model.warn_of_known_groups(held_out.design)
+    warn_if_known(model, held_out)
     tested = model.count(held_out).tree
     table |= {f"test_{name}": each for name, each in _figures(model, tested, leaves, rated).items()}
+    if held_out.design.amounts is not None:
+        flagged = model.positive_class(positive)
+        predictions = model.predictions(held_out)
+        assert predictions.leaves is not None
+        money = predictions.money(flagged, predictions.leaves, len(tested))
+        table |= {f"test_{name}": each[leaves] for name, each in money.items()}
     claims, sides, checks = model.scoring.check_leaves(model, tested, leaves, rated)
     return (
         table | {"verdict": verdicts.overall(claims, sides, tested.effective_rows[leaves])} | checks
@@ -48,3 +50,29 @@ def _figures(model: TreeModel, counted: Tree, leaves: Array, rated: Array) -> di
     if model.tree.spreads_blanks:
         figures["spread_rows"] = counted.spread_rows[leaves]
     return figures
+
+
+def warn_if_known(model: Model, held_out: Sample) -> None:
+    if model.was_grown_on(held_out):
+        warn(
+            "scored_on_training_rows",
+            "The tree was grown from these very rows, or some, so the verdicts flatter it. Check "
+            "the rules on other rows; `whytree fit --report` does so on those that it holds out.",
+        )
+    else:
+        model.warn_of_known_groups(held_out.design)
+
+
+def verdict_words(say: Translator) -> dict[Verdict, str]:
+    return {
+        Verdict.TOO_FEW: say("too few rows"),
+        Verdict.AS_CLAIMED: say("as claimed"),
+        Verdict.HIGHER: say("higher than claimed"),
+        Verdict.LOWER: say("lower than claimed"),
+        Verdict.RIGHT: say("right"),
+        Verdict.PROBABLY_RIGHT: say("probably right"),
+        Verdict.PROBABLY_WRONG: say("probably wrong"),
+        Verdict.WRONG: say("wrong"),
+        Verdict.HOLDS: say("holds"),
+        Verdict.FAILS: say("does not hold"),
+    }

@@ -8,14 +8,15 @@ import pandas as pd
 
 from whytree._description.tree_wording import TreeWording
 from whytree._estimators.pipelines import through_pipelines
-from whytree._estimators.unwrap import tree_model_of
+from whytree._estimators.unwrap import model_of, tree_model_of
 from whytree._model.conditions import leaf_rules
 from whytree._model.given_rows import rows_given
 from whytree._model.labels import renamed
+from whytree._model.rule_set import RuleSet
 from whytree._model.sample import Sample
 from whytree._model.tree_model import TreeModel
-from whytree._rules.leaf_figures import VERDICT_COLUMNS, leaf_figures
-from whytree._statistics.verdicts import Verdict
+from whytree._rules.leaf_figures import VERDICT_COLUMNS, leaf_figures, verdict_words, warn_if_known
+from whytree._rules.rule_set import rule_table
 from whytree._table.identity import UNSEEN
 from whytree._wording.findings import WhytreeError
 from whytree._wording.phrases import Language, Translator
@@ -32,6 +33,7 @@ def rules(
     frequency: bool = False,
     groups: Any = None,
     exposure: Any = None,
+    amount: Any = None,
     lang: Language = "en",
     feature_names: Sequence[str] | None = None,
 ) -> pd.DataFrame:
@@ -41,17 +43,24 @@ def rules(
     class that the leaf predicts. A shrunk or distilled tree has its own `estimate` of that rate.
     With held-out X and y, the figures come again as `test_rows` and so on, with a `rate_check`, a
     `decision_check`, and a `verdict` on the two together. The arguments from `sample_weight` to
-    `exposure` tell how those rows were sampled, as for `evaluate`.
+    `amount` tell how those rows were sampled, as for `evaluate`.
 
-    With several targets, a leaf has a row for each `target`.
+    With several targets, a leaf has a row for each `target`. A rule set has one for each rule.
     """
-    fitted, say = tree_model_of(model, takes_several=True), Translator(lang)
+    fitted, say = model_of(model, takes_several=True), Translator(lang)
+    fitted = fitted if isinstance(fitted, RuleSet) else tree_model_of(fitted, takes_several=True)
     if (X is None) != (y is None):
         raise WhytreeError("needs_rows", "To check the rules, pass both X and y.")
     held_out = None
     if X is not None:
-        rows = rows_given(fitted, X, y, sample_weight, frequency, groups, exposure=exposure)[0]
-        held_out = fitted.sample(*rows)
+        design = sample_weight, frequency, groups
+        held_out = fitted.sample(
+            *rows_given(fitted, X, y, *design, exposure=exposure, amount=amount)[0]
+        )
+    if isinstance(fitted, RuleSet):
+        if held_out:
+            warn_if_known(fitted, held_out)
+        return rule_table(renamed(fitted, feature_names, None), held_out, say)
     if not fitted.target.is_several:
         return _rules(fitted, held_out, positive, feature_names, say)
     samples = held_out.parts if held_out else [None] * len(fitted.parts)
@@ -82,7 +91,7 @@ def _rules(
         "prediction": [fitted.target.label(fitted.node_prediction(leaf)) for leaf in leaves],
         **leaf_figures(fitted, held_out, positive),
     }
-    words = _verdict_words(say)
+    words = verdict_words(say)
     table |= {
         name: [words[code] for code in table[name]] for name in VERDICT_COLUMNS if name in table
     }
@@ -96,18 +105,3 @@ def _rules(
         table["note"] = notes
     table |= checks | {"also_takes": list(map(wording.also_taken, conditions))}
     return pd.DataFrame(table, index=pd.Index(leaves, name="node"))
-
-
-def _verdict_words(say: Translator) -> dict[Verdict, str]:
-    return {
-        Verdict.TOO_FEW: say("too few rows"),
-        Verdict.AS_CLAIMED: say("as claimed"),
-        Verdict.HIGHER: say("higher than claimed"),
-        Verdict.LOWER: say("lower than claimed"),
-        Verdict.RIGHT: say("right"),
-        Verdict.PROBABLY_RIGHT: say("probably right"),
-        Verdict.PROBABLY_WRONG: say("probably wrong"),
-        Verdict.WRONG: say("wrong"),
-        Verdict.HOLDS: say("holds"),
-        Verdict.FAILS: say("does not hold"),
-    }

@@ -9,7 +9,7 @@ from whytree._model.targets.words import Words
 from whytree._model.tree_model import TreeModel
 from whytree._wording.formats import class_name
 from whytree._wording.phrases import Translator
-from whytree._wording.sections import Form
+from whytree._wording.sections import Form, money_columns
 
 
 def rules_as_text(
@@ -34,6 +34,12 @@ def rules_as_text(
     ]
     tested = [say("test {heading}", heading=heading) for heading in headings] * is_checked
     headings += [heading for heading, _ in others.values()] + tested
+    money = (
+        money_columns(_flagged_label(model, positive), say, "test_")
+        if "test_amount" in table
+        else {}
+    )
+    headings += [heading for heading, _ in money.values()]
     rows = [[say("node"), say("prediction"), *headings, *checks.values(), say("rule")]]
     for node, rule in zip(table.index, table.to_dict("records"), strict=True):
         prediction = rule["prediction"]
@@ -42,15 +48,27 @@ def rules_as_text(
             str(prediction) if model.target.is_categorical else words.brief(prediction),
         ]
         cells += _evidence(rule, "", words)
-        cells += [
-            "-" if isnan(rule[name]) else form.text(rule[name])
-            for name, (_, form) in others.items()
-        ]
-        cells += [*_evidence(rule, "test_", words), *map(rule.get, checks)] if is_checked else []
+        cells += _cells(rule, others)
+        if is_checked:
+            cells += [
+                *_evidence(rule, "test_", words),
+                *_cells(rule, money),
+                *map(rule.get, checks),
+            ]
         also = rule["also_takes"] and say("also takes {values}", values=rule["also_takes"])
         remarks = say("; ").join(filter(None, [rule.get("note"), also]))
         rows.append([*cells, rule["rule"] + (f"  [{remarks}]" if remarks else "")])
     return rows
+
+
+def _cells(rule: dict[str, Any], shown: dict[str, tuple[str, Form]]) -> list[str]:
+    return [
+        "-" if isnan(rule[name]) else form.text(rule[name]) for name, (_, form) in shown.items()
+    ]
+
+
+def _flagged_label(model: TreeModel, positive: str | None) -> str:
+    return positive or class_name(model.target, model.positive_class() or 0)
 
 
 def other_columns(table: pd.DataFrame, words: Words) -> dict[str, tuple[str, Form]]:

@@ -156,6 +156,14 @@ def rate_columns(
     return counts | {"rate": rates, "low": low, "high": high}
 
 
+def amount_columns(
+    weighting: Weighting, amounts: Array, is_hit: Array, parts: Array, n_parts: int
+) -> dict[str, Array]:
+    """By part: its amount, that of its hits, and the one over the other."""
+    whole, of_hits = (weighting.sums(parts, n_parts, amounts * each) for each in (1, is_hit))
+    return {"amount": whole, "positive_amount": of_hits, "amount_rate": ratio(of_hits, whole)}
+
+
 def rates_by_part(
     weighting: Weighting, is_hit: Array, parts: Array, n_parts: int, is_by_outcome: bool = False
 ) -> tuple[Array, Array]:

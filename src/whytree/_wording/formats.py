@@ -19,6 +19,11 @@ def printable(text: str) -> str:
     return _CONTROL.sub(lambda match: repr(match[0])[1:-1], text)
 
 
+def shortened(text: str, most: int = 60) -> str:
+    text = printable(text)
+    return text if len(text) <= most else text[: most - 1] + "…"
+
+
 def exact(number: float) -> str:
     """The shortest text that reads back as the same float."""
     return repr(float(number)).removesuffix(".0")

@@ -10,9 +10,11 @@ import pandas as pd
 
 from whytree._wording.findings import Finding, collect_findings
 from whytree._wording.formats import figure, percent, printable, rounded
+from whytree._wording.phrases import Translator
 from whytree._wording.tables import lined_up
 
 _MOST_ROWS_SHOWN = 60
+_LOWS = "low", "rate_low", "test_rate_low"
 
 
 class Form(NamedTuple):
@@ -29,6 +31,15 @@ SHARE = Form(percent, "0.0%")
 RATIO = Form(partial(figure, places=2), "0.00")
 SCORE = Form(figure, "0.000")
 AMOUNT = Form(partial(rounded, digits=4))
+MONEY = Form(lambda total: f"{total:,.0f}" if total >= 100 else rounded(total, 3), "#,##0.00")
+
+
+def money_columns(label: str, say: Translator, prefix: str = "") -> dict[str, tuple[str, Form]]:
+    return {
+        f"{prefix}amount": (say("amount"), MONEY),
+        f"{prefix}positive_amount": (say("{label} amount", label=label), MONEY),
+        f"{prefix}amount_rate": (say("rate by amount"), SHARE),
+    }
 
 
 @dataclass(frozen=True)
@@ -91,7 +102,8 @@ def _cell(record: dict[Any, Any], name: str, form: Form) -> str:
     if pd.isna(record[name]):
         return "-"
     text = form.text(record[name])
-    return f"{text} – {form.text(record['high'])}" if name == "low" else text
+    high = record.get(name.removesuffix("low") + "high") if name in _LOWS else None
+    return text if high is None else f"{text} – {form.text(high)}"
 
 
 @dataclass(frozen=True, repr=False, eq=False)

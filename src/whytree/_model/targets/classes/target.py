@@ -57,6 +57,7 @@ class Classes(Target):
         "distilled": "DistilledTreeClassifier",
         "forest": "RandomForestClassifier",
         "boosting": "BoostedTreesClassifier",
+        "rules": "RuleSetClassifier",
     }
     criteria = "gini", "entropy", "log_loss"
     likelihood_criterion = "entropy"
@@ -284,3 +285,18 @@ class Classes(Target):
 
     def words(self, model: "Model", say: Translator) -> ClassWords:
         return ClassWords(model, say)
+
+
+def named_positive(target: Target, given: Any, tally: Array) -> int:
+    """For a learner that sets one class against the rest."""
+    if np.count_nonzero(tally) < 2:
+        raise WhytreeError("constant_target", "This needs two classes, but y has only one class.")
+    code = target.usual_positive(tally) if given is None else target.index_of(given)
+    if code is None:
+        raise WhytreeError(
+            "needs_positive_class",
+            "Only binary classification is supported, but the target has {n:,} classes. Name the "
+            "one to set against the rest as positive, or with --positive.",
+            n=len(target.categories),
+        )
+    return code

@@ -3,6 +3,8 @@
 from math import sqrt
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
+
 from whytree._model.targets.words import Words, WriteNumber
 from whytree._wording.formats import figure, percent, printable, rounded
 from whytree._wording.phrases import Translator
@@ -25,6 +27,22 @@ class NumberWords(Words):
         return self.say("value: {value} ({evidence})", value=answer, evidence=evidence)
 
     def beside_rows(self, node: int, rated: int | None, write: WriteNumber) -> str:
+        return self._real_mean(node, write) + "".join(
+            self.say(", {text}", text=each) for each in self._interval(node)
+        )
+
+    def _interval(self, node: int) -> list[str]:
+        if not (intervals := self.model.intervals) or not self.model.tree.is_leaf[node]:
+            return []
+        low, high = self.model.tree.value[node, 0] + intervals.margins[node] * np.array([-1, 1])
+        fields = {
+            "share": percent(intervals.coverage),
+            "low": rounded(low, 4),
+            "high": rounded(high, 4),
+        }
+        return [self.say("{share} from {low} to {high}", **fields)]
+
+    def _real_mean(self, node: int, write: WriteNumber) -> str:
         if not self.model.departs_from_rows(node):
             return ""
         mean = write(float(self.model.tree.tally[node, 0]))
@@ -45,7 +63,11 @@ class NumberWords(Words):
         mean, variance = self.model.tree.tally[node]
         is_in_title = is_leaf and not self.model.departs_from_rows(node)
         spread = f"± {rounded(sqrt(variance), 3)}"
-        return [rows, spread if is_in_title else f"{rounded(mean, 4)} {spread}"]
+        return [
+            rows,
+            spread if is_in_title else f"{rounded(mean, 4)} {spread}",
+            *self._interval(node),
+        ]
 
     def level_name(self, rated: int) -> str:
         return self.say("mean")

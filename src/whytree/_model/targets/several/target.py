@@ -114,8 +114,12 @@ class Several(Target):
                 n=y.shape[1],
                 names=names,
             )
-        columns = (y[name] for name in (names if set(y) == set(names) else y))
+        columns = (column for _, column in self.as_scored(y).items())
         return np.column_stack(list(self._map(lambda own, y: own.encode(y), columns)))
+
+    def as_scored(self, y: Any) -> Any:
+        names = [each.name for each in self.members]
+        return y[names] if set(getattr(y, "columns", ())) == set(names) else y
 
     def has_unseen(self, y: Array) -> bool:
         return any(self._map(lambda own, y: own.has_unseen(y), y.T))

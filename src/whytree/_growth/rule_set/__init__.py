@@ -1,0 +1,1 @@
+"""Mining rules from shallow trees, and choosing a short list of them."""

@@ -1,0 +1,1 @@
+"""Finding the bins of one column that have the greatest information value."""
