@@ -141,7 +141,14 @@ def test_a_noise_column_of_many_values_costs_nothing(fit, n_rows, n_classes):
 
 def test_many_classes_are_tuned_by_squared_error(fit, table_of):
     results = fit(table_of(lambda table, rng: (table.a * 4.99).astype(int)))
-    assert (results["choice"], results["tuning"]["scoring"]) == (None, "neg_brier_score")
+    assert (results["choice"], results["tuning"]["scoring"]) == ("as_good", "neg_brier_score")
+
+
+def test_many_noisy_classes_are_distilled(fit, table_of):
+    results = fit(
+        table_of(lambda table, rng: (table.a + table.b + rng.random(len(table))).mul(2).astype(int))
+    )
+    assert (results["choice"], results["estimator"]) == ("taught", "DistilledTreeClassifier")
 
 
 def test_flags_reach_the_new_learners(fit):

@@ -77,7 +77,7 @@ def test_a_tree_of_one_class_names_the_flag_that_helps(cli):
         (["--cost", 2, "--promise-confidence", 0.5], "goes with --min-sensitivity"),
         (["--save-test", "t.csv", "--test-size", 0], "none would be"),
         (["--ordered", "checking=low,healthy"], "also holds 'overdrawn', 'no account'"),
-        (["--ordered", "income", "--ignore", "income"], "not among the features"),
+        (["--ordered", "income", "--ignore", "income"], "neither the target nor a feature"),
     ],
 )
 def test_bad_flags(cli, flags, message):

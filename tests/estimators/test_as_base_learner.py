@@ -9,6 +9,7 @@ from sklearn.ensemble import AdaBoostClassifier, BaggingClassifier
 from sklearn.feature_selection import RFE
 from sklearn.inspection import partial_dependence, permutation_importance
 
+import whytree
 from whytree import DecisionTreeClassifier
 
 X, y = make_classification(1500, 6, n_informative=4, n_redundant=0, flip_y=0.2, random_state=1)
@@ -36,7 +37,7 @@ def test_the_same_result_as_with_scikit_learns_tree(use):
 
 @pytest.mark.parametrize("name", ["DecisionTreeClassifier", "DecisionTreeRegressor"])
 def test_every_argument_and_attribute_of_scikit_learns_tree_is_there(name):
-    ours, theirs = globals()[name](), getattr(sklearn.tree, name)()
+    ours, theirs = getattr(whytree, name)(), getattr(sklearn.tree, name)()
     # From 1.10 scikit-learn has this argument too. It is off by default there, and ours stays on.
     expected = theirs.get_params() | {"categorical_features": "from_dtype"}
     assert ours.get_params().items() >= expected.items()

@@ -33,12 +33,15 @@ ESTIMATORS += [
     DecisionTreeClassifier(shrinkage=5),
     whytree.DistilledTreeClassifier(),
     whytree.DistilledTreeRegressor(),
+    whytree.ConditionalTreeClassifier(),
+    whytree.ConditionalTreeRegressor(),
+    whytree.RuleSetClassifier(min_lift=1),
 ]
 
 
 def expected_failures(estimator):
     counts_rows = getattr(estimator, "bootstrap", 0) or getattr(estimator, "shrinkage", 0)
-    if not counts_rows and not hasattr(estimator, "teacher"):
+    if not counts_rows and not {"teacher", "max_rules"} & vars(estimator).keys():
         return {}
     checks = [f"check_sample_weight_equivalence_on_{kind}_data" for kind in ("dense", "sparse")]
     return dict.fromkeys(
@@ -80,7 +83,7 @@ def test_functions_take_a_fitted_search_and_name_the_remedy_for_anything_else():
         whytree.export_text(search)
     assert whytree.export_text(search.fit(X, y)) == whytree.export_text(search.best_estimator_)
     with pytest.raises(TypeError, match="Fit a tree on the table itself"):
-        whytree.rules(make_pipeline(search))
+        whytree.export_text(make_pipeline(search))
 
 
 @pytest.mark.parametrize(

@@ -140,7 +140,7 @@ def test_a_notebook_shows_the_tree_and_keeps_text_as_text():
         ({"ordered": {"housing": 3}}, "bad_argument", "list of the column"),
         ({"monotonic": ["months=1"]}, "bad_argument", "text or a dict"),
         ({"delimiter": ";"}, "setting_needs_a_file", "--delimiter applies to a file"),
-        ({"target": ["good", "bad"]}, "target_not_a_name", "name of a column"),
+        ({"target": [0, 1]}, "target_not_a_name", "name of a column"),
         ({"algorithm": "forest", "steps": True}, "needs_one_tree", "--steps needs a single tree"),
     ],
 )

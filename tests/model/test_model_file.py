@@ -54,7 +54,7 @@ def test_saved_samples_of_every_version_still_open(path):
     assert model.predict(expected["rows"]).tolist() == predictions
     if "predict_interval" in expected:
         assert model.predict_interval(expected["rows"]).tolist() == expected["predict_interval"]
-    trees = getattr(model, "estimators_", [model])
+    trees = [model] if hasattr(model, "fired") else getattr(model, "estimators_", [model])
     assert [n for tree in trees for n in whytree.rules(tree)["rows"]] == expected["leaf_rows"]
     assert expected["parameters"].items() <= model.get_params().items()
 
@@ -151,3 +151,10 @@ def test_a_file_past_the_limit_is_refused(saved, monkeypatch):
     monkeypatch.setattr("whytree._estimators.model_file.MAX_FILE_BYTES", 100)
     with pytest.raises(ValueError, match="limit"):
         load(saved)
+
+
+@pytest.mark.parametrize("path", sorted(SAMPLES.glob("bins/*.*")), ids=lambda path: path.name)
+def test_saved_bins_of_every_version_still_open(path):
+    binner = load(path) if path.suffix == ".json" else pickle.loads(path.read_bytes())
+    expected = json.loads((SAMPLES / "expected.json").read_text("utf-8"))["bins"][path.stem]
+    np.testing.assert_allclose(binner.transform(expected["rows"]), expected["woe"])

@@ -119,7 +119,7 @@ def test_a_value_of_the_wrong_type_is_named(trained, given, message):
         ([[1, 2], [3]], [0, 1], "same length"),
         (pd.DataFrame([[1, 2]], columns=["a", "a"]), [0], "more than one column named 'a'"),
         (column([1], [2]), [0, 1], "lists or dicts"),
-        (column(1, 2), [[0, 1], [1, 0]], "one target"),
+        (column(1, 2), [[0, 1], [1, None]], "contains NaN"),
         (column(1, 2), [0, "a"], "all text, or all whole numbers"),
         (column(*range(10_001)), range(10_001), "the limit is 10,000"),
     ],

@@ -18,8 +18,9 @@ def rule_texts(model: RuleSet, say: Translator) -> list[str]:
 
 
 def training_table(model: RuleSet, say: Translator) -> pd.DataFrame:
-    table = pd.DataFrame({"rule": rule_texts(model, say), **model.figures}, model.numbers)
-    return table.astype(dict.fromkeys(["rows", "added_rows", "only_rows"], int))
+    table = model.as_table(model.figures)
+    table.insert(0, "rule", rule_texts(model, say))
+    return table
 
 
 def rule_section(model: RuleSet, table: pd.DataFrame, say: Translator) -> Section:

@@ -115,9 +115,10 @@ class TableEstimator(BaseEstimator, ABC, Generic[Fitted]):
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
         tags.input_tags.allow_nan = tags.input_tags.string = tags.input_tags.sparse = True
-        tags.target_tags.multi_output = self._takes_several
+        takes_several = self._takes_several and getattr(self, "max_bins", None) is None
+        tags.target_tags.multi_output = takes_several
         if tags.classifier_tags:
-            tags.classifier_tags.multi_label = self._takes_several
+            tags.classifier_tags.multi_label = takes_several
         return tags
 
     def __copy__(self) -> Self:

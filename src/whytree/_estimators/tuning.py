@@ -124,7 +124,7 @@ class TunedTreeCV(MetaEstimatorMixin, BaseEstimator):
 
         scorer = Scorer(self.scoring, learner, table, sample, as_estimator)
         split_on = sample.y if arguments.is_whole(self.cv) else scorer.y  # numbers are quicker
-        folds = sklearn_folds(self.cv, table, split_on, learner.kind, groups)
+        folds = sklearn_folds(self.cv, table, split_on, type(sample.target), groups)
         search = Search(learner, scorer, self.param_grid, self.max_leaves)
         results = search.run(folds, n_threads)
         self.best_index_ = choose(results, self.rule, max_leaves)

@@ -42,7 +42,7 @@ def rule_periods(model: RuleSet, sample: Sample, say: Translator) -> Section:
         periods, names = groups_of(sample.design.times)
         for period in np.unique(periods).tolist():
             part = sample.take(np.flatnonzero(periods == period))
-            tables[names[period]] = pd.DataFrame(model.figures_on(part), model.numbers)
+            tables[names[period]] = model.as_table(model.figures_on(part))
     shown = {
         "number": ("", COUNT),
         "period": (say("period"), WORDS),

@@ -42,9 +42,9 @@ class RuleSet(Ensemble):
     def rule_trees(self) -> list[Tree]:
         return [tree for tree in self.trees if len(tree) > 1]
 
-    @property
-    def numbers(self) -> pd.Index:
-        return pd.RangeIndex(1, 1 + len(self.rule_trees), name="number")
+    def as_table(self, figures: dict[str, list[float]]) -> pd.DataFrame:
+        table = pd.DataFrame(figures, pd.RangeIndex(1, 1 + len(self.rule_trees), name="number"))
+        return table.astype({f"{prefix}rows": int for prefix in _PREFIXES})
 
     @cached_property
     def rules(self) -> list[list[Condition]]:
@@ -84,4 +84,4 @@ def _figures(is_hit: Array, sample: Sample, positive: int) -> dict[str, float]:
     found = dict(zip(_FIGURES, figures, strict=True))
     if (amounts := sample.design.amounts) is not None:
         found |= amount_columns(weighting, amounts, is_positive, parts, 2)
-    return {name: each[1].item() for name, each in found.items()}
+    return {name: float(each[1]) for name, each in found.items()}

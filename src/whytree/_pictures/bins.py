@@ -22,12 +22,12 @@ def bins_figure(
     names = list(summary.index[:MOST_CHARTS])
     across = min(_ACROSS, len(names))
     down, tallest = math.ceil(len(names) / across), max(len(tables[name]) for name in names)
-    size = max(5.2 * across, 7), down * (1.0 + 0.27 * tallest) + 0.5
+    size = max(6 * across, 7), down * (1.0 + 0.27 * tallest) + 0.5
     drawn = Figure(size, layout="constrained")
     highest = max(tables[name]["rate"].max() for name in names)
     for at, name in enumerate(names, 1):
         ax = drawn.add_subplot(down, across, at)
-        _chart(ax, tables[name], highest, tallest)
+        _chart(ax, tables[name], highest, tallest, say)
         ivs = {key: figure(summary.loc[name, key]) for key in ("iv", "test_iv")}
         title = say(
             "{name}: IV {iv}, held out {test_iv}", name=shortened(name, _MOST_LETTERS), **ivs
@@ -35,8 +35,7 @@ def bins_figure(
         ax.set_title(title, loc="left", color=INK, fontsize=11)
     drawn.suptitle(
         say(
-            "Each bin's {label} rate, with its share of the rows and its WOE. The dashed line is "
-            "the rate of all rows.",
+            "Each bar is a bin's {label} rate. The dashed line is the rate of all rows.",
             label=label,
         ),
         color=MUTED,
@@ -46,17 +45,15 @@ def bins_figure(
     return drawn
 
 
-def _chart(ax: Any, table: pd.DataFrame, highest: float, tallest: int) -> None:
-    bars = ax.barh(table.index, table["rate"], color=tint(ACCENT, 0.7), height=0.65)
+def _chart(ax: Any, table: pd.DataFrame, highest: float, tallest: int, say: Translator) -> None:
+    ax.barh(table.index, table["rate"], color=tint(ACCENT, 0.7), height=0.65)
     ax.axvline(table["rate"] @ table["share"], color=MUTED, linestyle="--", linewidth=0.8)
-    notes = [f"{percent(own.share)} · {own.woe:+.2f}" for own in table.itertuples()]
-    backing = {"facecolor": "white", "edgecolor": "none", "pad": 0.5}
-    ax.bar_label(bars, notes, padding=4, color=MUTED, fontsize=8, bbox=backing)
-    ax.set_yticks(
-        table.index, [shortened(own, _MOST_LETTERS) for own in table["values"]], fontsize=9
-    )
-    ax.set(xlim=(0, 1.4 * highest), ylim=(tallest - 0.5, -0.6))
-    ax.set_xticks([tick for tick in ax.get_xticks() if tick <= min(1.0001, 1.4 * highest)])
+    labels = [shortened(own, _MOST_LETTERS) for own in table["values"]]
+    ax.set_yticks(table.index, labels, fontsize=9)
+    ax.set(xlim=(0, 1.03 * highest), ylim=(tallest - 0.5, -0.6))
+    for own in table.itertuples():
+        note = say("{share} of rows, WOE {woe}", share=percent(own.share), woe=figure(own.woe, 2))
+        ax.text(1.05 * highest, own.Index, note, va="center", color=MUTED, fontsize=8)
     ax.xaxis.set_major_formatter(PercentFormatter(1))
     ax.spines[["top", "right"]].set_visible(False)
     ax.spines[["left", "bottom"]].set_color(LINE)

@@ -41,6 +41,7 @@ def settings_of(review: Review) -> list[tuple[str, str]]:
         "group": say("Group"),
         "time": say("Time"),
         "exposure": say("Exposure"),
+        "amount": say("Amount"),
     }
     rows += [
         (roles[role], printable(name)) for role, name in review.model.design.columns.names.items()

@@ -16,7 +16,7 @@ def rule_table(model: RuleSet, held_out: Sample | None, say: Translator) -> pd.D
     table = training_table(model, say)
     if held_out is None:
         return table
-    tested = pd.DataFrame(model.figures_on(held_out), table.index)
+    tested = model.as_table(model.figures_on(held_out))
     trained, found = (
         tuple(e[["rate", "effective_rows"]].to_numpy(float).T) for e in (table, tested)
     )

@@ -97,14 +97,13 @@ class RuleLearner(EnsembleLearner):
         enough = rate * (self.min_sensitivity or np.inf) - 1e-12
         aims = Aims(self.max_rules, self.min_support, least_rate, self.flag_share or 1, enough)
         chooser = Chooser(candidates, rows.weights, rows.y)
-        chosen, (shares, caught, _) = chooser.best(aims), chooser.sums[0]
-        is_wide, is_high = shares >= self.min_support, caught >= self.min_lift * rate * shares
+        chosen, (shares, caught, _) = chooser.best(aims), chooser.sums.transpose(1, 0, 2)
+        is_wide = shares[0] >= self.min_support
         if not chosen.candidates and is_wide.any():
-            if self.min_lift > USUAL_LIFT and not (is_wide & is_high).any():
-                raise _unmet("min_lift", self.min_lift, (caught / shares)[is_wide].max() / rate)
-            if (
-                least := shares[is_wide & is_high].min(initial=np.inf)
-            ) < np.inf and least > aims.most_flagged:
+            sizes, lifts = shares[0, is_wide], (caught / shares).min(axis=0)[is_wide] / rate
+            if self.min_lift > max(USUAL_LIFT, lifts.max()):
+                raise _unmet("min_lift", self.min_lift, lifts.max())
+            if aims.most_flagged < (least := sizes[lifts >= self.min_lift].min(initial=1)) < 1:
                 raise _unmet("flag_share", aims.most_flagged, least, is_ceiling=True)
         if chosen.candidates and chosen.caught < enough < np.inf:
             raise _unmet("min_sensitivity", self.min_sensitivity, chosen.caught / rate)

@@ -3,20 +3,27 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from operator import itemgetter
 
 import numpy as np
 from msgspec.structs import replace
 
-from whytree._engine import LARGEST, best_bins, midpoints
+from whytree._engine import LARGEST, VARIANCE, best_bins, midpoints
+from whytree._growth.binary.options import GrowthOptions
+from whytree._growth.exact.grower import grow_exact
 from whytree._model.bins import NO_BIN, ColumnBins
 from whytree._model.folds import Division
+from whytree._model.limits import Limits
+from whytree._model.sample import Sample
+from whytree._model.targets.number.target import Number
 from whytree._runtime.arrays import Array
+from whytree._runtime.progress import progress_to
 from whytree._statistics.evidence import parts_of_index, weights_of_evidence
-from whytree._table.schema import TIME_KINDS, Column
+from whytree._table.schema import TIME_KINDS, Column, Schema
 
-_COARSE_CUTS, _CHECKED_CUTS = 100, 40
-_NEAR_CUTS, _ZOOM = 6, 5  # on either side of each cut; and how much closer they are next time
+_FINE_PLACES, _ROUGH_PLACES, _NEAR_PLACES = 64, 24, 5
 FEWEST_OF_A_CATEGORY = 5
+_RANKS = Schema((Column("rank", "number"),), True), Number("rate", "number")
 
 
 @dataclass
@@ -103,28 +110,46 @@ class ColumnBinner:
     def _cuts(
         self, counts: Array, totals: Array, directions: Sequence[int], is_final: bool
     ) -> Array:
-        """The first line of each bin but the first. The optimum among quantiles is refined among
-        ever closer places around its cuts."""
+        """The first line of each bin but the first. With many lines, the candidates are quantiles
+        and the cuts of CART, and then the lines around the best of those."""
         running, size = np.vstack([[0, 0], counts.cumsum(axis=0)]), len(counts)
         weights, least = running.sum(axis=1), self.least_share * totals.sum() * (1 - 1e-9)
-        places, n_coarse = np.arange(size + 1), _COARSE_CUTS if is_final else _CHECKED_CUTS
-        if size > n_coarse:
-            shares = [*np.linspace(0, weights[-1], n_coarse), least, weights[-1] - least]
-            after = weights.searchsorted(shares).clip(1, size)
-            is_heavy = weights[after] - weights[after - 1] > weights[-1] / n_coarse
-            places = np.unique([0, size, *after, after[-1] - 1, *after[is_heavy] - 1])
 
         def best(places: Array, direction: int) -> tuple[float, Array, int]:
+            places = np.unique(np.append(places, [0, size]).clip(0, size))
             iv, cuts = best_bins(running[places], totals, least, self.most_bins, direction)
             return iv, places[cuts], direction
 
-        _, cuts, direction = max((best(places, e) for e in directions), key=lambda own: own[0])
-        reach = np.diff(places).max() if is_final else 1
-        while reach > 1:
-            near = np.linspace(-reach, reach, 2 * _NEAR_CUTS + 1).round().astype(np.int64)
-            places = np.unique([0, size, *np.add.outer(cuts, near).ravel().clip(0, size)])
-            cuts, reach = (
-                best(places, direction)[1],
-                0 if reach <= _NEAR_CUTS else max(reach // _ZOOM, _NEAR_CUTS),
+        def with_a_bin_away(places: Array) -> Array:
+            later = weights.searchsorted(weights[places] + least)
+            earlier = weights.searchsorted(weights[places] - least, "right") - 1
+            return np.concatenate([places, later, earlier])
+
+        count = _FINE_PLACES if is_final else _ROUGH_PLACES
+        if size <= 2 * count:
+            return max((best(np.arange(size), e) for e in directions), key=itemgetter(0))[1]
+        after = weights.searchsorted(np.linspace(0, weights[-1], count)).clip(1, size)
+        places = np.append(after, after[np.diff(weights)[after - 1] > weights[-1] / count] - 1)
+        found = []
+        for direction in directions:
+            greedy = self._cuts_of_cart(counts, least, direction) if is_final else places[:0]
+            found.append(
+                best(np.append(places, with_a_bin_away(np.append(greedy, [0, size]))), direction)
             )
+        _, cuts, direction = max(found, key=itemgetter(0))
+        for step in (1 + size // (count * _NEAR_PLACES), 1) * is_final:
+            near = np.add.outer(cuts, step * np.arange(-_NEAR_PLACES, _NEAR_PLACES + 1))
+            cuts = best(np.append(near, with_a_bin_away(cuts)), direction)[1]
         return cuts
+
+    def _cuts_of_cart(self, counts: Array, least: float, direction: int) -> Array:
+        sizes = counts.sum(axis=1)
+        lines = Sample(
+            *_RANKS, np.arange(len(sizes), dtype=float)[:, None], counts[:, 1] / sizes, sizes
+        )
+        limits = Limits(max_leaves=self.most_bins, min_leaf_share=least / sizes.sum())
+        with progress_to(None):
+            tree = grow_exact(
+                lines, GrowthOptions(VARIANCE, limits, directions=np.array([direction]))
+            )
+        return np.ceil(tree.threshold[~tree.is_leaf]).astype(np.int64)

@@ -1,6 +1,18 @@
 # The best bins among some candidate cuts, by dynamic programming.
+#
+# A bin runs from the place `start` to the place `stop`, and its figures are at [stop, start]. It
+# can follow any bin that ends at its start and has a lower level, so those are sorted by level.
 
 from libc.math cimport log
+
+cdef const double LEVEL_STEPS = 1 << 24  # levels that are closer than this tie
+
+
+cdef struct BinTable:
+    intp size
+    double* value  # its part of the IV, or minus infinity if it is too small
+    int64_t* by_level  # [stop]: the bins that end there, as `level << 32 | start`
+    int32_t* n_before  # how many of `by_level[start]` it can follow
 
 
 def best_bins(running, totals, double least, intp most_bins, int direction):
@@ -10,54 +22,93 @@ def best_bins(running, totals, double least, intp most_bins, int direction):
     rows. The rate rises with a `direction` of 1, falls with -1, and is free with 0.
     """
     cdef Memory memory = Memory()
-    cdef intp size = len(running), n_bins, before, start, stop, best_count = 1, best_start = 0
+    cdef intp size = len(running), area = size * size, count, start, at
     require(size > 1 and most_bins > 0, "a bin")
     cdef const double* sums = <const double*>memory.read(running, FLOAT64, 2 * size)
-    cdef double all_negatives = totals[0], all_positives = totals[1]
-    # By [stop, start] of a bin; and for `best`, by the number of bins that end with it.
-    cdef double* value = <double*>memory.empty(size * size, sizeof(double))
-    cdef double* level = <double*>memory.empty(size * size, sizeof(double))
-    cdef double* best = <double*>memory.empty(most_bins * size * size, sizeof(double))
-    cdef double negatives, positives, half, most, own
-    cdef const double* earlier
+    cdef const double* whole = <const double*>memory.read(totals, FLOAT64, 2)
+    cdef BinTable table = BinTable(
+        size,
+        <double*>memory.empty(area, sizeof(double)),
+        <int64_t*>memory.empty(area + size, sizeof(int64_t)),
+        <int32_t*>memory.zeros(area, sizeof(int32_t)),
+    )
+    # By how many bins end with this one: their greatest IV, and where the one before starts.
+    cdef double* best = <double*>memory.empty(most_bins * area, sizeof(double))
+    cdef int32_t* before = <int32_t*>memory.empty(most_bins * area, sizeof(int32_t))
+    cdef int32_t* leaders = <int32_t*>memory.empty(size, sizeof(int32_t))
+    cdef intp winner = (size - 1) * size
     with nogil:
-        for stop in range(size):
-            for start in range(stop):
-                negatives = sums[2 * stop] - sums[2 * start]
-                positives = sums[2 * stop + 1] - sums[2 * start + 1]
-                own, most = -INFINITY, 0
-                if negatives + positives >= least or (start == 0 and stop == size - 1):
-                    half = 0.5 * (min(negatives, positives) < 1e-9)
-                    negatives = (negatives + half) / all_negatives
-                    positives = (positives + half) / all_positives
-                    most = log(negatives / positives)
-                    own = (negatives - positives) * most
-                value[stop * size + start], level[stop * size + start] = own, -direction * most
-                best[stop * size + start] = own if start == 0 else -INFINITY
-        for n_bins in range(1, most_bins):
-            for stop in range(size):
-                for start in range(stop):
-                    most, own = -INFINITY, level[stop * size + start] + (1 if direction == 0 else 0)
-                    earlier = best + ((n_bins - 1) * size + start) * size
-                    for before in range(start if value[stop * size + start] >= 0 else 0):
-                        if level[start * size + before] < own:
-                            most = max(most, earlier[before])
-                    best[(n_bins * size + stop) * size + start] = most + value[stop * size + start]
-    stop = size - 1
-    most = best[stop * size]
-    for n_bins in range(1, most_bins):
-        for start in range(stop):
-            if best[(n_bins * size + stop) * size + start] > most * (1 + TIE) + NOISE:
-                most = best[(n_bins * size + stop) * size + start]
-                best_count, best_start = n_bins + 1, start
-    cuts, start = [], best_start
-    for n_bins in range(best_count - 1, 0, -1):
+        fill_bin_table(&table, sums, whole, least, direction)
+        for at in range(area):
+            best[at] = -INFINITY
+        for at in range(1, size):
+            best[at * size] = table.value[at * size]
+        for count in range(1, most_bins):
+            add_a_bin(&table, best + (count - 1) * area, before + count * area, leaders)
+            for at in range((count + 1) * area - size, (count + 1) * area - 1):
+                if best[at] > best[winner] * (1 + TIE) + NOISE:
+                    winner = at
+    cuts, at = [], winner
+    for count in range(winner // area, 0, -1):
+        start = at % size
         cuts.append(start)
-        own = level[stop * size + start] + (1 if direction == 0 else 0)
-        earlier, best_start = best + ((n_bins - 1) * size + start) * size, -1
-        for before in range(start):
-            if level[start * size + before] < own:
-                if best_start < 0 or earlier[before] > earlier[best_start]:
-                    best_start = before
-        start, stop = best_start, start
-    return most, sorted(cuts)
+        at = (count - 1) * area + start * size + before[at]
+    return best[winner], cuts[::-1]
+
+
+cdef void fill_bin_table(
+    BinTable* table, const double* sums, const double* whole, double least, int direction
+) noexcept nogil:
+    cdef intp start, stop, low, high, middle, size = table.size
+    cdef double negatives, positives, half, woe
+    cdef int64_t* own
+    cdef int64_t* ordered
+    cdef int64_t level, lowest, highest
+    for stop in range(size):
+        own, lowest, highest = table.by_level + stop * size, BLANK_RANK, 0
+        for start in range(stop):
+            negatives = sums[2 * stop] - sums[2 * start]
+            positives = sums[2 * stop + 1] - sums[2 * start + 1]
+            table.value[stop * size + start], level = -INFINITY, 1 << 30
+            if negatives + positives >= least or stop - start == size - 1:
+                half = 0.5 * (min(negatives, positives) < 1e-9)
+                negatives, positives = (negatives + half) / whole[0], (positives + half) / whole[1]
+                woe = log(negatives / positives)
+                table.value[stop * size + start] = (negatives - positives) * woe
+                level -= <int64_t>(direction * clipped(woe, -60, 60) * LEVEL_STEPS)
+                low, high = 0 if direction else start, start
+                while low < high:
+                    middle = (low + high) >> 1
+                    if rank_of(table.by_level[start * size + middle]) < level:
+                        low = middle + 1
+                    else:
+                        high = middle
+                table.n_before[stop * size + start] = low
+            own[start] = cell_of(level, start)
+            lowest, highest = min(lowest, level), max(highest, level)
+        if stop > 1:
+            ordered = radix_sort(own, stop, lowest, highest, table.by_level + size * size)
+            if ordered != own:
+                memcpy(own, ordered, stop * sizeof(int64_t))
+
+
+cdef void add_a_bin(
+    const BinTable* table, double* earlier, int32_t* before, int32_t* leaders
+) noexcept nogil:
+    """Write the next layer of `best`, which follows the `earlier` one."""
+    cdef intp start, stop, at, first, leader, size = table.size
+    cdef double* later = earlier + size * size
+    for at in range(size * size):
+        later[at] = -INFINITY
+    for start in range(1, size):
+        leader = row_of(table.by_level[start * size])
+        for at in range(start):
+            first = row_of(table.by_level[start * size + at])
+            if earlier[start * size + first] > earlier[start * size + leader]:
+                leader = first
+            leaders[at] = leader
+        for stop in range(start + 1, size):
+            at = stop * size + start
+            if table.n_before[at]:
+                before[at] = leaders[table.n_before[at] - 1]
+                later[at] = earlier[start * size + before[at]] + table.value[at]

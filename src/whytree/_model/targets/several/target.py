@@ -76,7 +76,7 @@ class Several(Target):
 
     @classmethod
     def read(cls, y: Any, n_rows: int) -> pd.DataFrame:
-        if issparse(y) or len(np.shape(y)) != 2:
+        if issparse(y) or not cls.suits(y):
             raise WhytreeError(
                 "several_targets", "For several targets, y must be dense, with a column for each."
             )
@@ -89,7 +89,9 @@ class Several(Target):
 
     @classmethod
     def suits(cls, y: Any) -> bool:
-        return len(shape := getattr(y, "shape", None) or np.shape(y)) == 2 and shape[1] > 1
+        if not hasattr(y, "shape"):
+            y = np.array(y[:1], object) if isinstance(y, list | tuple) else np.asarray(y)
+        return len(y.shape) == 2 and y.shape[1] > 1
 
     @classmethod
     def checked(cls, y: Any, is_named: bool) -> pd.DataFrame:
