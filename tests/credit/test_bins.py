@@ -122,6 +122,15 @@ def test_files_and_sql_equal_transform(output, tmp_path):
     assert (binner.transform(X)[:10, 1] == {"woe": 0, "bin": -1}[output]).all()
 
 
+@pytest.mark.filterwarnings("ignore::whytree.Finding")
+def test_rare_values_are_not_saved(tmp_path):
+    people = pd.DataFrame({"name": [f"person {n // 2}" for n in range(40)]})
+    binner = TreeBinner(min_bin_share=0).fit(people, np.arange(40) < 10)
+    whytree.save(binner, tmp_path / "b.json")
+    assert "person" not in (tmp_path / "b.json").read_text(encoding="utf-8")
+    assert not whytree.load(tmp_path / "b.json").transform(people).any()
+
+
 def test_it_feeds_a_scorecard():
     X, y = applicants()
     model = make_pipeline(TreeBinner(), LogisticRegression()).set_output(transform="pandas")

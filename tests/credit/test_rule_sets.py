@@ -81,6 +81,21 @@ def test_each_figure_is_that_of_the_rows(model):
     assert shuffled["verdict"].tolist()[:2] == ["does not hold"] * 2
 
 
+def test_a_rule_hits_no_blank_or_new_category_that_it_does_not_name():
+    X, y, _ = loans(0)
+    model = RuleSetClassifier().fit(X := X.fillna("d"), y)
+    texts = whytree.rules(model)["rule"]
+    for name, value in ("town", "new"), ("town", None), ("debt", np.nan), ("income", np.nan):
+        asks = texts.str.contains(name).to_numpy()
+        changed = X.assign(**{name: X[name].where(X.index == 0, value)})
+        assert asks.any() and not model.fired(changed)[1:, asks].any()
+
+
+def test_a_table_with_one_positive_row_has_no_rules():
+    with pytest.warns(Finding, match="empty"):
+        RuleSetClassifier().fit(loans(0, 12)[0][["debt"]], [1] + [0] * 11)
+
+
 def test_the_limits_hold():
     X, y, _ = loans(0)
     limits = {"max_rules": 3, "max_conditions": 2, "min_support": 0.03, "min_lift": 2.2}
@@ -101,7 +116,8 @@ def test_a_cost_or_a_sensitivity_sets_the_length():
 
 
 @pytest.mark.parametrize(
-    ("name", "value"), [("min_lift", 5), ("min_sensitivity", 0.95), ("flag_share", 0.001)]
+    ("name", "value"),
+    [("min_lift", 5), ("min_lift", 9), ("min_sensitivity", 0.95), ("flag_share", 0.001)],
 )
 def test_a_limit_that_nothing_meets_names_one_that_can(name, value):
     X, y, _ = loans(0)

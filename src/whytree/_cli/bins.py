@@ -54,6 +54,6 @@ def bins(
                 whytree.save(binner, save)
             if picture is not None:
                 tables = {name: result.bins.loc[name] for name in result.columns.index}
-                label = str(result.positive)
+                label = result._label
                 save_figure(bins_figure(result.columns, tables, label, terminal.say), picture)
         sections.give(result, output, as_json, terminal)

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 from msgspec import structs
 from sklearn.base import BaseEstimator, OneToOneFeatureMixin, TransformerMixin
-from sklearn.utils.validation import check_is_fitted
+from sklearn.utils.validation import check_consistent_length, check_is_fitted
 
 from whytree._estimators.bin_tables import bins_table, summary_table
 from whytree._growth.woe.binning import FEWEST_OF_A_CATEGORY, ColumnBinner
@@ -32,14 +32,14 @@ from whytree._wording.phrases import Message, Translator
 
 _DIRECTIONS = {"auto": (1, -1), "ascending": (1,), "descending": (-1,), None: (0,)}
 _MOST_BINS, _N_FOLDS = 20, 3
-_LEAK_IV = 2.0
+_LEAK_IV, _FEWEST_OF_A_CLASS = 2.0, 30
 
 
 class TreeBinner(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
     """For each column, the few bins that tell the positive class from the rest best.
 
-    A bin's WOE is ln(its share of the negatives / its share of the positives), so a higher one is
-    safer. A blank or a category that has no bin gets a WOE of 0, or the bin -1.
+    A bin's WOE is ln(its share of the negatives / its share of the positives), so a higher one has
+    fewer positives. A blank or a category that has no bin gets a WOE of 0, or the bin -1.
 
     Parameters
     ----------
@@ -103,6 +103,7 @@ class TreeBinner(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
             Classes.learn(Classes.read(y, len(table))),
         )
         schema, matrix = learn_schema(table, self.categorical_features)
+        check_consistent_length(table, groups)
         rows = np.flatnonzero(design.row_weights(len(table)))
         design = (design if groups is None else design.with_groups(np.asarray(groups))).take(rows)
         weights = design.row_weights(len(rows)) / design.row_weights(len(rows)).mean()
@@ -110,6 +111,13 @@ class TreeBinner(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
         flags = 1 * (codes[rows] == positive)
         has_folds = np.bincount(flags).min() >= _N_FOLDS and design.n_draws(len(rows)) >= _N_FOLDS
         divisions = folds(pd.Series(flags), _N_FOLDS, Classes, 0, design) if has_folds else []
+        if (fewest := int(np.bincount(flags).min())) < _FEWEST_OF_A_CLASS < len(rows) / 2:
+            warn(
+                "too_few_of_a_class",
+                "One side of the target has only {n} {n:row/rows}, so even a high IV may be "
+                "chance.",
+                n=fewest,
+            )
         trends = _by_column(self.monotonic, schema, "auto")
         specials = _by_column(self.special_values, schema, None)
         found = []

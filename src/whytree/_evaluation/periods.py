@@ -44,7 +44,7 @@ def rule_periods(model: RuleSet, sample: Sample, say: Translator) -> Section:
             part = sample.take(np.flatnonzero(periods == period))
             tables[names[period]] = model.as_table(model.figures_on(part))
     shown = {
-        "number": ("", COUNT),
+        "number": (say("rule"), COUNT),
         "period": (say("period"), WORDS),
         "rows": (say("rows"), COUNT),
         "share": (say("share"), SHARE),

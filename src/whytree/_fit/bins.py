@@ -11,6 +11,7 @@ from whytree._fit.dataset import Dataset
 from whytree._fit.decision import Decision
 from whytree._model.cut_off import CutOffGoal
 from whytree._model.labels import labelled_column
+from whytree._wording.findings import WhytreeError
 from whytree._wording.formats import printable, shortened
 from whytree._wording.phrases import Translator
 from whytree._wording.sections import COUNT, SCORE, SHARE, WORDS, Section, SectionedResult
@@ -19,12 +20,17 @@ from whytree._wording.sections import COUNT, SCORE, SHARE, WORDS, Section, Secti
 @dataclass(frozen=True, repr=False, eq=False)
 class Bins(SectionedResult):
     positive: Any
+    _label: str  # of that class
     columns: pd.DataFrame
     bins: pd.DataFrame  # by column and bin
 
 
 def binned(data: Dataset, binner: TreeBinner, say: Translator) -> Bins:
     """It fits the binner, and gives its columns their labels and spellings."""
+    if data.design.amounts is not None:
+        raise WhytreeError(
+            "flag_does_not_apply", "{flag} does not apply to {what}.", flag="--amount", what="bins"
+        )
     positive = Decision.about(data, binner.positive, CutOffGoal("threshold", 0.5)).positive
     binner.set_params(positive=positive, categorical_features=data.categorical or "from_dtype")
     binning = binner.fit(*data.rows)._fitted()
@@ -50,7 +56,7 @@ def binned(data: Dataset, binner: TreeBinner, say: Translator) -> Bins:
             how=held,
         ),
     ]
-    text, label = WORDS._replace(text=shortened), printable(str(positive))
+    text, label = WORDS._replace(text=shortened), _label(data, positive)
     ranked = {
         "column": (say("column"), text),
         "bins": (say("bins"), COUNT),
@@ -69,10 +75,15 @@ def binned(data: Dataset, binner: TreeBinner, say: Translator) -> Bins:
         "iv": ("IV", SCORE),
     }
     sign = say(
-        "WOE is ln(share of the others ÷ share of {label}), so a higher one is safer.", label=label
+        "WOE is ln(share of the others ÷ share of {label}), so a higher one has fewer {label}.",
+        label=label,
     )
     sections = [
         Section("columns", say("Columns, by held-out information value"), notes, summary, ranked),
         Section("bins", say("Bins"), [sign], tables, shown),
     ]
-    return Bins(sections, positive, summary, tables)
+    return Bins(sections, positive, label, summary, tables)
+
+
+def _label(data: Dataset, positive: Any) -> str:
+    return printable(data.labels.get(data.target_name, {}).get(str(positive), str(positive)))

@@ -243,7 +243,10 @@ class LearnerSettings:
         Flag("lookahead: how hard to search; 1 is usual, or `full`.", "N"),
     ] = None
     time_limit: Annotated[float | None, _number("lookahead: the most seconds for a search.")] = None
-    n_estimators: Annotated[int | None, _number("forest, boosting: trees or rounds.", 1)] = None
+    n_estimators: Annotated[
+        int | None,
+        _number("forest, boosting: trees or rounds.", 1, "Settings of ensembles and rules"),
+    ] = None
     splitter: Annotated[
         Literal["best", "random"] | None, Flag("forest: random gives extra trees.")
     ] = None

@@ -22,8 +22,9 @@ def bins_figure(
     names = list(summary.index[:MOST_CHARTS])
     across = min(_ACROSS, len(names))
     down, tallest = math.ceil(len(names) / across), max(len(tables[name]) for name in names)
-    size = max(6 * across, 7), down * (1.0 + 0.27 * tallest) + 0.5
-    drawn = Figure(size, layout="constrained")
+    size = max(6.4 * across, 7), down * (1.0 + 0.27 * tallest) + 0.5
+    drawn = Figure(size)
+    drawn.set_layout_engine("constrained", w_pad=0.25, h_pad=0.08)
     highest = max(tables[name]["rate"].max() for name in names)
     for at, name in enumerate(names, 1):
         ax = drawn.add_subplot(down, across, at)
@@ -52,7 +53,11 @@ def _chart(ax: Any, table: pd.DataFrame, highest: float, tallest: int, say: Tran
     ax.set_yticks(table.index, labels, fontsize=9)
     ax.set(xlim=(0, 1.03 * highest), ylim=(tallest - 0.5, -0.6))
     for own in table.itertuples():
-        note = say("{share} of rows, WOE {woe}", share=percent(own.share), woe=figure(own.woe, 2))
+        note = say(
+            "{share} of rows, WOE {woe}",
+            share=percent(own.share),
+            woe=figure(round(own.woe, 2) + 0.0, 2),
+        )
         ax.text(1.05 * highest, own.Index, note, va="center", color=MUTED, fontsize=8)
     ax.xaxis.set_major_formatter(PercentFormatter(1))
     ax.spines[["top", "right"]].set_visible(False)

@@ -81,6 +81,8 @@ class CardMaker:
             below = node + np.flatnonzero(tree.is_leaf[node : node + tree.layout.size[node]])
             tag, deciding = self._rule_numbers(below.tolist()), int(below[0])
             title = self.wording.prediction(model.node_prediction(deciding))
+            if model.target.is_several:  # so that it wraps between the answers
+                title = title.replace(" = ", "\N{NO-BREAK SPACE}=\N{NO-BREAK SPACE}")
         else:
             title = printable(model.schema[tree.feature[node]].name) + say("?")
             tag = "" if is_open else say("+ {n:,} leaves folded", n=tree.leaves_below[node])

@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from whytree._description.rule_list import rule_section, training_table
 from whytree._editing.history import words_of
 from whytree._estimators.unwrap import model_of
 from whytree._evaluation.permutation import permutation_importances
@@ -16,6 +17,7 @@ from whytree._evaluation.stability import stability_section
 from whytree._export.sql import export_sql
 from whytree._files.atomic import check_writable, replacing
 from whytree._model.given_rows import for_other_rows, rows_given
+from whytree._model.rule_set import RuleSet
 from whytree._pages.node_detail import NodeDetails
 from whytree._pages.templates import render_page
 from whytree._pages.tree_data import TreeData
@@ -183,7 +185,7 @@ def _evidence(review: Review) -> list[tuple[Section, charts.Drawn | None]]:
             found.append(
                 (replace(section, table=section.table.drop(columns="rule", errors="ignore")), None)
             )
-        elif section.name in ("periods", "horizons", "rules", "rule_periods"):
+        elif section.name in ("periods", "horizons", "rule_periods"):
             found.insert(0, (section, None))
         elif section.name == "calibration":
             found.append(
@@ -192,6 +194,10 @@ def _evidence(review: Review) -> list[tuple[Section, charts.Drawn | None]]:
                     charts.calibration_chart(review) if "rate" in section.table else None,
                 )
             )
+    if isinstance(model := review.model, RuleSet):  # resampling tests other lists than this one
+        table = review.evaluation.rules
+        table = table if len(table.columns) else training_table(model, review.say)
+        found.insert(0, (rule_section(model, table, review.say), None))
     return found
 
 

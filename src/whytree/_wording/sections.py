@@ -31,7 +31,13 @@ SHARE = Form(percent, "0.0%")
 RATIO = Form(partial(figure, places=2), "0.00")
 SCORE = Form(figure, "0.000")
 AMOUNT = Form(partial(rounded, digits=4))
-MONEY = Form(lambda total: f"{total:,.0f}" if total >= 100 else rounded(total, 3), "#,##0.00")
+
+
+def _money(total: float) -> str:
+    return f"{total:,.0f}" if total >= 100 else rounded(total, 3)
+
+
+MONEY = Form(_money, "#,##0.00")
 
 
 def money_columns(label: str, say: Translator, prefix: str = "") -> dict[str, tuple[str, Form]]:

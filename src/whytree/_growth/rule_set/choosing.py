@@ -59,7 +59,7 @@ class Chooser:
         is_allowed = (own >= aims.least_share - 1e-12) & (own_positives >= aims.least_rate * own)
         while len(chosen.candidates) < aims.most_rules and chosen.caught < aims.enough_caught:
             (share, caught, squares), (held, held_caught, _) = new
-            error = np.sqrt(squares.clip(0) * price * (1 - price))
+            error = np.sqrt(squares.clip(0) * price * abs(1 - price))
             is_allowed &= share >= _LEAST_NEW * own
             is_open = is_allowed & (chosen.flagged + share <= aims.most_flagged + 1e-12)
             is_open &= (caught >= aims.least_rate * share) & (held > 1e-12)

@@ -23,6 +23,7 @@ from whytree._model.targets.number.target import Number
 from whytree._model.tree import Tree
 from whytree._runtime import arguments
 from whytree._runtime.arrays import Array
+from whytree._table.schema import Schema
 from whytree._wording.findings import WhytreeError, warn
 from whytree._wording.phrases import Message
 
@@ -59,7 +60,7 @@ class RuleLearner(EnsembleLearner):
         for name in "flag_share", "min_sensitivity":
             arguments.share(name, 1 if getattr(self, name) is None else getattr(self, name))
         arguments.positive("cost", 1 if self.cost is None else self.cost)
-        if not (self.round_to in (None, "auto") or isinstance(self.round_to, Mapping)):
+        if not (isinstance(self.round_to, Mapping | None) or str(self.round_to) == "auto"):
             wanted = Message("None, 'auto' or a dict of each column's step")
             arguments.refuse("round_to", self.round_to, wanted)
         if (self.flag_share or 1) < self.min_support:
@@ -73,7 +74,7 @@ class RuleLearner(EnsembleLearner):
         numbers = replace(rows, target=Number("y", "number"), y=1.0 * rows.y)
         trees, fired = list[Tree](), np.zeros((0, len(rows.y)), bool)
         for source, node in self._chosen(rows):
-            tree = self.member.grow(numbers, _chain(source, node))
+            tree = self.member.grow(numbers, _chain(source, node, rows.schema))
             below = Router(source).leaves(rows.matrix)[0] - node
             with_it = np.vstack([fired, (below >= 0) & (below < source.layout.size[node])])
             # Only part of a large table was mined.
@@ -90,8 +91,7 @@ class RuleLearner(EnsembleLearner):
         if len(rows.y) > _MOST_MINED_ROWS:
             rows = rows.take(np.sort(rng.choice(len(rows.y), _MOST_MINED_ROWS, replace=False)))
         rate = float(np.average(rows.y, weights=rows.weights))
-        if self.min_lift * rate > 1:
-            raise _unmet("min_lift", self.min_lift, 1 / rate)
+
         candidates = mine(rows, self.max_conditions, self.min_support, self._steps(rows), rng)
         least_rate = max(self.min_lift * rate, 1 / (1 + self.cost) if self.cost else 0)
         enough = rate * (self.min_sensitivity or np.inf) - 1e-12
@@ -101,11 +101,11 @@ class RuleLearner(EnsembleLearner):
         is_wide = shares[0] >= self.min_support
         if not chosen.candidates and is_wide.any():
             sizes, lifts = shares[0, is_wide], (caught / shares).min(axis=0)[is_wide] / rate
-            if self.min_lift > max(USUAL_LIFT, lifts.max()):
+            if self.min_lift > max(min(USUAL_LIFT, 1 / rate), lifts.max()):
                 raise _unmet("min_lift", self.min_lift, lifts.max())
             if aims.most_flagged < (least := sizes[lifts >= self.min_lift].min(initial=1)) < 1:
                 raise _unmet("flag_share", aims.most_flagged, least, is_ceiling=True)
-        if chosen.candidates and chosen.caught < enough < np.inf:
+        if candidates.nodes and chosen.caught < enough < np.inf:
             raise _unmet("min_sensitivity", self.min_sensitivity, chosen.caught / rate)
         if not chosen.candidates:
             warn(
@@ -151,12 +151,18 @@ class RuleLearner(EnsembleLearner):
         return RuleSet(sample.schema, target, self, tuple(members), start, sample.tally)
 
 
-def _chain(tree: Tree, node: int) -> Prefix:
-    """The splits above a node, and no others."""
+def _chain(tree: Tree, node: int, schema: Schema) -> Prefix:
+    """The splits above a node, and no others. A rule must hit only what its words say, so a new
+    category, or a blank in a column that had none, goes the other way."""
     prefix = LEAF
     for above, below in reversed(list(pairwise(tree.path_to(node)))):
-        sides = [prefix if child == below else LEAF for child in tree.children(above)]
-        prefix = Prefix.under(tree.split(above), sides)
+        split, away = tree.split(above), 1 - int(tree.layout.branch[below])
+        if not schema[split.column].has_blanks:
+            split = replace(split, blank_branch=away)
+        if not split.is_cut:
+            codes = np.arange(schema.n_categories[split.column])
+            split = replace(split, codes=codes, branches=split.route(codes), unseen_branch=away)
+        prefix = Prefix.under(split, [prefix, LEAF] if away else [LEAF, prefix])
     return prefix
 
 

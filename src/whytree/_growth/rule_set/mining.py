@@ -52,7 +52,7 @@ def mine(
                 betainc(count, rows - count + 1, hits[0] / total[0]) if count > 0 else 1
             )
     is_sound = (
-        false_discovery_control(np.nan_to_num([*p_values, 1], nan=1)) <= _FALSE_DISCOVERY_RATE
+        false_discovery_control(np.nan_to_num([*p_values, 1.0], nan=1)) <= _FALSE_DISCOVERY_RATE
     )
     distinct: dict[bytes, tuple[tuple[Tree, int], Array, Array]] = {}
     for at in np.flatnonzero(is_sound).tolist():

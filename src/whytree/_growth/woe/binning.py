@@ -87,8 +87,7 @@ class ColumnBinner:
         if not len(own):
             return ColumnBins(0, (), tuple(groups.tolist()), NO_BIN, *apart)
         if column.kind == "category":
-            least = min(FEWEST_OF_A_CATEGORY, self.least_share * rows.sum())
-            is_rare = rows[own] < least
+            is_rare = rows[own] < FEWEST_OF_A_CATEGORY
             kinds = np.unique(np.where(is_rare, -1, own), return_inverse=True)[1]
             pooled = np.column_stack([np.bincount(kinds, each) for each in counts[own].T])
             order = np.argsort(pooled[:, 1] / pooled.sum(axis=1), kind="stable")

@@ -11,7 +11,12 @@ from whytree._runtime.arrays import Array
 from whytree._wording.formats import figure, printable, rounded
 from whytree._wording.sections import AMOUNT, Form
 
-_TOTAL = Form(lambda total: f"{float(rounded(total, 5)):,.15g}")
+
+def _total(total: float) -> str:
+    return f"{float(rounded(total, 5)):,.15g}"
+
+
+_TOTAL = Form(_total)
 
 
 class RateWords(NumberWords):
