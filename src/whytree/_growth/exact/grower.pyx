@@ -59,10 +59,11 @@ cdef class ExactGrower:
         require(0 < work.n_drawn <= n_columns, "some of its columns to be drawn")
         work.max_depth, work.most_splits = options.limits.max_depth, options.limits.max_leaves - 1
         work.shared_rows = shared_rows if team.size > 1 else n_rows + 1
-        if options.draws_splits:
+        if options.draws_splits or work.columns.stored.cells != NULL:
             self.matrix = encoded_rows(memory, matrix, n_columns)
             require(self.matrix.n_rows == rows.n_table_rows, "the table of its columns")
-            work.matrix = &self.matrix
+            work.matrix = &self.matrix if options.draws_splits else NULL
+            work.sparse = &self.matrix if self.matrix.row_starts else NULL
         if rows.settings.criterion == ABSOLUTE:
             require(rows.rows.numbers != NULL, "numbers for absolute error")
             distances = <double*>memory.empty(n_rows, sizeof(double))

@@ -8,6 +8,7 @@ cdef enum:
 cdef struct ExactWork:
     ColumnForms columns
     KeptStored kept
+    const EncodedRows* sparse  # NULL for a dense table
     Rows rows
     uint32_t* moves  # by place: its side in a split, and then the place that it moves to
     const EncodedRows* matrix  # NULL unless splits are drawn
@@ -34,6 +35,8 @@ cdef struct Searcher:
     uint16_t* slots  # by class
     uint8_t* sides  # by category
     uint32_t* runs  # three lists, as long as those of a sparse column
+    uint8_t* has_cells  # by sparse column, while a small node `is_marked`
+    bint is_marked
 
 
 cdef int set_up_searcher(
@@ -54,6 +57,7 @@ cdef int set_up_searcher(
     if work.columns.stored.cells:
         own.scan.totals = new_lines(most_lines(layout, False), own.scan.width, memory)
         own.runs = <uint32_t*>memory.empty(3 * most_lines(layout, False), sizeof(uint32_t))
+        own.has_cells = <uint8_t*>memory.zeros(layout.n_columns, 1)
         n_spare += work.kept.firsts[n_rows] if work.kept.cells else 0
     if distances:
         own.scan.medians = &own.medians
@@ -94,6 +98,8 @@ cdef intp choose_column(
         prepare_scan(own, values)
         columns, is_searched = own.counter.columns, True
         last = n_columns = sweep_stored(own, node, columns)
+    elif own.work.sparse and is_worth_marking(own.work, node):
+        mark_columns(own, node, True)
     while True:
         while is_drawn and n_turns < last:
             draw_column(node, n_turns, own.shuffled, n_columns)
@@ -108,8 +114,12 @@ cdef intp choose_column(
             first, halves, node.leader = 0, True, NO_GAIN
         else:
             break
+    if own.is_marked:
+        columns, last = own.counter.columns, list_marked(own, columns, last, own.counter.columns)
     cdef intp column = best_column(&own.scan, node, columns, last)
     unshuffle(own.shuffled, n_turns)
+    if own.is_marked:
+        mark_columns(own, node, False)
     return column
 
 
@@ -135,6 +145,8 @@ cdef bint search_columns(
     prepare_scan(own, values)
     for at in range(n_columns):
         column = columns[at]
+        if own.is_marked and not own.has_cells[column]:
+            continue
         if work.columns.places:
             fetch_stored(own, columns + at, n_columns - at)
         elif at + 1 < n_columns and work.columns.n_rows > CACHED_ROWS:

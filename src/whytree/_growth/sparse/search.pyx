@@ -5,6 +5,7 @@
 
 cdef enum:
     COLUMNS_AHEAD = 8
+    MARKS_PER_PICK = 64  # marking so many cells takes less time than picking from one column
     STEPS_PER_LOOKUP = 8  # finding one row in a column takes as long as passing so many cells
 
 
@@ -72,10 +73,38 @@ cdef inline Picked pick_stored(
     return Picked(cells, count)
 
 
+cdef inline bint is_worth_marking(const ExactWork* work, const Node* node) noexcept nogil:
+    cdef double per_row = <double>work.sparse.row_starts[work.sparse.n_rows] / work.sparse.n_rows
+    return size_of(node) * per_row < MARKS_PER_PICK * work.n_drawn
+
+
+cdef void mark_columns(Searcher* own, const Node* node, bint is_set) noexcept nogil:
+    """Those in which the node has a cell. In a small node, most that are drawn have none."""
+    cdef const EncodedRows* matrix = own.work.sparse
+    cdef uint8_t* has_cells = own.has_cells
+    cdef const int32_t* columns = matrix.stored_columns
+    cdef intp place, row, at
+    for place in range(node.start, node.stop):
+        row = own.work.rows.order[place]
+        for at in range(matrix.row_starts[row], matrix.row_starts[row + 1]):
+            has_cells[columns[at]] = is_set
+    own.is_marked = is_set
+
+
+cdef intp list_marked(const Searcher* own, const intp* drawn, intp n, intp* marked) noexcept nogil:
+    cdef intp at, count = 0
+    for at in range(n):
+        marked[count] = drawn[at]
+        count += own.has_cells[drawn[at]]
+    return count
+
+
 cdef inline void fetch_stored(const Searcher* own, const intp* later, intp n_later) noexcept nogil:
     """Ask early for where one column is, and for the cells of one that is half as far ahead."""
     cdef const Stored* stored = &own.work.columns.stored
     cdef intp at, column
+    if own.is_marked:
+        return
     if n_later > COLUMNS_AHEAD:
         column = later[COLUMNS_AHEAD]
         prefetch(stored.firsts + column)
