@@ -49,3 +49,14 @@ def test_the_column_stays_a_feature_and_is_remembered(cli, how):
     for command in ("fit", *flags), ("evaluate", "m.json", new), ("rules", "m.json", new):
         assert "rate by amount" in cli(*command).out
     assert "rate by amount" not in cli("evaluate", "m.json", new, "--amount", "none").out
+
+
+@pytest.mark.parametrize("check", [whytree.evaluate, whytree.rules])
+def test_an_amount_needs_a_positive_class(check):
+    for model, target, cause in (
+        (whytree.DecisionTreeRegressor(max_depth=2), X["amount"], "needs a classifier"),
+        (whytree.DecisionTreeClassifier(max_depth=2), X["amount"] // 7 % 3, "a positive class"),
+    ):
+        model.fit(X[:3000], target[:3000])
+        with pytest.raises(WhytreeError, match=cause):
+            check(model, X[3000:], target[3000:], amount="amount")

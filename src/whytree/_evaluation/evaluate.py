@@ -27,7 +27,7 @@ from whytree._model.tree_model import TreeModel
 from whytree._rules.rule_set import rule_table
 from whytree._runtime import arguments
 from whytree._table.names import key_of
-from whytree._wording.findings import WhytreeError, warn
+from whytree._wording.findings import warn
 from whytree._wording.formats import printable
 from whytree._wording.phrases import Language, Translator
 from whytree._wording.sections import SectionedResult, keeping_findings
@@ -159,13 +159,8 @@ def evaluate_sample(
 ) -> tuple[Predictions, Evaluation]:
     code, cut = model.positive_class(positive), model.target.cut_off
     for name, given in {"cost": cost, "against": against, "amount": sample.design.amounts}.items():
-        if given is not None and code is None:
-            model.target.require_classes(name)
-            raise WhytreeError(
-                "needs_positive_class",
-                "With more than two classes, {name} needs a positive class.",
-                name=name,
-            )
+        if given is not None:
+            model.require_positive_class(name, positive)
     if cost is not None:
         cost = arguments.positive("cost", cost)
     elif cut and cut.positive == code:

@@ -157,6 +157,17 @@ class Model(ABC):
         cut = self.target.cut_off
         return cut.positive if cut else self.target.usual_positive(self.training_tally)
 
+    def require_positive_class(self, name: str, given: Any = None) -> int:
+        """As `positive_class`, for the argument `name`, which means nothing without one."""
+        if (code := self.positive_class(given)) is None:
+            self.target.require_classes(name)
+            raise WhytreeError(
+                "needs_positive_class",
+                "With more than two classes, {name} needs a positive class.",
+                name=name,
+            )
+        return code
+
     def predictions(self, sample: Sample, marks: Array | None = None) -> Predictions:
         return Predictions.of(self, sample, self.outputs(sample.matrix), marks=marks)
 

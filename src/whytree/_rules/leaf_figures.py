@@ -30,7 +30,7 @@ def leaf_figures(model: TreeModel, held_out: Sample | None, positive: Any) -> di
     tested = model.count(held_out).tree
     table |= {f"test_{name}": each for name, each in _figures(model, tested, leaves, rated).items()}
     if held_out.design.amounts is not None:
-        flagged = model.positive_class(positive)
+        flagged = model.require_positive_class("amount", positive)
         predictions = model.predictions(held_out)
         assert predictions.leaves is not None
         money = predictions.money(flagged, predictions.leaves, len(tested))
