@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 
 import whytree
-from tests.support import ROOT
+from tests.support import ROOT, onnx_runtime
 from whytree import Finding, RuleSetClassifier, WhytreeError
 
 CREDIT = ROOT / "examples" / "credit_synthetic.csv"
@@ -130,7 +130,7 @@ def test_a_limit_that_nothing_meets_names_one_that_can(name, value):
 
 @pytest.mark.parametrize("labels", [("bad", "good"), (1, 0), ("b", "a", "c"), None])
 def test_files_reasons_and_exports_agree(labels, tmp_path):
-    runtime = pytest.importorskip("onnxruntime")
+    runtime = onnx_runtime()
     X, y, _ = loans(0, 1500)
     if labels is None:
         with pytest.warns(Finding, match="empty"):

@@ -62,7 +62,7 @@ def test_class_weights_are_undone_and_sample_weights_need_the_rows():
 
 
 def test_what_cannot_be_converted():
-    with pytest.raises(ValueError, match="several outputs"):
+    with pytest.raises(ValueError, match="a tree of one output"):
         whytree.from_sklearn(sklearn_tree.DecisionTreeRegressor().fit([[1]], [[1, 2]]))
     with pytest.raises(TypeError, match="scikit-learn tree"):
         whytree.from_sklearn(whytree.ID3Classifier())

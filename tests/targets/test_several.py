@@ -11,7 +11,7 @@ from scipy import sparse
 from sklearn.base import clone, is_classifier
 
 import whytree
-from tests.support import assert_same_partition, assert_same_trees, random_table
+from tests.support import assert_same_partition, assert_same_trees, onnx_runtime, random_table
 from whytree import (
     DecisionTreeClassifier,
     DecisionTreeRegressor,
@@ -137,7 +137,7 @@ def test_it_is_saved_scored_and_explained(model, tmp_path):
 
 @each_model
 def test_exports_equal_predict(model):
-    runtime = pytest.importorskip("onnxruntime")
+    runtime = onnx_runtime()
     X, y = shop(model)
     model = clone(model).fit(X, y)
     X.to_sql("data", database := sqlite3.connect(":memory:"))
