@@ -9,7 +9,7 @@ from whytree._cli.terminal import print_table
 from whytree._decision.sentences import decision_sentences
 from whytree._description.rule_list import rule_section
 from whytree._description.tree_wording import TreeWording
-from whytree._model.rule_set import RuleSet
+from whytree._model.model import is_rule_set
 from whytree._rules.leaf_figures import VERDICT_COLUMNS
 from whytree._rules.table import rules_as_text, rules_summary
 from whytree._wording.formats import rounded
@@ -42,7 +42,7 @@ def for_format(table: pd.DataFrame, kind: str) -> pd.DataFrame:
 
 
 def print_rules(table: pd.DataFrame, model: Any, positive: str | None, say: Translator) -> None:
-    if isinstance(model, RuleSet):
+    if is_rule_set(model):
         print(rule_section(model, table, say))
         return
     if model.target.is_several:

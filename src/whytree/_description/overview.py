@@ -6,8 +6,7 @@ from whytree._description.column_kinds import kind_name
 from whytree._description.rule_list import rule_section, training_table
 from whytree._description.tree_text import tree_text
 from whytree._description.tree_wording import TreeWording
-from whytree._model.model import Model
-from whytree._model.rule_set import RuleSet
+from whytree._model.model import Model, is_rule_set
 from whytree._model.tree_model import TreeModel
 from whytree._wording.formats import examples, figure
 from whytree._wording.phrases import Translator
@@ -38,7 +37,7 @@ def trees_text(
     model: Model, max_depth: float | None, say: Translator, shows_nodes: bool = False
 ) -> str:
     """A single tree to `max_depth`, or as deep as is readable. Of an ensemble, only its size."""
-    if isinstance(model, RuleSet):
+    if is_rule_set(model):
         return str(rule_section(model, training_table(model, say), say))
     if not isinstance(model, TreeModel):
         return say(

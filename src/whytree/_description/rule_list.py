@@ -1,29 +1,33 @@
 """A rule set in words."""
 
+from typing import TYPE_CHECKING
+
 import pandas as pd
 
 from whytree._description.tree_wording import TreeWording
-from whytree._model.rule_set import RuleSet
 from whytree._wording.formats import class_name, percent
 from whytree._wording.phrases import Translator
 from whytree._wording.sections import COUNT, RATIO, SHARE, WORDS, Section, money_columns
 
+if TYPE_CHECKING:
+    from whytree._model.rule_set import RuleSet
 
-def rule_wording(model: RuleSet, say: Translator) -> TreeWording:
+
+def rule_wording(model: "RuleSet", say: Translator) -> TreeWording:
     return TreeWording(model.members()[0], say)
 
 
-def rule_texts(model: RuleSet, say: Translator) -> list[str]:
+def rule_texts(model: "RuleSet", say: Translator) -> list[str]:
     return list(map(rule_wording(model, say).rule, model.rules))
 
 
-def training_table(model: RuleSet, say: Translator) -> pd.DataFrame:
+def training_table(model: "RuleSet", say: Translator) -> pd.DataFrame:
     table = model.as_table(model.figures)
     table.insert(0, "rule", rule_texts(model, say))
     return table
 
 
-def rule_section(model: RuleSet, table: pd.DataFrame, say: Translator) -> Section:
+def rule_section(model: "RuleSet", table: pd.DataFrame, say: Translator) -> Section:
     """Of the held-out rows, if the table has their figures."""
     label, own = class_name(model.target, model.positive), "test_" * ("test_rows" in table)
     shown = {

@@ -9,7 +9,7 @@ from whytree._description.tree_wording import TreeWording
 from whytree._estimators.unwrap import model_of, tree_model_of
 from whytree._model.conditions import walk
 from whytree._model.labels import renamed
-from whytree._model.rule_set import RuleSet
+from whytree._model.model import is_rule_set
 from whytree._runtime import arguments
 from whytree._wording.phrases import Language, Translator
 
@@ -30,7 +30,7 @@ def export_text(
     The arguments are scikit-learn's, but nothing is rounded or cut short unless you ask.
     As there, `max_depth=0` shows the root's split alone.
     """
-    if isinstance(listed := model_of(decision_tree, takes_several=True), RuleSet):
+    if is_rule_set(listed := model_of(decision_tree, takes_several=True)):
         texts = rule_texts(renamed(listed, feature_names, class_names), Translator(lang))
         return "".join(f"{number}. {text}\n" for number, text in enumerate(texts, 1))
     model = renamed(tree_model_of(decision_tree, takes_several=True), feature_names, class_names)

@@ -18,9 +18,8 @@ from whytree._model.conditions import leaf_rules
 from whytree._model.design import Design
 from whytree._model.given_rows import is_own_column, rows_given
 from whytree._model.lost_columns import check_for_lost_columns
-from whytree._model.model import Model
+from whytree._model.model import Model, is_rule_set
 from whytree._model.predictions import Predictions
-from whytree._model.rule_set import RuleSet
 from whytree._model.sample import Sample
 from whytree._model.targets.classes.scores import FlagCounts
 from whytree._model.tree_model import TreeModel
@@ -182,7 +181,7 @@ def evaluate_sample(
 
     periods = period_table(model, sample, code, say)
     found = evaluation_of(predictions, sample.design, code, cost, say, (groups, swaps, periods), by)
-    if isinstance(model, RuleSet):
+    if is_rule_set(model):
         own = rule_section(model, rule_table(model, sample, say), say)
         by_period = rule_periods(model, sample, say)
         sections = [*found._sections, *(each for each in (own, by_period) if not each.table.empty)]

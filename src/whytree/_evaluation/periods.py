@@ -1,16 +1,20 @@
 """Scores and drift for each period of time."""
 
+from typing import TYPE_CHECKING
+
 import numpy as np
 import pandas as pd
 
 from whytree._evaluation.bands import groups_of
 from whytree._model.model import Model
-from whytree._model.rule_set import RuleSet
 from whytree._model.sample import Sample
 from whytree._monitoring.drift import Drift
 from whytree._monitoring.monitor import verdict_words
 from whytree._wording.phrases import Translator
 from whytree._wording.sections import COUNT, RATIO, SHARE, WORDS, Section
+
+if TYPE_CHECKING:
+    from whytree._model.rule_set import RuleSet
 
 
 def period_table(
@@ -35,7 +39,7 @@ def period_table(
     return pd.DataFrame(rows.values(), pd.Index(list(rows), object, name="period"))
 
 
-def rule_periods(model: RuleSet, sample: Sample, say: Translator) -> Section:
+def rule_periods(model: "RuleSet", sample: Sample, say: Translator) -> Section:
     """What each rule hits in each period."""
     tables = {}
     if sample.design.times is not None and model.rule_trees:

@@ -16,7 +16,7 @@ from whytree._explanation.leading_facts import LeadingFacts
 from whytree._explanation.reason import Reason, Step
 from whytree._explanation.row_routes import Passage, RowRoutes
 from whytree._model.conditions import Condition, Interval, leaf_rules
-from whytree._model.rule_set import RuleSet
+from whytree._model.model import is_rule_set
 from whytree._model.tree_model import TreeModel
 from whytree._table.frames import Table, columns_of
 from whytree._table.identity import UNSEEN, plain
@@ -35,7 +35,7 @@ def explain(model: Any, X: Any, *, lang: Language = "en", shap: bool = False) ->
     """
     fitted = model_of(model)
     table, say = fitted.table(X), Translator(lang)
-    if isinstance(fitted, RuleSet):
+    if is_rule_set(fitted):
         return rule_reasons(fitted, fitted.encode(table), say)
     if not isinstance(fitted, TreeModel):
         from whytree._explanation.ensemble_reasons import (

@@ -1,17 +1,21 @@
 """Reasons for a rule set: the rules that fired."""
 
+from typing import TYPE_CHECKING
+
 import numpy as np
 
 from whytree._description.rule_list import rule_texts, rule_wording
 from whytree._explanation.reason import Reason, Step
-from whytree._model.rule_set import RuleSet
 from whytree._runtime.arrays import Array
 from whytree._table.identity import UNSEEN
 from whytree._wording.formats import shown
 from whytree._wording.phrases import Translator
 
+if TYPE_CHECKING:
+    from whytree._model.rule_set import RuleSet
 
-def rule_reasons(model: RuleSet, matrix: Array, say: Translator) -> list[Reason]:
+
+def rule_reasons(model: "RuleSet", matrix: Array, say: Translator) -> list[Reason]:
     texts, wording, reasons = rule_texts(model, say), rule_wording(model, say), []
     for row, code, is_hit in zip(
         matrix, model.predict_codes(matrix), model.fired(matrix).T, strict=True
@@ -32,7 +36,7 @@ def rule_reasons(model: RuleSet, matrix: Array, say: Translator) -> list[Reason]
     return reasons
 
 
-def fired_columns(model: RuleSet, matrix: Array, n_reasons: int, say: Translator) -> list[Array]:
+def fired_columns(model: "RuleSet", matrix: Array, n_reasons: int, say: Translator) -> list[Array]:
     """The numbers of each row's rules, and then the words of the first few."""
     fired, found = model.fired(matrix), np.full((1 + n_reasons, len(matrix)), "", object)
     for number, (text, is_hit) in enumerate(zip(rule_texts(model, say), fired, strict=True), 1):

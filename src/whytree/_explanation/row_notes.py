@@ -16,8 +16,7 @@ from whytree._explanation.familiarity import Doubt, blank_in, doubts, is_met, un
 from whytree._explanation.fired_rules import fired_columns
 from whytree._explanation.leading_facts import LeadingFacts
 from whytree._model.conditions import Choice, Condition
-from whytree._model.model import Model
-from whytree._model.rule_set import RuleSet
+from whytree._model.model import Model, is_rule_set
 from whytree._model.targets.survival.curves import survival_at, survival_by_leaf
 from whytree._model.targets.target import one_target_only
 from whytree._model.tree_model import TreeModel
@@ -77,7 +76,7 @@ class RowNotes:
     def for_code(self) -> "RowNotes":
         if len(self.times):
             tree_model_of(self.model)
-        if self.n_reasons and not isinstance(self.model, TreeModel | RuleSet):
+        if self.n_reasons and not (isinstance(self.model, TreeModel) or is_rule_set(self.model)):
             raise WhytreeError(
                 "cannot_export_reasons",
                 "An ensemble's reasons are Shapley values, which exported code does not work out. "
@@ -92,7 +91,7 @@ class RowNotes:
         leaf += [f"leaf_{self.model.words(self.say).level_key}"] if self.has_leaf_rate else []
         reasons = [f"reason_{number + 1}" for number in range(self.n_reasons)]
         survival = [f"survival_{exact(time).replace('.', '_')}" for time in self.times.tolist()]
-        reasons = ["rules_fired"] * isinstance(self.model, RuleSet) + reasons
+        reasons = ["rules_fired"] * is_rule_set(self.model) + reasons
         return ends + survival + leaf + reasons + ["unfamiliar"] * self.unfamiliar
 
     @property
@@ -124,7 +123,7 @@ class RowNotes:
         if self.leaf:
             found += [leaves := tree_model_of(model, takes_several=True).router.leaves(matrix)[0]]
             found += [self.leaf_rates()[leaves]] if self.has_leaf_rate else []
-        if isinstance(model, RuleSet):
+        if is_rule_set(model):
             found += fired_columns(model, matrix, self.n_reasons, self.say)
         elif self.n_reasons and isinstance(model, TreeModel):
             found += list(TreeReasons(model, self.n_reasons, self.say).of_rows(matrix).T)

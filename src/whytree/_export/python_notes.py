@@ -8,7 +8,7 @@ from whytree._engine import SHARE_TIE
 from whytree._explanation.row_notes import Fact, RowNotes, RowText, TreeReasons
 from whytree._export.python_tests import share_passing
 from whytree._model.conditions import Condition, leaf_rules
-from whytree._model.rule_set import RuleSet
+from whytree._model.model import is_rule_set
 from whytree._model.tree_model import TreeModel
 
 _LEAF = f'''
@@ -78,7 +78,7 @@ def note_functions(notes: RowNotes, model: TreeModel) -> Iterator[str]:
     if len(notes.times):
         curves = dict(zip(rules, notes.leaf_survival()[list(rules)].tolist(), strict=True))
         yield from (_SURVIVAL, f"HORIZONS = {notes.times.tolist()!r}\nCURVES = {curves!r}")
-    if isinstance(listed := notes.model, RuleSet):
+    if is_rule_set(listed := notes.model):
         tests = "".join(f"        {writer.joined(rule, ' and ')},\n" for rule in listed.rules)
         yield _FIRED.format(tests)
         if notes.n_reasons:

@@ -79,7 +79,8 @@ def _from_stata(numbers: NDArray[np.float64], unit: str, details: str) -> pd.Ser
 
 def _month_starts(months: NDArray[np.float64]) -> NDArray[np.float64]:
     """From months since 1960. Those far past any calendar stay so, and do not wrap around."""
-    starts = np.datetime64("1960-01") + np.nan_to_num(months).clip(-1e6, 1e6).astype(np.int64)
+    whole = np.nan_to_num(months).clip(-1e6, 1e6).astype(np.int64)
+    starts = np.datetime64("1960-01") + whole.astype("m8[M]")
     return np.where(np.isnan(months), np.nan, starts.astype("M8[us]").astype(np.int64))
 
 

@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
-from typing import Any, Self, TypeVar
+from typing import TYPE_CHECKING, Any, Self, TypeVar
 
 import numpy as np
 
@@ -31,6 +31,11 @@ from whytree._table.plain_rows import PlainRows
 from whytree._table.schema import MANY_VALUES, Schema
 from whytree._wording.findings import WhytreeError, warn
 from whytree._wording.phrases import Translator
+
+if TYPE_CHECKING:
+    from typing_extensions import TypeIs
+
+    from whytree._model.rule_set import RuleSet
 
 TOP_TREES = 10  # of an ensemble, whose tops stand in for the leaves of the whole
 
@@ -149,6 +154,10 @@ class Model(ABC):
 
     def words(self, say: Translator) -> Words:
         return self.target.words(self, say)
+
+    @property
+    def has_independent_rules(self) -> bool:
+        return False
 
     def positive_class(self, given: Any = None) -> int | None:
         """The one that was named; or else that of its decision, or the usual one."""
@@ -328,3 +337,8 @@ class Model(ABC):
 
 
 AnyModel = TypeVar("AnyModel", bound=Model)
+
+
+def is_rule_set(model: object) -> "TypeIs[RuleSet]":
+    """As `isinstance`, but a single tree need not import the ensembles to ask."""
+    return isinstance(model, Model) and model.has_independent_rules

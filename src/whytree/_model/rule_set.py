@@ -29,6 +29,10 @@ class RuleSet(Ensemble):
     figures: dict[str, list[float]] = field(default_factory=dict, kw_only=True)  # in training
 
     @property
+    def has_independent_rules(self) -> bool:
+        return True
+
+    @property
     def positive(self) -> int:
         assert self.target.cut_off is not None
         return self.target.cut_off.positive

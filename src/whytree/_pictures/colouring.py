@@ -99,7 +99,7 @@ class Palette(Colouring):
     def stack(self, y: Array, weights: Array) -> Stack:
         codes, places = np.unique(y, return_inverse=True)
         sums = np.bincount(places, weights)
-        order = sorted(range(len(codes)), key=lambda at: self._turn(codes[at]))
+        order = sorted(range(len(codes)), key=lambda at: self._turn(int(codes[at])))
         return [(float(sums[at]), self.of_value(codes[at])) for at in order]
 
     def _turn(self, code: int) -> tuple[bool, int]:

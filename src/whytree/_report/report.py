@@ -17,7 +17,7 @@ from whytree._evaluation.stability import stability_section
 from whytree._export.sql import export_sql
 from whytree._files.atomic import check_writable, replacing
 from whytree._model.given_rows import for_other_rows, rows_given
-from whytree._model.rule_set import RuleSet
+from whytree._model.model import is_rule_set
 from whytree._pages.node_detail import NodeDetails
 from whytree._pages.templates import render_page
 from whytree._pages.tree_data import TreeData
@@ -194,7 +194,7 @@ def _evidence(review: Review) -> list[tuple[Section, charts.Drawn | None]]:
                     charts.calibration_chart(review) if "rate" in section.table else None,
                 )
             )
-    if isinstance(model := review.model, RuleSet):  # resampling tests other lists than this one
+    if is_rule_set(model := review.model):  # resampling tests other lists than this one
         table = review.evaluation.rules
         table = table if len(table.columns) else training_table(model, review.say)
         found.insert(0, (rule_section(model, table, review.say), None))

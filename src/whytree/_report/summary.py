@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from whytree._evaluation.held_out import warn_of_poor_scores
-from whytree._model.rule_set import RuleSet
+from whytree._model.model import is_rule_set
 from whytree._model.targets.classes.scores import FlagCounts
 from whytree._report.review import Review
 from whytree._rules.flagged import Flagged, flagged_rules
@@ -42,7 +42,7 @@ def _about_the_model(review: Review) -> list[str]:
     model, say = review.model, review.say
     if review.is_tree:
         lines = _about_the_tree(review)
-    elif isinstance(model, RuleSet):
+    elif is_rule_set(model):
         lines = [
             say(
                 "This model predicts {target} with {n:,} {n:rule/rules}, learnt from {rows:,} "

@@ -1,17 +1,21 @@
 """Each rule of a rule set, with a check on held-out rows."""
 
+from typing import TYPE_CHECKING
+
 import numpy as np
 import pandas as pd
 
 from whytree._description.rule_list import training_table
-from whytree._model.rule_set import RuleSet
 from whytree._model.sample import Sample
 from whytree._rules.leaf_figures import verdict_words
 from whytree._statistics import verdicts
 from whytree._wording.phrases import Translator
 
+if TYPE_CHECKING:
+    from whytree._model.rule_set import RuleSet
 
-def rule_table(model: RuleSet, held_out: Sample | None, say: Translator) -> pd.DataFrame:
+
+def rule_table(model: "RuleSet", held_out: Sample | None, say: Translator) -> pd.DataFrame:
     """A rule's decision is right if its rate is above that of all rows, or pays for a cost."""
     table = training_table(model, say)
     if held_out is None:

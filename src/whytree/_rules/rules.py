@@ -12,7 +12,7 @@ from whytree._estimators.unwrap import model_of, tree_model_of
 from whytree._model.conditions import leaf_rules
 from whytree._model.given_rows import rows_given
 from whytree._model.labels import renamed
-from whytree._model.rule_set import RuleSet
+from whytree._model.model import is_rule_set
 from whytree._model.sample import Sample
 from whytree._model.tree_model import TreeModel
 from whytree._rules.leaf_figures import VERDICT_COLUMNS, leaf_figures, verdict_words, warn_if_known
@@ -48,7 +48,7 @@ def rules(
     With several targets, a leaf has a row for each `target`. A rule set has one for each rule.
     """
     fitted, say = model_of(model, takes_several=True), Translator(lang)
-    fitted = fitted if isinstance(fitted, RuleSet) else tree_model_of(fitted, takes_several=True)
+    fitted = fitted if is_rule_set(fitted) else tree_model_of(fitted, takes_several=True)
     if (X is None) != (y is None):
         raise WhytreeError("needs_rows", "To check the rules, pass both X and y.")
     held_out = None
@@ -57,7 +57,7 @@ def rules(
         held_out = fitted.sample(
             *rows_given(fitted, X, y, *design, exposure=exposure, amount=amount)[0]
         )
-    if isinstance(fitted, RuleSet):
+    if is_rule_set(fitted):
         if held_out:
             warn_if_known(fitted, held_out)
         return rule_table(renamed(fitted, feature_names, None), held_out, say)
