@@ -35,7 +35,21 @@ if __name__ == "__main__":
     tree = whytree.DecisionTreeClassifier(max_depth=3).fit(X, y)
     model = whytree.decide(tree, positive="bad", cost=2)
     whytree.draw(model, IMAGES / "tree.png")
-    whytree.fit(EXAMPLES / "trial.csv", event="died", ignore="nausea", ordered="stage", algorithm="conditional", horizons=[12, 24, 36], test_size=0).draw(IMAGES / "survival.png", width_mm=174, dpi=160, black_and_white=True, title="Overall survival")
+    whytree.fit(
+        EXAMPLES / "trial.csv",
+        event="died",
+        ignore="nausea",
+        ordered="stage",
+        algorithm="conditional",
+        horizons=[12, 24, 36],
+        test_size=0,
+    ).draw(
+        IMAGES / "survival.png",
+        width_mm=174,
+        dpi=160,
+        black_and_white=True,
+        title="Overall survival",
+    )
     with tempfile.TemporaryDirectory() as folder:
         review = Path(folder) / "review.html"
         whytree.report(model, X, y, review, *split("credit_synthetic_new.csv"))

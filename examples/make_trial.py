@@ -35,7 +35,9 @@ def make_policies(n_policies: int, seed: int = 0) -> pd.DataFrame:
     age, area = rng.integers(18, 70, n_policies), rng.choice(["city", "country"], n_policies)
     years = rng.uniform(0.1, 1 + age / 15).round(2)
     rate = 0.1 * np.where(age < 26, 3, 1) * np.where(area == "city", 1.5, 1)
-    return pd.DataFrame({"age": age, "area": area, "years": years, "claims": rng.poisson(rate * years)})
+    return pd.DataFrame(
+        {"age": age, "area": area, "years": years, "claims": rng.poisson(rate * years)}
+    )
 
 
 if __name__ == "__main__":
