@@ -99,10 +99,8 @@ def evaluate(
     A column of X that `fit` used in one of those roles is used so again. With several targets, each
     table has the `target` as its first index.
     """
-    fitted, design = (
-        model_of(model, takes_several=True).with_horizons(horizons),
-        (sample_weight, frequency, groups),
-    )
+    fitted = model_of(model, takes_several=True).with_horizons(horizons)
+    design = sample_weight, frequency, groups
     rows, columns = rows_given(
         fitted, X, y, *design, time=time, exposure=exposure, amount=amount, by=by, against=against
     )

@@ -41,12 +41,16 @@ def period_table(
 
 def rule_periods(model: "RuleSet", sample: Sample, say: Translator) -> Section:
     """What each rule hits in each period."""
-    tables = {}
+    table = pd.DataFrame()
     if sample.design.times is not None and model.rule_trees:
         periods, names = groups_of(sample.design.times)
+        tables = {}
         for period in np.unique(periods).tolist():
             part = sample.take(np.flatnonzero(periods == period))
             tables[names[period]] = model.as_table(model.figures_on(part))
+        table = pd.concat(tables, names=["period"]).swaplevel()
+        table = table.iloc[table.index.get_level_values(0).argsort(kind="stable")]
+        table = table.rename(columns={"rate_low": "low", "rate_high": "high"})
     shown = {
         "number": (say("rule"), COUNT),
         "period": (say("period"), WORDS),
@@ -56,8 +60,4 @@ def rule_periods(model: "RuleSet", sample: Sample, say: Translator) -> Section:
         "low": (say("95% interval"), SHARE),
         "lift": (say("lift"), RATIO),
     }
-    table = pd.concat(tables, names=["period"]).swaplevel() if tables else pd.DataFrame()
-    if tables:
-        table = table.iloc[table.index.get_level_values(0).argsort(kind="stable")]
-        table = table.rename(columns={"rate_low": "low", "rate_high": "high"})
     return Section("rule_periods", say("Each rule by period"), [], table, shown)
