@@ -29,9 +29,39 @@ def served(*arguments):
             server.terminate()
 
 
+class Firefox:
+    """The few methods of Playwright's page that work here too. It cannot drive this build."""
+
+    def __init__(self, socket):
+        self.socket, self.errors = socket, []
+        self._send("session.new", capabilities={})
+        self._send("session.subscribe", events=["log.entryAdded"])
+        self.tab = {"context": self._send("browsingContext.create", type="tab")["context"]}
+
+    def _send(self, method, **params):
+        self.socket.send(json.dumps({"id": 1, "method": method, "params": params}))
+        while (message := json.loads(self.socket.recv(120)))["type"] == "event":
+            if message["params"]["level"] == "error":
+                self.errors.append(message["params"]["text"])
+        assert message["type"] == "success", message
+        return message["result"]
+
+    def goto(self, url):
+        self._send("browsingContext.navigate", **self.tab, url=url, wait="complete")
+
+    def reload(self):
+        self._send("browsingContext.reload", **self.tab, wait="complete")
+
+    def evaluate(self, function, argument=None):
+        call = f"Promise.resolve(({function})({json.dumps(argument)}))"
+        script = f"{call}.then(value => JSON.stringify(value ?? null))"
+        found = self._send("script.evaluate", expression=script, target=self.tab, awaitPromise=True)
+        assert found["type"] == "success" and self.errors == [], found
+        return json.loads(found["result"]["value"])
+
+
 @contextmanager
 def firefox(profile):
-    """Gives a function that opens a page and runs a script. Playwright cannot drive this build."""
     program = shutil.which("firefox-esr") or shutil.which("firefox")
     need(program, "Firefox on the PATH")
     command = [program, "--headless", "--remote-debugging-port=0", "--profile", profile]
@@ -39,22 +69,7 @@ def firefox(profile):
         try:
             address = next(line.split()[-1] for line in process.stderr if "ws://" in line)
             with connect(f"{address}/session", proxy=None) as socket:
-
-                def send(method, **params):
-                    socket.send(json.dumps({"id": 1, "method": method, "params": params}))
-                    return json.loads(socket.recv(120))["result"]
-
-                def evaluate(url, script):
-                    send("browsingContext.navigate", **tab, url=url, wait="complete")
-                    found = send(
-                        "script.evaluate", expression=script, target=tab, awaitPromise=True
-                    )
-                    return found["result"]["value"]
-
-                send("session.new", capabilities={})
-                tab = send("browsingContext.create", type="tab")
-                tab = {"context": tab["context"]}
-                yield evaluate
+                yield Firefox(socket)
         finally:
             process.terminate()
 
@@ -100,7 +115,8 @@ def english_in(page, allowed=""):
     text = page.evaluate(
         """() => {
             const copy = document.body.cloneNode(true);
-            for (const part of copy.querySelectorAll("script, style, pre, code")) part.remove();
+            copy.querySelectorAll("script, style, pre, code, wbr").forEach(part => part.remove());
+            copy.normalize();
             const walker = document.createTreeWalker(copy, NodeFilter.SHOW_TEXT), parts = [];
             while (walker.nextNode()) parts.push(walker.currentNode.data);
             return parts.join(" ");

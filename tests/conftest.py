@@ -65,9 +65,14 @@ def page(browser):
         if message.type == "error" and "Failed to load resource" not in message.text:
             problems.append(message.text)
 
+    def answer(dialog):  # the workbench may ask before it is left
+        if dialog.type != "beforeunload":
+            problems.append(dialog.message)
+        dialog.accept()
+
     page.on("console", note)
     page.on("pageerror", problems.append)
-    page.on("dialog", lambda dialog: (problems.append(dialog.message), dialog.dismiss()))
+    page.on("dialog", answer)
     local = "file:", "data:", "blob:", "http://127.0.0.1:"
     page.on(
         "request", lambda request: request.url.startswith(local) or problems.append(request.url)

@@ -1,7 +1,6 @@
 import itertools
 import json
 import pickle
-import sqlite3
 
 import numpy as np
 import pandas as pd
@@ -11,6 +10,7 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import make_pipeline
 
 import whytree
+from tests.export.databases import TYPES, run_query
 from tests.support import ROOT
 from whytree import Finding, TreeBinner, WhytreeError
 
@@ -103,9 +103,10 @@ def test_a_leak_is_named_and_groups_are_held_out_whole():
     assert TreeBinner().fit(people, y[groups], groups=groups).summary_["test_iv"].item() == 0
 
 
+@pytest.mark.parametrize("dialect", TYPES)
 @pytest.mark.parametrize("output", ["woe", "bin"])
 @pytest.mark.filterwarnings("ignore::whytree.Finding")
-def test_files_and_sql_equal_transform(output, tmp_path):
+def test_files_and_sql_equal_transform(output, dialect, tmp_path):
     binner = TreeBinner(special_values={"score": [-999], "job": ["a"]}, output=output).fit(
         *applicants()
     )
@@ -115,10 +116,8 @@ def test_files_and_sql_equal_transform(output, tmp_path):
     for again in whytree.load(tmp_path / "b.json"), pickle.loads(pickle.dumps(binner)):
         np.testing.assert_array_equal(again.transform(X), binner.transform(X))
         assert again.summary_.equals(binner.summary_) and again.get_params() == binner.get_params()
-    X.to_sql("data", database := sqlite3.connect(":memory:"))
-    found = pd.read_sql(whytree.export_sql(binner), database)[X.columns + f"_{output}"]
-    database.close()
-    np.testing.assert_allclose(found, binner.transform(X))
+    found = run_query(dialect, X, whytree.export_sql(binner, dialect=dialect))
+    np.testing.assert_allclose(found[X.columns + f"_{output}"].astype(float), binner.transform(X))
     assert (binner.transform(X)[:10, 1] == {"woe": 0, "bin": -1}[output]).all()
 
 

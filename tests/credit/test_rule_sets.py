@@ -1,13 +1,13 @@
 import io
 import json
 import pickle
-import sqlite3
 
 import numpy as np
 import pandas as pd
 import pytest
 
 import whytree
+from tests.export.databases import TYPES, run_query
 from tests.support import ROOT, onnx_runtime
 from whytree import Finding, RuleSetClassifier, WhytreeError
 
@@ -129,7 +129,8 @@ def test_a_limit_that_nothing_meets_names_one_that_can(name, value):
 
 
 @pytest.mark.parametrize("labels", [("bad", "good"), (1, 0), ("b", "a", "c"), None])
-def test_files_reasons_and_exports_agree(labels, tmp_path):
+@pytest.mark.parametrize("dialect", TYPES)
+def test_files_reasons_and_exports_agree(labels, dialect, tmp_path):
     runtime = onnx_runtime()
     X, y, _ = loans(0, 1500)
     if labels is None:
@@ -149,9 +150,7 @@ def test_files_reasons_and_exports_agree(labels, tmp_path):
         assert again.predict(X).tolist() == predicted
         pd.testing.assert_frame_equal(whytree.rules(again), whytree.rules(model))
     texts = whytree.rules(model)["rule"]
-    X.to_sql("data", database := sqlite3.connect(":memory:"))
-    by_sql = pd.read_sql(whytree.export_sql(model, reasons=2), database)
-    database.close()
+    by_sql = run_query(dialect, X, whytree.export_sql(model, dialect=dialect, reasons=2))
     exec(whytree.export_python(model, reasons=2), module := {})
     reasons = whytree.explain(model, X)
     assert by_sql["prediction"].tolist() == predicted

@@ -59,6 +59,42 @@ def random_edit(editor, X, y, rng):
     ][rng.integers(10)]()
 
 
+def after_random_edits(start, X, y, seed):
+    """Gives the editor after each attempt, until ten edits are made."""
+    rng, editor = np.random.default_rng(seed), start
+    while len(editor.history) < 10:
+        try:
+            editor = random_edit(editor, X, y, rng)
+        except ValueError as refusal:
+            known = "same way|one value|none of the rows|two branches|needs a classifier"
+            assert any(words in str(refusal) for words in known.split("|"))
+        yield editor
+
+
+@pytest.mark.parametrize("learner", ["cart", "id3", "j48", "regressor"])
+@pytest.mark.parametrize("where", ["duckdb", "postgres", "mysql"])
+def test_an_edited_tree_runs_on_every_database(where, learner):
+    for seed in range(2):
+        model, X, y = grown(learner, seed)
+        *_, editor = after_random_edits(edit(model, X, y), X, y, seed)
+        assert_same_answers(where, editor.model, probing_rows(editor.model, X, seed))
+
+
+@pytest.mark.parametrize("learner", EDITED)
+def test_each_leaf_grows_by_no_more_than_the_levels_asked_for(learner):
+    model, X, y = grown(learner, 0)
+    editor = edit(model, X, y).split(0, "real").split(1, "tenths")
+    X = X.dropna()
+    before, after = (
+        each._model.tree.layout.depth[each.model.apply(X)]
+        for each in (
+            editor,
+            editor.grow(levels=1, **{"max_leaf_nodes": 50} if learner == "distilled" else {}),
+        )
+    )
+    assert (after - before).max() == 1
+
+
 @pytest.mark.parametrize("seed", range(5))
 @pytest.mark.parametrize("learner", EDITED)
 def test_any_edits_leave_an_ordinary_model_with_true_counts(learner, seed, tmp_path):
@@ -66,14 +102,8 @@ def test_any_edits_leave_an_ordinary_model_with_true_counts(learner, seed, tmp_p
     if seed == 4:  # other rows, which lack some of the categories and have a new one
         X = X.assign(word=X["word"].replace({"a": "new", "b": "c"}))[:150]
         y = y[:150]
-    rng, start = np.random.default_rng(seed), edit(model, X, y)
-    editor, before = start, repr(start)
-    while len(editor.history) < 10:
-        try:
-            editor = random_edit(editor, X, y, rng)
-        except ValueError as refusal:
-            known = "same way|one value|none of the rows|two branches|needs a classifier"
-            assert any(words in str(refusal) for words in known.split("|"))
+    before = repr(start := edit(model, X, y))
+    for editor in after_random_edits(start, X, y, seed):
         rules, leaves = whytree.rules(editor.model), editor.model.apply(X)
         assert (
             rules["rows"].tolist()

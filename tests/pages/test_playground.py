@@ -281,3 +281,73 @@ def test_any_two_columns_of_a_table(n_classes):
         assert sum(
             np.ptp(each["across"]) * np.ptp(each["up"]) for each in regions
         ) == pytest.approx(1)
+
+
+def test_every_branch_of_a_large_tree_opens_with_true_counts(visit):
+    page, scene = visit("scene=curve&max_depth=12"), SCENES["curve"][1](0.3)
+    rows = ~scene.is_held
+    tree = whytree.DecisionTreeRegressor(max_depth=12).fit(scene.X[rows], scene.y[rows])._model.tree
+    assert tree.n_leaves > 200 and page.text_content("#leaves") == str(tree.n_leaves)
+    for node in tree.path_to(int(tree.layout.depth.argmax()))[:-1]:
+        if card(page, node).get_attribute("aria-expanded") == "false":
+            expect(card(page, node).locator(".fold")).to_have_text(f"+{tree.leaves_below[node]}")
+            card(page, node).locator(".fold").click()
+        expect(card(settled(page), node + 1)).to_have_count(1)
+    page.fill("[name=max_depth]", "2")
+    settled(page).go_back()
+    expect(settled(page).locator("#depth")).to_have_text("12")
+
+
+def test_a_script_error_is_shown_and_the_page_lives(browser, address):
+    page = browser.new_page()
+    page.goto(f"{address}#scene=moons")
+    settled(page).evaluate("() => { plot.show = () => { delete plot.show; throw Error('oops') } }")
+    page.fill("[name=max_depth]", "2")
+    expect(page.locator("#crashed")).to_contain_text("oops")
+    page.fill("[name=max_depth]", "4")
+    expect(page.locator("#depth")).to_have_text("4")
+    settled(page).close()
+
+
+def test_undo_brings_back_only_the_points_of_this_data_set(visit):
+    page = visit("scene=iris")
+    page.select_option("[name=scene]", "moons")
+    settled(page).click("#plot")
+    settled(page).click("#clear")
+    for _ in range(3):
+        settled(page).go_back()
+    expect(settled(page).locator("[name=scene]")).to_have_value("iris")
+    expect(page.locator("#undo")).to_have_attribute("aria-disabled", "true")
+
+
+def test_an_address_of_another_table_is_not_mixed_with_this_one(visit):
+    page = visit("scene=table&table=0123&across=2&added=[[1,30,2,0.5,40]]")
+    expect(page.locator("#notices")).to_contain_text("another table")
+    assert page.locator(".added").count() == 0
+
+
+def test_c45_says_what_it_prunes_and_a_phone_shows_the_plot_with_its_controls(visit):
+    page = visit("scene=moons&algorithm=c45&max_depth=12&noise=0.6")
+    page.set_viewport_size(PHONE)
+    n_leaves = int(page.text_content("#leaves"))
+    n_pruned = int(re.search(r"took away (\d+)", page.text_content("#caption"))[1])
+    page.uncheck("[name=pruned]")
+    assert int(settled(page).text_content("#leaves")) == n_leaves + n_pruned > n_leaves
+    for part in "[name=scene]", "[name=pruning]", "#plot":
+        expect(page.locator(part)).to_be_in_viewport(ratio=1)
+    assert page.eval_on_selector("#detail", "box => box.scrollWidth <= box.clientWidth")
+
+
+def test_the_leaves_that_are_drawn_are_those_that_are_counted():
+    scene = Scene(*random_table(0, 80, 3))
+    found = answer(Question("table", algorithm="id3"), scene, Translator("en"))
+    (_, _, n_nodes), (_, name, n_leaves) = found["figures"][:2]
+    drawn = [node["isLeaf"] for node in found["tree"]["nodes"]]
+    assert (int(n_nodes), int(n_leaves), "empty" in name) == (len(drawn), sum(drawn), True)
+
+
+def test_columns_whose_names_end_alike_are_scattered_apart():
+    X = pd.DataFrame({f"{who} has children": ["yes", "no"] * 200 for who in ("he", "she")})
+    found = answer(Question("table"), Scene(X, pd.Series([0, 1] * 200)), Translator("en"))
+    across, up = np.array([point[:2] for point in found["plot"]["points"][::2]]).T
+    assert abs(np.corrcoef(across, up)[0, 1]) < 0.2

@@ -122,6 +122,8 @@ def test_paper_has_every_leaf_or_says_what_it_lacks(review, credit, tmp_path, n_
     unprinted = re.search(r"(\d+) more leaves are not printed", text)
     assert bool(unprinted) == (n_leaves == 200) == ("Only the first 100 of these 200" in text)
     assert n_drawn + int(unprinted[1] if unprinted else 0) == n_leaves
+    pages = [each for each in text.split("\f") if re.search(r"^\d+ .*checking", each, re.MULTILINE)]
+    assert sum("prediction" in each for each in pages) >= (3 if n_leaves == 200 else 1)
     assert "SELECT" not in text and text.count("\f") < 30
 
 
@@ -154,7 +156,7 @@ def test_it_fits_every_screen_in_both_languages(review, n_classes, lang, scheme)
     ink = page.locator("figure [role=img] text").last.evaluate("e => getComputedStyle(e).fill")
     assert (int(re.findall(r"\d+", ink)[0]) > 128) == (scheme == "dark")
     if lang == "zh":
-        own = " ".join(X) + " target men two lines whytree max_depth"
+        own = " ".join(X) + " target men two lines whytree export max_depth"
         assert english_in(page, own) == set()
 
 
@@ -293,3 +295,101 @@ def test_an_ensemble_gets_the_sections_that_apply(review, learner, n_classes):
     headings = set(page.locator("nav a").all_text_contents())
     assert {"Calibration", "Which columns matter"} <= headings and "Rules" not in headings
     assert_usable(page)
+
+
+def test_every_link_of_a_large_tree_opens_its_own_rule(review):
+    X = column(*range(1023))
+    page = review(DecisionTreeRegressor().fit(X, X["x"] ** 3), X, X["x"] ** 3)
+    opened = page.eval_on_selector_all(
+        "#rules a",
+        """links => links.filter((_, at) => at % 5 === 0).map(link => {
+            link.click();
+            const card = document.querySelector(".card[aria-selected=true]");
+            const title = byId("detail-title").textContent;
+            return [link.textContent, card.dataset.node, title.split(" ")[1]];
+        })""",
+    )
+    assert len(opened) == 100 and all(len(set(numbers)) == 1 for numbers in opened)
+
+
+def test_back_closes_a_node_and_the_rules_can_be_picked(review, credit):
+    model = DecisionTreeClassifier(max_depth=6).fit(*credit[:2])
+    page, rules = review(model, *credit), whytree.rules(model)
+    page.locator("#rules a").first.click()
+    page.go_back()
+    expect(page.locator("#detail")).to_be_hidden()
+    expect(page.locator("#rules a").first).to_be_in_viewport()
+    box = page.locator(".scroll:has(#rules)")
+    box.evaluate("box => box.scrollTop = 500")
+    page.locator("#rules th button").first.click()
+    assert box.evaluate("box => box.scrollTop") == 0
+    page.fill("#filter", "months ≤")
+    page.select_option("[data-column=prediction]", label="bad")
+    wanted = rules[rules["rule"].str.contains("months <=") & (rules["prediction"] == "bad")]
+    assert sorted(cells(page, "rule")) == sorted(wanted["rule"]) != []
+    assert "0" not in page.locator("#evidence-gains td[data-label=rows]").all_text_contents()
+    assert "`" not in page.inner_text("main")
+    page.fill("#filter", "")
+    page.set_viewport_size(PHONE)
+    card(page, 0).click()
+    scrolling = """all => all.filter(e => e.scrollHeight > e.clientHeight + 1
+        && getComputedStyle(e).overflowY === "auto").map(e => e.className)"""
+    assert set(page.eval_on_selector_all("main *", scrolling)) <= {"frame"}
+    n_shown = page.locator("#rules tbody tr:visible").count()
+    box.locator(".more").click()
+    assert page.locator("#rules tbody tr:visible").count() > n_shown
+
+
+def test_many_classes_show_their_commonest_confusions(cli):
+    kinds = np.arange(600) // 20
+    pd.DataFrame({"x": kinds.clip(max=28), "y": [f"k{n}" for n in kinds]}).to_csv(
+        "t.csv", index=False
+    )
+    out = cli("fit", "t.csv", "--max-depth", 30, "--test-size", 0, "--report", "r.html").out
+    assert re.search(r"30 classes: 20 of the 20 errors\n.*\n.*\n *k29 +k28 +20 +100%", out)
+    assert "20 of the 20 errors" in Path("r.html").read_text("utf-8")
+
+
+def test_a_distilled_tree_explains_itself(review, credit):
+    model = whytree.DistilledTreeClassifier(max_leaf_nodes=8).fit(*credit[:2])
+    page = review(model, *credit)
+    expect(page.locator("#estimates")).to_contain_text("called the teacher")
+    details = [each for each in page.evaluate("data.details").values() if "table" in each]
+    for detail in details:
+        best = max(detail["table"][1:], key=lambda row: float(row[-2]))
+        assert not (best[0] and "not the best" in str(detail).lower())
+    assert len(details) == 7
+
+
+@pytest.mark.parametrize(
+    ("command", "shown"),
+    [
+        (
+            "fit trial.csv --target months --event died --max-depth 2",
+            "of the scored rows in each leaf",
+        ),
+        ("fit trial.csv --target months --event died --algorithm forest", "risk group 4"),
+        ("fit credit_synthetic_new.csv --algorithm rules", "CASE"),
+        ("bins credit_synthetic_new.csv --positive bad", "checking: IV"),
+    ],
+)
+def test_other_kinds_of_model_fit_a_phone(cli, page, command, shown):
+    name, data, *flags = command.split()
+    cli(name, EXAMPLES / data, *flags, "--report", "r.html")
+    page.set_viewport_size(PHONE)
+    page.goto(Path("r.html").resolve().as_uri())
+    expect(page.locator("main")).to_contain_text(shown)
+    assert_usable(page)
+
+
+def test_bins_have_a_report_in_python_too(review, credit):
+    binner = whytree.TreeBinner().fit(*credit[:2])
+    first, page = binner.summary_.index[0], review(binner, *credit[:2])
+    woe = page.locator("#bins-1 td[data-label=WOE]").all_text_contents()
+    assert woe == [f"{each:.3f}" for each in binner.bins_[first]["woe"]]
+
+
+@pytest.mark.parametrize("name", ["review.pdf", "review.docx"])
+def test_an_ending_that_is_not_written_is_refused_before_any_work(cli, name):
+    run = cli("fit", EXAMPLES / "weather.csv", "--save", "m.json", "--report", name, code=2)
+    assert "choose Print" in run.err and list(Path().iterdir()) == []

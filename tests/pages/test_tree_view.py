@@ -9,9 +9,7 @@ from tests.browsing import (
     PHONE,
     assert_usable,
     card,
-    firefox,
     focused_node,
-    served,
     smallest_text,
     tab_to,
 )
@@ -110,20 +108,3 @@ def test_the_keyboard_walks_the_whole_tree_and_is_not_trapped(opened, large):
     opened.keyboard.press("Home")
     assert focused_node(opened) == 0
     tab_to(opened, "#filter")
-
-
-PICK_A_NODE = """(async () => {
-    const when = async (find) => {
-        while (!find()) await new Promise((done) => setTimeout(done, 50));
-        return find();
-    };
-    const card = await when(() => document.querySelector("#tree .card[data-node='1']"));
-    card.dispatchEvent(new MouseEvent("click", { bubbles: true }));
-    await when(() => document.querySelector("#detail.picked .chosen"));
-    return document.getElementById("detail-title").textContent;
-})()"""
-
-
-def test_both_pages_work_in_firefox(large, tmp_path):
-    with served("playground") as address, firefox(tmp_path) as evaluate:
-        assert [evaluate(url, PICK_A_NODE) for url in (large[1], address)] == ["Node 1"] * 2

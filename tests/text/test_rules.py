@@ -159,3 +159,13 @@ def test_an_unweighted_tree_does_not_blame_weights_alone():
     table = rules(model)
     assert set(table["note"]) == {"", "decided by spread rows or by weights"}
     assert not table["note"][table["rows"] == 0].any()
+
+
+@pytest.mark.parametrize("n_trained", [20, 200, 5000])
+@pytest.mark.parametrize("n_tested", [5, 10, 40])
+def test_one_wrong_row_never_refutes_a_pure_rule(n_trained, n_tested):
+    X, X_test = (column(*[0, 1] * n) for n in (n_trained, n_tested))
+    model = DecisionTreeClassifier().fit(X, X["x"])
+    for n_wrong, fails in (1, False), (n_tested - 1, True):
+        y_test = X_test["x"].mask((X_test.index < 2 * n_wrong) & (X_test["x"] == 0), 1)
+        assert (rules(model, X_test, y_test)["verdict"].iloc[0] == "does not hold") == fails

@@ -5,7 +5,13 @@ from typing import Annotated, Literal
 
 from whytree._cli.flags import AsJson, Data, ResultFile
 from whytree._fit.flags import Flag
-from whytree._fit.settings import ColumnSettings, Lang, ReadSettings, TimedSampleSettings
+from whytree._fit.settings import (
+    ColumnSettings,
+    Lang,
+    ReadSettings,
+    ReportFile,
+    TimedSampleSettings,
+)
 
 
 def bins(
@@ -24,6 +30,7 @@ def bins(
     ] = None,
     output: ResultFile = None,
     picture: Annotated[Path | None, Flag("Draw a chart of each column.", "FILE")] = None,
+    report: ReportFile = None,
     save: Annotated[Path | None, Flag("Save the bins as JSON, for `export`.", "FILE")] = None,
     as_json: AsJson = False,
     lang: Lang = "en",
@@ -34,11 +41,14 @@ def bins(
     """Cut each column into its best few bins, with WOE and IV, and rank the columns."""
     import whytree
     from whytree._cli import sections
-    from whytree._cli.terminal import Terminal
+    from whytree._cli.terminal import Terminal, command_line
+    from whytree._files.writing import check_report_path
     from whytree._fit.bins import binned
     from whytree._fit.inputs import check_outputs, load_dataset
 
-    check_outputs([output, picture, save], [data, columns.labels])
+    check_outputs([output, picture, report, save], [data, columns.labels])
+    if report is not None:
+        check_report_path(report)
     sections.check_format(output, as_json)
     if picture is not None:
         from whytree._pictures.bins import bins_figure
@@ -56,4 +66,11 @@ def bins(
                 tables = {name: result.bins.loc[name] for name in result.columns.index}
                 label = result._label
                 save_figure(bins_figure(result.columns, tables, label, terminal.say), picture)
+            if report is not None:
+                from whytree._report.bins import bins_page
+                from whytree._report.report import write_page
+
+                write_page(
+                    bins_page(result, terminal.say, terminal.notices, command_line()), report
+                )
         sections.give(result, output, as_json, terminal)

@@ -29,7 +29,7 @@ class EditFlags:
     ] = None
     collapse: Annotated[list[str] | None, Flag("Make a node a leaf.", "NODE")] = None
     grow: Annotated[
-        list[str] | None, Flag("Continue its leaves, as in all:max_depth=5.", "NODE[:LIMITS]")
+        list[str] | None, Flag("Continue its leaves, as in 2:levels=1.", "NODE[:LIMITS]")
     ] = None
     round: Annotated[list[str] | None, Flag("Round the thresholds.", "auto|COL=STEP,...")] = None
     predict_as: Annotated[list[str] | None, Flag("Set a leaf's answer.", "NODE:CLASS")] = None
@@ -71,6 +71,7 @@ def edit(
     from whytree._cli.edit_order import edits_in_order
     from whytree._cli.terminal import Terminal, command_line
     from whytree._editing.replaying import applied
+    from whytree._files.writing import check_report_path
     from whytree._fit.edit_session import EditSession
     from whytree._fit.inputs import check_one_test, check_outputs, open_model, open_table
     from whytree._fit.model_rows import rows_for
@@ -78,6 +79,8 @@ def edit(
     check_one_test(test, test_size)
     check_outputs([save, picture, report], [data, test, labels])
     check_outputs([picture, report], [model_file])  # which --save may replace
+    if report is not None:
+        check_report_path(report)
     with Terminal(lang) as terminal:
         model = open_model(model_file, labels)
         wanted = edits_in_order(edits, model)
@@ -90,13 +93,14 @@ def edit(
                 flag=flag,
             )
         with terminal.working(terminal.say("Reading")):
-            rows = rows_for(model, open_table(data, reading, as_written=True), sample, target)
+            file = open_table(data, reading, as_written=True)
+            rows = rows_for(model, file, sample, target)
             test_file = None if test is None else open_table(test, reading.for_other_file(), True)
             session = EditSession.of(model, rows, test_file or test_size, seed)
         if not wanted:
-            from whytree._cli.workbench import open_workbench
+            from whytree._cli.workbench import open_workbench, origin_of
 
-            open_workbench(session, model_file, data, test is not None, save, page, terminal)
+            open_workbench(session, origin_of(model_file, data, file, labels, save), page, terminal)
             return
         editor = session.start
         for each in wanted:

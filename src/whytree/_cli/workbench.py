@@ -1,33 +1,48 @@
 """Serving the workbench until it is stopped."""
 
 import sys
-from itertools import count
+from contextlib import suppress
+from dataclasses import asdict
 from pathlib import Path
+from typing import Any
 
 from whytree._cli.flags import PageFlags
 from whytree._cli.terminal import Terminal, command_line
+from whytree._files.reading import TableFile
 from whytree._fit.edit_session import EditSession
+from whytree._fit.inputs import read_labels
 from whytree._pages import server
+from whytree._wording.findings import WhytreeError
+from whytree._workbench.origin import Origin, numbered
+from whytree._workbench.replays import replay_command
 from whytree._workbench.site import workbench_site
-from whytree._workbench.workbench import Origin, Workbench
+from whytree._workbench.workbench import Workbench
+
+
+def origin_of(
+    model_file: Path, data: str, file: TableFile, labels: Any, save: Path | None
+) -> Origin:
+    usual = numbered(model_file.with_name(f"{model_file.stem}-edited.json"))
+    save = save or next(path for path in usual if not path.exists())
+    reading = {
+        name: value if isinstance(value, str | int) else sorted(value)
+        for name, value in asdict(file.options).items()
+        if value is not None and value is not False
+    }
+    words = ["whytree", *sys.argv[1:]]
+    command = [
+        word
+        for before, word in zip(["", *words], words, strict=False)
+        if "--save" not in (before, word.partition("=")[0])
+    ]
+    return Origin(model_file, data, reading, file.matched, read_labels(labels), save, command)
 
 
 def open_workbench(
-    session: EditSession,
-    model_file: Path,
-    data: str,
-    has_test_file: bool,
-    save: Path | None,
-    page: PageFlags,
-    terminal: Terminal,
+    session: EditSession, origin: Origin, page: PageFlags, terminal: Terminal
 ) -> None:
-    say, is_named = terminal.say, save is not None
-    names = (f"{model_file.stem}-edited{f'-{n}' * (n > 1)}.json" for n in count(1))
-    save = save or next(path for path in map(model_file.with_name, names) if not path.exists())
-    words = ["whytree", *sys.argv[1:], *([] if is_named else ["--save", str(save)])]
-    workbench = Workbench(
-        session, Origin(model_file, data, has_test_file, save, words), say, terminal.notices
-    )
+    say = terminal.say
+    workbench = Workbench(session, origin, say, terminal.notices)
     with server.listen(page.port) as listener:
         again = command_line(*[] if page.port else ["--port", str(listener.getsockname()[1])])
         with terminal.working(say("Reading")):
@@ -40,5 +55,8 @@ def open_workbench(
         try:
             server.serve(site, listener, page.browser)
         finally:
-            if command := workbench.unsaved_command():
-                print(say("The last edits were not saved. This makes them again:") + f"\n{command}")
+            if workbench.latest.fingerprint not in workbench.saved:
+                with suppress(WhytreeError):  # the tab still has them
+                    command = replay_command(workbench, workbench.latest)
+                    print(say("The last edits were not saved. This makes them again:"))
+                    print(command)

@@ -216,9 +216,12 @@ class Editor:
 
         return self._after(nodes[0], "collapse", {"node": node}, words)
 
-    def grow(self, /, node: int | None = None, **limits: Any) -> "Editor":
+    def grow(
+        self, /, node: int | None = None, *, levels: int | None = None, **limits: Any
+    ) -> "Editor":
         """Let the learner continue each leaf below the node, or in the whole tree.
 
+        With `levels`, each leaf grows by at most so many, however deep it lies.
         `limits`, such as `max_depth`, take the place of the model's own, and count from the root.
         A leaf whose answer was set by hand is left, unless it is the node itself.
         """
@@ -228,11 +231,15 @@ class Editor:
             position_of(name, offered, Message("limit"))
         learner = model.learner.with_arguments(**limits)
         learner.check()
+        if levels is not None:
+            deepest = int(model.tree.layout.depth[top : top + model.tree.layout.size[top]].max())
+            reach = {"max_depth": deepest + arguments.count("levels", levels)}
+            learner = model.learner.with_arguments(**reach | limits)
         nodes = Sketch.of(model.tree)
         for each in nodes[top].walk():
             is_left = each.origin in model.tree.decided and each.origin != node
             each.is_open = not is_left and not model.tree.is_other[each.origin]
-        grown = rebuilt(model, nodes[0], self._sample, learner)
+        grown = rebuilt(model, nodes[0], self._sample, learner, levels)
         if not (n_more := grown.tree.n_leaves - model.tree.n_leaves):
             defaults = type(self._estimator)().get_params()
             own = {name: learner.arguments[name] for name in LIMITS if name in learner.arguments}
@@ -248,6 +255,7 @@ class Editor:
             return say("Grew {n:,} more {n:leaf/leaves} below {where}", n=n_more, where=where)
 
         given = {name: None if value is None else plain(value) for name, value in limits.items()}
+        given |= {} if levels is None else {"levels": int(levels)}
         return self._holding(grown, record("grow", {"node": node and top, **given}, words))
 
     def round(self, steps: Any = None) -> "Editor":

@@ -3,15 +3,14 @@
 from collections.abc import Callable, Mapping
 from typing import Any
 
-from whytree._wording.phrases import Translator
+from whytree._wording.phrases import Translator, Worded
 
 
 def record(
     edit: str, arguments: dict[str, Any], words: Callable[[Translator], str], **findings: Any
 ) -> dict[str, Any]:
     """The words are kept, since they name rules that later edits may take away."""
-    in_words = {lang: words(Translator(lang)) for lang in ("en", "zh")}
-    return {"edit": edit, "arguments": arguments, "words": in_words, **findings}
+    return {"edit": edit, "arguments": arguments, "words": Worded(words).facts, **findings}
 
 
 def words_of(entry: Mapping[str, Any], say: Translator) -> str:

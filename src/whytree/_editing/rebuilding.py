@@ -2,6 +2,8 @@
 
 from dataclasses import replace
 
+import numpy as np
+
 from whytree._description.tree_wording import TreeWording
 from whytree._editing.constraints import breaches
 from whytree._editing.sketch import Sketch
@@ -13,18 +15,27 @@ from whytree._model.tree_model import TreeModel
 from whytree._pruning.cost_complexity import prune_at
 from whytree._runtime.progress import progress_to
 from whytree._wording.findings import notify, warn
-from whytree._wording.phrases import Translator
+from whytree._wording.phrases import Worded
 
 
 def rebuilt(
-    old: TreeModel, sketch: Sketch, sample: Sample, grower: TreeLearner | None = None
+    old: TreeModel,
+    sketch: Sketch,
+    sample: Sample,
+    grower: TreeLearner | None = None,
+    levels: int | None = None,
 ) -> TreeModel:
-    """`grower` has the limits for the sketch's open ends, if they are not the model's own."""
+    """The sketch's open ends grow by at most so many `levels`, within the limits of `grower`."""
     _tell_of_dropped(old, sketch.drop_empty_branches(sample))
     learner, prefix = grower or old.learner, sketch.as_prefix()
     with progress_to(None):
         tree = learner.grow(sample, prefix)
     tree = tree.marked(sketch.marks_in(tree))
+    if levels is not None:
+        is_last = ~prefix.splits_in(tree)
+        for _ in range(min(levels, tree.depth + 1)):
+            is_last = np.append(False, (is_last & ~tree.is_leaf)[tree.parent[1:]])
+        tree = tree.cut(is_last)
     if prefix.has_open_end and learner.alpha_is_a_cut:
         tree = prune_at(tree, learner.ccp_alpha, prefix.splits_in(tree))
     tree = old.target.with_set_answers(tree) if tree.decided else tree
@@ -46,7 +57,7 @@ def _tell_of_dropped(old: TreeModel, dropped: list[Sketch]) -> None:
             "node {node}: {rule}.",
             n=len(nodes),
             node=min(nodes),
-            rule=TreeWording(old, Translator("en")).rule(rule_of(tree, min(nodes))),
+            rule=Worded(lambda say: TreeWording(old, say).rule(rule_of(tree, min(nodes)))),
         )
 
 

@@ -1,15 +1,17 @@
 """A model's scores as tables of text."""
 
-from typing import Any
+from typing import Any, NamedTuple
 
+import numpy as np
 import pandas as pd
 
 from whytree._model.model import Model
-from whytree._wording.formats import class_name, figure
+from whytree._runtime.arrays import Array
+from whytree._wording.formats import class_name, figure, percent
 from whytree._wording.phrases import Translator
 from whytree._wording.sections import WORDS, Section
 
-MOST_CLASSES_SHOWN = 25
+_MOST_CLASSES_IN_MATRIX, _MOST_CONFUSIONS = 25, 15
 
 
 def scores_section(
@@ -29,11 +31,44 @@ def scores_section(
     return Section("scores", title, [words.baseline_note(positive)], table, columns)
 
 
-def confusion_table(results: dict[str, Any], model: Model, say: Translator) -> list[list[str]]:
-    """Empty for regression, and where there are too many classes to read."""
-    if not 0 < len(model.target.categories) <= MOST_CLASSES_SHOWN:
-        return []
-    headings = labels = [class_name(model.target, code) for code in model.target.in_order]
+class Confusions(NamedTuple):
+    title: str
+    cells: list[list[str]]
+    align: str
+
+
+def confusion_table(results: dict[str, Any], model: Model, say: Translator) -> Confusions | None:
+    """The matrix or, where that is too large to read, its largest errors."""
+    if not model.target.categories:
+        return None
+    labels = [class_name(model.target, code) for code in model.target.in_order]
+    if len(labels) > _MOST_CLASSES_IN_MATRIX:
+        return _commonest_confusions(np.asarray(results["confusion_matrix"]), labels, say)
+    title = say("Confusion matrix: a row for each actual class, a column for each predicted")
+    return Confusions(title, _matrix(results, labels, say), "<" + ">" * (len(labels) + 3))
+
+
+def _commonest_confusions(matrix: Array, labels: list[str], say: Translator) -> Confusions | None:
+    names, (actual, predicted) = [*labels, say("(not in training)")], matrix.nonzero()
+    actual, predicted = actual[actual != predicted], predicted[actual != predicted]
+    if not len(actual):
+        return None
+    counts, totals = matrix[actual, predicted], matrix.sum(axis=1)
+    rows = [[say("actual"), say("predicted"), say("rows"), say("share of the actual class")]]
+    for at in np.argsort(-counts, kind="stable")[:_MOST_CONFUSIONS]:
+        share = percent(counts[at] / totals[actual[at]])
+        rows.append([names[actual[at]], names[predicted[at]], f"{counts[at]:,}", share])
+    title = say(
+        "The commonest confusions among the {n:,} classes: {listed:,} of the {total:,} errors",
+        n=len(labels),
+        listed=np.sort(counts)[::-1][:_MOST_CONFUSIONS].sum(),
+        total=counts.sum(),
+    )
+    return Confusions(title, rows, "<<>>")
+
+
+def _matrix(results: dict[str, Any], labels: list[str], say: Translator) -> list[list[str]]:
+    headings = labels
     if sum(map(len, labels)) > 60:
         headings = [str(number + 1) for number in range(len(labels))]
         labels = [" ".join(pair) for pair in zip(headings, labels, strict=True)]

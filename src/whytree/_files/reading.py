@@ -131,6 +131,7 @@ class TableFile(Header):
     ) -> None:
         """With a `grid`, the cells are already read, and `path` only names them."""
         self.label, self.options = "standard input" if path == "-" else str(path), options
+        self.matched: dict[str, str] = {}  # its own name for each model's column that was read
         with self._naming_the_file():
             self.grid = grid or _read_grid(open_source(path), options, as_written)
         super().__init__(self.label, list(self.grid.cells.columns))
@@ -169,6 +170,7 @@ class TableFile(Header):
         """
         expected, read = {column.name for column in columns}, {}
         names = names or [self.find(column.name, expected) for column in columns]
+        self.matched |= {column.name: name for column, name in zip(columns, names, strict=True)}
         with self._naming_the_file():
             for name, column in zip(names, columns, strict=True):
                 try:

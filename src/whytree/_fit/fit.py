@@ -10,7 +10,7 @@ from pandas.api.types import is_hashable
 from whytree._decision.intervals import check_intervals
 from whytree._estimators.unwrap import estimator_of
 from whytree._files.reading import TableFile
-from whytree._files.writing import as_written, output_format, write_table
+from whytree._files.writing import as_written, check_report_path, output_format, write_table
 from whytree._fit.by_hand import ByHand
 from whytree._fit.decision import Decision
 from whytree._fit.flags import called, first_given, settings_of
@@ -190,6 +190,8 @@ def _check(data: Any, settings: FitSettings) -> None:
     )
     if settings.save_test is not None:
         output_format(settings.save_test)
+    if settings.report is not None:
+        check_report_path(settings.report)
     if settings.picture is not None:
         from whytree._pictures.saving import picture_format  # which loads matplotlib
 

@@ -205,8 +205,7 @@ def _scores_text(scored: ScoredModel, say: Translator) -> str:
     scores = str(section if scored.resampled else replace(section, title=title))
     if not (confusion := confusion_table(scored.scores, model, say)):
         return scores
-    title = say("Confusion matrix: a row for each actual class, a column for each predicted")
-    return f"{scores}\n\n{title}\n" + lined_up(confusion, "<" + ">" * (len(confusion[0]) - 1))
+    return f"{scores}\n\n{confusion.title}\n" + lined_up(confusion.cells, confusion.align)
 
 
 def _further_sections(scored: ScoredModel) -> list[str]:

@@ -1,5 +1,6 @@
 """The web server of the served pages. It answers only its own page, on this machine."""
 
+import secrets
 import socket
 import threading
 import warnings
@@ -16,7 +17,7 @@ from starlette.requests import Request
 from starlette.responses import HTMLResponse, JSONResponse, Response
 from starlette.routing import Route
 
-from whytree._pages.templates import as_json, asset
+from whytree._pages.templates import as_json, asset, quoting_code
 from whytree._wording.findings import WhytreeError
 from whytree._wording.phrases import Translator
 
@@ -50,12 +51,15 @@ class Site(NamedTuple):
 
 def create_app(site: Site, port: int) -> Starlette:
     hosts = {f"{name}:{port}".removesuffix(":80") for name in (HOST, "localhost")}
+    run = secrets.token_hex(8)  # by which a page that outlived an earlier server is known
 
     async def guard(request: Request, proceed: Handler) -> Response:
         # Another site can aim the user's browser here, directly or by rebinding its own name.
         host = request.headers.get("host")
         if host not in hosts or request.headers.get("origin", f"http://{host}") != f"http://{host}":
             return _error("This server answers only its own page.", 403)
+        if request.headers.get("x-whytree-run", run) != run:
+            return _error("The page is from an earlier server.", 409)
         response = await proceed(request)
         response.headers.update(_HEADERS)
         return response
@@ -66,7 +70,10 @@ def create_app(site: Site, port: int) -> Starlette:
     async def script(request: Request) -> Response:
         return Response(asset(request.url.path[1:]), media_type="text/javascript")
 
-    routes = [Route("/", page)]
+    async def run_script(_: Request) -> Response:
+        return Response(f'const RUN = "{run}";', media_type="text/javascript")
+
+    routes = [Route("/", page), Route("/run.js", run_script)]
     routes += [Route(f"/{name}", script) for name in (*_SHARED_SCRIPTS, *site.scripts)]
     for path, action in site.actions.items():
         routes.append(Route(path, _handler(action, site.say), methods=["POST"]))
@@ -88,7 +95,7 @@ def _handler(action: Action, say: Translator) -> Handler:
             with warnings.catch_warnings(action="ignore"):
                 result = action.answer(question)
         except WhytreeError as error:  # any other is logged, and the page calls it a fault
-            return _error(error.text(say.lang), 400)
+            return _error(quoting_code(error.text(say.lang)), 400)
         return Response(as_json(result), media_type="application/json")
 
     return handle

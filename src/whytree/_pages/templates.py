@@ -1,5 +1,6 @@
 """The pages' templates, scripts and style sheet."""
 
+import re
 from functools import cache
 from typing import Any
 
@@ -9,7 +10,9 @@ from markupsafe import Markup
 
 from whytree._pictures.fonts import FONTS
 from whytree._pictures.palette import THEMED
-from whytree._wording.phrases import Translator
+from whytree._wording.phrases import Translator, chinese
+
+_CODE = re.compile("`([^`]+)`")
 
 
 @cache
@@ -22,7 +25,17 @@ def _environment() -> jinja2.Environment:
         lstrip_blocks=True,
     )
     environment.policies["json.dumps_function"] = lambda data, **_: as_json(data).decode()
+    environment.filters["quoting_code"] = quoting_code
     return environment
+
+
+def quoting_code(message: str) -> str:
+    """With quotation marks for the backticks of our own phrases. A user's text keeps its own."""
+    return _CODE.sub(lambda found: f"“{found[1]}”" if _is_ours(found[1]) else found[0], message)
+
+
+def _is_ours(code: str) -> bool:
+    return code.startswith("whytree ") or any(f"`{code}`" in phrase for phrase in chinese())
 
 
 def as_json(data: Any) -> bytes:

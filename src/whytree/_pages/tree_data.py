@@ -23,7 +23,7 @@ class TreeData:
         self.children: dict[int, list[int]] = {node: [] for node in self.boxes}
         for card in cards[1:]:
             self.children[card.parent].append(card.node)
-        self.ends: dict[int, int] = {}  # below each node
+        self.ends: dict[int, int] = {}  # the cards in which each node's branch ends
         for node, children in reversed(self.children.items()):
             self.ends[node] = sum(map(self.ends.__getitem__, children)) or 1
 
@@ -42,8 +42,9 @@ class TreeData:
                 "node": card.node,
                 "parent": card.parent,
                 "view": first_view[card.node],
-                "ends": self.ends[card.node],
+                "leaves": card.n_leaves,
                 "isLeaf": card.is_leaf,
+                "isCut": card.is_folded,
                 "spoken": ", ".join(filter(None, [card.answer, card.title, *card.lines, card.tag])),
                 "rule": card.rule,
                 "face": face,

@@ -24,6 +24,7 @@ class Card:
     tag: str  # a leaf's rule number, or how much is folded away
     is_leaf: bool
     is_folded: bool
+    n_leaves: int  # below it in the whole tree
     colour: str
     share: float  # of the rows at the top of the picture
     bar: Bar
@@ -47,9 +48,9 @@ class CardMaker:
     def cards(
         self, root: int = 0, max_depth: float = inf, keep: frozenset[int] = frozenset()
     ) -> list[Card]:
-        """In preorder. The nodes in `keep`, and their siblings, are shown at any depth."""
+        """In preorder. The nodes in `keep` are shown with their children, at any depth."""
         tree, is_end = self.model.tree, self.ends()
-        depths = (tree.layout.depth[node] - tree.layout.depth[root] for node in keep)
+        depths = (1 + tree.layout.depth[node] - tree.layout.depth[root] for node in keep)
         cards, opened = [], {int(tree.parent[root])}
         for walked in walk(tree, max([max_depth, *depths]), root):
             node = walked.node
@@ -60,6 +61,11 @@ class CardMaker:
                 opened.add(node)
             cards.append(self._card(walked, root, bool(is_end[node]), node in opened))
         return cards
+
+    def cards_around(self, node: int, most_leaves: int) -> list[Card]:
+        """The top of the tree, the way to the node, and the node's own branches."""
+        tree = self.model.tree
+        return self.cards(0, tree.readable_depth(most_leaves), frozenset(tree.path_to(node)))
 
     def ends(self) -> np.ndarray:
         """Which nodes are shown as leaves."""
@@ -95,6 +101,7 @@ class CardMaker:
             tag=tag,
             is_leaf=is_leaf,
             is_folded=not is_leaf and not is_open,
+            n_leaves=int(tree.leaves_below[node]),
             colour=self.colouring.of_node(deciding),
             share=float(tree.weighted_rows[node] / (tree.weighted_rows[root] or 1)),
             bar=self.colouring.bar(node) if tree.rows[node] else [(1.0, None)],

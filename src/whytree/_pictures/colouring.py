@@ -9,7 +9,7 @@ import numpy as np
 
 from whytree._model.targets.survival.curves import curves_of
 from whytree._model.tree_model import TreeModel
-from whytree._pictures.palette import INK, MUTED, class_colour, grey, mix, scale_colour
+from whytree._pictures.palette import INK, MUTED, class_colour, grey, midtone, scale_colour
 from whytree._pictures.shapes import EMPTY, Drawing
 from whytree._pictures.survival import curve_chart
 from whytree._runtime.arrays import Array
@@ -180,7 +180,7 @@ class Curves(Scale):
         return [(share, self.of_node(node)), (1 - share, None)]
 
     def chart(self, node: int, say: Translator) -> Drawing:
-        colour = INK if self.is_grey else mix(self.of_node(node), INK, 0.25)
+        colour = INK if self.is_grey else midtone(self.of_node(node))
         (curve,) = curves_of(self.model.tree, np.array([node]))
         return curve_chart(
             curve, self.model.target.horizons[0] or self._end, self._end, colour, say

@@ -14,7 +14,8 @@ _LINE_HEIGHT, _BASELINE = 1.25, 0.97  # in ems
 _MOST_LINES = 12
 _NOT_XML = re.compile("[\ud800-\udfff\ufffe\uffff]")
 _NUMBER = re.compile(r"[-+.,e\d]{0,30}")  # stays whole, so that a threshold can be searched for
-_JOINT = re.compile(r"(?<=[_/\\-])")
+_JOINT = re.compile(r"(?<=[_/\\-])|(?<=[a-z])(?=[A-Z])|(?<=[A-Za-z]\.)(?=[A-Za-z])")
+_LONGEST_WORD = 32  # letters; a word may stick out of its line, but a longer one is broken
 
 
 def wrap_lines(text: str, width: int) -> list[str]:
@@ -35,7 +36,14 @@ def wrap_lines(text: str, width: int) -> list[str]:
 def _pieces(word: str, width: int) -> list[str]:
     if cell_len(word) <= width or _NUMBER.fullmatch(word):
         return [word]
-    return [piece for part in _JOINT.split(word) for piece in chop_cells(part, width)]
+    parts = _JOINT.split(word)
+    return [piece for part in parts for piece in chop_cells(part, _room(part, width))]
+
+
+def _room(word: str, width: int) -> int:
+    """Chinese can be broken anywhere."""
+    is_kept_whole = cell_len(word) == len(word) <= _LONGEST_WORD
+    return _LONGEST_WORD if is_kept_whole else width
 
 
 @lru_cache(maxsize=4096)

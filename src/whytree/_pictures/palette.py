@@ -7,6 +7,7 @@ ACCENT = "#0072B2"
 # A page shows each of these through its style sheet's variable of that name, and so can be dark.
 THEMED = {"ink": INK, "muted": MUTED, "line": LINE, "faint": FAINT, "paper": PAPER}
 _COLOURS = ("#0072B2", "#E69F00", "#009E73", "#CC79A7", "#56B4E9", "#D55E00", "#C9BD1F", "#555555")
+_MIDTONES = 125, 150
 
 
 def mix(colour: str, other: str, share: float) -> str:
@@ -38,6 +39,18 @@ def grey(position: float) -> str:
 
 
 def in_grey(colour: str) -> str:
-    """As light as the colour looks."""
+    return "#" + 3 * f"{round(_lightness(colour)):02X}"
+
+
+def midtone(colour: str) -> str:
+    """Lighter or darker, so that a line of it stands out on a light page and on a dark one."""
+    own, (low, high) = _lightness(colour), _MIDTONES
+    if own < low:
+        return mix(colour, PAPER, (low - own) / (255 - own))
+    return mix(colour, "#000000", max(0, 1 - high / own))
+
+
+def _lightness(colour: str) -> float:
+    """As it looks, from 0 to 255."""
     red, green, blue = bytes.fromhex(colour[1:])
-    return "#" + 3 * f"{round(0.299 * red + 0.587 * green + 0.114 * blue):02X}"
+    return 0.299 * red + 0.587 * green + 0.114 * blue

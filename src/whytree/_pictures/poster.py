@@ -39,12 +39,12 @@ def heading_of(maker: CardMaker, cards: Sequence[Card], title: str | None = None
     notes += filter(None, [maker.wording.estimates_note()])
     if cards[0].node:
         notes.append(say("Only the rows where {rule}.", rule=cards[0].rule))
-    if n_folded := sum(int(model.tree.leaves_below[c.node]) for c in cards if c.is_folded):
+    if n_folded := sum(card.n_leaves for card in cards if card.is_folded):
         notes.append(
             say(
                 "{n:,} of the {total:,} leaves are folded into the dashed nodes.",
                 n=n_folded,
-                total=model.tree.leaves_below[cards[0].node],
+                total=cards[0].n_leaves,
             )
         )
     return Heading(printable(model.target.name if title is None else title), keys, notes)

@@ -59,7 +59,7 @@ class Axis:
         """Rows of one category are scattered within its band, always in the same way."""
         if not self.column.is_categorical:
             return values
-        seed = int.from_bytes(self.column.name.encode()[-8:])
+        seed = [1, *map(ord, self.column.name)]  # so that no two columns are scattered alike
         return values + np.random.default_rng(seed).uniform(-0.3, 0.3, len(values))
 
     def share(self, values: Any) -> Any:

@@ -9,12 +9,14 @@ import numpy as np
 from whytree._description.tree_wording import TreeWording
 from whytree._estimators.algorithms import estimator_for
 from whytree._growth.fitting import fit_tree
+from whytree._model.conditions import walk
 from whytree._model.labels import labelled
 from whytree._model.learner import TreeLearner
 from whytree._model.limits import StopReason
 from whytree._model.sample import Sample
 from whytree._model.tree_model import TreeModel
 from whytree._pages.node_detail import NodeDetails
+from whytree._pages.templates import quoting_code
 from whytree._pages.tree_data import TreeData
 from whytree._pictures.cards import CardMaker
 from whytree._pictures.colouring import colouring_of
@@ -26,7 +28,7 @@ from whytree._runtime.arrays import Array
 from whytree._wording.formats import class_name, printable, rounded
 from whytree._wording.phrases import Translator
 
-_MOST_LEAVES_DRAWN, _MOST_VALUES, _TREE_WIDTH = 64, 6, 760
+_MOST_LEAVES_DRAWN, _MOST_VALUES, _TREE_WIDTH = 128, 6, 760
 
 
 def answer(question: Question, scene: Scene, say: Translator) -> dict[str, Any]:
@@ -51,26 +53,25 @@ def answer(question: Question, scene: Scene, say: Translator) -> dict[str, Any]:
         CardMaker(TreeWording(each, say, mean_digits=3), colouring_of(each, positive), _MOST_VALUES)
         for each in (model, whole)
     )
-    cards = maker.cards(0, model.tree.readable_depth(_MOST_LEAVES_DRAWN))
-
     in_whole = np.flatnonzero(whole.tree.survivors(is_to_come))
-    picked = question.node if question.node in {card.node for card in cards} else None
+    picked = question.node if (question.node or 0) < len(model.tree) else None
     latest = order[step - 1] if step and question.step is not None else 0
     node = int(np.searchsorted(in_whole, latest)) if picked is None else picked
+    cards = maker.cards_around(node, _MOST_LEAVES_DRAWN)
     detail = NodeDetails(whole_maker, train, picked is not None).working(int(in_whole[node]), True)
     detail["title"] = NodeDetails(maker, train).facts(node)["title"]
     return {
         **_controls(question, scene, plane, model),
         "ccp_alpha": alpha,
-        "figures": _figures(model, sample, is_held, say),
-        "rows": [_account(plane, say), *scene.notes],
+        "figures": _figures(maker, sample, is_held),
+        "rows": [_account(plane, say), *map(quoting_code, scene.notes)],
         "legend": maker.colouring.legend(say),
         "plot": plane.as_data(maker),
         "tree": TreeData(cards).for_screen(_TREE_WIDTH),
         "sizes": model.tree.layout.size.tolist(),
         "step": step,
         "n_splits": len(order),
-        "caption": _caption(whole, step, len(order), say),
+        "caption": _caption(whole, step, len(order), say) + _own_pruning(grown, train, say),
         "node": node,
         "is_picked": picked is not None,
         "detail": detail,
@@ -83,7 +84,9 @@ def _learner(question: Question, scene: Scene) -> TreeLearner:
         "max_depth": question.max_depth,
         "min_samples_leaf": question.min_samples_leaf,
     }
-    if algorithm != "c45" and question.criterion in scene.kind.criteria:
+    if algorithm == "c45":
+        settings["pruned"] = question.pruned
+    elif question.criterion in scene.kind.criteria:
         settings["criterion"] = question.criterion
     return estimator_for(algorithm, scene.kind)(**settings)._learner()
 
@@ -99,6 +102,7 @@ def _controls(question: Question, scene: Scene, plane: Plane, model: TreeModel) 
             "noise": scene.has_noise,
             "algorithm": "id3" in scene.kind.estimators,
             "criterion": "gini" in scene.kind.criteria and question.algorithm != "c45",
+            "pruned": "pruned" in model.learner.arguments,
             "label": target.is_categorical and has_two,
             "value": not target.is_categorical and has_two,
         },
@@ -111,10 +115,14 @@ def _controls(question: Question, scene: Scene, plane: Plane, model: TreeModel) 
     }
 
 
-def _figures(
-    model: TreeModel, sample: Sample, is_held: Array, say: Translator
-) -> list[tuple[str, str, str]]:
-    tree, words = model.tree, model.words(say)
+def _figures(maker: CardMaker, sample: Sample, is_held: Array) -> list[tuple[str, str, str]]:
+    """A branch for a value that no row has at its node is drawn, and so is counted."""
+    model, say, tree, words = maker.model, maker.say, maker.model.tree, maker.wording.words
+    n_empty = sum(
+        bool(tree.is_other[each.node]) and not maker.wording.is_only_for_unseen(each)
+        for each in walk(tree)
+    )
+    leaves = say("leaves ({n:,} empty)", n=n_empty) if n_empty else say("leaves")
 
     def score(rows: Array) -> str:
         if not rows.any():
@@ -124,8 +132,8 @@ def _figures(
 
     name = words.plain_score(0)[0]
     return [
-        ("nodes", say("nodes"), f"{np.count_nonzero(~tree.is_other):,}"),
-        ("leaves", say("leaves"), f"{tree.n_leaves:,}"),
+        ("nodes", say("nodes"), f"{np.count_nonzero(~tree.is_other) + n_empty:,}"),
+        ("leaves", leaves, f"{tree.n_leaves + n_empty:,}"),
         ("depth", say("depth"), str(tree.depth)),
         ("training", say("training {score}", score=name), score(~is_held)),
         ("held-out", say("held-out {score}", score=name), score(is_held)),
@@ -161,6 +169,21 @@ def _caption(whole: TreeModel, step: int, n_splits: int, say: Translator) -> str
         n=n_splits,
         why=say("; ").join(_stops(whole, say)),
     )
+
+
+def _own_pruning(grown: TreeModel, train: Sample, say: Translator) -> str:
+    """Why C4.5's tree is small even when a leaf has no price."""
+    if "pruned" not in grown.learner.arguments:
+        return ""
+    text = say(
+        "Whatever ccp_alpha is, C4.5 charges each cut of a number a cost (MDL), and undoes a split "
+        "that corrects no training row."
+    )
+    if grown.learner.arguments["pruned"]:
+        unpruned = fit_tree(grown.learner.with_arguments(pruned=False), train)
+        n_more = unpruned.tree.n_leaves - grown.tree.n_leaves
+        text += say(" ") + say("Its own pruning took away {n:,} more {n:leaf/leaves}.", n=n_more)
+    return say(" ") + text
 
 
 def _stops(whole: TreeModel, say: Translator) -> list[str]:

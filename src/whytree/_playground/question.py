@@ -32,6 +32,7 @@ class Question(Struct, forbid_unknown_fields=True):
     max_depth: Annotated[int, Meta(ge=1, le=MAX_DEPTH)] = 3
     min_samples_leaf: Annotated[int, Meta(ge=1, le=50)] = 1
     pruning: Share = 0.0
+    pruned: bool = True  # by C4.5's own method
     added: Annotated[list[Added], Meta(max_length=MOST_ADDED)] = []
     step: Index | None = None  # how many splits are shown, if not all
     node: Index | None = None  # the one that was picked

@@ -1,5 +1,6 @@
 """The playground's data sets."""
 
+import hashlib
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
@@ -54,6 +55,15 @@ class Scene:
         return np.isin(
             np.arange(len(self.y)), hold_out(self.y, share, self.kind, 0, self.design).test
         )
+
+    @cached_property
+    def fingerprint(self) -> str:
+        sample = self.sample
+        names = repr(
+            [(column.name, column.categories) for column in (*sample.schema, sample.target)]
+        )
+        content = names.encode() + sample.matrix.tobytes() + sample.y.tobytes()
+        return hashlib.sha256(content).hexdigest()[:12]
 
     @cached_property
     def plottable(self) -> list[int]:

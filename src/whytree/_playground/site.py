@@ -23,5 +23,7 @@ def playground_site(scenes: dict[str, tuple[str, Maker]], command: str, say: Tra
 
     respond(Question(next(iter(scenes))))  # so that a table is refused before the page opens
     titles = [(key, title) for key, (title, _) in scenes.items()]
-    page = render_page("playground.html", say, scenes=titles, max_depth=MAX_DEPTH, command=command)
+    fields = {"scenes": titles, "max_depth": MAX_DEPTH, "command": command}
+    table = scenes["table"][1](0).fingerprint if "table" in scenes else ""
+    page = render_page("playground.html", say, table=table, **fields)
     return Site(page, ("plot.js", "playground.js"), {"/tree": Action(Question, respond)}, say)

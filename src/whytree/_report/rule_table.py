@@ -27,9 +27,15 @@ class RuleTable:
         self.sorted_by = "rows" if self.has_classes and review.positive is None else self.level
         self.sorted_by = "prediction" if "median" in table else self.sorted_by
         listed = table.nlargest(most_rules, "rows").reset_index().to_dict("records")
+        self.nodes = [rule["node"] for rule in listed]
         self.rows = sorted(map(self._cells, listed), key=self._rank)
         self.headings = {name: self._headings()[name] for name in self.rows[0]}
         self.notes = self._notes(len(table) - len(listed))
+
+    def choices(self, name: str) -> list[str]:
+        """The words in one column, by which the rules can be picked."""
+        is_worded = name in self.headings and (name != "prediction" or self.has_classes)
+        return sorted({row[name].text for row in self.rows}) if is_worded else []
 
     def _rank(self, row: dict[str, Cell]) -> tuple[bool, float]:
         return row[self.sorted_by].look == "few", -(row[self.sorted_by].order or 0)
@@ -92,7 +98,7 @@ class RuleTable:
         if rule.get("decision_check", too_few) != too_few:
             why += say(" ") + say("Its decision is {check}.", check=rule["decision_check"])
         elif rule["verdict"] == too_few != claim:
-            why += say(" ") + say("It may not differ from the overall mean.")
+            why += say(" ") + say("It may not differ from that of all rows.")
         if rule["verdict"] == too_few != claim:
             why += say(" ") + say("It takes more rows to be sure.")
         look = {say("holds"): "holds", say("does not hold"): "fails"}.get(rule["verdict"], "")
@@ -111,7 +117,14 @@ class RuleTable:
                 say("A figure of under {n} rows is in italics, and sorts last.", n=_FEWEST_TO_RANK)
             )
         notes = [say(" ").join(first)]
-        if self.review.held_out:
+        if self.review.held_out and not self.has_classes:
+            notes.append(
+                say(
+                    "A rule holds if the held-out rows bear out its figure, and that figure "
+                    "differs from the one of all rows."
+                )
+            )
+        elif self.review.held_out:
             notes.append(
                 say(
                     "The held-out rows answer two questions: is a rule's figure as training "

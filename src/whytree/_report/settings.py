@@ -70,6 +70,7 @@ def _learner_name(learner: Learner, say: Translator) -> str:
         "boosting": say("boosting"),
         "lookahead": say("lookahead"),
         "conditional": say("conditional inference"),
+        "rules": say("rule set"),
     }.get(algorithm, algorithm.upper())
 
 
@@ -88,6 +89,9 @@ def _argument_names(say: Translator) -> dict[str, str]:
         "alpha": say("Significance level"),
         "alpha_split": say("Significance level"),
         "alpha_merge": say("Level for merging"),
+        "max_rules": say("Maximum rules"),
+        "max_conditions": say("Maximum conditions in a rule"),
+        "flag_share": say("Share of the rows to flag"),
         "shrinkage": say("Shrinkage"),
         "class_weight": say("Class weights"),
         "monotonic_cst": say("Monotonic constraints"),

@@ -71,6 +71,11 @@ class SearchedNode:
             demerits = np.array([e.test.log_p if e.test else np.nan for e in self.scores.columns])
         return demerits.argsort(kind="stable").tolist()
 
+    @property
+    def leads(self) -> bool:
+        """Whether the node's own split scores higher than the best of every other column."""
+        return self.ranking(self.figures())[0] == self.chosen
+
     def _row(self, index: int, score: ColumnScore) -> dict[str, Any]:
         values = self.values(index)
         known_share = np.average(~np.isnan(values), weights=self.weights)

@@ -75,8 +75,13 @@ def choice_note(searched: SearchedNode, say: Translator) -> str:
         if searched.is_best:
             return ""
         if searched.deviation:
-            return say("not the best here: {why}", why=_deviation(searched.deviation, say))
+            why = _deviation(searched.deviation, say)
+            if searched.leads:
+                return say("the highest gain in this table; {why}", why=why)
+            return say("not the best here: {why}", why=why)
         return say("not the best on these rows: pruning raised it, or it was grown on others")
+    if scores.stop is None and searched.deviation is Deviation.TAUGHT:
+        return say("leaf: a split would add too little to the fit to the teacher's predictions")
     if scores.stop is None and searched.deviation:
         return say(
             "leaf: {why}, or its split was pruned away", why=_deviation(searched.deviation, say)
@@ -157,5 +162,7 @@ def _deviation(deviation: Deviation, say: Translator) -> str:
         Deviation.NOT_WORTH_A_LEAF: say("the search found no split worth another leaf"),
         Deviation.FEWER_ERRORS: say("it makes fewer errors"),
         Deviation.FOR_LATER_SPLITS: say("it was chosen for the splits that follow it"),
-        Deviation.TAUGHT: say("it was chosen on the teacher's outputs, not on these rows"),
+        Deviation.TAUGHT: say(
+            "splits are chosen to follow the teacher's predictions, not these rows"
+        ),
     }[deviation]

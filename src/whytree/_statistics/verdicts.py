@@ -51,6 +51,8 @@ def check_rates(trained: tuple[Array, Array], tested: tuple[Array, Array]) -> Ar
         below = drawn.cdf(test_hits) - drawn.pmf(test_hits) / 2
         # In standard deviations (Cohen's h), by which 2% to 10% is far, and 30% to 38% much less.
         gaps = 2 * (np.arcsin(np.sqrt(tested[0])) - np.arcsin(np.sqrt(trained[0])))
+    # A leaf is chosen for being pure, so one row against it is no evidence, however large it was.
+    gaps = np.where(abs(test_hits - trained[0] * test_rows) <= 1 + 1e-9, 0 * gaps, gaps)
     return _check_claims(2 * np.minimum(below, 1 - below), gaps, test_rows)
 
 

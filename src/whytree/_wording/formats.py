@@ -39,8 +39,10 @@ def figure(number: float | None, places: int = 3) -> str:
 
 
 def fine_figure(number: float, places: int = 3) -> str:
-    """As `figure`, but one that would lose nearly all its digits keeps three of them."""
-    return rounded(number, 3) if 0 < abs(number) < 0.001 else figure(number, places)
+    """As `figure`, but a tiny one keeps three digits, and a large one sheds decimals."""
+    if 0 < abs(number) < 0.001 or abs(number) >= 1e15:
+        return rounded(number, 3)
+    return figure(number, max(0, min(places, 5 - len(f"{abs(number):.0f}"))))
 
 
 def percent(share: float) -> str:

@@ -10,6 +10,7 @@ import math
 import os
 import string
 import tomllib
+from collections.abc import Callable
 from functools import cache, lru_cache
 from importlib.resources import files
 from typing import Any, Literal, TypeAlias
@@ -81,6 +82,16 @@ class Message:
 
     def __str__(self) -> str:
         return self.text()
+
+
+class Worded(Message):
+    """A fact that code puts into words, such as a rule. It is kept in each language."""
+
+    def __init__(self, words: Callable[[Translator], str]) -> None:
+        self.facts = {lang: words(Translator(lang)) for lang in ("en", "zh")}
+
+    def text(self, lang: Language = "en") -> str:
+        return self.facts[lang]
 
 
 def in_range(kind: Message, low: float, high: float) -> Message:

@@ -11,8 +11,9 @@ from whytree._editing.candidates import ranked_candidates, rows_at
 from whytree._editing.history import words_of
 from whytree._evaluation.score_tables import score_names
 from whytree._fit.edit_session import compared_scores
-from whytree._model.cut_off import CLASS_TIE, roundest_between
+from whytree._model.tree_model import TreeModel
 from whytree._pages.node_detail import NodeDetails
+from whytree._pages.templates import quoting_code
 from whytree._pages.tree_data import TreeData
 from whytree._pictures.cards import CardMaker
 from whytree._pictures.colouring import colouring_of
@@ -20,15 +21,14 @@ from whytree._split_scores.searched_node import SearchedNode
 from whytree._split_scores.table import figure_names, figure_text
 from whytree._wording.formats import (
     class_name,
-    fine_percent,
-    percent,
     printable,
     score,
 )
 from whytree._workbench.column_view import ColumnView
+from whytree._workbench.cut_offs import cut_offs
 from whytree._workbench.workbench import Edits, Stage, Workbench
 
-_MOST_LEAVES, _MOST_VALUES, _MOST_CANDIDATES, _TREE_WIDTH = 100, 6, 60, 760
+_MOST_LEAVES, _MOST_VALUES, _TREE_WIDTH = 100, 6, 760
 _LOWER_IS_BETTER = "brier", "rmse", "mae", "cost", "rps", "deviance", "integrated_brier"
 
 Index = Annotated[int, Meta(ge=0, le=10**9)]
@@ -37,40 +37,54 @@ Index = Annotated[int, Meta(ge=0, le=10**9)]
 class Question(Struct, forbid_unknown_fields=True):
     edits: Edits = []
     node: Index = 0
+    seen: str | None = None  # the fingerprint of the tree in which the node has that number
     column: Index | None = None
+    positive: Index | None = None  # the class whose cut-off is shown
 
 
 def answer(question: Question, workbench: Workbench) -> dict[str, Any]:
     stages, say = workbench.stages(question.edits), workbench.say
     workbench.latest = stage = stages[-1]
-    model = stage.editor._model
+    model, target = stage.editor._model, stage.editor._model.target
     maker = CardMaker(TreeWording(model, say, mean_digits=4), colouring_of(model), _MOST_VALUES)
     node = min(question.node, len(model.tree) - 1)
-    route = frozenset(model.tree.path_to(node)[:-1])
-    cards = maker.cards(0, model.tree.readable_depth(_MOST_LEAVES), route | {node})
+    if question.seen:
+        node = workbench.followed(question.node, question.seen, stage)
+    steps = [pair for pair in pairwise(stages) if pair[0].editor is not pair[1].editor]
     return {
-        "tree": TreeData(cards).for_screen(_TREE_WIDTH),
+        "fingerprint": stage.fingerprint,
+        "tree": TreeData(maker.cards_around(node, _MOST_LEAVES)).for_screen(_TREE_WIDTH),
         "nNodes": len(model.tree),
         "legend": maker.colouring.legend(say),
         "node": _node(maker, stage, node, question.column),
         "scores": _scores(workbench, stage),
-        "history": [_step(workbench, *pair) for pair in pairwise(stages)],
-        "notices": stage.notices,
-        "gains": _gains(maker, stage),
+        "history": [_step(workbench, *pair) for pair in steps],
+        "notices": list(map(quoting_code, stage.notices)),
+        "classes": [
+            (value, class_name(target, code)) for code, value in enumerate(target.categories)
+        ],
+        "cutOffs": _cut_offs(workbench, model, question.positive),
         "roundable": [
             (model.schema[at].name, model.schema[at].kind == "number")
             for at in np.unique(model.tree.feature[np.isfinite(model.tree.threshold)]).tolist()
         ],
-        "isSaved": stage is workbench.saved,
     }
+
+
+def _cut_offs(workbench: Workbench, model: TreeModel, wanted: int | None) -> dict[str, Any] | None:
+    if (n_classes := len(model.target.categories)) < 2:
+        return None
+    positive = model.positive_class() or 0 if wanted is None else min(wanted, n_classes - 1)
+    return cut_offs(model, list(workbench.session.samples.values())[-1], positive, workbench.say)
 
 
 def _node(maker: CardMaker, stage: Stage, node: int, column: int | None) -> dict[str, Any]:
     model, say, sample = maker.model, maker.say, stage.editor._sample
-    tree, target, searched = model.tree, model.target, SearchedNode(model, sample, node)
+    tree, searched = model.tree, SearchedNode(model, sample, node)
     merit, heading = list(figure_names(model.learner, say).items())[-1]
-    ranked = ranked_candidates(searched, say).head(_MOST_CANDIDATES)
-    positions = list(map(model.schema.names.index, ranked.index))
+    ranked = ranked_candidates(searched, say)
+    position_of = {name: at for at, name in enumerate(model.schema.names)}
+    positions = [position_of[name] for name in ranked.index]
     if column is None or column >= len(model.schema):
         column = positions[0] if tree.is_leaf[node] else int(tree.feature[node])
     is_own = column == tree.feature[node]
@@ -82,12 +96,8 @@ def _node(maker: CardMaker, stage: Stage, node: int, column: int | None) -> dict
         "id": node,
         "detail": NodeDetails(maker, sample).facts(node),
         "isLeaf": bool(tree.is_leaf[node]),
-        "depth": int(tree.layout.depth[node : node + tree.layout.size[node]].max()),
         "limits": {name: limits[name] for name in limits if name in model.learner.arguments},
         "answer": model.node_answers[node].item(),
-        "classes": [
-            (value, class_name(target, code)) for code, value in enumerate(target.categories)
-        ],
         "merit": heading,
         "candidates": [
             (
@@ -130,8 +140,6 @@ def _scores(workbench: Workbench, stage: Stage) -> dict[str, Any]:
 
 def _step(workbench: Workbench, before: Stage, after: Stage) -> dict[str, Any]:
     """An edit, and what it did to the main score on the rows that judge it."""
-    if after.editor is before.editor:
-        return {"words": " ".join(after.notices), "score": "", "text": "", "look": ""}
     old, new = (compared_scores(list(each.evaluations.values())[-1]) for each in (before, after))
     name = "cost" if "cost" in old and "cost" in new else after.editor._model.scoring.judged_by[0]
     words = words_of(after.editor._model.history[-1], workbench.say)
@@ -140,29 +148,3 @@ def _step(workbench: Workbench, before: Stage, after: Stage) -> dict[str, Any]:
         "score": score_names(workbench.say)[name],
         **_change(name, new[name], old[name]),
     }
-
-
-def _gains(maker: CardMaker, stage: Stage) -> dict[str, Any] | None:
-    """Each place at which the cut-off can lie, from flagging no row to flagging all."""
-    model, say, positive = maker.model, maker.say, maker.colouring.positive
-    evaluation = list(stage.evaluations.values())[-1]
-    if positive is None or evaluation.gains.empty:
-        return None
-    gains = evaluation.gains.fillna({"caught": 0.0})
-    risks = np.concatenate([[1.0], gains["predicted"], [0.0]])
-    shares, caught = (np.append(0, gains[name]) for name in ("cumulative_share", "caught"))
-    now = model.target.cut_off.threshold if model.target.cut_off else 0.5
-    points: list[tuple[float, float, float, str]] = []
-    current = 0
-    for at, (above, below) in enumerate(pairwise(risks.tolist())):
-        if above - below > 4 * CLASS_TIE or not at:
-            current = len(points) if above > now else current
-            threshold = now if below <= now < above else roundest_between(below, above)
-            words = say(
-                "Above {threshold}: flags {share}, catches {caught}",
-                threshold=fine_percent(threshold),
-                share=percent(shares[at]),
-                caught=percent(caught[at]),
-            )
-            points.append((shares[at], caught[at], threshold, words))
-    return {"points": points, "current": current, "positive": model.target.decode(positive)}

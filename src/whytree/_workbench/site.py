@@ -8,7 +8,10 @@ from whytree._pages.templates import render_page
 from whytree._wording.formats import printable
 from whytree._workbench.answer import Question, answer
 from whytree._workbench.files import Wanted, download, saved
+from whytree._workbench.origin import version_of
 from whytree._workbench.workbench import Workbench
+
+_SCRIPTS = "edits.js", "splitter.js", "workbench_view.js", "workbench.js"
 
 
 def workbench_site(workbench: Workbench, command: str) -> Site:
@@ -20,12 +23,15 @@ def workbench_site(workbench: Workbench, command: str) -> Site:
         target=printable(workbench.session.original.target.name),
         has_held_out=workbench.session.held_out is not None,
         save_path=workbench.origin.save,
+        first_tree=workbench.first.fingerprint,
+        file_version=version_of(workbench.origin.save),
         dialects=[dialect.name for dialect in DIALECTS],
         command=command,
+        scripts=list(_SCRIPTS),
     )
     actions = {
         "/tree": Action(Question, partial(answer, workbench=workbench)),
         "/save": Action(Wanted, partial(saved, workbench=workbench)),
         "/download": Action(Wanted, partial(download, workbench=workbench)),
     }
-    return Site(page, ("splitter.js", "workbench.js"), actions, workbench.say)
+    return Site(page, _SCRIPTS, actions, workbench.say)

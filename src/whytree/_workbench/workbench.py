@@ -1,21 +1,24 @@
 """The editors behind the page. The page holds the list of edits, so a reload loses nothing."""
 
+import hashlib
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
-from pathlib import Path
-from typing import Annotated, Any, Literal, NamedTuple
+from typing import Annotated, Any, Literal
+from weakref import WeakValueDictionary
 
 import msgspec
 from msgspec import Meta, Struct
 
 from whytree._editing.editor import Editor
-from whytree._editing.replaying import applied, as_flags
+from whytree._editing.history import words_of
+from whytree._editing.replaying import applied
 from whytree._evaluation.evaluate import Evaluation
 from whytree._fit.edit_session import EditSession
+from whytree._model.tree import Tree
 from whytree._wording.findings import WhytreeError, collect_findings
 from whytree._wording.phrases import Translator
-from whytree._wording.shell import shell_line
+from whytree._workbench.origin import Origin
 
 MOST_EDITS = 300
 
@@ -26,14 +29,6 @@ class Edit(Struct, forbid_unknown_fields=True):
 
 
 Edits = Annotated[list[Edit], Meta(max_length=MOST_EDITS)]
-
-
-class Origin(NamedTuple):
-    model_file: Path
-    data: str
-    has_test_file: bool
-    save: Path
-    command: list[str]  # that would make no edit, and save
 
 
 @dataclass(eq=False)
@@ -48,20 +43,32 @@ class Stage:
     def evaluations(self) -> dict[str, Evaluation]:
         return self.workbench.session.evaluations(self.editor._model, self.workbench.say)
 
+    @cached_property
+    def fingerprint(self) -> str:
+        """The same after the tree is saved, and opened again on the same rows."""
+        model, say = self.editor._model, Translator("en")
+        tree, edits = model.tree, [words_of(entry, say) for entry in model.history]
+        shape = [each.tolist() for each in (tree.feature, tree.threshold, tree.rows)]
+        return hashlib.sha256(repr((model.schema.names, shape, edits)).encode()).hexdigest()[:12]
+
 
 class Workbench:
     def __init__(
         self, session: EditSession, origin: Origin, say: Translator, notices: Sequence[str]
     ) -> None:
         self.session, self.origin, self.say = session, origin, say
-        self.first = self.latest = self.saved = Stage(session.start, list(notices), self)
+        self.first = self.latest = Stage(session.start, list(notices), self)
+        self.in_model_file = self.first  # until that file is saved over
+        self.saved = {self.first.fingerprint}
         self._after = lru_cache(2 * MOST_EDITS)(self._work_out)
+        self._known: WeakValueDictionary[str, Stage] = WeakValueDictionary()
 
     def stages(self, edits: Sequence[Edit]) -> list[Stage]:
         """Before any edit, and after each."""
         stages = [self.first]
         for edit in edits:
             stages.append(self._after(stages[-1], msgspec.json.encode(edit)))
+        self._known.setdefault(stages[-1].fingerprint, stages[-1])
         return stages
 
     def _work_out(self, before: Stage, edit: bytes) -> Stage:
@@ -74,12 +81,29 @@ class Workbench:
                 ) from error
         return Stage(editor, [each.text(self.say.lang) for each in findings], self)
 
-    def command_for(self, stage: Stage) -> str:
-        schema = stage.editor._model.schema
-        flags = [
-            word for edit in self.session.edits_of(stage.editor) for word in as_flags(edit, schema)
-        ]
-        return shell_line(*self.origin.command, *flags)
+    def followed(self, node: int, seen: str, stage: Stage) -> int:
+        """The number in this stage of a node that was picked in the tree with that fingerprint."""
+        earlier = self._known.get(seen)
+        found = None
+        if earlier is not None:
+            found = _same_node(earlier.editor._model.tree, node, stage.editor._model.tree)
+        if found is None:
+            raise WhytreeError(
+                "node_is_gone",
+                "The last edit took away the node that you picked, so nothing more was done.",
+            )
+        return found
 
-    def unsaved_command(self) -> str:
-        return "" if self.latest in (self.first, self.saved) else self.command_for(self.latest)
+
+def _same_node(old: Tree, node: int, new: Tree) -> int | None:
+    """It is reached by the same branches of splits on the same columns."""
+    if node >= len(old):
+        return None
+    found = 0
+    for step in old.path_to(node)[1:]:
+        parent = int(old.parent[step])
+        before, after = old.children(parent), new.children(found)
+        if old.feature[parent] != new.feature[found] or len(before) != len(after):
+            return None
+        found = after[before.index(step)]
+    return found

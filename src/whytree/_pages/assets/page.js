@@ -30,6 +30,9 @@ function placed({ shapes }, [x, y], attributes = {}) {
   return shape("g", { transform: `translate(${x} ${y})`, ...attributes }, ...shapes.map(painted));
 }
 
+// A long name then breaks at its joints, and not in the middle of a word.
+const jointed = (text) => text.split(/(?<=[_./-](?=\p{L}))|(?<=\p{Ll}(?=\p{Lu}))/u).flatMap((part) => [part, element("wbr")]);
+
 function showLegend(legend, keys) {
   const swatch = (colour) => element("i", { style: `background: ${colour}` });
   const swatches = (colours) => element("span", { className: "swatches" }, ...colours.map(swatch));
@@ -39,8 +42,10 @@ function showLegend(legend, keys) {
 // The first row holds the headings, and a star in the first cell marks the chosen row.
 function candidatesTable([headings, ...rows]) {
   const line = (tag, cells) =>
-    element("tr", { className: cells[0] ? "chosen" : "" }, ...cells.slice(1).map((cell) => element(tag, {}, cell)));
-  return element("table", { className: "candidates" }, line("th", headings), ...rows.map((row) => line("td", row)));
+    element("tr", { className: cells[0] ? "chosen" : "" }, ...cells.slice(1).map((cell) => element(tag, {}, ...jointed(cell))));
+  const nFigures = headings.length - 3;
+  const properties = { className: `candidates working ${nFigures > 4 ? "crowded" : ""}`, style: `--figures: ${nFigures}` };
+  return element("table", properties, line("th", headings), ...rows.map((row) => line("td", row)));
 }
 
 // A button that is out of use stays focusable, so that the keyboard does not lose its place.
@@ -60,7 +65,9 @@ function download(name, text) {
   setTimeout(() => URL.revokeObjectURL(href), 60_000);
 }
 
-// The detail of one node. On a narrow screen, that of a picked node lies over the foot of the page.
+const narrow = matchMedia("(max-width: 900px)");
+
+// The detail of one node. On a narrow screen it comes under the tree.
 class DetailPanel {
   constructor(onClose) {
     this.panel = byId("detail");

@@ -7,6 +7,7 @@ const DEFAULTS = {
   scene: controls.scene.value,
   algorithm: "cart",
   only_plotted: false,
+  pruned: true,
   added: [],
   ...Object.fromEntries(SLIDERS.map((name) => [name, Number(controls[name].defaultValue)])),
   ...Object.fromEntries(["across", "up", "criterion", "step", "node"].map((name) => [name, null])),
@@ -15,10 +16,14 @@ const WORDS = ["scene", "algorithm", "criterion"];
 
 let state = null;
 let answer = null;
-let removed = []; // the points that the last "Remove" took, for Undo
+const { table: TABLE, otherTable } = byId("controls").dataset; // the fingerprint of the user's own table
+
+// The points that the last "Remove" took, for Undo. They belong to one step of the browser's Back.
+const removed = () => history.state?.removed ?? [];
 
 const view = new TreeView({
   onPick: (node) => change({ node }, false),
+  onSeek: (node) => Number.isInteger(node) && node >= 0 && node < answer.sizes.length && (change({ node }, false), true),
   onHover: (node) => plot.link(node === null ? null : (leaf) => node <= leaf && leaf < node + answer.sizes[node]),
 });
 const plot = new Plot({ onAdd: addPoint, onHover: (leaf) => view.markLinked(leaf) });
@@ -28,45 +33,54 @@ const detail = new DetailPanel(() => {
 });
 
 function readAddress() {
+  const given = new URLSearchParams(location.hash.slice(1));
   state = { ...DEFAULTS };
-  for (const [name, text] of new URLSearchParams(location.hash.slice(1))) {
+  for (const [name, text] of given) {
     try {
       if (name in state) state[name] = WORDS.includes(name) ? text : JSON.parse(text);
     } catch {
       state[name] = text; // which the server will name as not valid
     }
   }
-  refresh();
+  const isOfOtherTable = (given.get("table") ?? TABLE) !== TABLE;
+  if (isOfOtherTable) regrow({ scene: DEFAULTS.scene, across: null, up: null, added: [] }, false);
+  else change({}, false);
+  tell(isOfOtherTable ? otherTable : "");
 }
 
 // `isStep` makes it a step of the browser's Back.
-function change(changes, isStep = true) {
+function change(changes, isStep = true, taken = "added" in changes ? [] : removed()) {
   Object.assign(state, changes);
   const text = (name) => (WORDS.includes(name) ? state[name] : JSON.stringify(state[name]));
-  const given = Object.keys(state).filter((name) => name === "scene" || JSON.stringify(state[name]) !== JSON.stringify(DEFAULTS[name]));
-  history[isStep ? "pushState" : "replaceState"](null, "", `#${new URLSearchParams(given.map((name) => [name, text(name)]))}`);
+  const names = Object.keys(state).filter((name) => name === "scene" || JSON.stringify(state[name]) !== JSON.stringify(DEFAULTS[name]));
+  const given = new URLSearchParams(names.map((name) => [name, text(name)]));
+  if (state.scene === "table") given.set("table", TABLE);
+  history[isStep ? "pushState" : "replaceState"]({ removed: taken }, "", `#${given}`);
+  tell("");
   refresh();
 }
 
 // A changed tree has other nodes.
-function regrow(changes, isStep = true) {
-  change({ step: null, node: null, ...changes }, isStep);
+function regrow(changes, ...more) {
+  change({ step: null, node: null, ...changes }, ...more);
 }
 
 function refresh() {
   for (const name of ["scene", "algorithm", ...SLIDERS]) controls[name].value = state[name];
-  controls.only_plotted.checked = state.only_plotted;
+  for (const name of ["only_plotted", "pruned"]) controls[name].checked = state[name];
   setUsable(byId("clear"), state.added.length > 0);
-  setUsable(byId("undo"), state.added.length + removed.length > 0);
+  setUsable(byId("undo"), state.added.length + removed().length > 0);
   update();
 }
 
-const update = latestOnly(async (isWanted) => {
-  const scene = state.scene;
-  const result = await post("/tree", state);
-  showTrouble(null);
-  if (scene === state.scene) show(result, isWanted());
-});
+function update() {
+  jobs.add(async () => {
+    const scene = state.scene;
+    const result = await post("/tree", state);
+    showTrouble(null);
+    if (scene === state.scene) show({ ...result, scene }, jobs.waiting.length === 0);
+  }, "tree");
+}
 
 function fill(select, options, chosen) {
   if (select.dataset.options !== JSON.stringify(options)) select.replaceChildren(...options.map(([value, name]) => new Option(name, value)));
@@ -85,7 +99,7 @@ function showControls(result) {
 
 // While a slider is dragged, answers that are already outdated are shown too, to keep it moving.
 function show(result, isLatest) {
-  const wasPicked = answer?.is_picked && answer.node;
+  const isNewPick = result.is_picked && !(answer?.is_picked && answer.node === result.node);
   answer = result;
   if (isLatest) showControls(result);
   for (const name of SLIDERS) controls[name].previousElementSibling.value = name === "pruning" ? result.ccp_alpha : state[name];
@@ -100,30 +114,26 @@ function show(result, isLatest) {
   view.markPicked(result.node);
   view.moveTo(result.node, false);
   detail.show(result.detail, result.is_picked);
-  if (result.is_picked && wasPicked !== result.node) byId("detail-title").scrollIntoView({ block: "nearest" });
+  if (isNewPick) byId("detail-title").scrollIntoView({ block: "nearest" });
 }
 
 function addPoint([x, y]) {
   const [across, up = null] = answer.plotted;
-  if (!answer.can_add) return;
-  if (answer.applies.value && !controls.value.checkValidity()) {
-    byId("settings").open = true;
-    return controls.value.reportValidity();
-  }
+  if (!answer.can_add || answer.scene !== state.scene) return;
+  if (answer.applies.value && !controls.value.checkValidity()) return tell(controls.value.dataset.lacking);
   const target = up === null ? y : Number(controls[answer.applies.value ? "value" : "label"].value);
-  removed = [];
   regrow({ added: [...state.added, [across, x, up, y, target]] });
 }
 
 // Each data set keeps its own points, for as long as the tab is open.
 function switchScene(scene) {
-  sessionStorage.setItem(state.scene, JSON.stringify(state.added));
-  removed = [];
-  regrow({ scene, across: null, up: null, added: JSON.parse(sessionStorage.getItem(scene) ?? "[]") });
+  sessionStorage.setItem(TABLE + state.scene, JSON.stringify(state.added));
+  regrow({ scene, across: null, up: null, added: JSON.parse(sessionStorage.getItem(TABLE + scene) ?? "[]") });
 }
 
 // The other axis's column swaps the two. The tree stays, unless it is grown on these columns.
 function chooseColumn(name, column) {
+  if (answer.scene !== state.scene) return; // the list is still that of the last data set
   const now = { across: state.across ?? answer.plotted[0], up: state.up ?? answer.plotted[1] };
   const other = name === "up" ? "across" : "up";
   const chosen = { [name]: column, [other]: column === now[other] ? now[name] : now[other] };
@@ -137,7 +147,7 @@ byId("controls").addEventListener("input", ({ target }) => {
   else if (name === "across" || name === "up") chooseColumn(name, Number(value));
   else if (name === "algorithm") regrow({ algorithm: value, criterion: null });
   else if (name === "criterion") regrow({ criterion: value });
-  else if (name === "only_plotted") regrow({ only_plotted: target.checked });
+  else if (target.type === "checkbox") regrow({ [name]: target.checked });
   else if (SLIDERS.includes(name)) regrow({ [name]: Number(value) }, dragged !== target);
   dragged = target;
 });
@@ -151,17 +161,10 @@ const actions = {
   forward: () => regrow({ step: stepBy(1) }, false),
   finish: () => regrow({}, false),
   retry: update,
-  clear: () => {
-    removed = state.added;
-    regrow({ added: [] });
-  },
-  undo: () => regrow({ added: removed.length ? removed.splice(0) : state.added.slice(0, -1) }),
+  clear: () => regrow({ added: [] }, true, state.added),
+  undo: () => regrow({ added: removed().length ? removed() : state.added.slice(0, -1) }),
 };
 for (const [id, action] of Object.entries(actions)) onPress(byId(id), action);
 
-const narrow = matchMedia("(max-width: 900px)");
-const foldSettings = () => (byId("settings").open = !narrow.matches);
-narrow.addEventListener("change", foldSettings);
 addEventListener("popstate", readAddress);
-foldSettings();
 readAddress();

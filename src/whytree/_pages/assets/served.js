@@ -1,4 +1,4 @@
-// Talking to the page's own server, and saying so when that goes wrong.
+// Talking to the page's own server, and saying so when anything goes wrong.
 "use strict";
 
 class Trouble extends Error {
@@ -9,11 +9,18 @@ class Trouble extends Error {
   }
 }
 
+let isReloading = false;
+
 async function post(path, question) {
-  const request = { method: "POST", headers: { "Content-Type": "application/json" }, body: JSON.stringify(question) };
-  const response = await fetch(path, request).catch(() => {
+  const headers = { "Content-Type": "application/json", "X-Whytree-Run": RUN };
+  const response = await fetch(path, { method: "POST", headers, body: JSON.stringify(question) }).catch(() => {
     throw new Trouble("stopped");
   });
+  // A new server may have another table or tree. The address holds the state, and is read again.
+  if (response.status === 409) {
+    isReloading = true;
+    return new Promise(() => location.reload());
+  }
   if (response.status >= 500) throw new Trouble("failed");
   const result = await response.json();
   if (!response.ok) throw new Trouble("refused", result.error);
@@ -22,27 +29,37 @@ async function post(path, question) {
 
 // Results that no longer answer the controls are taken out of sight.
 function showTrouble(trouble) {
-  if (trouble && !(trouble instanceof Trouble)) throw trouble;
+  const kind = trouble && (trouble instanceof Trouble ? trouble.kind : "crashed");
   byId("trouble").hidden = !trouble;
   byId("results").hidden = Boolean(trouble);
-  for (const kind of ["stopped", "failed", "refused"]) byId(kind).hidden = kind !== trouble?.kind;
-  byId("refused").textContent = trouble?.message ?? "";
+  for (const each of ["stopped", "failed", "refused", "crashed"]) byId(each).hidden = each !== kind;
+  byId("refused").textContent = byId("crashed").lastChild.textContent = trouble?.message ?? "";
+}
+addEventListener("error", ({ error }) => error && showTrouble(error));
+
+function tell(message) {
+  Object.assign(byId("notices"), { textContent: message, hidden: !message });
 }
 
-// Gives a function that runs `work` for the latest state only, so a dragged slider builds no queue.
-// `work` is told how to find out whether its answer is still wanted.
-function latestOnly(work) {
-  let [isRunning, isOutdated] = [false, false];
-  return async function update() {
-    isOutdated = true;
-    if (isRunning) return;
-    isRunning = true;
-    byId("results").setAttribute("aria-busy", true);
-    while (isOutdated) {
-      isOutdated = false;
-      await work(() => !isOutdated).catch(showTrouble);
+// The page's jobs run one at a time, in the order in which they were asked for.
+const jobs = {
+  waiting: [],
+  isRunning: false,
+
+  // A job takes the place of a waiting one with the same `key`, so a dragged slider builds no queue.
+  async add(work, key) {
+    if (key && this.waiting.at(-1)?.key === key) this.waiting.pop();
+    this.waiting.push({ work, key });
+    if (this.isRunning) return;
+    byId("results").setAttribute("aria-busy", (this.isRunning = true));
+    while (this.waiting.length) {
+      try {
+        await this.waiting.shift().work();
+      } catch (trouble) {
+        if (trouble instanceof Trouble) showTrouble(trouble);
+        else reportError(trouble);
+      }
     }
-    isRunning = false;
-    byId("results").setAttribute("aria-busy", false);
-  };
-}
+    byId("results").setAttribute("aria-busy", (this.isRunning = false));
+  },
+};

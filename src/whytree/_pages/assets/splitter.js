@@ -1,44 +1,46 @@
 // The form in which one column's cut is dragged or typed, or its categories are moved.
 "use strict";
 
-// A slider acts when the pointer lets go of it, or on Enter, and not at every arrow key on the way.
-function onRelease(slider, action) {
-  slider.addEventListener("pointerup", () => setTimeout(action));
-  slider.addEventListener("keydown", (event) => {
-    if (event.key !== "Enter") return;
-    event.preventDefault();
-    action();
-  });
-}
-
 class Splitter {
   static HEIGHT = 70;
 
-  // `onSplit` gets the arguments of the editor's `split`, but for the node.
+  // `onSplit` is called with "form", "best" or "slider", for where the split was asked for.
   constructor(onSplit) {
     Object.assign(this, { form: byId("splitter"), fields: byId("splitter").elements });
     this.form.addEventListener("submit", (event) => {
       event.preventDefault();
-      onSplit(this.wanted());
+      onSplit("form");
     });
-    onPress(byId("best"), () => onSplit({ column: this.view.name }));
+    onPress(byId("best"), () => onSplit("best"));
     this.fields.stop.addEventListener("input", () => this.showStop());
-    onRelease(this.fields.stop, () => this.fields.stop.valueAsNumber !== this.view.stop && onSplit(this.wanted()));
-    byId("histogram").addEventListener("pointerdown", (event) => event.currentTarget.setPointerCapture(event.pointerId));
-    byId("histogram").addEventListener("pointermove", (event) => event.buttons && this.dragTo(event));
-    byId("histogram").addEventListener("pointerup", (event) => {
-      this.dragTo(event);
-      onSplit(this.wanted());
+    this.fields.stop.addEventListener("change", () => onSplit("slider"));
+    this.fields.stop.addEventListener("keydown", (event) => {
+      if (event.key !== "Enter") return;
+      event.preventDefault(); // or the form would make the same edit a second time
+      onSplit("slider");
     });
+    const histogram = byId("histogram");
+    const whileHeld = (action) => (event) => histogram.hasPointerCapture(event.pointerId) && action(event);
+    histogram.addEventListener("pointerdown", (event) => {
+      if (event.button === 0 && !event.ctrlKey) histogram.setPointerCapture(event.pointerId); // Ctrl-click is a Mac's right-click
+    });
+    histogram.addEventListener("pointermove", whileHeld((event) => this.dragTo(event)));
+    histogram.addEventListener("pointercancel", () => this.showNumbers(this.view)); // a finger went on to scroll
+    histogram.addEventListener("pointerup", whileHeld((event) => {
+      this.dragTo(event);
+      onSplit("form");
+    }));
   }
 
-  wanted() {
+  // The arguments of the editor's `split`, but for the node.
+  wanted(how) {
     const { fields, view } = this;
+    const given = { column: view.name, keep_below: !fields.keep.parentNode.hidden && fields.keep.checked };
+    if (how === "best") return given;
     const ticked = () => view.categories.filter((_, at) => this.boxes[at].checked).map(({ value }) => value);
     const at = view.categories ? [...ticked(), ...view.unlistedFirst] : fields.at.value;
     const blanks = fields.blanks.value;
-    const keeps = !fields.keep.parentNode.hidden && fields.keep.checked;
-    return { column: view.name, ...(blanks === "apart" ? { at: [] } : { at, blanks: blanks || null }), keep_below: keeps };
+    return { ...given, ...(blanks === "apart" ? { at: [] } : { at, blanks: blanks || null }) };
   }
 
   show({ view, canKeep, spreads }) {

@@ -40,10 +40,10 @@ class TreeView {
   static LEGIBLE = 0.85; // the least scale that it picks by itself
   static ZOOM_STEP = 1.25;
 
-  // `onSeek` may bring a node that the tree's data lacks, and tells whether it will.
-  constructor({ onPick, onHover = () => {}, onSeek = () => false }) {
+  // On a served page, `onSeek` brings a node that the tree's data lacks, and tells whether it exists.
+  constructor({ onPick, onHover = () => {}, onSeek = null }) {
     const part = (name) => byId("tree").querySelector(name);
-    Object.assign(this, { onPick, onHover, frame: part(".frame"), svg: part("svg"), unfold: part(".unfold") });
+    Object.assign(this, { onPick, onHover, onSeek, frame: part(".frame"), svg: part("svg"), unfold: part(".unfold") });
     Object.assign(this, { key: null, zoom: null, picked: null, current: null, cards: new Map() });
     onPress(this.unfold, () => this.turnTo(this.key === "all" ? this.nodes.get(this.current).view : "all", this.current));
     onPress(part(".zoom-in"), () => this.zoomTo(this.scale * TreeView.ZOOM_STEP));
@@ -52,7 +52,7 @@ class TreeView {
     part(".find").addEventListener("submit", (event) => {
       event.preventDefault();
       const [id, status] = [part(".find input").valueAsNumber, part(".find [role=status]")];
-      status.textContent = this.nodes.has(id) || onSeek(id) ? "" : status.dataset.lacking;
+      status.textContent = this.nodes.has(id) || onSeek?.(id) ? "" : status.dataset.lacking;
       if (this.nodes.has(id)) this.pick(id);
     });
     this.svg.addEventListener("click", (event) => this.clicked(event));
@@ -62,13 +62,14 @@ class TreeView {
     this.frame.addEventListener("focusin", (event) => onHover(this.idAt(event)));
     this.frame.addEventListener("focusout", () => onHover(null));
     this.listenForPanning();
-    new ResizeObserver(() => this.nodes && this.keeping(this.nearest(), () => this.resize())).observe(this.frame);
+    new ResizeObserver(() => this.cards.has(this.current) && this.keeping(this.nearest(), () => this.resize())).observe(this.frame);
   }
 
   // Shows a tree, which may be a changed form of the last, so the place in it is kept.
   show({ nodes, views }) {
     Object.assign(this, { nodes: linkedNodes(nodes), views, top: nodes[0].node });
-    if (!this.nodes.has(this.current)) this.current = this.top;
+    this.current = this.nodes.get(this.opening)?.children[0] ?? (this.nodes.has(this.current) ? this.current : this.top);
+    this.opening = null;
     const showsCurrent = views[this.key]?.places.some(([id]) => id === this.current);
     this.turnTo(showsCurrent ? this.key : this.nodes.get(this.current).view, this.current);
   }
@@ -81,14 +82,14 @@ class TreeView {
     const isOpen = (node) => shown.has(node.children[0]);
     const folds = (node) => node.node !== this.top && node.node in this.views && key !== "all";
     this.keeping(anchor, () => {
-      const badge = (node) => folds(node) && (isOpen(node) ? "−" : `+${node.ends}`);
+      const badge = (node) => (folds(node) || (node.isCut && this.onSeek)) && (isOpen(node) ? "−" : `+${node.leaves}`);
       Object.assign(this, paintTree(this.svg, this.views[key], this.nodes, badge));
       this.resize();
     });
     for (const [id, card] of this.cards) {
       const node = this.nodes.get(id);
       const roles = { role: "treeitem", "aria-label": node.spoken, "aria-level": node.level, tabindex: -1 };
-      if (node.children.length) roles["aria-expanded"] = isOpen(node);
+      if (!node.isLeaf) roles["aria-expanded"] = isOpen(node);
       for (const [name, value] of Object.entries(roles)) card.setAttribute(name, value);
     }
     this.unfold.hidden = !("all" in this.views);
@@ -123,7 +124,12 @@ class TreeView {
   pick(id) {
     this.markPicked(id);
     this.onPick(id);
+    this.reveal(id);
+  }
+
+  reveal(id) {
     if (this.scale < TreeView.LEGIBLE) this.zoomTo(null, id);
+    if (narrow.matches) this.frame.scrollIntoView(); // which leaves room for the detail under it
     this.moveTo(id);
   }
 
@@ -141,6 +147,7 @@ class TreeView {
   toggle(id) {
     const node = this.nodes.get(id);
     if (!this.cards.get(id).querySelector(".fold")) return;
+    if (node.isCut) return this.pick((this.opening = id)); // for which the server sends its branches
     const isOpening = !this.cards.has(node.children[0]);
     this.turnTo(isOpening ? id : node.view, id);
     if (isOpening) for (const each of [...node.children, id]) this.moveTo(each, each === id);
@@ -165,7 +172,7 @@ class TreeView {
     const go = (id) => this.nodes.has(id) && this.moveTo(id);
     const action = {
       ArrowUp: () => go(node.parent),
-      ArrowDown: () => go(node.children[0]),
+      ArrowDown: () => (node.isCut ? this.toggle(node.node) : go(node.children[0])),
       ArrowLeft: () => go(level[level.indexOf(node.node) - 1]),
       ArrowRight: () => go(level[level.indexOf(node.node) + 1]),
       Home: () => go(this.top),
@@ -185,7 +192,7 @@ class TreeView {
     let last = null;
     this.frame.addEventListener("pointerdown", (event) => {
       this.wasDragged = false;
-      last = event.pointerType === "mouse" ? event : null;
+      last = event.pointerType === "mouse" && event.button === 0 ? event : null;
     });
     addEventListener("pointerup", () => (last = null));
     addEventListener("pointermove", (event) => {
