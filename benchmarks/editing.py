@@ -14,10 +14,11 @@ from benchmarks.measure import SHARED, heading, row, shared_facts
 
 # From the edit until the frame after the page has been redrawn.
 EDIT = """async ([edit, given]) => {
-  const start = performance.now();
-  attempt(edit, given);
+  const [start, made] = [performance.now(), state.made];
+  attempt(edit, () => given);
   do await new Promise(requestAnimationFrame);
   while (document.getElementById("results").ariaBusy === "true");
+  if (state.made !== made + 1) throw Error(`${edit} was not made`);
   return performance.now() - start;
 }"""
 _PROGRAM = [sys.executable, "-c", "from whytree._cli.main import main; main()"]

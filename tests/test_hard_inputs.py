@@ -89,7 +89,7 @@ def test_blanks_follow_the_heavier_child_where_training_had_none():
 @all_learners
 @pytest.mark.parametrize("y", [["a", np.nan, "b"], [1, None, 2], pd.array([1, pd.NA, 2])])
 def test_a_blank_label_is_an_error(learner, y):
-    with pytest.raises(ValueError, match="blank"):
+    with pytest.raises(ValueError, match="missing"):
         LEARNERS[learner]().fit(column(1, 2, 3), y)
 
 

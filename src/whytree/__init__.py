@@ -53,7 +53,7 @@ if typing.TYPE_CHECKING:
     from whytree._split_scores.split_scores import split_scores
     from whytree._wording.findings import Finding, WhytreeError
 
-__version__ = "0.4.0"
+__version__ = "0.5.0"
 
 __all__ = [
     "BoostedTreesClassifier",

@@ -170,7 +170,7 @@ def test_doubtful_columns_and_rows_get_notices(cli):
     notices = cli("fit", "data.csv", "--target", "outcome", "--max-depth", 1).err
     for expected in (
         "'paid' alone gives away",
-        "'amount' is 40% blank",
+        "'amount' is 40% missing",
         "3 rows of data.csv were dropped",
     ):
         assert expected in notices

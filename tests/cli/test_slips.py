@@ -93,10 +93,10 @@ def test_a_used_column_that_arrives_blank_is_refused(cli, name):
     lost.assign(y=y).to_csv("lost.csv", index=False)
     for command in "predict", "evaluate", "rules":
         assert (
-            f"{name!r} is blank in all 400 rows" in cli(command, "m.json", "lost.csv", code=2).err
+            f"{name!r} is missing in all 400 rows" in cli(command, "m.json", "lost.csv", code=2).err
         )
     for call in model.predict, model.predict_proba, lambda X: whytree.evaluate(model, X, y):
-        with pytest.raises(ValueError, match=f"{name!r} is blank in all"):
+        with pytest.raises(ValueError, match=f"{name!r} is missing in all"):
             call(lost)
     assert len(model.predict(lost[:1])) == 1
     assert "large shift" in cli("monitor", "m.json", "lost.csv").out
@@ -106,7 +106,7 @@ def test_a_program_may_pick_the_rows_with_a_blank_that_training_knew():
     X, y = plain_table(0, 1000, 2)
     X.loc[::10, "a"] = np.nan
     model = whytree.DecisionTreeClassifier(max_depth=3).fit(X, y)
-    with pytest.warns(UserWarning, match="blank in all 100 rows, against 10%"):
+    with pytest.warns(UserWarning, match="missing in all 100 rows, against 10%"):
         assert model.predict(X[::10]).tolist() == model.predict(X)[::10].tolist()
     with pytest.raises(ValueError, match="a value in 90%"):
         whytree.evaluate(model, X.assign(a=np.nan), y)

@@ -35,7 +35,7 @@ def test_a_trees_rules_have_them_and_bad_ones_are_refused():
         table["test_amount"].tolist()
         == X["amount"][3000:].groupby(model.apply(X[3000:])).sum().tolist()
     )
-    with pytest.raises(WhytreeError, match="amount 'income' is blank"):
+    with pytest.raises(WhytreeError, match="amount 'income' is missing"):
         whytree.rules(model, X, y, amount="income")
     with pytest.raises(WhytreeError, match="0 or more"):
         whytree.evaluate(model, X, y, amount=-X["amount"])

@@ -163,5 +163,5 @@ def test_names_are_not_taken_for_grades(values):
 
 def test_ignoring_sex_on_adult_names_its_stand_in(cli):
     run = cli("fit", shared("data/adult.csv.gz"), "--ignore", "sex,race", "--max-depth", 3)
-    assert "'relationship', which the model uses, stands in for 'sex'" in run.err
+    assert "'relationship', which the model uses, is a proxy for 'sex'" in run.err
     assert "for 'race'" not in run.err

@@ -196,7 +196,7 @@ def test_a_stand_in_is_named_and_an_unrelated_column_is_not(recwarn):
     assert not recwarn
     evaluate(model, X.assign(sex=sex), y, by="sex")
     assert [str(each.message)[:56] for each in recwarn] == [
-        "Column 'role', which the model uses, stands in for 'sex'"
+        "Column 'role', which the model uses, is a proxy for 'sex'"
     ]
 
 

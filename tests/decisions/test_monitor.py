@@ -90,7 +90,7 @@ def test_new_categories_blanks_and_wrong_units_are_told():
         [0.05, 0.5, ""],
     ]
     assert "home has new categories in 10% of the rows: boat." in str(result)
-    assert "income is blank in 5% of the rows, against 0% before." in str(result)
+    assert "income is missing in 5% of the rows, against 0% before." in str(result)
 
 
 def test_a_few_rows_or_many_leaves_raise_no_false_alarm():

@@ -16,7 +16,7 @@ def with_cell(name, value):
 @pytest.mark.parametrize(
     ("table", "flags", "words"),
     [
-        (with_cell("w", None), "--weight w", "weight 'w' is blank in row 7"),
+        (with_cell("w", None), "--weight w", "weight 'w' is missing in row 7"),
         (with_cell("w", -1), "--weight w", "is -1 in row 7"),
         (with_cell("w", "heavy"), "--weight w", "is 'heavy' in row 7, but must be a number"),
         (with_cell("w", np.inf), "--weight w", "finite"),
@@ -28,7 +28,7 @@ def with_cell(name, value):
         (TABLE, "--weight v", "no column 'v'"),
         (TABLE, "--group region", "2 groups, which is fewer than the 5 folds"),
         (TABLE, "--time region", "must be a date, a number"),
-        (with_cell("opened", None), "--time opened", "time 'opened' is blank in row 7"),
+        (with_cell("opened", None), "--time opened", "time 'opened' is missing in row 7"),
         (TABLE, "--time w", "No later rows"),
         (TABLE, "--time opened --test-from 2030", "leaves no rows on one side"),
         (TABLE, "--time opened --test-from 2021-12-31", "runs from 2022-01"),

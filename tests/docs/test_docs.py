@@ -1,7 +1,6 @@
 """The manual's examples run, its links lead somewhere, and it covers the public surface."""
 
 import doctest
-import inspect
 import json
 import re
 import shlex
@@ -13,17 +12,11 @@ import nbclient
 import nbformat
 import pandas as pd
 import pytest
-import typer.main
 
-import whytree
 from tests.support import EXAMPLES, ROOT, onnx_runtime
-from whytree._cli.main import COMMANDS
-from whytree._cli.parser import program
-from whytree._wording.phrases import Translator
 
-PAGES = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/*.md"), EXAMPLES / "README.md"])
+PAGES = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/**/*.md"), EXAMPLES / "README.md"])
 TEXTS = {page: page.read_text(encoding="utf-8") for page in PAGES}
-MANUAL = "\n".join(TEXTS.values())
 FLAGS = doctest.NORMALIZE_WHITESPACE | doctest.ELLIPSIS
 
 
@@ -32,12 +25,14 @@ def blocks(page, language):
 
 
 def commands(page):
-    lines = [line.split("uv run ")[-1] for line in "".join(blocks(page, "sh")).splitlines()]
+    lines = [line.split(".venv/bin/")[-1] for line in "".join(blocks(page, "sh")).splitlines()]
     return [shlex.split(line)[1:] for line in lines if line.startswith("whytree ")]
 
 
 def pages(with_any):
-    return pytest.mark.parametrize("page", list(filter(with_any, PAGES)), ids=lambda p: p.name)
+    return pytest.mark.parametrize(
+        "page", list(filter(with_any, PAGES)), ids=lambda p: p.relative_to(ROOT).as_posix()
+    )
 
 
 @pytest.fixture
@@ -56,15 +51,6 @@ def test_python_examples_print_what_the_page_shows(page, clone):
     with pd.option_context(*wide):
         result = doctest.DocTestRunner(optionflags=FLAGS).run(test)
     assert result.attempted > 0 == result.failed
-
-
-@pytest.mark.parametrize(
-    "name", [n for n in whytree.__all__ if ">>>" in getattr(whytree, n).__doc__]
-)
-def test_docstring_examples(name):
-    thing = getattr(whytree, name)
-    test = doctest.DocTestParser().get_doctest(thing.__doc__, {name: thing}, name, None, 0)
-    assert doctest.DocTestRunner(optionflags=FLAGS).run(test).failed == 0
 
 
 @pages(commands)
@@ -97,25 +83,17 @@ def test_links_lead_somewhere(page):
             assert anchor in [re.sub(r"[^\w-]", "", h.lower().replace(" ", "-")) for h in headings]
 
 
-def test_the_readme_lists_every_page():
-    readme = TEXTS[ROOT / "README.md"]
-    assert [p.name for p in ROOT.glob("docs/*.md") if f"(docs/{p.name})" not in readme] == []
+def test_the_contents_list_every_page():
+    contents = ROOT / "docs" / "index.md"
+    listed = {
+        (contents.parent / path).resolve() for path in re.findall(r"\]\((.*?)\)", TEXTS[contents])
+    }
+    assert listed == set(PAGES) - {contents}
 
 
-def test_every_public_name_and_estimator_argument_is_in_the_reference():
-    names = set(whytree.__all__)
-    for thing in (getattr(whytree, name) for name in whytree.__all__):
-        names |= set(inspect.signature(thing).parameters) if hasattr(thing, "fit") else set()
-    reference = TEXTS[ROOT / "docs" / "library.md"]
-    assert [name for name in names if not re.search(rf"`{name}\b", reference)] == []
-
-
-def test_every_flag_is_in_the_manual():
-    app = typer.main.get_command(program(COMMANDS, Translator("en")))
-    options = [option for command in app.commands.values() for option in command.params]
-    flags = {flag for option in options for flag in option.opts if flag.startswith("--")}
-    assert len(flags) > 40
-    assert [flag for flag in flags if not re.search(rf"{flag}(?![\w-])", MANUAL)] == []
+def test_every_page_of_the_manual_has_an_example_that_runs():
+    lacking = [p.stem for p in ROOT.glob("docs/**/*.md") if not blocks(p, "pycon") + commands(p)]
+    assert sorted(lacking) == ["architecture", "benchmarks", "glossary", "index"]
 
 
 def test_every_json_key_is_in_the_manual(cli):

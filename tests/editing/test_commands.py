@@ -99,3 +99,20 @@ def test_fit_begins_with_a_forced_split_and_scores_the_final_tree(cli, flags):
     cuts = model.tree_.threshold[model.tree_.feature == list(found["columns"]).index("income")]
     assert not any(cuts[cuts < 1e9] % 5000)
     assert [entry["edit"] for entry in model._model.history] == ["split", "round"]
+
+
+def test_a_word_of_an_unused_column_is_not_taken_for_a_missing_value(cli):
+    data = EXAMPLES / "trial.csv"
+    cli("fit", data, "--target", "died", "--max-depth", 1, "--save", "m.json")
+    run = cli("edit", "m.json", data, "--split", "0:nausea = none")
+    assert "nausea = none" in run.out and "missing" not in run.err
+
+
+def test_a_cut_off_on_one_of_many_classes_changes_no_score_of_the_probabilities(cli):
+    data = EXAMPLES / "trial.csv"
+    cli("fit", data, "--target", "nausea", "--max-depth", 2, "--save", "m.json")
+    edits = "--positive", "severe", "--threshold", 0.2
+    found = json.loads(cli("edit", "m.json", data, *edits, "--json").out)
+    before, after = (found[when]["held_out"] for when in ("before", "after"))
+    assert (before["auc"], before["brier"]) == (after["auc"], after["brier"])
+    assert before["sensitivity"] < after["sensitivity"]

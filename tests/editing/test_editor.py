@@ -14,6 +14,7 @@ from tests.support import (
     LEARNERS,
     assert_same_trees,
     column,
+    example,
     fitted_on_random,
     probing_rows,
     random_table,
@@ -320,3 +321,11 @@ def test_an_edit_against_a_monotonic_constraint_is_named():
         editor.predict_as(1, 500)
     with warnings.catch_warnings(action="error"):
         editor.predict_as(1, 5).split(2, "up <= 80")
+
+
+def test_a_multiway_split_that_is_found_again_can_keep_what_is_below():
+    X, y = example("weather")
+    editor = edit(ID3Classifier().fit(X, y), X, y)
+    assert editor.split(0, "outlook", keep_below=True).model.get_n_leaves() == 5
+    with pytest.raises(ValueError, match="two branches"):
+        editor.split(0, "temperature", keep_below=True)

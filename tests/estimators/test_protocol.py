@@ -120,7 +120,7 @@ def test_a_bad_argument_is_named(name, value):
 
 def test_a_failed_refit_leaves_the_fitted_tree_whole():
     model = DecisionTreeClassifier().fit(column(1, 2), [0, 1])
-    with pytest.raises(ValueError, match="blank"):
+    with pytest.raises(ValueError, match="missing"):
         model.fit([[1, 2], [3, 4]], [0, None])
     assert model.predict(column(1, 2)).tolist() == [0, 1]
 

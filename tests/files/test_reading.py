@@ -158,7 +158,7 @@ def test_a_column_written_in_two_ways_is_refused(read_column, cells, message):
     ("cells", "message"),
     [
         (["a", "NA"], "'NA' is kept as a category"),
-        (["a", "?", "?"], "read as a blank, in 2 rows"),
+        (["a", "?", "?"], "read as a missing value, in 2 rows"),
         (["Yes", "yes"], "letter case"),
         (["1,234", "5"], "'1,234' is read as 1234"),
         (["1.200", "8.000"], "'1.200' is read as 1.2"),

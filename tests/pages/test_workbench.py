@@ -257,7 +257,15 @@ def test_each_control_does_what_it_says(page, credit):
         )
         assert_shows(page, editor := editor.collapse(1).collapse(3), (X_test, y_test))
 
-        card(page, 0).click()
+        # Undo leads to another node, but the edit after it is for the one that was in view.
+        card(page, 2).click()
+        settled(page).evaluate("() => ['undo', 'collapse'].forEach(id => byId(id).click())")
+        assert_shows(page, credit[0].collapse(1).collapse(2), (X_test, y_test))
+        page.click("#undo")
+        card(settled(page), 3).click()
+        page.click("#collapse")
+
+        card(settled(page), 0).click()
         settled(page).click("#best")
         assert_shows(page, editor := editor.split(0, "checking", keep_below=True), (X_test, y_test))
         depths = editor.model.tree_.compute_node_depths()[editor.model.apply(X_test)]

@@ -119,7 +119,7 @@ def test_tuning_scores_the_cuts_as_scikit_learn_does():
     [
         ([1, 0, 1], "is 0 in row 1, but must be above 0 beside a count"),
         ([1, 1, -2], "is -2 in row 2"),
-        ([1, np.nan, 1], "blank in row 1"),
+        ([1, np.nan, 1], "missing in row 1"),
         ([1, 1], "a value for each of its 3 rows"),
     ],
 )

@@ -26,8 +26,12 @@ def test_reasons_agree_with_predict(learner, lang):
     ("trained", "given", "sentence"),
     [
         ([1, 3, 3], 2.5, "Predicted b because x > 2 (it is 2.5). In training: 2 rows, 100% b."),
-        ([1, 3, 3], None, "training had no blanks here, so it follows the larger branch, x > 2"),
-        ([1, 3, None], None, "x is missing, and blanks go with x > 2"),
+        (
+            [1, 3, 3],
+            None,
+            "training had no missing values here, so it follows the larger branch, x > 2",
+        ),
+        ([1, 3, None], None, "x is missing, and missing values go with x > 2"),
         (["p", "q", "q"], "new", "x = new was not seen here in training, so it follows the larger"),
     ],
 )

@@ -20,10 +20,13 @@ def bins(
     positive: Annotated[
         str | None, Flag("The class to set against the rest.  [default: the rarer]", "CLASS")
     ] = None,
-    max_bins: Annotated[int, Flag("Besides those of blanks and special codes.", "N", low=2)] = 6,
-    min_bin_share: Annotated[float, Flag("The least share of the rows in one.", "SHARE")] = 0.05,
+    max_bins: Annotated[
+        int, Flag("The most bins, besides those of missing values and special codes.", "N", low=2)
+    ] = 6,
+    min_bin_share: Annotated[float, Flag("The least share of the rows in a bin.", "SHARE")] = 0.05,
     monotonic: Annotated[
-        Literal["auto", "ascending", "descending", "none"], Flag("How the rate must run.")
+        Literal["auto", "ascending", "descending", "none"],
+        Flag("The direction of the rate along each ordered column."),
     ] = "auto",
     special: Annotated[
         list[str] | None, Flag("A code such as -999, which gets its own bin; repeatable.", "VALUE")

@@ -22,14 +22,14 @@ from whytree._wording.findings import WhytreeError
 class EditFlags:
     split: Annotated[
         list[str] | None,
-        Flag("Split a node anew; by a column alone, at its best.", "NODE:RULE", section="Edits"),
+        Flag("Split a node by a rule, or by a column's best split.", "NODE:RULE", section="Edits"),
     ] = None
     move: Annotated[
         list[str] | None, Flag("Change a node's question, and keep its branches.", "NODE:RULE")
     ] = None
     collapse: Annotated[list[str] | None, Flag("Make a node a leaf.", "NODE")] = None
     grow: Annotated[
-        list[str] | None, Flag("Continue its leaves, as in 2:levels=1.", "NODE[:LIMITS]")
+        list[str] | None, Flag("Grow the leaves below a node, as in 2:levels=1.", "NODE[:LIMITS]")
     ] = None
     round: Annotated[list[str] | None, Flag("Round the thresholds.", "auto|COL=STEP,...")] = None
     predict_as: Annotated[list[str] | None, Flag("Set a leaf's answer.", "NODE:CLASS")] = None
@@ -51,7 +51,8 @@ def edit(
         Flag("The share of rows to hold out.  [default: as in `fit`]", "SHARE"),
     ] = None,
     seed: Annotated[
-        int | None, Flag("Picks those rows.  [default: as in `fit`]", "N", low=0)
+        int | None,
+        Flag("The seed that picks the held-out rows.  [default: as in `fit`]", "N", low=0),
     ] = None,
     target: TargetOfData = None,
     labels: Labels = None,

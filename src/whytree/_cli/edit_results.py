@@ -8,7 +8,7 @@ from whytree._description.tree_text import export_text
 from whytree._editing.editor import Editor
 from whytree._editing.history import words_of
 from whytree._evaluation.score_tables import score_names
-from whytree._fit.edit_session import EditSession, compared_scores
+from whytree._fit.edit_session import EditSession
 from whytree._wording.findings import findings_as_data
 from whytree._wording.formats import printable, score
 
@@ -17,10 +17,7 @@ def give(
     session: EditSession, editor: Editor, save: Path | None, as_json: bool, terminal: Terminal
 ) -> None:
     say, model = terminal.say, editor._model
-    before, after = (
-        {rows: compared_scores(found) for rows, found in session.evaluations(each, say).items()}
-        for each in (session.original, model)
-    )
+    before, after = (session.scores(e, model.positive_class()) for e in (session.original, model))
     if as_json:
         tree = {**overview.size_of(model), "tree": export_text(model, lang=say.lang)}
         scores = {"before": before, "after": after}

@@ -16,7 +16,7 @@ def evaluate(
     ] = None,
     against: Annotated[
         str | None,
-        Flag("An existing decision, and its value for a flag.", "COL[=VALUE]"),
+        Flag("Compare with the decision in this column; VALUE means flagged.", "COL[=VALUE]"),
     ] = None,
     positive: Annotated[
         str | None,

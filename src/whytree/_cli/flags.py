@@ -28,10 +28,15 @@ ResultFile = Annotated[
 @dataclass
 class NoteFlags:
     leaf: Annotated[
-        bool, Flag("Add the leaf's id and its real rate.", section="Notes on each row")
+        bool,
+        Flag("Add the leaf's number and its observed rate or mean.", section="Notes on each row"),
     ] = False
-    reasons: Annotated[int, Flag("Add the N facts that spoke most for the answer.", "N", low=0)] = 0
-    unfamiliar: Annotated[bool, Flag("Add what a row holds that training never showed.")] = False
+    reasons: Annotated[
+        int, Flag("Add the N conditions that contributed most to the prediction.", "N", low=0)
+    ] = 0
+    unfamiliar: Annotated[
+        bool, Flag("Name the columns whose values are unlike any in training.")
+    ] = False
     horizons: Horizons = None
 
 

@@ -58,7 +58,7 @@ def main() -> None:
 def _language(words: list[str]) -> Language:
     """It is needed before the flags are parsed, for their help and their errors."""
     joined = [f"{first}={second}" for first, second in pairwise(words)] + words
-    named = [word[-2:] for word in joined if word in ("--lang=en", "--lang=zh")]
+    named = [word[-2:] for word in map(str.lower, joined) if word in ("--lang=en", "--lang=zh")]
     return cast(Language, named[-1]) if named else locale_language()
 
 

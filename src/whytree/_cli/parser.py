@@ -103,7 +103,9 @@ def _parameter(setting: Setting) -> inspect.Parameter:
         )  # a file is refused when it is opened, with the reason
     else:  # one that is on by default gets Typer's own pair, --name and --no-name
         names = flag.names or ([] if setting.default is True else [flag_of(setting.name)])
-        info = typer.Option(*names, min=flag.low, max=flag.high, readable=False)
+        info = typer.Option(
+            *names, min=flag.low, max=flag.high, readable=False, case_sensitive=False
+        )
     return inspect.Parameter(
         setting.name,
         inspect.Parameter.KEYWORD_ONLY,

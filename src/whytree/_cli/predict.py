@@ -20,7 +20,9 @@ def predict(
     ] = None,
     proba: Annotated[bool, Flag("Add each class's probability.")] = False,
     explain: Annotated[bool, Flag("Add each row's reason.")] = False,
-    exposure: Annotated[str | None, Flag("For rates: gives the expected count.", "COL")] = None,
+    exposure: Annotated[
+        str | None, Flag("For a model of rates: the exposure, to add the expected count.", "COL")
+    ] = None,
     notes: NoteFlags,
     labels: Labels = None,
     lang: Lang = "en",

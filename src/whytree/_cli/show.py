@@ -25,9 +25,11 @@ def show(
     positive: Annotated[
         str | None, Flag("The class whose rate the picture shows.", "CLASS")
     ] = None,
-    merge_leaves: Annotated[bool, Flag("Draw a branch that decides alike as one leaf.")] = False,
+    merge_leaves: Annotated[
+        bool, Flag("Draw a branch whose leaves all predict one class as one leaf.")
+    ] = False,
     distributions: Annotated[
-        str | None, Flag("Draw how these rows lie at each split.", "DATA")
+        str | None, Flag("Draw the distribution of these rows at each split.", "DATA")
     ] = None,
     labels: Labels = None,
     lang: Lang = "en",

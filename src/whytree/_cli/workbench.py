@@ -1,11 +1,11 @@
 """Serving the workbench until it is stopped."""
 
 import sys
-from contextlib import suppress
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
+import whytree
 from whytree._cli.flags import PageFlags
 from whytree._cli.terminal import Terminal, command_line
 from whytree._files.reading import TableFile
@@ -56,7 +56,15 @@ def open_workbench(
             server.serve(site, listener, page.browser)
         finally:
             if workbench.latest.fingerprint not in workbench.saved:
-                with suppress(WhytreeError):  # the tab still has them
-                    command = replay_command(workbench, workbench.latest)
-                    print(say("The last edits were not saved. This makes them again:"))
-                    print(command)
+                _keep_unsaved(workbench)
+
+
+def _keep_unsaved(workbench: Workbench) -> None:
+    try:
+        command = replay_command(workbench, workbench.latest)
+    except WhytreeError:  # the tree that they were made on has been saved over
+        whytree.save(workbench.latest.editor.model, path := workbench.origin.new_path())
+        print(workbench.say("Saved the edited model to {path}", path=path))
+    else:
+        print(workbench.say("The last edits were not saved. This makes them again:"))
+        print(command)

@@ -58,7 +58,7 @@ def survey_partition(partition: pd.DataFrame, request: Request) -> Survey | None
     if partition[request.target].isna().any():
         raise WhytreeError(
             "blank_target",
-            "The target {column!r} is blank in some rows. Drop them, as with "
+            "The target {column!r} is missing in some rows. Drop them, as with "
             "frame.dropna(subset=[{column!r}]), or fill them in.",
             column=request.target,
         )

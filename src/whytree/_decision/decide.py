@@ -6,9 +6,11 @@ from whytree._estimators.unwrap import model_of, with_model
 from whytree._model.given_rows import rows_given
 from whytree._tuning.cut_offs import goal_from
 from whytree._tuning.deciding import decided
+from whytree._wording.docstrings import documented
 from whytree._wording.findings import WhytreeError
 
 
+@documented
 def decide(
     model: Any,
     X: Any = None,
@@ -25,25 +27,55 @@ def decide(
     frequency: bool = False,
     groups: Any = None,
 ) -> Any:
-    """A copy of a classifier that gives a row `positive` if its probability is above a cut-off.
+    """Give a classifier a cut-off, above which a row gets the positive class.
 
-    Any other row gets the likeliest other class. The copy has `positive_` and `threshold_`, and
-    every output follows them. `predict_proba` does not change. Fitting the copy again, or a clone
-    of it, sets its cut-off anew in the same way. Set the cut-off in one way:
+    Any other row gets the likeliest other class. Pass one of `cost`, `threshold`, `flag_share`,
+    `min_sensitivity` and `min_specificity`. With none, the cut-off is 0.5.
 
     Parameters
     ----------
-    cost : float
+    X : table or None
+        The rows on which to choose the cut-off, for the last three of those.
+    y : array-like or None
+        Their target.
+    positive : class label
+        The class to flag.
+    cost : float or None
         How many false alarms one missed positive costs. The cut-off is 1 / (1 + cost).
-    threshold : float
-        The cut-off itself. With none of these arguments, it is 0.5.
-    flag_share : float
-        Flag at most this share of X or, without X, of a tree's training rows.
-    min_sensitivity, min_specificity : float
-        A rate that must hold on new rows, with `confidence`. X and y are either held-out rows, or
-        just the training rows, which are then predicted out of fold.
-    sample_weight, frequency, groups
-        How X was sampled, as for `evaluate`.
+    threshold : float or None
+        The cut-off itself.
+    flag_share : float or None
+        Flag at most this share of X or, without X, of a tree's training rows. The rows of a leaf go
+        together.
+    min_sensitivity : float or None
+        Catch at least this share of new positives.
+    min_specificity : float or None
+        Leave at least this share of new negatives unflagged.
+    confidence : float
+        How sure to be of either of those two.
+
+    Returns
+    -------
+    estimator
+        A copy with `positive_` and `threshold_`. Its predictions, rules, pictures, file and exports
+        follow the cut-off, and `predict_proba` is unchanged. Fitting it again, or a clone of it,
+        sets the cut-off anew in the same way.
+
+    Notes
+    -----
+    A minimum is a promise about new rows. Its cut-off is an order statistic, by the Neyman-Pearson
+    umbrella algorithm (Tong, Feng and Li, 2018). Promising 90% takes at least 22 positives, and 95%
+    takes 45; with weights or groups, those are effective rows. On independent, unweighted held-out
+    rows, the guarantee is exact. If X includes training rows, they are predicted out of five folds
+    instead, which holds about as often.
+
+    Examples
+    --------
+    >>> import whytree
+    >>> tree = whytree.DecisionTreeClassifier().fit([[0]] * 4, ["bad", "good", "good", "good"])
+    >>> policy = whytree.decide(tree, positive="bad", cost=4)
+    >>> policy.threshold_, policy.predict([[0]]).tolist()
+    (0.2, ['bad'])
     """
     if model_of(model).learner.is_rule_set:
         raise WhytreeError(

@@ -16,6 +16,7 @@ from whytree._model.tree import Tree
 from whytree._model.tree_model import TreeModel
 from whytree._runtime import arguments
 from whytree._runtime.arrays import Array
+from whytree._wording.docstrings import documented
 from whytree._wording.findings import WhytreeError, notify
 from whytree._wording.phrases import Message
 
@@ -23,6 +24,7 @@ _MISSES_IN_A_LEAF = 10  # that its rows must expect, for it to be calibrated by 
 _PARENTS_ROWS = 20  # what a parent's spread is worth, beside a node's own rows
 
 
+@documented
 def with_intervals(
     model: Any,
     X: Any,
@@ -33,18 +35,37 @@ def with_intervals(
     frequency: bool = False,
     groups: Any = None,
 ) -> Any:
-    """A copy of a regressor, whose `predict_interval(X)` covers this share of new rows.
+    """Give a regressor prediction intervals, by split conformal prediction (Lei and others, 2018).
 
-    X and y must be rows that did not grow the model, and new rows must be like them. A tree's
-    intervals are wider in its noisier leaves, and an ensemble's all have one width. The other
-    arguments tell how the rows were sampled, as for `evaluate`.
+    Parameters
+    ----------
+    X : table
+        Rows that did not grow the model. New rows must be like them.
+    coverage : float
+        The share of new rows that the intervals should cover. 0.9 needs 9 rows, and 0.99 needs 99.
+        Weighted rows count as effective rows, and a group counts once.
+
+    Returns
+    -------
+    estimator
+        A copy with `predict_interval`. Pruning or editing it drops the intervals, with a warning.
+
+    Notes
+    -----
+    An interval reaches equally far on both sides of the prediction, so it can pass a natural bound
+    such as 0. A leaf with enough rows to expect ten misses takes the quantile of its own errors.
+    Smaller leaves share one quantile of the errors divided by each leaf's spread in training, so a
+    noisy leaf still gets a wider interval. An ensemble has one width for all rows.
+
+    The coverage is an average over new rows, and no promise about each. With 100 calibrating rows,
+    one model's true coverage can be about 6 points off, and with 1,000 about 2.
 
     Examples
     --------
-    >>> from whytree import DecisionTreeRegressor
-    >>> model = DecisionTreeRegressor().fit([[0], [1]], [0, 10])
-    >>> model = with_intervals(model, [[1]] * 9, [8, 9, 9, 10, 10, 10, 11, 11, 11])
-    >>> model.predict_interval([[1]]).round(9).tolist()
+    >>> import whytree
+    >>> tree = whytree.DecisionTreeRegressor().fit([[0], [1]], [0, 10])
+    >>> tree = whytree.with_intervals(tree, [[1]] * 9, [8, 9, 9, 10, 10, 10, 11, 11, 11])
+    >>> tree.predict_interval([[1]]).round(9).tolist()
     [[8.0, 12.0]]
     """
     fitted = model_of(model)

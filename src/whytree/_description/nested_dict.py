@@ -8,17 +8,28 @@ from whytree._description.tree_wording import TreeWording
 from whytree._estimators.unwrap import tree_model_of
 from whytree._model.conditions import Interval, WalkedNode, walk
 from whytree._model.labels import renamed
+from whytree._wording.docstrings import documented
 from whytree._wording.formats import shown
 from whytree._wording.phrases import Language, Translator
 
 
+@documented
 def export_dict(
     model: Any, *, lang: Language = "en", feature_names: Sequence[str] | None = None
 ) -> Any:
-    """`{column: {value: subtree or label}}`, or just the label for a tree of one leaf.
+    """Give a tree as nested dicts, as tutorials print it.
 
-    A cut has the keys "<=t" and ">t", a band ">s, <=t", and a subset of categories
-    the key "{a, b}".
+    Returns
+    -------
+    dict or label
+        `{column: {value: subtree or label}}`, or just the label for a tree of one leaf. A cut has
+        the keys "<=t" and ">t", a band ">s, <=t", and a subset of categories "{a, b}".
+
+    Examples
+    --------
+    >>> import whytree
+    >>> whytree.export_dict(whytree.DecisionTreeClassifier().fit({"x": [1, 9]}, ["ok", "ill"]))
+    {'x': {'<=5': 'ok', '>5': 'ill'}}
     """
     fitted = renamed(tree_model_of(model), feature_names, None)
     tree, wording = fitted.tree, TreeWording(fitted, Translator(lang))

@@ -18,7 +18,7 @@ _MOST_IMPORTANCES_SHOWN = 20
 
 
 def columns_text(model: Model, n_blanks: list[int], say: Translator) -> str:
-    rows = [[say("column"), say("read as"), say("blanks"), say("values")]]
+    rows = [[say("column"), say("read as"), say("missing"), say("values")]]
     for column, count in zip(model.schema.columns[:_MOST_COLUMNS_SHOWN], n_blanks, strict=False):
         rows.append([column.name, kind_name(column, say), f"{count:,}", examples(column, 4)])
     lines = [lined_up(rows, "<<><")]

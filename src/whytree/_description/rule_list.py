@@ -40,9 +40,9 @@ def rule_section(model: "RuleSet", table: pd.DataFrame, say: Translator) -> Sect
         ),
         f"{own}lift": (say("lift"), RATIO),
         f"{own}added_rows": (say("adds"), COUNT),
-        f"{own}added_rate": (say("their rate"), SHARE),
+        f"{own}added_rate": (say("rate of those"), SHARE),
         f"{own}only_rows": (say("alone"), COUNT),
-        f"{own}only_rate": (say("their rate"), SHARE),
+        f"{own}only_rate": (say("rate alone"), SHARE),
         **money_columns(label, say, own),
         "rule": (say("rule"), WORDS),
     }

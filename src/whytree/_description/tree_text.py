@@ -11,9 +11,11 @@ from whytree._model.conditions import walk
 from whytree._model.labels import renamed
 from whytree._model.model import is_rule_set
 from whytree._runtime import arguments
+from whytree._wording.docstrings import documented
 from whytree._wording.phrases import Language, Translator
 
 
+@documented
 def export_text(
     decision_tree: Any,
     *,
@@ -25,10 +27,35 @@ def export_text(
     show_weights: bool = False,
     lang: Language = "en",
 ) -> str:
-    """The tree as text, with each leaf's real rows; or a rule set's rules.
+    """Give a tree, or a rule set, as text.
 
     The arguments are scikit-learn's, but nothing is rounded or cut short unless you ask.
-    As there, `max_depth=0` shows the root's split alone.
+
+    Parameters
+    ----------
+    max_depth : int or None
+        Show only this many levels below the first split. None shows all.
+    spacing : int
+        The width of each indent.
+    decimals : int or None
+        Round thresholds and means to this many decimals. None leaves thresholds exact.
+    show_weights : bool
+        Whether to show each class's weight in a leaf.
+
+    Returns
+    -------
+    str
+        A line for each branch, and each leaf with its training rows.
+
+    Examples
+    --------
+    >>> import whytree
+    >>> tree = whytree.DecisionTreeClassifier().fit({"x": [1, 9]}, ["ok", "ill"])
+    >>> print(whytree.export_text(tree))
+    |--- x <= 5
+    |   |--- class: ok (1 row, 100% ok)
+    |--- x > 5
+    |   |--- class: ill (1 row, 100% ill)
     """
     if is_rule_set(listed := model_of(decision_tree, takes_several=True)):
         texts = rule_texts(renamed(listed, feature_names, class_names), Translator(lang))

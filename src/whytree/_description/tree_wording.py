@@ -145,7 +145,7 @@ class TreeWording:
         if not rows:
             if model.tree.is_other[node]:
                 return say("no training rows")
-            return say("only parts of rows with blanks")
+            return say("only parts of rows with missing values")
         text = say("{n:,} {n:row/rows}", n=rows) + self.words.beside_rows(node, rated, self._number)
         why = "" if self.words.says_why(node) else self.why_not_plain(node)
         return text + say("; ") + why if why else text

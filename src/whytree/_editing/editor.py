@@ -32,6 +32,7 @@ from whytree._runtime import arguments
 from whytree._split_scores.searched_node import SearchedNode
 from whytree._table.identity import plain
 from whytree._table.names import position_of
+from whytree._wording.docstrings import documented
 from whytree._wording.findings import WhytreeError, notify, warn
 from whytree._wording.phrases import Language, Message, Translator
 
@@ -53,6 +54,7 @@ LIMITS = (
 )
 
 
+@documented
 def edit(
     model: Any,
     X: Any,
@@ -63,16 +65,21 @@ def edit(
     groups: Any = None,
     exposure: Any = None,
 ) -> "Editor":
-    """An editor for a fitted tree. Every count and estimate will be that of these rows.
+    """Open a fitted tree for editing by hand.
 
-    The other arguments tell how they were sampled, as for `evaluate`.
+    Every count and estimate will be that of X and y, which need not be the training rows.
+
+    Returns
+    -------
+    Editor
+        Its methods make the edits.
 
     Examples
     --------
-    >>> from whytree import DecisionTreeRegressor
+    >>> import whytree
     >>> X, y = {"age": [21, 34, 47, 60]}, [1, 2, 7, 9]
-    >>> model = DecisionTreeRegressor(max_depth=1).fit(X, y)
-    >>> edit(model, X, y).split(0, "age <= 50").model.predict({"age": 55}).tolist()
+    >>> tree = whytree.DecisionTreeRegressor(max_depth=1).fit(X, y)
+    >>> whytree.edit(tree, X, y).split(0, "age <= 50").model.predict({"age": 55}).tolist()
     [9.0]
     """
     fitted = without_intervals(tree_model_of(model))
@@ -84,11 +91,28 @@ def edit(
     return Editor(estimator_of(model), rebuilt(fitted, Sketch.of(fitted.tree)[0], sample), sample)
 
 
+@documented
 @dataclass(frozen=True, repr=False, eq=False)
 class Editor:
-    """Each edit returns a new editor. Printing one shows the tree, with the number of each node.
+    """A fitted tree with its rows, to be changed by hand. `edit` makes one.
 
-    Nodes are numbered in preorder, so an edit can change the numbers of those that come after it.
+    Each edit returns a new editor. Printing one shows the tree with the number of each node. Nodes
+    are numbered in preorder, so an edit can change the numbers of those after it.
+
+    Attributes
+    ----------
+    model : estimator
+        The tree as it stands, with its cut-off, shrinkage and labels.
+    history : list of dict
+        Each `edit` with its `arguments` and its `words`. It is saved with the model.
+
+    Examples
+    --------
+    >>> import whytree
+    >>> X, y = {"age": [21, 34, 47, 60]}, [1, 2, 7, 9]
+    >>> editor = whytree.edit(whytree.DecisionTreeRegressor().fit(X, y), X, y)
+    >>> editor.collapse(1).collapse(2).model.get_n_leaves()
+    2
     """
 
     _estimator: Any
@@ -106,7 +130,13 @@ class Editor:
         return deepcopy(list(self._model.history))
 
     def candidates(self, node: int, *, lang: Language = "en") -> pd.DataFrame:
-        """Each column's best split at the node, the best first, as in `split_scores`."""
+        """List each column's best split at a node, the best first.
+
+        Returns
+        -------
+        DataFrame
+            With the columns of `split_scores`.
+        """
         searched = SearchedNode(self._model, self._sample, self._node(node))
         return candidates.ranked_candidates(searched, Translator(lang))
 
@@ -119,12 +149,23 @@ class Editor:
         blanks: Any = None,
         keep_below: bool = False,
     ) -> "Editor":
-        """Split the node, in place of all that was below it.
+        """Split a node, in place of all that was below it.
 
-        `at` is a threshold, or the categories of the first branch; by default the best. `blanks`
-        go "first", "second" or are "spread"; by default where the learner would put them. In place
-        of all three, `column` may be a rule as whytree prints it, such as "income is missing".
-        With `keep_below`, the node's two branches stay, and only its question changes.
+        Parameters
+        ----------
+        column : name, position or str
+            The column; or a whole rule as whytree prints it, such as "income <= 30000".
+        at : number, date, list of categories or None
+            The threshold, or the categories of the first branch. By default, the best.
+        blanks : {"first", "second", "spread"} or None
+            Where missing values go. Only ID3 and C4.5 spread them. By default, where the learner
+            would put them.
+        keep_below : bool
+            Whether to keep the node's two branches, and change only its question.
+
+        Returns
+        -------
+        Editor
         """
         model, node = self._model, self._node(node)
         here = candidates.rows_at(model, self._sample, node)
@@ -146,7 +187,15 @@ class Editor:
             )
         nodes = Sketch.of(model.tree)
         n_branches = split.n_branches
-        if keep_below and not n_branches == len(nodes[node].children) == 2:
+        old = nodes[node].split
+        is_as_before = (
+            old is not None
+            and old.column == split.column
+            and np.array_equal(old.route(here.matrix[:, old.column]), sides)
+        )
+        if keep_below and not (
+            n_branches == len(nodes[node].children) and (n_branches == 2 or is_as_before)
+        ):
             raise WhytreeError(
                 "cannot_keep_below",
                 "What is below node {node} can be kept only if it has two branches.",
@@ -192,7 +241,7 @@ class Editor:
         if cut.blanks == "spread" and not model.learner.spreads_blanks:
             raise WhytreeError(
                 "cannot_spread_blanks",
-                "Only ID3 and C4.5 spread blanks. Send them down one branch.",
+                "Only ID3 and C4.5 spread missing values. Send them down one branch.",
             )
         if model.learner.is_constrained:
             cut = cut.in_order(schema[cut.column])
@@ -200,7 +249,12 @@ class Editor:
         return cut.as_split(schema[cut.column]), cut.as_arguments(schema)
 
     def collapse(self, node: int) -> "Editor":
-        """Make the node a leaf."""
+        """Make a node a leaf.
+
+        Returns
+        -------
+        Editor
+        """
         node, nodes = self._node(node), Sketch.of(self._model.tree)
         if nodes[node].split is None:
             notify(
@@ -219,11 +273,22 @@ class Editor:
     def grow(
         self, /, node: int | None = None, *, levels: int | None = None, **limits: Any
     ) -> "Editor":
-        """Let the learner continue each leaf below the node, or in the whole tree.
+        """Let the model's learner continue each leaf below a node.
 
-        With `levels`, each leaf grows by at most so many, however deep it lies.
-        `limits`, such as `max_depth`, take the place of the model's own, and count from the root.
         A leaf whose answer was set by hand is left, unless it is the node itself.
+
+        Parameters
+        ----------
+        node : int or None
+            The node's number, or None for the whole tree.
+        levels : int or None
+            The most levels by which a leaf grows, however deep it lies.
+        **limits : dict
+            Size limits such as `max_depth`, in place of the model's own. They count from the root.
+
+        Returns
+        -------
+        Editor
         """
         model, top = self._model, 0 if node is None else self._node(node)
         offered = [each for each in LIMITS if each in model.learner.arguments]
@@ -259,10 +324,21 @@ class Editor:
         return self._holding(grown, record("grow", {"node": node and top, **given}, words))
 
     def round(self, steps: Any = None) -> "Editor":
-        """Round the thresholds, and say how many rows change leaf and decision by it.
+        """Round the thresholds.
 
-        `steps` has a step for some columns: a number, or "year", "month", "day" and so on. With
-        "auto", and by default for all, each becomes the roundest that costs next to nothing.
+        The history tells how many rows `changed_leaf` and `changed_decision`.
+
+        Parameters
+        ----------
+        steps : dict or None
+            A step for some columns: a number, or "year", "month", "day", "hour", "minute" or
+            "second". A date is cut after the last day of a month. With "auto", and by default for
+            all, a threshold becomes the roundest number that moves at most 3% of the node's rows,
+            and adds no more squared error than six typical rows have there.
+
+        Returns
+        -------
+        Editor
         """
         model, tree, sample = self._model, self._model.tree, self._sample
         checked = None if steps is None else rounding.checked_steps(model, steps)
@@ -293,7 +369,20 @@ class Editor:
         return self._holding(new, record("round", {"steps": by_name}, words, **counts))
 
     def predict_as(self, node: int, label: Any) -> "Editor":
-        """Set a leaf's class, whatever its probabilities, which stay true; or its number."""
+        """Set a leaf's prediction.
+
+        Its class probabilities do not change, and a row that missing values spread over several
+        leaves still goes by those.
+
+        Parameters
+        ----------
+        label : class label or float
+            The class or the number.
+
+        Returns
+        -------
+        Editor
+        """
         model, node = self._model, self._node(node)
         if not model.tree.is_leaf[node]:
             raise WhytreeError(
@@ -314,7 +403,19 @@ class Editor:
         )
 
     def decide(self, positive: Any, threshold: float) -> "Editor":
-        """Move the cut-off, as `whytree.decide` does with a threshold."""
+        """Move the cut-off, as `whytree.decide` does.
+
+        Parameters
+        ----------
+        positive : class label
+            The class to flag.
+        threshold : float
+            The probability above which a row is flagged.
+
+        Returns
+        -------
+        Editor
+        """
         target = self._model.target
         target.require_classes("A cut-off")
         code, threshold = target.index_of(positive), arguments.number("threshold", threshold, 0, 1)

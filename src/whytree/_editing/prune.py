@@ -13,9 +13,11 @@ from whytree._model.conditions import walk
 from whytree._model.given_rows import rows_given
 from whytree._pruning.reduced_error import prune_by_validation
 from whytree._runtime import arguments
+from whytree._wording.docstrings import documented
 from whytree._wording.phrases import Language, Translator
 
 
+@documented
 def prune(
     model: Any,
     X_val: Any,
@@ -27,12 +29,34 @@ def prune(
     exposure: Any = None,
     lang: Language = "en",
 ) -> Any:
-    """A pruned copy of the model, with each decision listed in `pruning_steps_`.
+    """Prune a tree by its errors on validation rows.
 
-    "post" works bottom up, and cuts where the validation error strictly falls, or also where it
-    stays the same with `cut_on_tie`. "pre" works top down, and keeps a split only where it
-    strictly helps. The model's `class_weight` applies to the validation rows too. With a
-    cut-off, a miss costs as much as makes that cut-off break even.
+    The model's `class_weight` applies to those rows too. With a cut-off, a missed positive costs as
+    much as makes that cut-off break even. What was set by hand is kept.
+
+    Parameters
+    ----------
+    X_val : table
+        The validation rows.
+    y_val : array-like
+        Their target.
+    method : {"post", "pre"}
+        "post" works from the bottom up, and cuts a subtree if that lowers the error. "pre" works
+        from the top down, and keeps a split only if it lowers the error.
+    cut_on_tie : bool
+        With "post", whether to cut also where the error stays the same.
+
+    Returns
+    -------
+    estimator
+        A pruned copy. Its `pruning_steps_` lists each decision, with the score before and after.
+
+    Examples
+    --------
+    >>> import whytree
+    >>> tree = whytree.DecisionTreeClassifier().fit({"x": [1, 2, 9]}, ["ok", "ok", "ill"])
+    >>> whytree.prune(tree, {"x": [1, 9]}, ["ok", "ok"]).get_n_leaves()
+    1
     """
     arguments.one_of("method", method, ("post", "pre"))
     fitted = tree_model_of(model)

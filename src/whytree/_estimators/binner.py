@@ -27,6 +27,7 @@ from whytree._table.headers import check_columns
 from whytree._table.identity import UNSEEN
 from whytree._table.schema import Column, Schema
 from whytree._table.values import to_float
+from whytree._wording.docstrings import documented
 from whytree._wording.findings import WhytreeError, warn
 from whytree._wording.phrases import Message, Translator
 
@@ -35,39 +36,58 @@ _MOST_BINS, _N_FOLDS = 20, 3
 _LEAK_IV, _FEWEST_OF_A_CLASS = 2.0, 30
 
 
+@documented
 class TreeBinner(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
-    """For each column, the few bins that tell the positive class from the rest best.
+    """A transformer that cuts each column into the few bins which best separate the positive class.
 
-    A bin's WOE is ln(its share of the negatives / its share of the positives), so a higher one has
-    fewer positives. A blank or a category that has no bin gets a WOE of 0, or the bin -1.
+    A bin's weight of evidence (WOE) is ln(its share of the negatives / its share of the positives).
+    A missing value or a category that has no bin gets a WOE of 0, or the bin -1. `save`, `load`,
+    `report` and `export_sql` take a fitted binner.
 
     Parameters
     ----------
     max_bins : int
-        Besides those of blanks and special values.
+        The most bins in a column, besides those of missing and special values.
     min_bin_share : float
-        The least share of the rows in one of those.
-    monotonic : "auto", "ascending", "descending" or None; or a dict of those by column
-        How the rate must run along an ordered column. "auto" takes the better way.
-    special_values : a list, or a dict of lists by column
+        The least share of the rows in one of those bins.
+    monotonic : {"auto", "ascending", "descending"}, None, or a dict of those by column
+        The direction of the positive rate along an ordered column. "auto" takes the better one.
+    special_values : list, dict of lists by column, or None
         Codes such as -999, each of which gets its own bin.
-    output : "woe" or "bin"
-    positive : a class
-        By default, of two classes, 1 or the rarer.
+    output : {"woe", "bin"}
+        Whether `transform` gives each cell's WOE, or the number of its bin.
+    positive : class label or None
+        By default, of two classes, 1 or the rarer. With more classes, it must be named.
 
     Attributes
     ----------
     summary_ : DataFrame
-        A row for each column, with its `iv`, and its `test_iv` and `psi` on held-out rows. The
-        highest `test_iv` comes first.
+        A row for each column, with its information value `iv`, and its `test_iv` and `psi` on
+        held-out rows. The highest `test_iv` comes first.
     bins_ : dict of DataFrame
         By column, a row for each bin.
+    positive_ : class label
+        The positive class.
+
+    Notes
+    -----
+    The bins have the greatest IV that the limits allow, by dynamic programming. With over 128
+    values, the candidate cuts are quantiles and those of CART, and then the values near the best.
+    So the IV is never below that of a monotonic tree.
+
+    Categories are ordered by their rate, and then merged. Those with under 5 rows are pooled first,
+    and any new category joins them. A bin that lacks one class gains half a row of each, so that
+    its WOE is finite.
+
+    `test_iv` and `psi` are means over three folds, for each of which the bins are found again.
+    `test_iv` is the lesser of the held-out rows' own IV and their IV by the training WOE, so a
+    pattern that they do not repeat counts for nothing. One above 2 is named as a likely leak.
 
     Examples
     --------
-    >>> rows = [{"late": late} for late in (0, 0, 0, 0, 5, 5, 5, 5)]
-    >>> binner = TreeBinner().fit(rows, [0, 0, 0, 1, 0, 1, 1, 1])
-    >>> binner.transform([{"late": 1}, {"late": 9}]).round(2).tolist()
+    >>> import whytree
+    >>> binner = whytree.TreeBinner().fit({"late": [0] * 4 + [5] * 4}, [0, 0, 0, 1, 0, 1, 1, 1])
+    >>> binner.transform({"late": [1, 9]}).round(2).tolist()
     [[1.1], [-1.1]]
     """
 
@@ -95,7 +115,12 @@ class TreeBinner(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
         arguments.one_of("output", self.output, ("woe", "bin"))
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None, groups: Any = None) -> Self:
-        """Find the bins on all rows. The rows of one of the `groups` are held out together."""
+        """Find the bins, on all rows.
+
+        Returns
+        -------
+        self
+        """
         self._check()
         table = made_dense(as_table(X))
         design, (target, codes) = (
@@ -139,7 +164,12 @@ class TreeBinner(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
         return self
 
     def transform(self, X: Any) -> Array:
-        """Each cell's WOE, or the number of its bin."""
+        """Give each cell's WOE, or the number of its bin.
+
+        Returns
+        -------
+        ndarray of shape (rows, columns)
+        """
         check_is_fitted(self)
         self._check()
         schema = self._binning.schema

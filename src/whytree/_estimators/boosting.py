@@ -12,6 +12,7 @@ from whytree._growth.ensembles.boosting import Boosting
 from whytree._model.ensemble import Ensemble
 from whytree._model.given_rows import with_exposure
 from whytree._runtime.arrays import Array
+from whytree._wording.docstrings import documented, documented_like
 from whytree._wording.findings import WhytreeError
 
 
@@ -28,7 +29,12 @@ class _Boosting(EnsembleEstimator):
         y_val: Any = None,
         sample_weight_val: Any = None,
     ) -> Self:
-        """Grow the trees. With `X_val` and `y_val`, those rows decide when to stop early."""
+        """Grow the trees.
+
+        Returns
+        -------
+        self
+        """
         if (X_val is None) != (y_val is None) or (X_val is None and sample_weight_val is not None):
             raise WhytreeError("needs_rows", "Pass both X_val and y_val, or neither.")
         learner, validation = self._learner(), None
@@ -43,7 +49,12 @@ class _Boosting(EnsembleEstimator):
             return self._adopt_grown(learner.grow(sample, validation).profiled(sample), given)
 
     def staged_predict(self, X: Any) -> Iterator[Array]:
-        """What `predict` would give after each round."""
+        """Give what `predict` would after each round.
+
+        Returns
+        -------
+        iterator of ndarray
+        """
         model = self._fitted()
         for outputs in model.staged_outputs(model.encode(X)):
             yield model.target.decode_all(model.target.choose(outputs))
@@ -60,38 +71,65 @@ class _Boosting(EnsembleEstimator):
         return np.array(self._fitted().validation_losses)
 
 
+@documented
 class BoostedTreesClassifier(EnsembleClassifier, _Boosting):
-    """Gradient boosting of the log loss, on histograms, with second-order steps.
+    """Gradient boosting of the log loss, with binned trees and second-order steps.
+
+    The defaults are LightGBM's. Where its name for an argument differs, that is given below.
 
     Parameters
     ----------
     n_estimators : int
-        Rounds. Each adds a tree or, with three or more classes, a tree for each class.
+        The number of rounds (`num_iterations`). Each adds a tree or, with three or more classes, a
+        tree for each class.
     learning_rate : float
-        What each tree is shrunk by.
-    max_leaf_nodes, max_depth, min_samples_leaf
-        The limits of each tree, which grows best first.
+        The factor on each tree's contribution.
+    max_leaf_nodes : int or None
+        The most leaves in a tree, which grows best leaf first (`num_leaves`).
+    min_samples_leaf : int or float
+        The fewest rows in a leaf (`min_data_in_leaf`). A leaf also needs hessians of 0.001.
     l2_regularization : float
-        Added to a leaf's sum of hessians, which shrinks small leaves most.
+        Added to a leaf's sum of hessians, which shrinks small leaves most (`lambda_l2`).
     subsample : float
-        The share of the rows that each round draws, without replacement.
-    max_features : int, float, "sqrt", "log2" or None
-        How many columns, or what share of them, each tree draws.
+        The share of the rows that each round draws, without replacement (`bagging_fraction`).
+    max_features : int, float, {"sqrt", "log2"} or None
+        How many columns, or what share of them, each tree draws (`feature_fraction`).
     max_bins : int
+        The most bins of an ordered column (`max_bin`).
     early_stopping : bool
-        Hold out `validation_fraction` of the rows, stop when their loss has not fallen for
-        `n_iter_no_change` rounds, and keep the rounds up to the best.
-    random_state : int, RandomState or None
-        Seeds the draws and the held-out rows. A number gives the same model for every `n_jobs`.
-    verbose : int
-        Whether to print progress.
+        Whether to hold out some rows, stop when their loss no longer falls, and keep the rounds up
+        to the best.
+    validation_fraction : float
+        The share of the rows that early stopping holds out.
+    n_iter_no_change : int
+        How many rounds without improvement end the fit.
+    class_weight : dict, "balanced" or None
+        The weight of each class.
 
-    The other arguments are those of `DecisionTreeClassifier`.
+    Attributes
+    ----------
+    estimators_ : list
+        Regression trees, by round and then by class. Each predicts what it adds to the score, and
+        its weights are hessians.
+    n_estimators_ : int
+        The number of rounds that were kept.
+    validation_loss_ : ndarray
+        With early stopping: the held-out loss before any round, and after each.
+
+    Notes
+    -----
+    A second-order step can overshoot where a class is rare. So one tree changes a score by at most
+    2, or by 1 with three or more classes.
+
+    Over many rounds, the best subsets of many categories would fit noise. So in a node, the
+    categories with fewer rows than `min_samples_leaf` (at most 20) stay together, and a subset's
+    gain is reduced by what so many categories would gain by chance.
 
     Examples
     --------
-    >>> rows = [{"sky": "sun"}, {"sky": "rain"}] * 50
-    >>> BoostedTreesClassifier().fit(rows, ["go", "stay"] * 50).predict({"sky": "sun"}).tolist()
+    >>> import whytree
+    >>> X, y = {"sky": ["sun", "rain"] * 50}, ["go", "stay"] * 50
+    >>> whytree.BoostedTreesClassifier().fit(X, y).predict({"sky": "sun"}).tolist()
     ['go']
     """
 
@@ -122,32 +160,68 @@ class BoostedTreesClassifier(EnsembleClassifier, _Boosting):
         self._keep(locals())
 
     def apply(self, X: Any) -> Array:
-        """[row, round, score]: each row's leaf."""
+        """Find each row's leaf in each tree.
+
+        Returns
+        -------
+        ndarray of shape (rows, rounds, scores)
+        """
         leaves = super().apply(X)
         return leaves.reshape(len(leaves), -1, self._fitted().n_outputs)
 
     def staged_predict_proba(self, X: Any) -> Iterator[Array]:
-        """What `predict_proba` would give after each round."""
+        """Give what `predict_proba` would after each round.
+
+        Returns
+        -------
+        iterator of ndarray
+        """
         model = self._fitted()
         return model.staged_outputs(model.encode(X))
 
     def decision_function(self, X: Any) -> Array:
-        """The second class's log-odds or, with more classes, each one's score before softmax."""
+        """Give the scores behind the probabilities.
+
+        Returns
+        -------
+        ndarray
+            The second class's log-odds or, with more classes, each one's input to the softmax.
+        """
         scores = self._over_rows(X, partial(self._fitted().totals, n_threads=self._n_threads))
         return scores[:, 0] if scores.shape[1] == 1 else scores
 
 
+@documented_like(BoostedTreesClassifier)
 class BoostedTreesRegressor(RateRegressor[Ensemble], _Boosting):
-    """`BoostedTreesClassifier` for numbers.
+    """Gradient boosting for a number or, given an `exposure` in `fit`, for a rate.
+
+    Its attributes and its treatment of categories are those of `BoostedTreesClassifier`.
 
     Parameters
     ----------
-    loss : "squared_error", "absolute_error", "quantile", "poisson", "tweedie" or "gamma"
-        With the last three, the trees add up to the logarithm of the prediction.
+    n_estimators : int
+        The number of rounds, each of which adds a tree.
+    loss : {"squared_error", "absolute_error", "quantile", "poisson", "tweedie", "gamma"}
+        "poisson" suits counts, "tweedie" amounts that are often 0, and "gamma" amounts above 0.
+        With those three, the trees add up to the logarithm of the prediction. An exposure needs
+        "poisson" or "tweedie".
     quantile : float
-        The one to predict, if that is the loss.
+        The quantile to predict, if that is the loss.
     power : float
-        Of the Tweedie loss: between Poisson's 1 and the gamma's 2.
+        The power of the Tweedie loss, between Poisson's 1 and the gamma's 2.
+
+    Notes
+    -----
+    With the last three losses, one tree changes a score by at most 2. "poisson" takes half steps,
+    as in LightGBM, and so needs twice the rounds. With "absolute_error" and "quantile", a tree is
+    grown on the signs of the residuals, and each leaf takes their quantile.
+
+    Examples
+    --------
+    >>> import whytree
+    >>> X, y = {"sky": ["sun", "rain"] * 50}, [10, 4] * 50
+    >>> whytree.BoostedTreesRegressor().fit(X, y).predict({"sky": "sun"}).round(2).tolist()
+    [10.0]
     """
 
     __module__ = "whytree"
@@ -190,7 +264,12 @@ class BoostedTreesRegressor(RateRegressor[Ensemble], _Boosting):
         sample_weight_val: Any = None,
         exposure_val: Any = None,
     ) -> Self:
-        """Grow the trees. With each row's `exposure`, y is a total, and they predict rates."""
+        """Grow the trees.
+
+        Returns
+        -------
+        self
+        """
         held = {"X_val": X_val, "y_val": y_val}
         held["sample_weight_val"] = with_exposure(sample_weight_val, y_val, exposure_val)
         return super().fit(X, y, with_exposure(sample_weight, y, exposure), **held)

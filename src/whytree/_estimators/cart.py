@@ -7,6 +7,7 @@ from whytree._estimators.tree_estimator import TreeClassifier, TreeEstimator
 from whytree._growth.cart import Cart
 from whytree._runtime import arguments
 from whytree._runtime.arrays import Array
+from whytree._wording.docstrings import documented, documented_like
 
 
 class _Cart(TreeEstimator):
@@ -27,50 +28,60 @@ class _Cart(TreeEstimator):
         return mask if mask.any() else None
 
 
+@documented
 class DecisionTreeClassifier(TreeClassifier, _Cart):
-    """A CART classifier for tables with numbers, text, dates and blanks.
+    """A CART classification tree for tables with numbers, text, dates and missing values.
+
+    It takes the arguments of scikit-learn's class, and needs no encoding or imputation.
 
     Parameters
     ----------
-    criterion : "gini", "entropy" or "log_loss"
-    splitter : "best" or "random"
-        "random" tries one random split for each column.
-    max_depth : int or None
-    min_samples_split, min_samples_leaf : int or float
-        The fewest rows in a node that is split, and in a leaf. A float is a share of all rows.
-    min_weight_fraction_leaf : float
-        The least share of the total weight in a leaf.
-    max_features : int, float, "sqrt", "log2" or None
-        How many columns, or what share of them, are drawn at each node.
-    random_state : int, RandomState or None
-        Seeds `max_features` and `splitter`. Without those, nothing depends on chance.
-    max_leaf_nodes : int or None
-        Grow best first, up to this many leaves.
-    min_impurity_decrease : float
-        The least fall in the whole tree's impurity for which a node is split.
-    class_weight : dict, "balanced" or None
-    ccp_alpha : float
-        The price of a leaf in cost-complexity pruning.
-    monotonic_cst : a list, a dict by column name, or None
-        1 or -1 where the second class's probability must rise or fall with a column, else 0.
-    categorical_features : "from_dtype", "all", names, positions or a mask
-        Columns to treat as categories, besides those that hold text or booleans.
-    n_jobs : int or None
-        Threads, or -1 for one per core. The tree is the same for every value.
-    max_bins : int or None
-        Cut each ordered column only between so many quantile bins, which is quicker on large
-        tables. None tries every cut.
-    shrinkage : float
-        Pulls each estimate towards those above it: the step from a node to its child is divided
-        by 1 + shrinkage / the node's rows. It changes no split.
-    merge_categories : bool
-        Whether to merge the values of a column with many categories into a few groups first, so
-        that it cannot win by chance.
+    criterion : {"gini", "entropy", "log_loss"}
+        The impurity that each split lowers. The last two are the same.
+
+    Notes
+    -----
+    Each split tries missing values on both sides, and "is missing" can itself be the split. If a
+    node saw no missing value in training, one follows the heavier child. So does an unseen
+    category.
+
+    For two classes or squared error, a column's categories are sorted by their mean and the best
+    prefix is taken. That is exact unless a leaf limit rules the subset out. Otherwise every subset
+    of up to 12 categories is tried. Above 12, they are sorted by their mean, or by each class's
+    share in turn, and the best prefix is improved by moving one category at a time.
+
+    A split that gains nothing is still made, since a gain may lie below it. After 16 such splits on
+    one path, a node without gain is split as evenly as its first column allows, so that rows are
+    not peeled off one by one. Binned trees do not do this.
+
+    A split on a constrained column must have its sides in order, and bounds everything below each
+    side at the middle of their two values. The constraint says nothing about what a missing value
+    predicts. In training, missing values count with their side, and "is missing" counts as higher.
+
+    With `max_bins`, a common value gets a bin to itself, and so do missing values and each
+    category. If no column has more distinct values than bins, the tree is the exact one. It does
+    not go with `splitter="random"` or absolute error.
+
+    With `merge_categories`, an analysis of variance first estimates how much a column's values
+    really differ, beyond two standard errors of chance. The values whose mean is noisier than that
+    form one group. A tree on that column alone puts the rest into at most 12 groups, or two for
+    each class. A column with 100 rows for each value is left alone if its values differ overall, or
+    within one of the tree's first four leaves. Splits still list the real values.
+
+    A weight of k acts as k copies of a row, except in the size limits, the bins and `"balanced"`,
+    which count rows. Scaling all weights changes no split. Each node's seed follows from its
+    parent's, so a shallower random tree is the top of a deeper one.
+
+    y can have a column for each of several targets. The tree then lowers the mean of their
+    impurities, and `class_weight` is "balanced" or a list with a dict for each. `max_bins`,
+    `monotonic_cst` and absolute error take one target only.
 
     Examples
     --------
-    >>> rows = [{"sky": "sun"}, {"sky": "rain"}, {"sky": "snow"}]
-    >>> DecisionTreeClassifier().fit(rows, ["go", "stay", "stay"]).predict({"sky": "sun"}).tolist()
+    >>> import whytree
+    >>> X = {"sky": ["sun", "rain", "snow"], "wind": [3, None, 20]}
+    >>> tree = whytree.DecisionTreeClassifier().fit(X, ["go", "stay", "stay"])
+    >>> tree.predict({"sky": "sun", "wind": 5}).tolist()
     ['go']
     """
 
@@ -101,12 +112,25 @@ class DecisionTreeClassifier(TreeClassifier, _Cart):
         self._keep(locals())
 
 
+@documented_like(DecisionTreeClassifier)
 class DecisionTreeRegressor(RateTree, _Cart):
-    """A CART regressor for tables with numbers, text, dates and blanks.
+    """A CART regression tree for tables with numbers, text, dates and missing values.
 
-    `criterion` is "squared_error", "absolute_error" (leaves predict medians) or "poisson". The
-    other arguments are those of `DecisionTreeClassifier`. `min_impurity_decrease` and `ccp_alpha`
-    are in the criterion's units.
+    It grows as `DecisionTreeClassifier` does. Given an `exposure` in `fit`, it predicts rates.
+
+    Parameters
+    ----------
+    criterion : {"squared_error", "absolute_error", "poisson"}
+        With "absolute_error", a leaf predicts its weighted median. "poisson" needs a target that is
+        not negative, and makes no leaf whose mean is zero.
+
+    Examples
+    --------
+    >>> import whytree
+    >>> X, y = {"age": [21, 34, 47, 60]}, [1, 2, 7, 9]
+    >>> tree = whytree.DecisionTreeRegressor(max_depth=1).fit(X, y)
+    >>> tree.predict({"age": 50}).tolist()
+    [8.0]
     """
 
     __module__ = "whytree"

@@ -15,6 +15,7 @@ from whytree._growth.fitting import fit_tree
 from whytree._model.tree_model import TreeModel
 from whytree._runtime.arrays import Array
 from whytree._statistics.scores import r2, squared_error_skill
+from whytree._wording.docstrings import documented, documented_like
 from whytree._wording.findings import WhytreeError
 
 
@@ -29,7 +30,12 @@ class _Distilled(TreeEstimator):
     _not_pickled = (*TreeEstimator._not_pickled, "_rivals")
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None, check_input: bool = True) -> Self:
-        """Fit the teacher unless it is fitted, and then the tree."""
+        """Fit the teacher, unless it is fitted already, and then the tree.
+
+        Returns
+        -------
+        self
+        """
         learner = self._learner()
         sample = learner.prepare(X, y, sample_weight).for_many_fits()
         model, transfer_set = fit_tree(learner, sample), learner.transfer_set(learner.weigh(sample))
@@ -48,7 +54,17 @@ class _Distilled(TreeEstimator):
         return self
 
     def set_params(self, **params: Any) -> Self:
-        """A loaded tree that is given its teacher again can be edited too."""
+        """Set arguments. A loaded tree that is given its teacher again can be edited too.
+
+        Parameters
+        ----------
+        **params : dict
+            The new values.
+
+        Returns
+        -------
+        self
+        """
         if (
             "teacher" in params
             and self.__sklearn_is_fitted__()
@@ -66,10 +82,14 @@ class _Distilled(TreeEstimator):
         return fidelity
 
     def compare_with_teacher(self, X: Any, y: Any, sample_weight: Any = None) -> pd.Series:
-        """On held-out rows: the `fidelity`; the skill of the `tree`, its `teacher` and a plain
-        `cart` of its size; and `lead_kept`, the tree's share of the teacher's lead over CART.
+        """Compare the tree with its teacher and with plain CART, on held-out rows.
 
-        Skill is 1 minus the squared error over that of the training mean.
+        Returns
+        -------
+        Series
+            The `fidelity` to the teacher; the skill of the `tree`, its `teacher` and a `cart` of
+            its size; and `lead_kept`, the tree's share of the teacher's lead over CART. Skill is 1
+            minus the squared error over that of the training mean.
         """
         model = self._fitted()
         if not hasattr(self, "_rivals"):
@@ -103,30 +123,55 @@ def _fidelity(outputs: Array, taught: Array, weights: Array | None) -> float:
     return float(r2(error, spread, 2))
 
 
+@documented
 class DistilledTreeClassifier(TreeClassifier, _Distilled):
-    """An ordinary small tree that is grown on a teacher's probabilities, and so overfits less.
+    """A small tree that is grown on the predictions of a larger model, its teacher.
 
-    The teacher labels the real rows and many that are made up from them. Every count that people
-    read is of real rows, with the tree's estimate beside it.
+    A greedy tree chooses its lower splits on few rows, and so fits noise. The teacher's predictions
+    are steadier. The result is an ordinary tree, for rules, pictures and exports. Its counts, rates
+    and gains are those of the real rows, with its own estimate beside them.
 
     Parameters
     ----------
     max_leaf_nodes : int or None
-    teacher : an estimator, or None
-        By default, the mean of two forests and boosting. Anything with `predict_proba` or `predict`
-        will do. One that is fitted is used as it is, so the tree explains it; any other is cloned
-        and fitted first. The tree takes over its cut-off, if it has one.
-    random_state : int, RandomState or None
-        Seeds our own teacher and the made-up rows.
+        The most leaves.
+    teacher : estimator or None
+        Anything with `predict_proba` or `predict`, which gets rows with the names and types of X. A
+        fitted one is used as it is, so that the tree explains it. Any other is cloned and fitted.
+        The tree takes over its cut-off, such as that of a `FixedThresholdClassifier`. None uses the
+        built-in teacher.
     min_samples_leaf : int or float
-        The fewest real rows in a leaf.
+        The fewest real rows in a leaf. A float is a share of all rows.
 
-    The other arguments are those of `DecisionTreeClassifier`.
+    Attributes
+    ----------
+    fidelity_ : float
+        The R² of the tree's outputs against the teacher's, on the training rows.
+
+    Notes
+    -----
+    The built-in teacher is the mean of a forest, extremely randomised trees and, for up to 10
+    classes, boosting. It learns from at most 200,000 rows. It labels the real rows and up to 15,000
+    synthetic ones. Each of those is a real row with some cells taken from a near neighbour, so
+    every value is real and related columns stay related. The real rows keep at least 40% of the
+    weight.
+
+    CART then grows on the teacher's outputs, by entropy for classes, with `merge_categories`. A
+    split with too few real rows on one side is removed. A leaf's estimate is the teacher's mean
+    there. With the built-in teacher, it moves towards the leaf's own rate as the leaf grows, and is
+    halfway at 300 rows. With your own teacher it does not, and the importances are shares of the
+    variance in the estimates, so they describe that teacher. With several numeric targets, each is
+    first divided by its standard deviation.
+
+    The teacher is not saved. After `load`, your own reads "not saved", and the tree can be fitted
+    or edited again only after `set_params(teacher=...)`.
 
     Examples
     --------
-    >>> rows = [{"sky": "sun"}, {"sky": "rain"}] * 50
-    >>> DistilledTreeClassifier().fit(rows, ["go", "stay"] * 50).predict({"sky": "sun"}).tolist()
+    >>> import whytree
+    >>> X, y = {"sky": ["sun", "rain"] * 50}, ["go", "stay"] * 50
+    >>> tree = whytree.DistilledTreeClassifier().fit(X, y)
+    >>> tree.predict({"sky": "sun"}).tolist()
     ['go']
     """
 
@@ -149,8 +194,24 @@ class DistilledTreeClassifier(TreeClassifier, _Distilled):
         self._keep(locals())
 
 
+@documented_like(DistilledTreeClassifier)
 class DistilledTreeRegressor(TableRegressor[TreeModel], _Distilled):
-    """`DistilledTreeClassifier` for numbers."""
+    """A small regression tree that is grown on a teacher's predictions.
+
+    See `DistilledTreeClassifier` for the method.
+
+    Attributes
+    ----------
+    fidelity_ : float
+        The R² of the tree's outputs against the teacher's, on the training rows.
+
+    Examples
+    --------
+    >>> import whytree
+    >>> tree = whytree.DistilledTreeRegressor().fit({"sky": ["sun", "rain"] * 50}, [10, 4] * 50)
+    >>> tree.predict({"sky": "sun"}).round().tolist()
+    [10.0]
+    """
 
     __module__ = "whytree"
 

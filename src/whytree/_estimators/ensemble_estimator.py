@@ -21,11 +21,23 @@ class EnsembleEstimator(TableEstimator[Ensemble]):
         return progress_to(_tenths(type(self).__name__)) if self.verbose else nullcontext()
 
     def apply(self, X: Any) -> Array:
-        """[row, tree]: each row's leaf."""
+        """Find each row's leaf in each tree.
+
+        Returns
+        -------
+        ndarray of shape (rows, trees)
+        """
         return self._over_rows(X, self._fitted().leaves)
 
     def predict(self, X: Any) -> Array:
-        """Each row's most likely class (the first of a tie), or its predicted number."""
+        """Predict each row's number, or its class by any cut-off.
+
+        Of tied classes, the first wins.
+
+        Returns
+        -------
+        ndarray
+        """
         target = self._fitted().target
         return target.decode_all(target.choose(self._outputs(X)))
 
@@ -45,7 +57,13 @@ class EnsembleEstimator(TableEstimator[Ensemble]):
 
 class EnsembleClassifier(TableClassifier[Ensemble], EnsembleEstimator):
     def predict_proba(self, X: Any) -> Any:
-        """Each row's class probabilities, in the order of `classes_`."""
+        """Predict each class's probability.
+
+        Returns
+        -------
+        ndarray of shape (rows, classes)
+            In the order of `classes_`.
+        """
         return self._by_target(self._outputs(X))
 
 

@@ -8,6 +8,7 @@ import numpy as np
 from scipy import sparse
 from sklearn.base import clone
 
+from whytree._estimators.cart import DecisionTreeClassifier
 from whytree._estimators.ensemble_estimator import EnsembleClassifier, EnsembleEstimator
 from whytree._estimators.table_estimator import TableRegressor
 from whytree._growth.ensembles.forest import Forest
@@ -15,6 +16,7 @@ from whytree._model.design import PLAIN
 from whytree._model.ensemble import Ensemble
 from whytree._model.widening import with_unused_values
 from whytree._runtime.arrays import Array
+from whytree._wording.docstrings import documented_like
 
 
 class _Forest(EnsembleEstimator):
@@ -26,7 +28,12 @@ class _Forest(EnsembleEstimator):
     warm_start: bool
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
-        """Grow the trees. X may hold numbers, text, dates and blanks; y may not hold blanks."""
+        """Grow the trees.
+
+        Returns
+        -------
+        self
+        """
         learner, earlier = self._learner(), None
         if self.warm_start and self.__sklearn_is_fitted__():
             learner.check()
@@ -45,7 +52,13 @@ class _Forest(EnsembleEstimator):
         return self
 
     def decision_path(self, X: Any) -> tuple[sparse.csr_matrix, Array]:
-        """The trees' matrices side by side; and where each starts, and the last ends."""
+        """Find the nodes that each row passes through.
+
+        Returns
+        -------
+        tuple
+            The trees' sparse matrices side by side; and where each starts, and the last ends.
+        """
         matrix = self._fitted().encode(X, keeps_sparse=True)
         paths = [tree.tree_.decision_path(matrix) for tree in self]
         return sparse.hstack(paths, "csr"), np.cumsum([0, *(each.shape[1] for each in paths)])
@@ -93,35 +106,46 @@ class _Forest(EnsembleEstimator):
         return super()._adopt(model)
 
 
+@documented_like(DecisionTreeClassifier)
 class RandomForestClassifier(_Forest, EnsembleClassifier):
-    """The mean probabilities of CART trees, each grown on a resample with random columns.
+    """A random forest: the mean probabilities of CART trees, each grown on a resample of the rows.
+
+    The arguments and defaults are scikit-learn's. The table is sorted or binned once for all trees.
 
     Parameters
     ----------
     n_estimators : int
+        The number of trees.
     bootstrap : bool
-        Whether each tree draws its rows, with replacement and in proportion to their weights.
+        Whether each tree draws its rows with replacement. A row's chance follows its weight and its
+        class's, and each draw counts once.
     max_samples : int, float or None
         How many rows, or what share of them, each tree draws. None means as many as there are.
     oob_score : bool or callable
-        Whether to work out `oob_score_` and `oob_decision_function_`. A callable is the
-        `metric(y, predicted)` to use in place of accuracy.
-    class_weight : dict, "balanced", "balanced_subsample" or None
-    random_state : int, RandomState or None
-        A number gives the same forest for every `n_jobs`.
-    verbose : int
-        Whether to print progress.
-    splitter : "best" or "random"
+        Whether to score each row by the trees that did not draw it. A callable is the `metric(y,
+        predicted)` to use in place of accuracy or R². For classes it gets their numbers.
+    class_weight : dict, {"balanced", "balanced_subsample"} or None
+        The weight of each class. "balanced_subsample" balances each tree's own draw.
+    splitter : {"best", "random"}
         "random" gives extremely randomised trees, which usually go with `bootstrap=False`.
     warm_start : bool
-        Whether `fit` keeps the trees that there are, and adds more up to `n_estimators`.
+        Whether `fit` keeps the existing trees and adds more. The rows may differ, but must hold no
+        new category or class.
 
-    The other arguments are those of `DecisionTreeClassifier`.
+    Attributes
+    ----------
+    estimators_ : list
+        The trees, each an ordinary fitted estimator. Their row counts are of distinct rows.
+    oob_score_ : float
+        With `oob_score`: the out-of-bag score.
+    oob_decision_function_ : ndarray
+        With `oob_score`: each row's out-of-bag probabilities. They are NaN if every tree drew it.
 
     Examples
     --------
-    >>> rows = [{"sky": "sun"}, {"sky": "rain"}] * 10
-    >>> forest = RandomForestClassifier(random_state=0).fit(rows, ["go", "stay"] * 10)
+    >>> import whytree
+    >>> X, y = {"sky": ["sun", "rain"] * 10}, ["go", "stay"] * 10
+    >>> forest = whytree.RandomForestClassifier(random_state=0).fit(X, y)
     >>> forest.predict({"sky": "sun"}).tolist(), len(forest.estimators_)
     (['go'], 100)
     """
@@ -158,8 +182,31 @@ class RandomForestClassifier(_Forest, EnsembleClassifier):
         self._keep(locals())
 
 
+@documented_like(RandomForestClassifier)
 class RandomForestRegressor(TableRegressor[Ensemble], _Forest):
-    """`RandomForestClassifier` for numbers. With `oob_score`, it has `oob_prediction_`."""
+    """A random forest of regression trees, which predicts their mean.
+
+    Parameters
+    ----------
+    criterion : {"squared_error", "absolute_error", "poisson"}
+        As in `DecisionTreeRegressor`.
+
+    Attributes
+    ----------
+    estimators_ : list
+        The trees, each an ordinary fitted estimator.
+    oob_score_ : float
+        With `oob_score`: the out-of-bag score.
+    oob_prediction_ : ndarray
+        With `oob_score`: each row's out-of-bag prediction. It is NaN if every tree drew the row.
+
+    Examples
+    --------
+    >>> import whytree
+    >>> X, y = {"sky": ["sun", "rain"] * 10}, [10, 4] * 10
+    >>> whytree.RandomForestRegressor(random_state=0).fit(X, y).predict({"sky": "sun"}).tolist()
+    [10.0]
+    """
 
     __module__ = "whytree"
     _out_of_bag = "oob_prediction_", 0

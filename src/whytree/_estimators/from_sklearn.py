@@ -19,16 +19,40 @@ from whytree._model.tree_model import TreeModel
 from whytree._runtime.arrays import Array
 from whytree._table.identity import Plain, plain
 from whytree._table.schema import Column, Schema
+from whytree._wording.docstrings import documented
 from whytree._wording.findings import WhytreeError, warn
 
 _BY_BITSET = 1  # the `split_kind` of a split that lists the categories of its left side
 
 
+@documented
 def from_sklearn(tree: Any, X: Any = None, y: Any = None) -> Any:
-    """A whytree model with the same predictions as a fitted scikit-learn tree.
+    """Convert a fitted scikit-learn tree, so that it has whytree's rules, pictures and exports.
 
-    Scikit-learn keeps only weighted figures. If it was given sample weights, pass the training
-    rows as X and y, so that rules show real counts.
+    Scikit-learn casts its input to float32, so each threshold moves to where that cast changes the
+    answer. Categorical splits are converted too, but those of `splitter="random"` are refused.
+
+    Parameters
+    ----------
+    tree : scikit-learn DecisionTreeClassifier or DecisionTreeRegressor
+        The fitted tree.
+    X : table or None
+        Its training rows. Pass them if it had sample weights, so that counts are of real rows.
+    y : array-like or None
+        Their target.
+
+    Returns
+    -------
+    estimator
+        A whytree tree with the same predictions.
+
+    Examples
+    --------
+    >>> import whytree
+    >>> import sklearn.tree
+    >>> theirs = sklearn.tree.DecisionTreeClassifier().fit([[1.0], [2.0]], ["a", "b"])
+    >>> whytree.rules(whytree.from_sklearn(theirs))["rule"].tolist()
+    ['feature_0 <= 1.5000000596046448', 'feature_0 > 1.5000000596046448']
     """
     from sklearn.tree import BaseDecisionTree
 
@@ -106,7 +130,7 @@ def _categories(source: Any) -> dict[int, tuple[Plain, ...]]:
             raise WhytreeError(
                 "ambiguous_category",
                 "Column {position} of the tree has None as a category, or one value in two types, "
-                "which whytree cannot tell apart. Use NaN for a blank, and fit again.",
+                "which whytree cannot tell apart. Use NaN for a missing value, and fit again.",
                 position=at,
             )
     return {at: tuple(map(plain, values)) for at, values in found.items()}

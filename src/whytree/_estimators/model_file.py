@@ -17,6 +17,7 @@ from whytree._model import saved_form
 from whytree._model.learner import NOT_SAVED
 from whytree._model.saved_bins import SavedBinning, pack_binning, unpack_binning
 from whytree._table.names import key_of
+from whytree._wording.docstrings import documented
 from whytree._wording.findings import WhytreeError
 
 MAX_FILE_BYTES = 1 << 30
@@ -44,8 +45,31 @@ class _Opening(_Header):
     estimator: Any = None
 
 
+@documented
 def save(model: Any, path: str | os.PathLike[str]) -> None:
-    """Write a fitted model, a search's best one or a binner to a JSON file that `load` reads."""
+    """Write a fitted model or binner to a JSON file, which every later release can load.
+
+    Parameters
+    ----------
+    path : str or path
+        The file. An existing one is replaced only once the new one is complete.
+
+    Returns
+    -------
+    None
+
+    Notes
+    -----
+    Of a search, the best tree is saved. A random generator given as `random_state` is saved as
+    null, a `teacher` as "not saved", and a metric given as `oob_score` as true. A forest's
+    out-of-bag results for each row are not saved.
+
+    Examples
+    --------
+    >>> import whytree
+    >>> tree = whytree.DecisionTreeClassifier().fit({"x": [1, 9]}, ["ok", "ill"])
+    >>> whytree.save(tree, "model.json")
+    """
     if is_binner(model):
         given = {key: _to_json(value) for key, value in model.get_params().items()}
         saved = _BinsFile(
@@ -81,8 +105,33 @@ def _write(content: bytes, path: str | os.PathLike[str]) -> None:
         stream.write(content + b"\n")
 
 
+@documented
 def load(path: str | os.PathLike[str]) -> Any:
-    """Read a model file. One that is damaged, or from a newer whytree, raises WhytreeError."""
+    """Read a model file of this or any earlier release.
+
+    Parameters
+    ----------
+    path : str or path
+        The file that `save` wrote.
+
+    Returns
+    -------
+    estimator
+        The fitted model or binner.
+
+    Raises
+    ------
+    WhytreeError
+        If the file is damaged, or from a newer whytree.
+
+    Examples
+    --------
+    >>> import whytree
+    >>> tree = whytree.DecisionTreeClassifier().fit({"x": [1, 9]}, ["ok", "ill"])
+    >>> whytree.save(tree, "model.json")
+    >>> whytree.load("model.json").predict({"x": 7}).tolist()
+    ['ill']
+    """
     path = Path(path)
     try:
         if path.stat().st_size > MAX_FILE_BYTES:

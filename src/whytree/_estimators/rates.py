@@ -12,7 +12,12 @@ from whytree._model.tree_model import TreeModel
 
 class RateRegressor(TableRegressor[Fitted]):
     def score(self, X: Any, y: Any, sample_weight: Any = None, *, exposure: Any = None) -> float:
-        """R² or, for a model of rates, D²: the share of the deviance that is explained."""
+        """Give R² or, for a model of rates, D²: the share of the deviance that is explained.
+
+        Returns
+        -------
+        float
+        """
         model = self._fitted()
         if exposure is None and not isinstance(model.target, Rate):
             return super().score(X, y, sample_weight)
@@ -30,5 +35,10 @@ class RateTree(RateRegressor[TreeModel], TreeEstimator):
         *,
         exposure: Any = None,
     ) -> Self:
-        """Grow the tree. With each row's `exposure`, y is a count, and the tree predicts rates."""
+        """Grow the tree.
+
+        Returns
+        -------
+        self
+        """
         return super().fit(X, y, with_exposure(sample_weight, y, exposure))

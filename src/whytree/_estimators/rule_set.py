@@ -7,39 +7,59 @@ from whytree._growth.fitting import fit_model
 from whytree._growth.rule_set.learner import USUAL_LIFT, RuleLearner
 from whytree._model.rule_set import RuleSet
 from whytree._runtime.arrays import Array
+from whytree._wording.docstrings import documented
 
 
+@documented
 class RuleSetClassifier(EnsembleClassifier):
-    """A few independent rules, any of which gives a row the `positive` class.
+    """A short list of independent rules. A row that any of them covers gets the positive class.
 
-    The rules are mined from many shallow trees, tested on the rows that did not grow them, and
-    chosen in order by what each adds. `whytree.rules` lists them.
+    A rule covers only what its words say: never a new category, and a missing value only if it says
+    "or missing". `whytree.rules` lists and checks the rules. A limit that no list can meet is
+    refused, with the nearest that one can.
 
     Parameters
     ----------
-    max_rules, max_conditions : int
+    max_rules : int
+        The most rules.
+    max_conditions : int
+        The most conditions in a rule.
     min_support : float
-        The least share of the rows that a rule hits.
+        The least share of the rows that a rule covers.
     min_lift : float
-        The least rate of a rule, and of the rows that it adds, over that of all rows.
+        The least positive rate of a rule, and of the rows that it adds, over that of all rows.
     flag_share : float or None
         The greatest share of the training rows that the whole list flags.
-    positive : a class
-        By default, of two classes, 1 or the rarer.
-    random_state : int, RandomState or None
+    positive : class label or None
+        The class to flag. By default, of two classes, 1 or the rarer.
     cost : float or None
         How many false alarms a missed positive costs. A rule must pay for the rows that it adds.
     min_sensitivity : float or None
-        The list ends once it catches this share of the training positives.
-    round_to : None, "auto" or a dict of each column's step
-        Rounds the thresholds, before the rules are tested.
+        The list ends once it catches this share of the training positives. Unlike in `decide`, that
+        promises nothing about new rows.
+    round_to : "auto", dict or None
+        Round the thresholds before the rules are tested, by a step for each column.
+
+    Notes
+    -----
+    The candidates are the nodes of 80 shallow trees. Each grows on half of the rows or groups, of
+    at most 100,000 rows. A candidate stays only if its rate on the other half is above the table's,
+    at a false discovery rate of 5%. So pure noise nearly always gives an empty list, with a
+    warning.
+
+    Rules are then chosen in order, by the positives that each adds for the rows that it flags. What
+    a rule adds must be a fifth of its rows, and must reach `min_lift` on its other half too.
+
+    `predict_proba` is a logistic regression on which rules cover a row. `decide` does not take a
+    rule set.
 
     Examples
     --------
-    >>> rows = [{"late": late} for late in range(10)] * 20
-    >>> model = RuleSetClassifier().fit(rows, [row["late"] > 7 for row in rows])
-    >>> model.fired([{"late": 1}, {"late": 9}]).tolist()
-    [[False], [True]]
+    >>> import whytree
+    >>> late = list(range(10)) * 20
+    >>> model = whytree.RuleSetClassifier().fit({"late": late}, [n > 7 for n in late])
+    >>> print(whytree.export_text(model))
+    1. late > 7.5
     """
 
     __module__ = "whytree"
@@ -65,13 +85,23 @@ class RuleSetClassifier(EnsembleClassifier):
         self._keep(locals())
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
-        """Mine and choose the rules. X may hold numbers, text, dates and blanks."""
+        """Mine and choose the rules.
+
+        Returns
+        -------
+        self
+        """
         learner = self._learner()
         model: Any = fit_model(learner, learner.prepare(X, y, sample_weight))
         return self._adopt(model)
 
     def fired(self, X: Any) -> Array:
-        """[row, rule]: whether the rule hits the row."""
+        """Find which rules cover each row.
+
+        Returns
+        -------
+        ndarray of bool, of shape (rows, rules)
+        """
         model = self._fitted()
         assert isinstance(model, RuleSet)
         return self._over_rows(X, model.fired).T

@@ -3,6 +3,7 @@
 from typing import Any, Self, cast
 
 from whytree._estimators.ensemble_estimator import EnsembleEstimator
+from whytree._estimators.forest import RandomForestClassifier
 from whytree._estimators.table_estimator import Fitted, TableEstimator
 from whytree._estimators.tree_estimator import TreeEstimator
 from whytree._growth.fitting import fit_model
@@ -13,19 +14,28 @@ from whytree._model.targets.survival.curves import checked_horizons, survival_at
 from whytree._model.tree_model import TreeModel
 from whytree._runtime.arrays import Array
 from whytree._statistics.concordance import concordance
+from whytree._wording.docstrings import documented, documented_like
 
 
 class _Survival(TableEstimator[Fitted]):
     def predict_survival(self, X: Any, times: Any) -> Array:
-        """[row, time]: the chance that the event has not happened by then.
+        """Predict the chance that the event has not happened by each time.
 
-        A curve stays level after the last time that its rows were followed to.
+        Returns
+        -------
+        ndarray of shape (rows, times)
+            A curve stays level after the last time that its rows were followed to.
         """
         model, times = self._fitted(), checked_horizons(times)
         return self._over_rows(X, lambda matrix: survival_at(model, matrix, times))
 
     def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
-        """Harrell's concordance."""
+        """Give Harrell's concordance.
+
+        Returns
+        -------
+        float
+        """
         model = self._fitted()
         sample = model.sample(X, y, PLAIN if sample_weight is None else sample_weight).present()
         assert sample.follow_up is not None
@@ -37,28 +47,37 @@ class _Survival(TableEstimator[Fitted]):
         return tags
 
 
+@documented
 class SurvivalTree(_Survival[TreeModel], TreeEstimator):
-    """A tree for a time to an event. Each leaf has a risk and a Kaplan-Meier curve.
+    """A tree for a censored time to an event. Each leaf has a risk and a Kaplan-Meier curve.
 
-    y is a frame of two columns, the time and whether the event happened, or a structured array as
+    y is a table of two columns, the time and whether the event happened, or a structured array as
     in scikit-survival. `predict` gives the risk: the higher it is, the earlier the event.
 
     Parameters
     ----------
-    algorithm : "distilled", "cart" or "conditional"
+    algorithm : {"distilled", "cart", "conditional"}
+        The learner. A distilled tree's teacher is two forests. Only "cart" takes `max_features` and
+        `shrinkage`.
     max_leaf_nodes : int or None
-        It does not apply to a conditional tree, which stops by its tests.
+        The most leaves. It does not apply to a conditional tree, which stops by its tests.
     alpha : float
-        For a conditional tree: what a split's adjusted p-value must be below.
+        The significance level of a conditional tree.
 
-    The other arguments are those of `DecisionTreeClassifier`. Only "cart" takes `max_features`
-    and `shrinkage`.
+    Notes
+    -----
+    The tree is grown on log-rank scores: 1 if the event happened, less the Nelson-Aalen hazard of
+    all training rows up to that time. A leaf's risk is its mean score, so +0.3 is 30 more events
+    than expected in 100 rows. A saved model holds each leaf's times and events, which its curve
+    needs, but no other value of any row.
 
     Examples
     --------
+    >>> import whytree
     >>> X = {"stage": ["early", "late"] * 30}
     >>> y = {"months": [24, 6, 36, 12] * 15, "died": [False, True, True, True] * 15}
-    >>> SurvivalTree("conditional").fit(X, y).predict_survival({"stage": "late"}, [3, 9]).tolist()
+    >>> tree = whytree.SurvivalTree("conditional").fit(X, y)
+    >>> tree.predict_survival({"stage": "late"}, [3, 9]).tolist()
     [[1.0, 0.5]]
     """
 
@@ -86,10 +105,20 @@ class SurvivalTree(_Survival[TreeModel], TreeEstimator):
         self._keep(locals())
 
 
+@documented_like(RandomForestClassifier)
 class RandomSurvivalForest(_Survival[Ensemble], EnsembleEstimator):
-    """A forest of `SurvivalTree`, whose risks and curves are the means of its trees'.
+    """A random forest of survival trees. Its risks and curves are the means of theirs.
 
-    The arguments are those of `RandomForestClassifier`.
+    y is as for `SurvivalTree`.
+
+    Examples
+    --------
+    >>> import whytree
+    >>> X = {"stage": ["early", "late"] * 30}
+    >>> y = {"months": [24, 6, 36, 12] * 15, "died": [False, True, True, True] * 15}
+    >>> forest = whytree.RandomSurvivalForest(random_state=0).fit(X, y)
+    >>> round(forest.score(X, y), 1)
+    0.9
     """
 
     __module__ = "whytree"
@@ -115,7 +144,12 @@ class RandomSurvivalForest(_Survival[Ensemble], EnsembleEstimator):
         self._keep(locals())
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
-        """Grow the trees. y is as for `SurvivalTree`."""
+        """Grow the trees. y is as for `SurvivalTree`.
+
+        Returns
+        -------
+        self
+        """
         learner = self._learner()
         with self._progress():
             return self._adopt(

@@ -18,6 +18,7 @@ from whytree._model.model import Model
 from whytree._model.sample import Sample
 from whytree._model.targets.classes.target import Classes
 from whytree._runtime.arrays import Array
+from whytree._wording.docstrings import documented
 
 Fitted = TypeVar("Fitted", bound=Model)
 
@@ -44,8 +45,15 @@ class TableEstimator(BaseEstimator, ABC, Generic[Fitted]):
         }
 
     @available_if(lambda self: self.__sklearn_is_fitted__() and self._model.intervals is not None)
+    @documented
     def predict_interval(self, X: Any) -> Array:
-        """[row, (low, high)], of a model that `with_intervals` made."""
+        """Give prediction intervals. The model must come from `with_intervals`.
+
+        Returns
+        -------
+        ndarray of shape (rows, 2)
+            The low and high ends.
+        """
         return self._over_rows(X, self._model.predict_interval)
 
     def _keep(self, given: dict[str, Any]) -> None:
@@ -156,7 +164,13 @@ def _argument_names(kind: Any) -> list[str]:
 class TableClassifier(ClassifierMixin, TableEstimator[Fitted]):
     @abstractmethod
     def predict_proba(self, X: Any) -> Any:
-        """Each row's class shares, in the order of `classes_`; for several targets, a list."""
+        """Predict each class's probability.
+
+        Returns
+        -------
+        ndarray of shape (rows, classes)
+            In the order of `classes_`. For several targets, a list of those.
+        """
 
     def _by_target(self, outputs: Array) -> Any:
         target = self._model.target
@@ -184,12 +198,23 @@ class TableClassifier(ClassifierMixin, TableEstimator[Fitted]):
         return cut_off
 
     def predict_log_proba(self, X: Any) -> Any:
+        """Give the logarithm of `predict_proba`.
+
+        Returns
+        -------
+        ndarray of shape (rows, classes)
+        """
         shares = self.predict_proba(X)
         with np.errstate(divide="ignore"):
             return list(map(np.log, shares)) if isinstance(shares, list) else np.log(shares)
 
     def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
-        """The share of the rows whose class is predicted, for every target."""
+        """Give the accuracy. With several targets, a row is right if all its answers are.
+
+        Returns
+        -------
+        float
+        """
         if (target := self._fitted().target).is_several:
             answers = self._over_rows(X, self._model.predict_codes)
             return target.plain_score(
@@ -200,5 +225,10 @@ class TableClassifier(ClassifierMixin, TableEstimator[Fitted]):
 
 class TableRegressor(RegressorMixin, TableEstimator[Fitted]):
     def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
-        """R², or its mean over the targets, which a frame has by name."""
+        """Give R², or its mean over several targets.
+
+        Returns
+        -------
+        float
+        """
         return super().score(X, self._fitted().target.as_scored(y), sample_weight)

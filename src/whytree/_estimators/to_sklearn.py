@@ -18,6 +18,7 @@ from whytree._model.targets.number.target import Number
 from whytree._model.tree_model import TreeModel
 from whytree._runtime import arguments
 from whytree._runtime.arrays import Array
+from whytree._wording.docstrings import documented
 from whytree._wording.findings import WhytreeError, warn
 from whytree._wording.phrases import Message
 
@@ -29,11 +30,36 @@ _LEAF, _UNDEFINED = -1, -2
 _MOST_TYPED_DIGITS = 13  # a threshold with more comes from measured floats, which seldom tie
 
 
+@documented
 def to_sklearn(model: Any, X: Any = None) -> Any:
-    """A scikit-learn tree or forest with the same splits and predictions.
+    """Convert a tree or a forest to scikit-learn's own class, for tools such as dtreeviz.
 
-    Scikit-learn casts its input to float32. A warning tells where that is too coarse for a
-    threshold or, given rows X, how many of them it would move.
+    It refuses what those classes cannot carry: categories, dates, multiway splits, missing values
+    that are spread, a cut-off, a class that was set by hand, and boosting.
+
+    Parameters
+    ----------
+    X : table or None
+        Scikit-learn casts its input to float32, which can move a row across a threshold. A warning
+        counts the rows of X that move or, without X, names the columns at risk.
+
+    Returns
+    -------
+    scikit-learn estimator
+        It has the same splits and predictions.
+
+    Notes
+    -----
+    A forest keeps its out-of-bag figures. Its `estimators_samples_` holds the rows that were drawn,
+    numbered without those of weight 0. That raises AttributeError if rows were drawn by weights, if
+    the model was saved without an int as `random_state`, or once the converted forest is pickled.
+
+    Examples
+    --------
+    >>> import whytree
+    >>> tree = whytree.DecisionTreeClassifier().fit([[1.0], [2.0]], ["a", "b"])
+    >>> whytree.to_sklearn(tree).predict([[2.0]]).tolist()
+    ['b']
     """
     fitted = model_of(model)
     _refuse_what_it_cannot_carry(fitted)
@@ -113,7 +139,9 @@ def _refuse_what_it_cannot_carry(model: Model) -> None:
             t.is_binary for t in model.all_trees
         ),
         Message("columns that are not numbers: {columns:some}", columns=other): other,
-        Message("blanks that go down every branch"): any(t.spreads_blanks for t in model.all_trees),
+        Message("missing values that go down every branch"): any(
+            t.spreads_blanks for t in model.all_trees
+        ),
         Message("a cut-off"): model.target.cut_off,
         Message("a class that was set by hand"): model.target.categories
         and model.all_trees[0].decided,

@@ -39,40 +39,76 @@ class TreeEstimator(TableEstimator[TreeModel]):
         return super().__sklearn_clone__()._under(self._top)
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None, check_input: bool = True) -> Self:
-        """Grow the tree. X may hold numbers, text, dates and blanks; y may not hold blanks.
+        """Grow the tree.
 
-        Input is always checked. `check_input`, here and below, is for scikit-learn's sake.
+        Returns
+        -------
+        self
         """
         learner = self._learner()
         sample = learner.prepare(X, y, sample_weight)
         return self._adopt_grown(fit_tree(learner, sample), sample)
 
     def predict(self, X: Any, check_input: bool = True) -> Array:
-        """Each row's likeliest class (the first of a tie) or its cut-off's, or its leaf's value."""
+        """Predict each row's number, or its class by any cut-off.
+
+        Of tied classes, the first wins.
+
+        Returns
+        -------
+        ndarray
+        """
         return self._over_rows(X, self._fitted().predict)
 
     def apply(self, X: Any, check_input: bool = True) -> Array:
-        """Each row's leaf. A row that is spread over several gets its heaviest."""
+        """Find each row's leaf. A row that is spread over several gets the one with most of it.
+
+        Returns
+        -------
+        ndarray of int
+        """
         return self._over_rows(X, lambda matrix: self._model.router.leaves(matrix)[0])
 
     def decision_path(self, X: Any, check_input: bool = True) -> sparse.csr_matrix:
-        """A sparse [row, node] matrix with a 1 for each node that the row passes through."""
+        """Find the nodes that each row passes through.
+
+        Returns
+        -------
+        sparse matrix of shape (rows, nodes)
+        """
         model = self._fitted()
         visits = model.router.visits(model.encode(X, keeps_sparse=True))
         return sparse.csr_matrix(visits > 0, dtype=np.int64)
 
     def cost_complexity_pruning_path(self, X: Any, y: Any, sample_weight: Any = None) -> Bunch:
-        """The distinct `ccp_alphas` at which the tree shrinks, and its `impurities` at each."""
+        """Grow a tree, and find the values of `ccp_alpha` at which it loses leaves.
+
+        Returns
+        -------
+        Bunch
+            The distinct `ccp_alphas`, and the tree's `impurities` at each.
+        """
         learner = self._learner(ccp_alpha=0.0)
         unpruned = learner.grow(learner.weigh(learner.prepare(X, y, sample_weight)))
         alphas, impurities = pruning_path(learner.priced(unpruned))
         return Bunch(ccp_alphas=alphas, impurities=impurities)
 
     def get_depth(self) -> int:
+        """Give the depth of the deepest leaf.
+
+        Returns
+        -------
+        int
+        """
         return self._fitted().tree.depth
 
     def get_n_leaves(self) -> int:
-        """The number of leaves, not counting those for "any other value"."""
+        """Count the leaves, without those for "any other value".
+
+        Returns
+        -------
+        int
+        """
         return self._fitted().tree.n_leaves
 
     @property
@@ -98,5 +134,11 @@ class TreeClassifier(TableClassifier[TreeModel], TreeEstimator):
     __metadata_request__predict_proba: ClassVar = {"check_input": UNUSED}
 
     def predict_proba(self, X: Any, check_input: bool = True) -> Any:
-        """Each row's class shares, in the order of `classes_`; for several targets, a list."""
+        """Predict each class's probability.
+
+        Returns
+        -------
+        ndarray of shape (rows, classes)
+            In the order of `classes_`. For several targets, a list of those.
+        """
         return self._by_target(self._over_rows(X, self._fitted().outputs))

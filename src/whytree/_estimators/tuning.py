@@ -27,6 +27,7 @@ from whytree._tuning.grid import choose, is_auto
 from whytree._tuning.scorer import Scorer
 from whytree._tuning.search import Search
 from whytree._tuning.sklearn_scorers import scorer_for
+from whytree._wording.docstrings import documented
 from whytree._wording.phrases import Message
 
 
@@ -34,36 +35,61 @@ def _from_best(name: str) -> Any:
     return property(lambda self: getattr(self._best(), name), doc=f"The best tree's `{name}`.")
 
 
+@documented
 class TunedTreeCV(MetaEstimatorMixin, BaseEstimator):
-    """Cross-validate a tree's leaf size, depth and `ccp_alpha` together, and keep the best.
+    """Chooses a tree's leaf size, depth and `ccp_alpha` together, by cross-validation.
 
-    The table is encoded and sorted once. A tree is grown once per fold and leaf size, and all
-    depths and alphas are cuts of it. For C4.5, `confidence` and `min_cases` are tuned. A lookahead
-    tree is searched for anew at each depth and alpha.
+    For C4.5 it tunes `confidence` and `min_cases`. For a lookahead tree it leaves the leaf size
+    alone. Once fitted, it predicts as the chosen tree does.
 
     Parameters
     ----------
-    estimator : a whytree tree
-        Any size limit that it has is kept as a bound on the search.
-    cv : int, a scikit-learn splitter, or a list of (train, test) rows
+    estimator : whytree tree
+        Any size limit that it has bounds the search.
+    cv : int, scikit-learn splitter, or list of (train, test) rows
+        The folds. One that cannot be scored, as when a class is too rare, is left out with a
+        warning.
     scoring : str, callable or None
-        None means accuracy, R² for regression, or the Poisson deviance with an exposure.
-    rule : "one_se" or "best"
+        A scikit-learn scorer. None means accuracy, R², or the Poisson deviance with an exposure. A
+        score of one class, such as "recall", takes the class 1, or else the rarer.
+    rule : {"one_se", "best"}
         "one_se" takes the tree with the fewest leaves within one standard error of the best.
     max_leaves : int or None
-        A cap on the leaves of the chosen tree.
+        The most leaves of the chosen tree.
     param_grid : dict or None
-        The values to try for each argument, in place of the automatic ones. "auto" stands for
-        those, and for a range of `shrinkage`, which like depth and alpha takes no new growth.
-    n_jobs : int or None
-        Threads. The result is the same for every value.
+        The values to try for each argument, in place of the automatic ones. The value "auto" means
+        those, or for `shrinkage` a usual range.
 
     Attributes
     ----------
-    best_estimator_, best_params_, best_score_, best_index_
+    best_estimator_ : estimator
+        The chosen tree, fitted on all rows.
+    best_params_ : dict
+        Its settings.
+    best_score_ : float
+        Its mean score over the folds.
+    best_index_ : int
+        Its position in `cv_results_`.
     cv_results_ : dict
         As in `GridSearchCV`, with `se_test_score`, and the `n_leaves` and `train_score` of each
-        candidate when it is grown on all the rows.
+        candidate when it is grown on all rows.
+
+    Notes
+    -----
+    The table is encoded and sorted once, and a tree is grown once for each fold and leaf size.
+    Every depth, alpha and shrinkage is read from that tree, with the scores of a plain refit. C4.5
+    and lookahead trees are grown for each candidate, since a smaller one is not part of a larger.
+
+    Sample weights and the tree's `class_weight` count in the scores, unless your own scorer takes
+    no `sample_weight`. With metadata routing, `fit` asks for what the tree and the splitter ask
+    for.
+
+    Examples
+    --------
+    >>> import whytree
+    >>> X, y = {"x": range(100)}, [x >= 30 for x in range(100)]
+    >>> whytree.TunedTreeCV(whytree.DecisionTreeClassifier()).fit(X, y).get_n_leaves()
+    2
     """
 
     __module__ = "whytree"
@@ -95,7 +121,9 @@ class TunedTreeCV(MetaEstimatorMixin, BaseEstimator):
     ) -> Self:
         """Search, and fit the chosen tree on all rows.
 
-        Weights count in the scores too, and so does the estimator's `class_weight`.
+        Returns
+        -------
+        self
         """
         if not isinstance(self.estimator, TreeEstimator):
             arguments.refuse("estimator", self.estimator, Message("a whytree tree"))
@@ -139,22 +167,54 @@ class TunedTreeCV(MetaEstimatorMixin, BaseEstimator):
         return self
 
     def predict(self, X: Any) -> Array:
+        """Predict with the chosen tree.
+
+        Returns
+        -------
+        ndarray
+        """
         return self._best().predict(X)
 
     @available_if(lambda self: is_classifier(self.estimator))
+    @documented
     def predict_proba(self, X: Any) -> Array:
+        """Predict each class's probability with the chosen tree.
+
+        Returns
+        -------
+        ndarray of shape (rows, classes)
+        """
         return self._best().predict_proba(X)
 
     @available_if(lambda self: is_classifier(self.estimator))
+    @documented
     def predict_log_proba(self, X: Any) -> Array:
+        """Give the logarithm of `predict_proba`.
+
+        Returns
+        -------
+        ndarray of shape (rows, classes)
+        """
         return self._best().predict_log_proba(X)
 
     @available_if(lambda self: hasattr(self.estimator, "predict_survival"))
+    @documented
     def predict_survival(self, X: Any, times: Any) -> Array:
+        """Predict survival with the chosen tree.
+
+        Returns
+        -------
+        ndarray of shape (rows, times)
+        """
         return self._best().predict_survival(X, times)
 
     def score(self, X: Any, y: Any, sample_weight: Any = None, *, exposure: Any = None) -> float:
-        """The best tree's score by `scoring`, with no class weights; or, with an exposure, D²."""
+        """Score the chosen tree by `scoring`, with no class weights; or, with an exposure, by D².
+
+        Returns
+        -------
+        float
+        """
         if exposure is not None:
             return self._best().score(X, y, sample_weight, exposure=exposure)
         weighting = {} if sample_weight is None else {"sample_weight": sample_weight}
@@ -163,7 +223,12 @@ class TunedTreeCV(MetaEstimatorMixin, BaseEstimator):
         return scorer(best, X, model_of(best, takes_several=True).target.as_scored(y), **weighting)
 
     def get_metadata_routing(self) -> Any:
-        """Unless told otherwise, ask for what the tree and the splitter do, like `GridSearchCV`."""
+        """Unless told otherwise, ask for what the tree and the splitter do, like `GridSearchCV`.
+
+        Returns
+        -------
+        MetadataRequest
+        """
         request = super().get_metadata_routing()
         tree, splitter = map(get_routing_for_object, (self.estimator, self.cv))
         if request.fit.requests["groups"] is None:
@@ -175,15 +240,39 @@ class TunedTreeCV(MetaEstimatorMixin, BaseEstimator):
         return request
 
     def apply(self, X: Any) -> Array:
+        """Find each row's leaf in the chosen tree.
+
+        Returns
+        -------
+        ndarray of int
+        """
         return self._best().apply(X)
 
     def decision_path(self, X: Any) -> Any:
+        """Find the nodes of the chosen tree that each row passes through.
+
+        Returns
+        -------
+        sparse matrix of shape (rows, nodes)
+        """
         return self._best().decision_path(X)
 
     def get_depth(self) -> int:
+        """Give the depth of the chosen tree.
+
+        Returns
+        -------
+        int
+        """
         return self._best().get_depth()
 
     def get_n_leaves(self) -> int:
+        """Count the leaves of the chosen tree.
+
+        Returns
+        -------
+        int
+        """
         return self._best().get_n_leaves()
 
     classes_ = _from_best("classes_")

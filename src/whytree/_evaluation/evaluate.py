@@ -26,6 +26,7 @@ from whytree._model.tree_model import TreeModel
 from whytree._rules.rule_set import rule_table
 from whytree._runtime import arguments
 from whytree._table.names import key_of
+from whytree._wording.docstrings import documented
 from whytree._wording.findings import warn
 from whytree._wording.formats import printable
 from whytree._wording.phrases import Language, Translator
@@ -34,7 +35,56 @@ from whytree._wording.sections import SectionedResult, keeping_findings
 
 @dataclass(frozen=True, repr=False, eq=False)
 class Evaluation(SectionedResult):
-    """It prints as text. A table that was not asked for, or does not apply, is empty."""
+    """What `evaluate` returns. It prints as text, and shows itself in a notebook.
+
+    A table that was not asked for, or does not apply, is empty. Every `low` and `high` is an end of
+    a 95% interval. With several targets, each table has the `target` as its first index.
+
+    Attributes
+    ----------
+    scores : DataFrame
+        Each score's `value`, `low`, `high` and `baseline`. For classes: `accuracy`, `sensitivity`,
+        `specificity`, `ppv`, `npv`, `auc`, `ks` and `brier`. With many classes and no positive one:
+        `accuracy`, their mean `auc` and their summed `brier`. For numbers: `rmse`, `mae` and `r2`.
+    gains : DataFrame
+        A row for each leaf, or each tenth of an ensemble's predictions, riskiest first. It has
+        `predicted`, `flagged`, `rows`, `positives`, `rate`, `low`, `high`, `lift` and `rule`. For
+        flagging down to that line, it has `cumulative_share`, `caught`, `ks` and the `cost` per
+        row. Of leaves with one probability, only the last has those two. With weights it has
+        `share`, and with amounts `cumulative_amount` and `amount_caught`.
+    calibration : DataFrame
+        For up to ten bands of probability, `predicted` against the observed `rate`. For numbers it
+        is by leaf, against the `actual` mean or quantile. With no positive class, it is of each
+        row's predicted class.
+    groups : DataFrame
+        For each value of `by`: `predicted`, `rate`, `flag_rate` with `low` and `high`, `missed`,
+        `false_alarms` and each score. `flag_ratio` is its flag rate over the highest. `pass_ratio`
+        is the same for unflagged rows, which the four-fifths rule asks about. For numbers,
+        `rmse_ratio` is over the lowest.
+    swaps : DataFrame
+        With `against`: the `rows`, `share`, `positives` and `rate` of those flagged by `both`,
+        `model only`, `existing only` or `neither`.
+    periods : DataFrame
+        For each period of `time`: the figures of a group, an interval of the AUC or of a number's
+        main score, and the drift since training as `psi` and `verdict`.
+    horizons : DataFrame
+        For survival: the predicted and observed survival, and the Brier score, at each horizon.
+    rules : DataFrame
+        For a rule set: each rule's figures, as `whytree.rules` gives them.
+    rule_periods : DataFrame
+        For a rule set with `time`: each rule by period.
+    findings : list of Finding
+        What was also raised as warnings.
+
+    Examples
+    --------
+    >>> import whytree
+    >>> tree = whytree.DecisionTreeClassifier().fit({"x": [1, 9]}, ["ok", "ill"])
+    >>> X, y = {"x": [2, 3, 8, 7]}, ["ok", "ill", "ill", "ill"]
+    >>> found = whytree.evaluate(tree, X, y, positive="ill")
+    >>> found.scores.loc["sensitivity", ["value", "low", "high"]].round(2).tolist()
+    [0.67, 0.12, 0.98]
+    """
 
     scores: pd.DataFrame
     gains: pd.DataFrame
@@ -48,6 +98,7 @@ class Evaluation(SectionedResult):
     rule_periods: pd.DataFrame = field(default_factory=pd.DataFrame)
 
 
+@documented
 @keeping_findings
 @through_pipelines
 def evaluate(
@@ -68,36 +119,40 @@ def evaluate(
     horizons: Any = None,
     lang: Language = "en",
 ) -> Evaluation:
-    """Score a model on held-out rows: `scores`, `gains`, `calibration`, and the comparisons below.
+    """Score a model on held-out rows, with intervals, gains and calibration.
+
+    It warns if the rows grew the model. A column of X that was the weight, count, group, time,
+    exposure or amount in `fit` has that role again.
 
     Parameters
     ----------
-    positive : a class
-        By default that of the model's decision; or else, of two classes, 1 or the rarer.
-    by : a column of X, or a value for each row
-        Compare these groups. X may hold the column even if the model does not know it.
-    against : the same
-        An existing decision, as the model's classes or as true for a flag.
-    cost : float
-        How many false alarms a missed positive costs. By default, as in the model's decision.
-    sample_weight : a column of X, a value for each row, or 1
-        How many of the population each row stands for. A model that was fitted with unequal
-        weights needs it; 1 says that these rows have none.
-    frequency : bool
-        Whether `sample_weight` counts identical rows instead.
-    groups : a column of X, or a value for each row
-        Whose row each is. Intervals allow for the rows of a group being alike.
-    time : the same
-        Give the scores and the drift of each period.
-    exposure : the same
-        For a model of rates: over how much each row's y was counted.
-    amount : the same
-        The money at stake, which `gains`, `swaps` and `rules` then add up.
-    horizons : a list of times
+    by : column name, array-like or None
+        Compare these groups of rows. X may hold the column even if the model does not use it. Dates
+        are cut into periods. Over 20 different numbers are cut into about fifths, at round values.
+    against : column name, array-like or None
+        An existing decision to compare with, as the model's classes or as true for flagged.
+    cost : float or None
+        How many false alarms a missed positive costs. By default it is that of the model's cut-off,
+        or else 1.
+    time : column name, array-like or None
+        Give the scores and the drift of each period. Dates are cut by the first of these that gives
+        few enough: the hours of one day, 14 days, 9 weeks, 18 months, 20 quarters, 24 years, or
+        else decades.
+    horizons : list of float or None
         For a survival model: when to score its curves. By default, a few round times.
 
-    A column of X that `fit` used in one of those roles is used so again. With several targets, each
-    table has the `target` as its first index.
+    Returns
+    -------
+    Evaluation
+        Its parts are DataFrames.
+
+    Examples
+    --------
+    >>> import whytree
+    >>> tree = whytree.DecisionTreeClassifier().fit({"x": [1, 9]}, ["ok", "ill"])
+    >>> found = whytree.evaluate(tree, {"x": [2, 3, 8, 7]}, ["ok", "ill", "ill", "ill"])
+    >>> float(found.scores.loc["accuracy", "value"])
+    0.75
     """
     fitted = model_of(model, takes_several=True).with_horizons(horizons)
     design = sample_weight, frequency, groups

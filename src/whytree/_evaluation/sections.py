@@ -164,7 +164,12 @@ class EvaluationSections:
         }
         title, notes = self.words.gains_heading(self.positive, self.cost or 1)
         if isinstance(model, TreeModel) and model.tree.spreads_blanks:
-            notes.append(say("A row that blanks spread is counted in its heaviest leaf."))
+            notes.append(
+                say(
+                    "A row that a missing value spreads over several leaves is counted in its "
+                    "heaviest leaf."
+                )
+            )
         return Section("gains", title, notes, table, shown)
 
     def _calibration(self, table: pd.DataFrame) -> Section:

@@ -20,18 +20,38 @@ from whytree._model.model import is_rule_set
 from whytree._model.tree_model import TreeModel
 from whytree._table.frames import Table, columns_of
 from whytree._table.identity import UNSEEN, plain
+from whytree._wording.docstrings import documented
 from whytree._wording.formats import percent, printable, shown
 from whytree._wording.phrases import Language, Translator
 
 _MOST_LEAVES_NAMED = 5
 
 
+@documented
 @through_pipelines
 def explain(model: Any, X: Any, *, lang: Language = "en", shap: bool = False) -> list[Reason]:
-    """A `Reason` for each row of X.
+    """Give the reason for each row's prediction.
 
-    An ensemble's reasons are its columns' Shapley values. With `shap`, one tree's have those too.
-    A rule set's are the rules that fired.
+    A tree's reason is the row's route. With a cut-off, the conditions that favoured the answer come
+    first, and the others after "although". An ensemble's reason is its columns' Shapley values, and
+    a rule set's is the rules that cover the row.
+
+    Parameters
+    ----------
+    shap : bool
+        Whether to add the Shapley values for a single tree too.
+
+    Returns
+    -------
+    list of Reason
+        One for each row.
+
+    Examples
+    --------
+    >>> import whytree
+    >>> tree = whytree.DecisionTreeClassifier().fit({"x": [1, 9]}, ["ok", "ill"])
+    >>> print(whytree.explain(tree, {"x": 7})[0])
+    Predicted ill because x > 5 (it is 7). In training: 1 row, 100% ill.
     """
     fitted = model_of(model)
     table, say = fitted.table(X), Translator(lang)
@@ -124,11 +144,13 @@ class _Explainer:
             elif passage is Passage.BLANK_SPREAD:
                 text = say("{name} is missing, so the row was spread over its branches", name=name)
             elif passage is Passage.BLANK_LEARNT:
-                text = say("{name} is missing, and blanks go with {known}", name=name, known=known)
+                text = say(
+                    "{name} is missing, and missing values go with {known}", name=name, known=known
+                )
             else:
                 text = say(
-                    "{name} is missing; training had no blanks here, so it follows the larger "
-                    "branch, {condition}",
+                    "{name} is missing; training had no missing values here, so it follows the "
+                    "larger branch, {condition}",
                     name=name,
                     condition=known,
                 )

@@ -5,7 +5,26 @@ from typing import Any, NamedTuple
 
 
 class Step(NamedTuple):
-    """What a row's route asked of one column."""
+    """What a row's route asked about one column.
+
+    Attributes
+    ----------
+    column : str
+        The column's name.
+    value : object
+        The row's own value, or None if it is missing.
+    condition : str
+        The condition of the branch that the row took.
+    text : str
+        Both in words, with how a missing or unseen value was routed.
+
+    Examples
+    --------
+    >>> import whytree
+    >>> tree = whytree.DecisionTreeClassifier().fit({"x": [1, 9]}, ["ok", "ill"])
+    >>> whytree.explain(tree, {"x": 7})[0].steps[0].condition
+    'x > 5'
+    """
 
     column: str
     value: Any  # the row's own; None for a blank
@@ -18,14 +37,34 @@ class Step(NamedTuple):
 
 @dataclass(frozen=True, slots=True)
 class Reason:
-    """One row's prediction and how it came about. `str()` gives it as a sentence.
+    """One row's prediction and how it came about. It prints as a sentence.
 
-    `steps` lead to `leaf`. If blanks spread the row, that is its heaviest leaf, and `shares` has
-    every leaf that it reached.
+    Attributes
+    ----------
+    prediction : class label or float
+        As `predict` gives it.
+    steps : list of Step
+        One for each column that the row's route asked about. For an ensemble, the five columns that
+        contributed most.
+    leaf : int
+        The leaf's number, or -1 for an ensemble. If a missing value spread the row over several
+        leaves, it is the one that got most.
+    shares : dict
+        By leaf, the share of the row that reached it.
+    baseline : float or None
+        With Shapley values: the output that is expected of any row.
+    contributions : dict
+        With Shapley values: each column's. With `baseline`, they add up to the predicted number
+        (its logarithm for a log link), a forest's probability of the predicted class, or boosting's
+        score for that class.
 
-    An ensemble has no one route, so there `leaf` is -1, and `steps` are the weightiest columns.
-    `baseline` and the `contributions` of all columns add up to the predicted number, to a forest's
-    probability of the predicted class, or to boosting's score for that class.
+    Examples
+    --------
+    >>> import whytree
+    >>> tree = whytree.DecisionTreeClassifier().fit({"x": [1, 9]}, ["ok", "ill"])
+    >>> reason = whytree.explain(tree, {"x": 7})[0]
+    >>> reason.prediction, reason.leaf
+    ('ill', 2)
     """
 
     prediction: Any

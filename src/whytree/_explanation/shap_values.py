@@ -14,6 +14,7 @@ from whytree._runtime.arrays import Array
 from whytree._table.identity import UNSEEN, plain
 from whytree._table.schema import DAY, Column
 from whytree._table.values import factorize
+from whytree._wording.docstrings import documented
 
 _UNITS = {"time": (0, DAY / 24), "duration": (0, DAY)}  # the start and the step of an axis
 _YEARS = 1970, 365.2425 * DAY
@@ -22,7 +23,33 @@ _BLANK_LABEL = "(missing)"
 
 @dataclass(frozen=True, eq=False)
 class ShapValues:
-    """The arguments of a `shap.Explanation`, so `shap.Explanation(**vars(result))` makes one."""
+    """What `shap_values` returns. `shap.Explanation(**vars(result))` makes it ready for shap's
+    plots.
+
+    Attributes
+    ----------
+    values : ndarray
+        By row and column. Classes add a last axis, except in boosting of two, and so do several
+        targets.
+    base_values : ndarray
+        By row, the output that is expected of any row.
+    data : ndarray
+        Every column as numbers. Categories are numbered from 0, with missing values last. Dates are
+        in years, times of day in hours, and durations in days.
+    display_data : ndarray
+        The same as labels, in which a missing category is "(missing)".
+    feature_names : list of str
+        The columns' names.
+    output_names : list or None
+        What the last axis holds; for boosting of two classes, the class whose score it is.
+
+    Examples
+    --------
+    >>> import whytree
+    >>> tree = whytree.DecisionTreeRegressor().fit({"sky": ["sun", "rain"]}, [10, 4])
+    >>> whytree.shap_values(tree, {"sky": "sun"}).feature_names
+    ['sky']
+    """
 
     values: Array  # [row, column], with a last axis of classes where there are several outputs
     base_values: Array  # for each row, the output that is expected of any
@@ -32,17 +59,27 @@ class ShapValues:
     output_names: list[str] | str | None = None  # the classes, or the one whose score is explained
 
 
+@documented
 @through_pipelines
 def shap_values(model: Any, X: Any) -> ShapValues:
-    """Exact path-dependent Shapley values, for each row and each of the table's own columns.
+    """Give each column's exact Shapley value for each row, by path-dependent TreeSHAP.
 
-    With `base_values` they add up to the prediction, the probability or boosting's score.
+    The method is that of Lundberg and others (2020). A column that is left out is averaged over the
+    training rows at each split: by their weights, or in boosting by their number. The model's
+    `n_jobs` applies.
+
+    Returns
+    -------
+    ShapValues
+        With its `base_values`, the values add up to the prediction, or for classes to the
+        probabilities. For boosting they add up to the score: `decision_function`, or the logarithm
+        of the prediction with the "poisson", "tweedie" and "gamma" losses.
 
     Examples
     --------
-    >>> from whytree import DecisionTreeRegressor
-    >>> model = DecisionTreeRegressor().fit({"sky": ["sun", "rain"]}, [10, 4])
-    >>> found = shap_values(model, {"sky": "sun"})
+    >>> import whytree
+    >>> tree = whytree.DecisionTreeRegressor().fit({"sky": ["sun", "rain"]}, [10, 4])
+    >>> found = whytree.shap_values(tree, {"sky": "sun"})
     >>> found.values.round(9).tolist(), found.base_values.tolist()
     ([[3.0]], [7.0])
     """

@@ -19,24 +19,51 @@ from whytree._model.model import Model
 from whytree._model.tree_model import TreeModel
 from whytree._runtime.arrays import Array
 from whytree._table.identity import Plain
+from whytree._wording.docstrings import documented
 from whytree._wording.findings import WhytreeError
 
 _MAX_NODES = 20_000_000  # which keeps the file under Protobuf's 2 GB
 
 
+@documented
 def export_onnx(model: Any, path: str | os.PathLike[str] | None = None) -> bytes:
-    """The bytes of an ONNX model that gives the same answers as `predict`; also written to `path`.
+    """Export a model to ONNX, with the same answers as `predict`.
 
-    Each column is an input of its name, of shape [rows, 1]: strings, or else doubles with NaN for a
-    blank. The outputs are `prediction` and, for classes, `probabilities`. With several targets,
-    each has its own, whose names end in `_<target>`.
+    It needs the `onnx` extra, and a runtime with version 5 of `ai.onnx.ml`. It refuses splits with
+    more than two branches, and ID3 and C4.5. It does not carry prediction intervals.
+
+    Parameters
+    ----------
+    path : str, path or None
+        A file to write it to.
+
+    Returns
+    -------
+    bytes
+        The ONNX model. Its outputs are `prediction`, of shape [rows], and for classes
+        `probabilities`, in the order of `classes_`. With several targets, each has its own, whose
+        names end in `_<target>`.
+
+    Notes
+    -----
+    Each column is an input of its own name, of shape [rows, 1], even if no split uses it.
+    Categories of text are strings, in which the empty string or a usual mark such as "?" is
+    missing. All else is a double, in which NaN is missing. Dates and times are microseconds since
+    1970, since midnight, or of a duration. A mark of the training file's own, such as -999, is
+    missing here too.
+
+    Examples
+    --------
+    >>> import whytree
+    >>> tree = whytree.DecisionTreeClassifier().fit({"x": [1, 9]}, ["ok", "ill"])
+    >>> content = whytree.export_onnx(tree, "model.onnx")
     """
     fitted = exported_model(model)
     if any(tree.spreads_blanks for tree in fitted.all_trees):
         raise WhytreeError(
             "cannot_export_spread_blanks",
-            "ID3 and C4.5 send a blank down every branch, which ONNX's trees cannot express. Use "
-            "export_sql or export_python, or fit CART.",
+            "ID3 and C4.5 send a missing value down every branch, which ONNX's trees cannot "
+            "express. Use export_sql or export_python, or fit CART.",
         )
     if not all(tree.is_binary for tree in fitted.all_trees):
         raise WhytreeError(

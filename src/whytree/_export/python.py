@@ -18,6 +18,7 @@ from whytree._model.cut_off import CLASS_TIE
 from whytree._model.model import Model
 from whytree._model.tree_model import TreeModel
 from whytree._table.identity import Plain
+from whytree._wording.docstrings import documented
 from whytree._wording.phrases import Language, Translator
 
 if TYPE_CHECKING:
@@ -31,7 +32,7 @@ A cell can be a value or text: a plain number, an ISO 8601 date, a category, or 
 
 _PREDICT = '''
 def predict(row):
-    """The prediction for a dict of column names and values. None or NaN is a blank."""
+    """The prediction for a dict of column names and values. None or NaN is missing."""
 '''
 _LIKELIEST = f"CLASSES[max({{}}, key=lambda k: shares[k] - k * {CLASS_TIE})]"
 _EXP = f"""
@@ -47,7 +48,7 @@ def predict_proba(row):
 
 _SPREAD_PROBA = '''
 def predict_proba(row):
-    """Each class's probability. A blank sends a share of the row down every branch."""
+    """Each class's probability. A missing value sends part of the row down each branch."""
     total = dict.fromkeys(CLASSES, 0.0)
     for share, leaf in _node_0(_read(row), 1.0):
         for label, probability in leaf.items():
@@ -90,6 +91,7 @@ def _likeliest(shares):
 '''
 
 
+@documented
 def export_python(
     model: Any,
     *,
@@ -99,11 +101,27 @@ def export_python(
     horizons: Any = None,
     lang: Language = "en",
 ) -> str:
-    """The source of a module with `predict(row)` and, for classes, `predict_proba(row)`.
+    """Export a model as a Python module, with the same answers as `predict`.
 
-    `leaf`, `reasons` (how many) and `unfamiliar` each add a function of that name. For a
-    survival tree, a list of times as `horizons` adds `survival(row)`. A model with intervals has
-    `predict_interval(row)`. With several targets, each answer is a dict by their names.
+    The module needs only the standard library of Python 3.11 or newer.
+
+    Returns
+    -------
+    str
+        Source that defines `predict(row)` and, for classes, `predict_proba(row)`. A row is a dict,
+        in which None or NaN is missing. `leaf`, `reasons` and `unfamiliar` each add a function of
+        that name, and `horizons` adds `survival(row)` for a single tree. A model with intervals has
+        `predict_interval(row)`, and a rule set has `rules_fired(row)`. With several targets, each
+        answer is a dict by their names.
+
+    Examples
+    --------
+    >>> import whytree
+    >>> tree = whytree.DecisionTreeClassifier().fit({"x": [1, 9]}, ["ok", "ill"])
+    >>> module = {}
+    >>> exec(whytree.export_python(tree), module)
+    >>> module["predict"]({"x": 7})
+    'ill'
     """
     fitted = exported_model(model)
     notes = RowNotes(fitted, leaf, reasons, unfamiliar, Translator(lang), horizons).for_code()

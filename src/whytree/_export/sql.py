@@ -17,6 +17,7 @@ from whytree._export.sql_syntax import Dialect
 from whytree._export.sql_tree import TreeWriter
 from whytree._model.model import Model
 from whytree._model.tree_model import TreeModel
+from whytree._wording.docstrings import documented
 from whytree._wording.findings import WhytreeError
 from whytree._wording.phrases import Language, Translator
 
@@ -26,6 +27,7 @@ _CASE_NOTE = (
 )
 
 
+@documented
 def export_sql(
     model: Any,
     table: str = "data",
@@ -39,15 +41,36 @@ def export_sql(
     horizons: Any = None,
     lang: Language = "en",
 ) -> str:
-    """`SELECT *, ... AS prediction FROM table`. With `proba`, a `proba_<class>` column per class.
+    """Export a model as an SQL query, with the same answers as `predict`.
 
-    `dialect` is sqlite, duckdb, postgres, mysql, tsql, spark, hive, bigquery or snowflake.
-    Dots in `table` separate its schema from its name. `fold_names` is for a table that was created
-    with unquoted names, which PostgreSQL keeps in lower case and Snowflake in upper case.
-    `leaf`, `reasons` (how many) and `unfamiliar` add the columns that `whytree predict` does, and
-    so do `horizons`, the times at which to give a survival tree's curve. A model with intervals
-    adds `prediction_low` and `prediction_high`. Several targets have a `prediction_<target>` each.
-    A `TreeBinner` gives a `<column>_woe` or a `<column>_bin` for each column.
+    Parameters
+    ----------
+    table : str
+        The table to read. Dots separate its schema from its name. It must not already have a column
+        with the name of one that is added.
+    dialect : str
+        "sqlite", "duckdb", "postgres", "mysql", "tsql", "spark", "hive", "bigquery" or "snowflake".
+    proba : bool
+        Whether to add a `proba_<class>` column for each class, in the order of `classes_`. In a
+        name that the database would refuse or confuse, a forbidden mark becomes `_`, and a clash
+        gets a number.
+    fold_names : bool
+        Pass True if the table was created with unquoted names, which PostgreSQL keeps in lower case
+        and Snowflake in upper case.
+
+    Returns
+    -------
+    str
+        `SELECT *, ... AS prediction FROM table`, with the other columns that `whytree predict`
+        adds. Several targets have a `prediction_<target>` each. A `TreeBinner` gives a
+        `<column>_woe` or a `<column>_bin` for each column.
+
+    Examples
+    --------
+    >>> import whytree
+    >>> tree = whytree.DecisionTreeClassifier().fit({"x": [1, 9]}, ["ok", "ill"])
+    >>> whytree.export_sql(tree, table="visits", dialect="postgres").splitlines()[-1]
+    'FROM "visits"'
     """
     sql = find_dialect(dialect)
     if is_binner(model):

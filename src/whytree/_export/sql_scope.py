@@ -2,7 +2,9 @@
 
 from whytree._export.sql_syntax import Dialect
 
-_READING = "/* Marks such as NA are blanks. Other text that cannot be read gets no answer. */"
+_READING = (
+    "/* Marks such as NA mean a missing value. Other text that cannot be read gets no answer. */"
+)
 
 
 class Scope:

@@ -93,7 +93,8 @@ class ColumnCells:
             )
             notify(
                 "blank_marks",
-                "Column {column!r}: {marks:some} is read as a blank, in {n:,} {n:row/rows}.",
+                "Column {column!r}: {marks:some} is read as a missing value, in {n:,} "
+                "{n:row/rows}.",
                 column=self.name,
                 marks=[self.cells[index] for index in marks],
                 n=int(self.counts[marks].sum()),
@@ -345,8 +346,8 @@ class ColumnCells:
             if mark in distinct and mark not in self.options.not_missing:
                 notify(
                     "mark_kept_as_category",
-                    "Column {column!r}: {mark!r} is kept as a category. If it means a blank, pass "
-                    "--missing={mark}.",
+                    "Column {column!r}: {mark!r} is kept as a category. If it means a missing "
+                    "value, pass --missing={mark}.",
                     column=self.name,
                     mark=mark,
                 )

@@ -44,7 +44,7 @@ def infer_column(
     known, words = column.known_quantities(), column.known(BLANK_MARKS)
     cells = [column.cells[index] for index in known]
     if not words:
-        warn("blank_column", "Column {column!r} is {share:.0%} blank.", column=name, share=1)
+        warn("blank_column", "Column {column!r} is {share:.0%} missing.", column=name, share=1)
         series = column.expand([], [], np.float64)
     elif not known:
         series = column.as_words(words)
@@ -100,6 +100,7 @@ def read_column_as(grid: Grid, name: str, options: ReadOptions, model: Column) -
     column = ColumnCells(grid, name, options, model.spelling)
     if model.is_categorical:
         holds_text = any(isinstance(value, str) for value in model.categories)
+        holds_text |= not (model.categories or model.had_numbers)  # its words were not saved
         known = (
             column.known(BLANK_MARKS, model.known.codes)
             if holds_text
@@ -115,7 +116,7 @@ def read_column_as(grid: Grid, name: str, options: ReadOptions, model: Column) -
         raise WhytreeError(
             "wrong_type",
             "Row {row}, column {column!r}, holds {cell!r}, but the model needs {expected} there. "
-            "If it means a blank, pass --missing {cell!r}.",
+            "If it means a missing value, pass --missing {cell!r}.",
             **column.cell_at(known[parsed.index(None)]),
             expected=DESCRIPTIONS[model.kind],
         )
@@ -156,8 +157,8 @@ def _all_parsed(
         raise WhytreeError(
             "stray_word",
             "Row {row}, column {column!r}, holds {cell!r} among {what} ({n:,} such). Pass "
-            "--missing {cell!r} if it means a blank, --skip-rows {row} if the row is not data, or "
-            "--categorical {column!r} if the column holds codes.",
+            "--missing {cell!r} if it means a missing value, --skip-rows {row} if the row is not "
+            "data, or --categorical {column!r} if the column holds codes.",
             **column.cell_at(strays[0]),
             what=what,
             n=int(column.counts[strays].sum()),

@@ -317,7 +317,7 @@ class _Parser:
                 "Put quotes around any cell that holds {mark!r}", mark=self.shown_delimiter
             )
         else:
-            remedy = Message("Pass --keep-rows {row} to take the rest as blank", row=number)
+            remedy = Message("Pass --keep-rows {row} to take the rest as missing", row=number)
         return WhytreeError(
             "ragged_row",
             "Row {row} has {n} cells, but the header has {width}{quote}. {remedy}, or pass "

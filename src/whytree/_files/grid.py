@@ -112,7 +112,7 @@ def _without_blank_rows(cells: pd.DataFrame, options: ReadOptions) -> pd.DataFra
         return cells.iloc[: len(cells) - n_last]
     notify(
         "blank_rows_skipped",
-        "{n:,} blank {n:row was/rows were} skipped, first row {row}.",
+        "{n:,} empty {n:row was/rows were} skipped, first row {row}.",
         n=len(blank),
         row=int(blank[0]),
     )

@@ -21,6 +21,7 @@ from whytree._files.statistical import read_statistical, statistical_format
 from whytree._files.text import normalized, shortened
 from whytree._table.names import suggestion
 from whytree._table.schema import Column, Spelling
+from whytree._wording.docstrings import documented
 from whytree._wording.findings import WhytreeError, notify
 from whytree._wording.phrases import Message
 
@@ -30,6 +31,7 @@ _LABEL_NAMES = {"rownames", "row.names", "row_names", "Unnamed: 0"}
 _START_CHARACTERS = 200_000  # an ARFF file can open with a long comment
 
 
+@documented
 def read_table(
     path: str | os.PathLike[str],
     *,
@@ -46,14 +48,56 @@ def read_table(
     rename_duplicates: bool = False,
     categorical: Collection[str] = (),
 ) -> pd.DataFrame:
-    """Read a text table, a spreadsheet, Parquet, JSON, ARFF, or a Stata, SPSS or SAS file.
+    r"""Read a text table, a spreadsheet, Parquet, JSON, ARFF, or a Stata, SPSS or SAS file.
 
-    "-" is standard input, and "data.zip/train.csv" is a file in a zip.
-    The encoding, delimiter, header and column types are found from the content. What was assumed
-    comes as a warning. What is ambiguous raises WhytreeError, with the option that settles it.
-    Rows and sheets are numbered from 1. `missing` adds marks for a blank, `not_missing` keeps a
-    usual mark as a value, and `categorical` names columns of codes, which may mix numbers and
-    words.
+    The format, encoding, delimiter, header and column types are found from the content. What was
+    assumed comes as a warning. Rows and sheets are numbered from 1, as a spreadsheet shows them.
+
+    Parameters
+    ----------
+    path : str or path
+        "-" is standard input, and "data.zip/train.csv" is a file in a zip.
+    sheet : str, int or None
+        A sheet's name or number.
+    encoding : str or None
+        For text that is not UTF-8, UTF-16, GB18030 or cp1252, such as "big5".
+    delimiter : str or None
+        A character, or "whitespace" for any run of spaces and tabs.
+    header_row : int or None
+        The row of column names, as under two header rows; or 0 for none.
+    skip_rows : list of int
+        Rows that are not data, such as units, totals, footnotes or a ragged row.
+    keep_rows : list of int
+        Rows that look like those, but are data.
+    decimal : {".", ","} or None
+        The decimal mark, which settles whether 1,234 is above a thousand or near one.
+    date_order : {"dmy", "mdy", "ymd"} or None
+        The order of day, month and year, which settles 05/03/2024.
+    missing : list of str
+        More text that means a missing value. "-999" also matches -999.00.
+    not_missing : list of str
+        Usual marks, such as "N/A", that are real values here.
+    rename_duplicates : bool
+        Whether to add the column's number to a repeated name.
+    categorical : list of str
+        Columns of codes, which may mix numbers and words.
+
+    Returns
+    -------
+    DataFrame
+
+    Raises
+    ------
+    WhytreeError
+        If the file is ambiguous. The message names the row, the column and the option to pass.
+
+    Examples
+    --------
+    >>> import whytree
+    >>> import pathlib
+    >>> _ = pathlib.Path("sales.csv").write_text("shop;amount\na;1.234,50\nb;N/A\n")
+    >>> whytree.read_table("sales.csv")["amount"].tolist()
+    [1234.5, nan]
     """
     options = ReadOptions(
         sheet,

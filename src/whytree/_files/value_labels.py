@@ -35,7 +35,7 @@ def labelled(
             notify(
                 "partly_labelled",
                 "Column {column!r} is read as numbers, since only some have labels: "
-                "{labels:some}. If one means a blank, pass --missing with its number.",
+                "{labels:some}. If one means a missing value, pass --missing with its number.",
                 column=codes.name,
                 labels=named,
             )

@@ -23,6 +23,7 @@ from whytree._runtime.progress import progress_to, report_progress
 from whytree._statistics.scores import squared_error_skill
 from whytree._table.frames import take_rows
 from whytree._tuning.sklearn_scorers import scored_class, scorer_for, takes_weights
+from whytree._wording.docstrings import documented
 from whytree._wording.findings import WhytreeError, collect_findings
 from whytree._wording.phrases import Language, Translator
 
@@ -40,6 +41,7 @@ class _Rows(NamedTuple):
         return {} if self.weights is None else {"sample_weight": self.weights[rows]}
 
 
+@documented
 def compare(
     X: Any,
     y: Any,
@@ -57,15 +59,45 @@ def compare(
     n_jobs: int | None = None,
     lang: Language = "en",
 ) -> pd.DataFrame:
-    """Cross-validate the trivial baseline and each learner.
+    """Cross-validate every learner and a trivial baseline on the same folds.
 
-    The result has a row per model: its mean training and validation score with their spread over
-    the folds, mean leaves and depth, the median seconds of a fit, and its `skill` in validation,
-    which is 1 minus its squared error over the baseline's. ID3 and CART are pruned by `TunedTreeCV`
-    inside each training fold, and C4.5 by its own method. The forest and boosting have their
-    default settings, and show what a readable tree costs; all their leaves are counted. A
-    `class_weight` counts in the scores too. `sample_weight`, `frequency` and `groups` are as for
-    `evaluate`, and with a `time` the folds look only forward.
+    ID3 and CART are pruned by `TunedTreeCV` within each training fold, and C4.5 by its own method.
+    The shrunk and the distilled tree have as many leaves as `fit` allows. The rest have their
+    default settings.
+
+    Parameters
+    ----------
+    task : {"auto", "classification", "regression"}
+        The kind of target.
+    cv : int or scikit-learn splitter
+        The folds. They keep groups together, and with a `time` they test only on later rows.
+    scoring : str, callable or None
+        A scikit-learn scorer. By default it is accuracy or R². With a rare class and no class
+        weights, it is "roc_auc" for two classes, and else "balanced_accuracy".
+    sample_weight : column name, array-like or None
+        How many of the population each row represents. It counts in the scores too.
+    class_weight : dict, "balanced" or None
+        The weight of each class, in the learners and in the scores.
+    categorical_features : "from_dtype", "all", names, positions or a mask
+        As in the estimators.
+    random_state : int
+        The seed of the folds and of the learners.
+    n_jobs : int or None
+        The number of threads, or -1 for one per core.
+
+    Returns
+    -------
+    DataFrame
+        A row for each model: `train_score` and `validation_score`, with `train_std` and
+        `validation_std` over the folds; the mean `leaves` (of all trees) and `depth`; the median
+        `seconds` of a fit; and `skill`, which is 1 minus its squared error over the baseline's.
+
+    Examples
+    --------
+    >>> import whytree
+    >>> results = whytree.compare({"x": range(60)}, [x >= 30 for x in range(60)], cv=2)
+    >>> float(results.loc["baseline", "validation_score"])
+    0.5
     """
     (table, y, design), _ = rows_given(None, X, y, sample_weight, frequency, groups, time=time)
     y = as_target(y, len(table))

@@ -270,7 +270,7 @@ def _ordered(column: pd.Series, given: list[str] | None, labels: dict[str, str])
             raise WhytreeError(
                 "bad_order",
                 "Column {column!r} also holds {values:some}. Give each value its place in "
-                "--ordered, or make it a blank with --missing.",
+                "--ordered, or mark it as missing with --missing.",
                 column=column.name,
                 values=lacking,
             )

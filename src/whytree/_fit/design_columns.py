@@ -105,7 +105,7 @@ def with_design(X: Any, y: Any, file: TableFile, design: DesignColumns) -> Rows:
     if "group" in columns and (n_blanks := int(columns["group"].isna().sum())):
         notify(
             "blank_groups",
-            "Column {column!r} is blank in {n:,} {n:row/rows}. Each is a group of its own.",
+            "Column {column!r} is missing in {n:,} {n:row/rows}. Each is a group of its own.",
             column=design.group,
             n=n_blanks,
         )

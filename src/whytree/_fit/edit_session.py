@@ -23,17 +23,12 @@ from whytree._model.widening import widened_for
 from whytree._wording.findings import collect_findings, notify, warn
 from whytree._wording.phrases import Translator
 
-_COMPARED: tuple[str, ...] = (
-    "accuracy",
-    "sensitivity",
-    "specificity",
-    "auc",
-    "brier",
-    "rmse",
-    "mae",
-    "r2",
+_COMPARED = (
+    *("accuracy", "sensitivity", "specificity", "auc", "brier", "rmse", "mae", "r2"),
+    *("rps", "deviance", "d2", "concordance", "integrated_brier"),
 )
-_COMPARED += "rps", "deviance", "d2", "concordance", "integrated_brier"
+
+Scores = dict[str, dict[str, float]]  # of the training rows and of any held-out ones, by name
 
 
 @dataclass
@@ -90,8 +85,13 @@ class EditSession:
         parts = {"training": self.train, "held_out": self.held_out}
         return {name: self.original.sample(*rows) for name, rows in parts.items() if rows}
 
-    def evaluations(self, model: TreeModel, say: Translator) -> dict[str, Evaluation]:
-        return {name: evaluate_sample(model, rows, say)[1] for name, rows in self.samples.items()}
+    def scores(self, model: TreeModel, positive: int | None) -> Scores:
+        """Two trees can be compared only by their scores for the same `positive` class."""
+        label, say = None if positive is None else model.target.decode(positive), Translator("en")
+        return {
+            name: _compared(evaluate_sample(model, rows, say, label)[1])
+            for name, rows in self.samples.items()
+        }
 
     def edits_of(self, editor: Editor) -> list[dict[str, Any]]:
         """Those that were made at this session."""
@@ -118,7 +118,7 @@ def _are_unseen(
     return model.overlap(whole.matrix).is_ruled_out and not model.was_grown_on(whole)
 
 
-def compared_scores(evaluation: Evaluation) -> dict[str, float]:
+def _compared(evaluation: Evaluation) -> dict[str, float]:
     values, decision = evaluation.scores["value"], evaluation._decision or {}
     scores = {name: float(values[name]) for name in _COMPARED if name in values}
     return scores | ({"cost": decision["cost_per_row"]} if decision.get("cost") else {})

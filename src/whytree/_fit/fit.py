@@ -24,7 +24,7 @@ from whytree._fit.inputs import (
 )
 from whytree._fit.procedure import Procedure
 from whytree._fit.result import FitResult
-from whytree._fit.review import review_fit
+from whytree._fit.review import review_fit, suggest_textbook_variant
 from whytree._fit.settings import FitSettings
 from whytree._fit.training import ScoredModel, train_and_score
 from whytree._fit.validation import check_plan
@@ -35,6 +35,7 @@ from whytree._runtime import arguments
 from whytree._runtime.arrays import Array
 from whytree._runtime.progress import stage
 from whytree._table.names import suggestion
+from whytree._wording.docstrings import documented
 from whytree._wording.findings import WhytreeError, collect_findings
 from whytree._wording.phrases import Message, Translator, locale_language
 
@@ -47,27 +48,35 @@ _SKLEARN_NAMES = {
 }
 
 
+@documented
 def fit(data: Any, target: Any = None, **settings: Any) -> FitResult:
-    """Read a table, grow the best small tree or the one asked for, and score it on unseen rows.
+    """Read a table, grow a tree, and score it on rows that it has not seen.
+
+    This is the command `whytree fit` as a call, and makes the same model.
 
     Parameters
     ----------
-    data : a path, or a table
-        A file is read as by `read_table`. A table in memory is taken as it is typed.
-    target : a column's name or a list of names, optional
-        By default the last.
-    **settings
-        The flags of `whytree fit`, as in `max_depth=3` for `--max-depth 3`. A flag's list or pairs
-        can be a list or a dict, and `test` and `validation` can be tables.
+    data : path or table
+        A file is read as by `read_table`. A table in memory keeps its types, so of the settings for
+        reading it takes only `keep_rows`, which counts from 1. Empty text in its target is missing,
+        and classes that are not whole numbers become text.
+    target : column name, list of names, or None
+        What to predict. By default, the last column.
+    **settings : dict
+        The command's flags, so `--max-depth 3` is `max_depth=3`. A flag's list can be a list.
+        `class_weight`, `monotonic`, `ordered`, `labels` and `round` can be dicts, and `test` and
+        `validation` can be tables.
 
     Returns
     -------
     FitResult
-        It prints as the command does, and holds the model, its evaluation and the findings.
+        The model, its evaluation and the findings.
 
     Examples
     --------
-    >>> result = fit({"sky": ["sun", "rain"] * 50, "plan": ["go", "stay"] * 50}, max_depth=2)
+    >>> import whytree
+    >>> table = {"sky": ["sun", "rain"] * 50, "plan": ["go", "stay"] * 50}
+    >>> result = whytree.fit(table, max_depth=2)
     >>> result.model.predict({"sky": "sun"}).tolist()
     ['go']
     """
@@ -105,6 +114,8 @@ def fit_with(data: Any, settings: FitSettings, command: str = "") -> FitResult:
         else:
             scored = _fit_here(data, settings, say)
         review_fit(scored)
+        if settings.learner.algorithm == "c45" and settings.learner.variant is None:
+            suggest_textbook_variant(scored.trained)
         parts = estimator_of(scored.trained.model), scored.evaluation, findings, scored.test_index
         result = FitResult(*parts, scored, settings, command)
         if settings.save:

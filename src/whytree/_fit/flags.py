@@ -65,6 +65,8 @@ class Setting(NamedTuple):
         if own == list[str]:
             is_many = isinstance(value, Collection) and not isinstance(value, str)
             return [str(each) for each in (value if is_many else [value])]
+        if get_origin(own) is Literal and isinstance(value, str):
+            value = value.lower()
         if own is Path and isinstance(value, str | os.PathLike):
             return Path(value)
         bounds = msgspec.Meta(ge=self.flag.low, le=self.flag.high)

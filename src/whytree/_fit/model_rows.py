@@ -170,7 +170,7 @@ def report_blank_targets(name: str, n_blanks: int, n_rows: int, label: str) -> N
     if n_blanks == n_rows:
         raise WhytreeError(
             "blank_target",
-            "The target {column!r} is blank in every row of {file}.",
+            "The target {column!r} is missing in every row of {file}.",
             column=name,
             file=label,
         )

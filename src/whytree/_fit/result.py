@@ -25,6 +25,7 @@ from whytree._rules.flagged import flagged_rules
 from whytree._runtime.arrays import Array
 from whytree._runtime.progress import stage
 from whytree._split_scores.steps import steps_as_data, steps_text
+from whytree._wording.docstrings import documented
 from whytree._wording.findings import (
     Finding,
     WhytreeError,
@@ -40,20 +41,33 @@ from whytree._wording.tables import lined_up, paragraphs
 _MOST_FLAGGED_SHOWN = 12
 
 
+@documented
 @dataclass(frozen=True, repr=False, eq=False)
 class FitResult:
-    """A fitted model with its evidence. It prints as `whytree fit` does, after its findings.
+    """What `fit` returns: a model with its evidence. It prints as the command `whytree fit` does.
+
+    In a notebook it also draws the tree. Any function that takes a model takes it. It holds the
+    table's rows, so share its `model` and not the result.
 
     Attributes
     ----------
     model : estimator
         Fitted on the rows that were not held out.
     evaluation : Evaluation or None
-        On the held-out rows, or by resampling, or else on the training rows. A cluster makes none.
+        Of the held-out rows, or by resampling, or else of the training rows. A cluster makes none.
     findings : list of Finding
-    test_index : array of int
-        The positions of the held-out rows in the table as read. Empty if none of its rows were.
-        With a `count`, a line comes once for each of its rows that was held out.
+        The command's notes. They are not also raised as warnings.
+    test_index : ndarray of int
+        The positions of the held-out rows in the table as read. It is empty with resampling, and
+        with `test`. With a `count`, a line comes once for each of its held-out rows.
+
+    Examples
+    --------
+    >>> import whytree
+    >>> table = {"sky": ["sun", "rain"] * 50, "plan": ["go", "stay"] * 50}
+    >>> result = whytree.fit(table, max_depth=1)
+    >>> result.to_dict()["leaves"]
+    2
     """
 
     model: Any
@@ -65,16 +79,38 @@ class FitResult:
     _command: str  # that made it, if any
 
     def save(self, path: str | os.PathLike[str]) -> None:
-        """Write the model file."""
+        """Write the model file.
+
+        Returns
+        -------
+        None
+        """
         whytree.save(self.model, path)
 
     def draw(self, path: str | os.PathLike[str] | None = None, **options: Any) -> Any:
-        """The tree's picture, as `whytree.draw` makes it with these options."""
+        """Draw the tree.
+
+        Parameters
+        ----------
+        path : str, path or None
+            A file to write.
+        **options : dict
+            The other arguments of `whytree.draw`.
+
+        Returns
+        -------
+        Picture
+        """
         usual = {"lang": self._settings.lang, **vars(self._settings.printing)}
         return whytree.draw(self.model, path, **usual | options)
 
     def report(self, path: str | os.PathLike[str]) -> None:
-        """Write the review, as one HTML file."""
+        """Write the review, as one HTML file.
+
+        Returns
+        -------
+        None
+        """
         from whytree._report.report import write_report  # which most fits never load
         from whytree._report.review import Review
 
@@ -92,7 +128,12 @@ class FitResult:
             write_report(review, path, notes, self._command)
 
     def to_dict(self) -> dict[str, Any]:
-        """What `whytree fit --json` prints."""
+        """Give what `whytree fit --json` prints.
+
+        Returns
+        -------
+        dict
+        """
         scored, trained, say = self._scored, self._scored.trained, self._say
         model, evaluation = trained.model, self.evaluation
         results = {

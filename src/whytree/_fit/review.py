@@ -5,16 +5,20 @@ from itertools import compress
 
 import numpy as np
 
+from whytree._estimators.unwrap import tree_model_of
 from whytree._evaluation.held_out import warn_of_poor_scores
+from whytree._fit.procedure import Trained
 from whytree._fit.training import ScoredModel
+from whytree._growth.fitting import grow_tree
 from whytree._model.model import Model
 from whytree._model.tree_model import TreeModel
 from whytree._table.ordering import in_natural_order, looks_ordered
 from whytree._table.schema import Column
-from whytree._wording.findings import notify, warn
+from whytree._wording.findings import collect_findings, notify, warn
 from whytree._wording.phrases import Message
 from whytree._wording.shell import shell_line
 
+_MOST_TEXTBOOK_ROWS = 1000  # nobody checks a larger table against a book
 _WEIGHT_NAME = re.compile(
     r"(?i)freq|(?:sampl(?:e|ing)|survey|case)[ _.]?(?:weight|wt)s?|[pf]weight|频数|权重"
 )
@@ -30,6 +34,25 @@ def review_fit(scored: ScoredModel) -> None:
         _suggest_ordered_target(model)
     for part in scored.parts:
         _review_target(part)
+
+
+def suggest_textbook_variant(trained: Trained) -> None:
+    if len(trained.rows.y) > _MOST_TEXTBOOK_ROWS:
+        return
+    learner = tree_model_of(trained.model).learner
+    with collect_findings():
+        sample = learner.prepare(*trained.rows)
+        own, other = (
+            grow_tree(learner.with_arguments(variant=each), sample) for each in ("j48", "textbook")
+        )
+    shapes = ([tree.parent, tree.feature, tree.threshold] for tree in (own, other))
+    if not np.array_equal(*shapes, equal_nan=True):
+        notify(
+            "differs_from_textbook",
+            "This is the tree of Weka's J48, whose extra rules give another tree here than the "
+            "textbook's C4.5. For that one, pass --variant textbook. To match a tree grown by "
+            "hand, also pass --prune none --min-cases 1.",
+        )
 
 
 def _warn_of_scales(model: Model) -> None:

@@ -56,17 +56,24 @@ class ColumnSettings:
     task: Annotated[str, Flag("classification or regression.", "KIND")] = "auto"
     event: Annotated[
         str | object | None,
-        Flag("Whether the target is the time of an event, or is censored.", "COL[=VALUE]"),
+        Flag("For survival: the column that tells an event from a censored time.", "COL[=VALUE]"),
     ] = None
     features: Annotated[
         list[str] | None,
-        Flag("Use just these columns, as in a,b,c.", "COLS"),
+        Flag("Use only these columns, as in a,b,c.", "COLS"),
     ] = None
     ignore: Annotated[list[str] | None, Flag("Leave these columns out.", "COLS")] = None
-    categorical: Annotated[list[str] | None, Flag("Columns of codes, or `all`.", "COLS")] = None
+    categorical: Annotated[
+        list[str] | None,
+        Flag("Treat the numbers in these columns as categories; or `all`.", "COLS"),
+    ] = None
     ordered: Annotated[
         list[str] | Mapping[Any, Any] | None,
-        Flag("Grades, or the target, in this order or in their own.", "COL[=A,B,C]"),
+        Flag(
+            "Treat a column's categories as ordered, in the order given or a natural one; "
+            "repeatable.",
+            "COL[=A,B,C]",
+        ),
     ] = None
     labels: Labels = None
 
@@ -85,27 +92,36 @@ class SampleSettings:
     weight: Annotated[
         str | object | None,
         Flag(
-            "How many of the population a row stands for; or `none`.",
+            "Sampling weights: how many of the population a row represents; or `none`.",
             "COL",
             section="How the rows were sampled",
         ),
     ] = None
-    count: Annotated[str | object | None, Flag("How many identical rows a line is.", "COL")] = None
+    count: Annotated[
+        str | object | None,
+        Flag("Frequencies: how many identical rows each line counts for.", "COL"),
+    ] = None
     group: Annotated[
-        str | object | None, Flag("Whose row it is, such as a customer; or `none`.", "COL")
+        str | object | None,
+        Flag(
+            "Rows with the same value here, such as one customer's, stay together; or `none`.",
+            "COL",
+        ),
     ] = None
     exposure: Annotated[
-        str | object | None, Flag("Over how much the target was counted, such as years.", "COL")
+        str | object | None,
+        Flag("The exposure over which the target was counted, such as years.", "COL"),
     ] = None
     amount: Annotated[
-        str | object | None, Flag("The money at stake, for the evidence; or `none`.", "COL")
+        str | object | None, Flag("An amount of money to add up in the results; or `none`.", "COL")
     ] = None
 
 
 @dataclass
 class TimedSampleSettings(SampleSettings):
     time: Annotated[
-        str | object | None, Flag("When it arose, so that tests look forward; or `none`.", "COL")
+        str | object | None,
+        Flag("Each row's date, so that models are tested on later rows; or `none`.", "COL"),
     ] = None
 
 
@@ -126,14 +142,17 @@ class ReadSettings:
         list[str] | None,
         Flag("Rows that are not data, as in 2,16.", "ROWS"),
     ] = None
-    keep_rows: Annotated[list[str] | None, Flag("Doubtful rows that are data.", "ROWS")] = None
+    keep_rows: Annotated[
+        list[str] | None,
+        Flag("Rows to keep, though they look like notes, totals or slips.", "ROWS"),
+    ] = None
     decimal: Annotated[Literal[".", ","] | None, Flag("The decimal mark.")] = None
     date_order: Annotated[
         Literal["dmy", "mdy", "ymd"] | None, Flag("The order of day, month and year.")
     ] = None
     missing: Annotated[
         list[str] | None,
-        Flag("Another mark for a blank; repeatable.", "TEXT"),
+        Flag("More text that means a missing value, such as -999; repeatable.", "TEXT"),
     ] = None
     not_missing: Annotated[
         list[str] | None, Flag("A mark such as N/A that is a real value.", "TEXT")
@@ -176,6 +195,7 @@ class LearnerSettings:
             "cart",
             "id3",
             "c45",
+            "c4.5",
             "lookahead",
             "distilled",
             "conditional",
@@ -203,11 +223,13 @@ class LearnerSettings:
     ] = None
     seed: Seed = 0
     n_jobs: Jobs = None
-    max_depth: Annotated[int | None, _number("The most questions on a path.", 1, "Size")] = None
+    max_depth: Annotated[int | None, _number("The greatest depth of the tree.", 1, "Size")] = None
     max_leaf_nodes: Annotated[int | None, _number("Grow best first to N leaves.", 2)] = None
     min_samples_split: Annotated[float | None, _number("The fewest rows to split.")] = None
     min_samples_leaf: Annotated[float | None, _number("The fewest rows in a leaf.")] = None
-    ccp_alpha: Annotated[float | None, _number("The price of a leaf in pruning.")] = None
+    ccp_alpha: Annotated[
+        float | None, _number("The cost of a leaf in cost-complexity pruning.")
+    ] = None
     prune: Annotated[
         Literal["none", "cv", "pre", "post"] | None,
         Flag("How to pick the size.  [default: cv, with no size flag and 100 rows or more]"),
@@ -230,14 +252,23 @@ class LearnerSettings:
         ),
     ] = None
     min_impurity_decrease: Annotated[float | None, _number("cart: the least gain.")] = None
-    shrinkage: Annotated[float | None, _number("cart: pulls estimates to those above.")] = None
+    shrinkage: Annotated[
+        float | None, _number("cart: shrinks each leaf's estimate towards its ancestors'.")
+    ] = None
     max_bins: Annotated[int | None, _number("Cut numbers only between N bins.", 2)] = None
     min_gain: Annotated[float | None, _number("id3: the gain that a split must pass.")] = None
-    variant: Annotated[Literal["j48", "textbook"] | None, Flag("Which C4.5.")] = None
+    variant: Annotated[
+        Literal["j48", "textbook"] | None,
+        Flag("c45: Weka's J48, or the textbook's C4.5.  [default: j48]"),
+    ] = None
     confidence: Annotated[float | None, _number("c45: lower prunes more; J48 uses 0.25.")] = None
     min_cases: Annotated[int | None, _number("c45: the fewest cases in two branches.", 1)] = None
-    alpha: Annotated[float | None, _number("conditional, chaid: the level for a split.")] = None
-    alpha_merge: Annotated[float | None, _number("chaid: the level for merging.")] = None
+    alpha: Annotated[
+        float | None, _number("conditional, chaid: the significance level for a split.")
+    ] = None
+    alpha_merge: Annotated[
+        float | None, _number("chaid: the significance level for merging categories.")
+    ] = None
     effort: Annotated[
         str | float | int | None,
         Flag("lookahead: how hard to search; 1 is usual, or `full`.", "N"),
@@ -250,7 +281,9 @@ class LearnerSettings:
     splitter: Annotated[
         Literal["best", "random"] | None, Flag("forest: random gives extra trees.")
     ] = None
-    learning_rate: Annotated[float | None, _number("boosting: what a tree is shrunk by.")] = None
+    learning_rate: Annotated[
+        float | None, _number("boosting: the factor on each tree's contribution.")
+    ] = None
     loss: Annotated[
         Literal["squared_error", "absolute_error", "quantile", "poisson", "tweedie", "gamma"]
         | None,
@@ -265,9 +298,16 @@ class LearnerSettings:
         Flag("boosting: stop when more rounds do not help."),
     ] = None
     max_rules: Annotated[int | None, _number("rules: the most rules.", 1)] = None
-    max_conditions: Annotated[int | None, _number("rules: the most conditions in one.", 1)] = None
-    min_support: Annotated[float | None, _number("rules: the least share of rows in one.")] = None
-    min_lift: Annotated[float | None, _number("rules: the least lift of one.")] = None
+    max_conditions: Annotated[int | None, _number("rules: the most conditions in a rule.", 1)] = (
+        None
+    )
+    min_support: Annotated[
+        float | None, _number("rules: the least share of the rows that a rule covers.")
+    ] = None
+    min_lift: Annotated[float | None, _number("rules: the least lift of a rule.")] = None
+
+    def __post_init__(self) -> None:
+        self.algorithm = "c45" if self.algorithm == "c4.5" else self.algorithm
 
     @property
     def name(self) -> str:
@@ -298,14 +338,15 @@ class DecisionSettings:
         Flag("Flag at most this share of the rows.", "SHARE"),
     ] = None
     min_sensitivity: Annotated[
-        float | None, Flag("Catch this share of new positives.", "SHARE")
+        float | None, Flag("Catch at least this share of new positives.", "SHARE")
     ] = None
     min_specificity: Annotated[
         float | None,
-        Flag("Pass this share of new negatives.", "SHARE"),
+        Flag("Leave at least this share of new negatives unflagged.", "SHARE"),
     ] = None
     promise_confidence: Annotated[
-        float | None, Flag("How sure to be of either of those two.  [default: 0.9]", "SHARE")
+        float | None,
+        Flag("The confidence of a minimum sensitivity or specificity.  [default: 0.9]", "SHARE"),
     ] = None
 
 
@@ -358,7 +399,9 @@ class FitSettings:
     interval: Annotated[
         float | None, Flag("Give each prediction an interval that covers this share.", "SHARE")
     ] = None
-    steps: Annotated[bool, Flag("Print the working at each node.")] = False
+    steps: Annotated[
+        bool, Flag("Print each node's calculation: its gains, its choice and any tie.")
+    ] = False
     lang: Lang = "en"
     columns: ColumnSettings
     sample: TimedSampleSettings

@@ -38,8 +38,8 @@ def as_target(y: Any, n_rows: int) -> pd.Series:
     if (is_blank := np.asarray(y.array.isna())).any():
         raise WhytreeError(
             "blank_target",
-            "Input y contains NaN or another blank in {n:,} of its rows, first at position "
-            "{position}. Drop those rows or fill them in.",
+            "Input y contains NaN or another missing value in {n:,} of its rows, first at "
+            "position {position}. Drop those rows or fill them in.",
             n=is_blank.sum(),
             position=is_blank.argmax(),
         )

@@ -30,16 +30,16 @@ def check_for_lost_columns(model: "Model", matrix: Array, may_be_chosen: bool = 
         if not (may_be_chosen and share):
             raise WhytreeError(
                 "lost_column",
-                "Column {column!r} is blank in all {n:,} rows, but the model uses it, and it had a "
-                "value in {known_share:.0%} of the training rows. Check that it was not lost. If "
-                "it is truly blank, pass these rows among others that have it.",
+                "Column {column!r} is missing in all {n:,} rows, but the model uses it, and it "
+                "had a value in {known_share:.0%} of the training rows. Check that it was not "
+                "lost. If it is truly missing, pass these rows among others that have it.",
                 column=column.name,
                 n=len(matrix),
                 known_share=1 - share,
             )
         warn(
             "lost_column",
-            "Column {column!r} is blank in all {n:,} rows, against {share:.0%} in training, and "
+            "Column {column!r} is missing in all {n:,} rows, against {share:.0%} in training, and "
             "the model uses it. Check that it was not lost.",
             column=column.name,
             n=len(matrix),

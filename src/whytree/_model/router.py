@@ -94,10 +94,12 @@ class Router:
 
 def shares_reaching(tree: Tree, node: int, matrix: Array) -> Array:
     """The share of each row that reaches one node."""
-    shares = np.ones(len(matrix))
+    shares, rows = np.ones(len(matrix)), np.arange(len(matrix))
     for above, below in pairwise(tree.path_to(node)):
         split = tree.split(above)
         of_blanks = tree.weight[below] / tree.weight[tree.children(above)].sum()
-        branches = split.route(matrix[:, split.column])
-        shares *= np.where(branches == SPREAD, of_blanks, branches == tree.layout.branch[below])
+        branches = split.route(matrix[rows, split.column])
+        taken = np.where(branches == SPREAD, of_blanks, branches == tree.layout.branch[below])
+        shares[rows] *= taken
+        rows = rows[taken > 0]
     return shares

@@ -137,7 +137,7 @@ def _refuse_blanks(column: pd.Series, role: Message) -> None:
     if len(blanks := column.index[column.isna()]):
         raise WhytreeError(
             "blank_in_design",
-            "The {role} {column!r} is blank in {n:row/rows} {rows:some5}. Fill it in, or drop "
+            "The {role} {column!r} is missing in {n:row/rows} {rows:some5}. Fill it in, or drop "
             "{n:that row/those rows}.",
             role=role,
             column=column.name,

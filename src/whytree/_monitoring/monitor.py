@@ -18,6 +18,7 @@ from whytree._runtime.arrays import Array
 from whytree._table.frames import Table
 from whytree._table.identity import UNSEEN, plain
 from whytree._table.values import factorize
+from whytree._wording.docstrings import documented
 from whytree._wording.findings import WhytreeError
 from whytree._wording.formats import class_name, figure, percent, printable, shown
 from whytree._wording.phrases import Language, Translator
@@ -37,7 +38,31 @@ _BLANKS_MOVED = 0.05  # as a share of all rows
 
 @dataclass(frozen=True, repr=False, eq=False)
 class Monitoring(SectionedResult):
-    """It prints as text. `psi` is the population stability index over the leaves."""
+    """What `monitor` returns. It prints as text, and shows itself in a notebook.
+
+    Attributes
+    ----------
+    psi : float
+        The population stability index over the leaves.
+    verdict : str
+        What that index means: stable, a moderate or large shift, or too few rows.
+    leaves : DataFrame
+        Each leaf's `reference_share` and `share`, its part of `psi`, and its `rule`.
+    columns : DataFrame
+        For each column in use: `psi`, `verdict`, the missing shares `reference_blanks` and
+        `blanks`, the share that is `unfamiliar`, and the commonest `new_categories`.
+    predictions : DataFrame
+        The share that is given each class, or the mean prediction: `reference` and `now`.
+    findings : list of Finding
+        What was also raised as warnings.
+
+    Examples
+    --------
+    >>> import whytree
+    >>> tree = whytree.DecisionTreeClassifier().fit({"x": [1, 9] * 50}, ["ok", "ill"] * 50)
+    >>> whytree.monitor(tree, {"x": [1] * 90 + [9] * 10}).leaves["share"].tolist()
+    [0.9, 0.1]
+    """
 
     psi: float
     verdict: str
@@ -46,6 +71,7 @@ class Monitoring(SectionedResult):
     predictions: pd.DataFrame
 
 
+@documented
 @keeping_findings
 def monitor(
     model: Any,
@@ -59,11 +85,41 @@ def monitor(
     groups_reference: Any = None,
     lang: Language = "en",
 ) -> Monitoring:
-    """Compare rows with the model's training rows, or with `reference`. No target is needed.
+    """Check whether new rows are still like those that a model learnt from. No target is needed.
 
-    The result has the stability index `psi`, and tables of `leaves`, `columns` and `predictions`.
-    `sample_weight`, `frequency` and `groups` are as for `evaluate`. New rows are seldom sampled, so
-    they need no weights, even if the training rows had them.
+    Parameters
+    ----------
+    reference : table or None
+        The rows to compare with. By default, the model's profile of its training rows is used. A
+        model from a cluster, from a sparse matrix or from a file of version 3 or older has none.
+    sample_weight : column name, array-like or None
+        The weights of X. New rows are seldom sampled, so they need none even if training had them.
+    sample_weight_reference : column name, array-like, 1 or None
+        The weights of `reference`.
+    groups_reference : column name, array-like or None
+        Its groups.
+
+    Returns
+    -------
+    Monitoring
+        The stability index, by leaf and by column.
+
+    Notes
+    -----
+    A profile has the counts in about ten bins between rounded edges, and a common value has a bin
+    to itself. In a column of over 12 categories, those with under 5 rows share a bin with unseen
+    ones.
+
+    An ensemble gets the median index of the top three levels of its first ten trees. Its reference
+    share of flags is that of the rows which `decide` was given, or which `fit` held out. Without
+    those or a `reference`, it is not known.
+
+    Examples
+    --------
+    >>> import whytree
+    >>> tree = whytree.DecisionTreeClassifier().fit({"x": [1, 9] * 50}, ["ok", "ill"] * 50)
+    >>> whytree.monitor(tree, {"x": [1] * 90 + [9] * 10}).verdict
+    'large shift'
     """
     fitted, say, earlier = model_of(model), Translator(lang), None
     rows = rows_given(fitted, X, None, sample_weight, frequency, groups, needs_weights=False)[0]
@@ -181,7 +237,7 @@ def _column_notes(columns: pd.DataFrame, say: Translator) -> list[str]:
         if abs(now - before) >= _BLANKS_MOVED or now > before == 0:
             notes.append(
                 say(
-                    "{name} is blank in {now} of the rows, against {before} before.",
+                    "{name} is missing in {now} of the rows, against {before} before.",
                     name=name,
                     now=percent(now),
                     before=percent(before),
@@ -209,8 +265,8 @@ def _tables(
         "rows": (say("rows"), COUNT),
         "psi": ("PSI", SCORE),
         "verdict": (say("verdict"), WORDS),
-        "reference_blanks": (say("blanks before"), SHARE),
-        "blanks": (say("blanks now"), SHARE),
+        "reference_blanks": (say("missing before"), SHARE),
+        "blanks": (say("missing now"), SHARE),
         "unfamiliar": (say("unseen or far out"), SHARE),
         "rule": (say("rule"), WORDS),
     }

@@ -11,7 +11,7 @@ from whytree._pictures.cards import CardMaker
 from whytree._pictures.distributions import Chart
 from whytree._runtime.progress import progress_to
 from whytree._split_scores.searched_node import SearchedNode
-from whytree._split_scores.split_scores import choice_note, scores_table
+from whytree._split_scores.split_scores import choice_note, scores_table, without_leaf_note
 from whytree._split_scores.table import candidates_table
 
 _MOST_CANDIDATES = 12
@@ -49,7 +49,7 @@ class NodeDetails:
             detail["notes"].append(why[0].upper() + why[1:])
         is_split = searched.chosen >= 0
         if is_split or (of_leaves and searched.scores and np.ptp(searched.working.here.y)):
-            table = scores_table(searched, maker.say)
+            table = without_leaf_note(scores_table(searched, maker.say), searched, maker.say)
             if (total := len(table)) > _MOST_CANDIDATES:
                 ranked = sorted(searched.ranking(table), key=lambda at: at != searched.chosen)
                 table = table.iloc[ranked[:_MOST_CANDIDATES]]

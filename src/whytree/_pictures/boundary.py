@@ -16,12 +16,14 @@ from whytree._pictures.palette import ACCENT, LINE, MUTED, PAPER, tint
 from whytree._pictures.regions import Axis, Region, regions, typical_row
 from whytree._runtime import arguments
 from whytree._runtime.arrays import Array
+from whytree._wording.docstrings import documented
 from whytree._wording.formats import printable
 from whytree._wording.phrases import Language, Message, Translator
 
 _MOST_POINTS = 3000
 
 
+@documented
 def plot_boundary(
     model: Any,
     X: Any,
@@ -31,10 +33,26 @@ def plot_boundary(
     ax: Any = None,
     lang: Language = "en",
 ) -> Any:
-    """The tree's exact regions over two `columns`, or its steps over one, with the rows on top.
+    """Plot a tree's regions over two columns, or its steps over one, with the rows on top.
 
-    By default they are the two most important. Any other column is held at its median or its
-    commonest value. Returns the axes.
+    Every other column is held at its median or its commonest value.
+
+    Parameters
+    ----------
+    y : array-like or None
+        The target, which colours the rows.
+    columns : list of names or positions, or None
+        The one or two columns. By default, the two most important.
+
+    Returns
+    -------
+    matplotlib Axes
+
+    Examples
+    --------
+    >>> import whytree
+    >>> X, y = {"a": [1, 1, 9, 9], "b": [1, 9, 1, 9]}, ["ok", "ok", "ok", "ill"]
+    >>> ax = whytree.plot_boundary(whytree.DecisionTreeClassifier().fit(X, y), X, y, ["a", "b"])
     """
     fitted, say = tree_model_of(model), Translator(lang)
     sample = None if y is None else fitted.sample(X, y)

@@ -10,6 +10,7 @@ from whytree._estimators.unwrap import model_of
 from whytree._pictures.fonts import show_as_typed
 from whytree._pictures.palette import ACCENT, INK, LINE, MUTED, class_colour
 from whytree._runtime import arguments
+from whytree._wording.docstrings import documented
 from whytree._wording.findings import WhytreeError
 from whytree._wording.formats import printable
 from whytree._wording.phrases import Language, Translator
@@ -41,10 +42,27 @@ def finish(ax: Any, x_label: str, y_label: str) -> Any:
     return ax
 
 
+@documented
 def plot_importances(
     model: Any, *, top: int | None = 20, ax: Any = None, lang: Language = "en"
 ) -> Any:
-    """Bars for the `top` columns' shares of the fall in impurity. Returns the axes."""
+    """Plot each column's share of the fall in impurity.
+
+    Parameters
+    ----------
+    top : int or None
+        The most columns to show.
+
+    Returns
+    -------
+    matplotlib Axes
+
+    Examples
+    --------
+    >>> import whytree
+    >>> tree = whytree.DecisionTreeClassifier().fit({"x": [1, 9]}, ["ok", "ill"])
+    >>> ax = whytree.plot_importances(tree)
+    """
     fitted, say = model_of(model, takes_several=True), Translator(lang)
     arguments.limit("top", top)
     importances = fitted.importances()
@@ -57,6 +75,7 @@ def plot_importances(
     return finish(ax, say("share of the fall in impurity"), "")
 
 
+@documented
 def plot_tuning(
     search: Any,
     against: Literal["leaves", "depth", "alpha", "leaf_size"] | None = None,
@@ -64,10 +83,27 @@ def plot_tuning(
     ax: Any = None,
     lang: Language = "en",
 ) -> Any:
-    """Training and validation score against leaves, depth, alpha or leaf size, with the choice.
+    """Plot the training and validation scores of a search, with its choice marked.
 
-    Each point is the best candidate at that value. The band is one standard error. `search` is a
-    fitted `TunedTreeCV`, or a `GridSearchCV` over one of these. Returns the axes.
+    Each point is the best candidate at that value. The band is one standard error.
+
+    Parameters
+    ----------
+    search : TunedTreeCV or GridSearchCV
+        A fitted search over a tree's size.
+    against : {"leaves", "depth", "alpha", "leaf_size"} or None
+        What to put on the horizontal axis. By default, one that the search varied.
+
+    Returns
+    -------
+    matplotlib Axes
+
+    Examples
+    --------
+    >>> import whytree
+    >>> X, y = {"x": range(100)}, [x % 50 >= 30 for x in range(100)]
+    >>> search = whytree.TunedTreeCV(whytree.DecisionTreeClassifier()).fit(X, y)
+    >>> ax = whytree.plot_tuning(search, "leaves")
     """
     if not hasattr(search, "cv_results_"):
         raise TypeError("plot_tuning needs a fitted search, such as TunedTreeCV(tree).fit(X, y).")

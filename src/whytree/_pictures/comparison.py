@@ -7,15 +7,32 @@ from matplotlib.ticker import FuncFormatter, NullFormatter
 
 from whytree._pictures.charts import axes_or_current, finish
 from whytree._pictures.palette import LINE, class_colour
+from whytree._wording.docstrings import documented
 from whytree._wording.phrases import Language, Translator
 
 _MARKERS = "osD^vPX"
 
 
+@documented
 def plot_comparison(results: pd.DataFrame, *, ax: Any = None, lang: Language = "en") -> Any:
-    """Each learner's skill against its leaves, from the result of `compare`. Returns the axes.
+    """Plot each learner's skill against its leaves, which shows what a readable tree costs.
 
     A line joins the learners that no smaller one beats.
+
+    Parameters
+    ----------
+    results : DataFrame
+        The result of `compare`.
+
+    Returns
+    -------
+    matplotlib Axes
+
+    Examples
+    --------
+    >>> import whytree
+    >>> results = whytree.compare({"x": range(60)}, [x >= 30 for x in range(60)], cv=2)
+    >>> ax = whytree.plot_comparison(results)
     """
     if not isinstance(results, pd.DataFrame) or not {"leaves", "skill"} <= set(results):
         raise TypeError("plot_comparison needs the table that compare(X, y) returns.")

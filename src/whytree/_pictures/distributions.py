@@ -46,7 +46,9 @@ class Chart:
         draw = self._categories if column.is_categorical else self._numbers
         notes: list[str] = []
         if n_left_out := np.count_nonzero(~is_drawn):
-            notes.append(self.say("Not shown: {n:,} blank {n:row/rows}.", n=n_left_out))
+            notes.append(
+                self.say("Not shown: {n:,} {n:row/rows} with a missing value.", n=n_left_out)
+            )
         chart = draw(split, values[is_drawn], rows[is_drawn], notes)
         cells = int(2 * self.width / self.text_size)
         return stacked([chart, lettered(" ".join(notes), self.text_size, MUTED, cells)], gap=2)

@@ -15,6 +15,7 @@ from whytree._pictures.dot import Style, to_dot
 from whytree._pictures.fonts import FONTS
 from whytree._pictures.poster import Heading, heading_of, poster
 from whytree._runtime import arguments
+from whytree._wording.docstrings import documented
 from whytree._wording.formats import percent
 from whytree._wording.phrases import Language, Translator
 
@@ -22,6 +23,7 @@ if TYPE_CHECKING:
     from matplotlib.text import Text
 
 
+@documented
 def export_graphviz(
     decision_tree: Any,
     out_file: str | os.PathLike[str] | IO[str] | None = None,
@@ -42,10 +44,34 @@ def export_graphviz(
     fontname: str = FONTS,
     lang: Language = "en",
 ) -> str | None:
-    """The picture in Graphviz's DOT language, returned or written to `out_file`.
+    """Give the picture of a tree in Graphviz's DOT language.
 
-    The arguments are scikit-learn's, but nothing is folded or cut short, and no threshold is
-    rounded, unless you ask. `label`, `rounded` and `special_characters` have no effect.
+    The arguments are scikit-learn's, but nothing is folded or rounded unless you ask.
+
+    Parameters
+    ----------
+    out_file : str, path, file object or None
+        Where to write it.
+    leaves_parallel : bool
+        Whether to put all leaves on one level.
+    rotate : bool
+        Whether to put the root on the left.
+    special_characters : bool
+        Accepted as in scikit-learn, with no effect.
+    fontname : str
+        The fonts to use.
+
+    Returns
+    -------
+    str or None
+        The DOT source, unless it was written to `out_file`.
+
+    Examples
+    --------
+    >>> import whytree
+    >>> tree = whytree.DecisionTreeClassifier().fit({"x": [1, 9]}, ["ok", "ill"])
+    >>> whytree.export_graphviz(tree).split()[0]
+    'digraph'
     """
     model = renamed(tree_model_of(decision_tree, takes_several=True), feature_names, class_names)
     cards, heading = _content(model, max_depth, impurity, node_ids, proportion, precision, lang)
@@ -60,6 +86,7 @@ def export_graphviz(
     return None
 
 
+@documented
 def plot_tree(
     decision_tree: Any,
     *,
@@ -77,10 +104,25 @@ def plot_tree(
     fontsize: float | None = None,
     lang: Language = "en",
 ) -> list["Text"]:
-    """Put the picture of `draw` on matplotlib axes, and return its texts.
+    """Put the picture of `draw` on matplotlib axes.
 
-    The arguments are scikit-learn's, as in `export_graphviz`. Text scales with the axes so that
-    it always fits its node, and `fontsize` has no effect.
+    The arguments are scikit-learn's, but nothing is folded or rounded unless you ask.
+
+    Parameters
+    ----------
+    fontsize : float or None
+        Accepted as in scikit-learn, with no effect. Text scales with the axes, so that it fits.
+
+    Returns
+    -------
+    list of matplotlib Text
+        The texts that were drawn.
+
+    Examples
+    --------
+    >>> import whytree
+    >>> tree = whytree.DecisionTreeClassifier().fit({"x": [1, 9]}, ["ok", "ill"])
+    >>> texts = whytree.plot_tree(tree)
     """
     from whytree._pictures.charts import axes_or_current  # as DOT needs no matplotlib
     from whytree._pictures.paint import paint

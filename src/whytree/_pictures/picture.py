@@ -22,6 +22,7 @@ from whytree._pictures.printing import for_print, scale_for
 from whytree._pictures.saving import inline_svg, picture_format, save_figure
 from whytree._pictures.shapes import Drawing
 from whytree._runtime import arguments
+from whytree._wording.docstrings import documented
 from whytree._wording.findings import WhytreeError
 from whytree._wording.phrases import Language, Translator
 
@@ -31,7 +32,15 @@ _LEAST_SIZE, _WIDEST_MM, _MOST_DPI = 20, 5000, 4800
 
 @dataclass(frozen=True, repr=False)
 class Picture:
-    """A drawn tree, which shows itself in a notebook."""
+    """What `draw` returns. It shows itself in a notebook. For a file, pass a path to `draw`.
+
+    Examples
+    --------
+    >>> import whytree
+    >>> tree = whytree.DecisionTreeClassifier().fit({"x": [1, 9]}, ["ok", "ill"])
+    >>> isinstance(whytree.draw(tree), whytree.Picture)
+    True
+    """
 
     _drawing: Drawing
 
@@ -42,6 +51,7 @@ class Picture:
         return "<picture of a tree; pass a path to draw() to save it>"
 
 
+@documented
 def draw(
     model: Any,
     path: str | os.PathLike[str] | None = None,
@@ -64,17 +74,50 @@ def draw(
     dpi: float | None = None,
     black_and_white: bool = False,
 ) -> Picture:
-    """Draw the tree, and write it to `path` if that is given: .svg, .png, .pdf, .tif or .eps.
+    """Draw a tree.
 
-    A large tree is folded at a readable depth, unless `max_depth` says otherwise. `node` draws
-    one subtree. `highlight` takes one row and marks its path. `impurity` adds each node's
-    impurity and gain, for teaching. Every node shows the rate of the `positive` class: by default
-    that of the model's decision, or else, of two, 1 or the rarer. `merge_leaves` draws a branch
-    whose leaves all decide alike as one leaf. With rows X and y, each split shows how its column is
-    distributed among them, by any `sample_weight` and `exposure`, and where it is cut.
+    Each node shows its rows, and each leaf its prediction and its rule number. The colours are safe
+    for colour-blind readers. An edge names up to six values, and counts any others.
 
-    For a paper, `width_mm` is the file's printed width, `dpi` the resolution of a PNG or TIFF, and
-    `black_and_white` draws in greys.
+    Parameters
+    ----------
+    path : str, path or None
+        A file to write: .svg, .png, .pdf, .tif or .eps. In SVG and PDF, text stays text. A TIFF is
+        RGB with LZW compression.
+    max_depth : int, "auto" or None
+        "auto" folds a large tree at a readable depth, and says so. None draws it all.
+    node : int
+        Draw only the subtree below this node.
+    highlight : one row or None
+        Mark this row's route.
+    left_to_right : bool
+        Whether to put the root on the left, which suits many leaves.
+    title : str or None
+        The title, in place of the target's name.
+    merge_leaves : bool
+        Whether to draw a branch whose leaves all predict one class as one leaf.
+    X : table or None
+        Draw the distribution of these rows at each split, with its cut. The outer bars take in the
+        most extreme 1%.
+    y : array-like or None
+        Their target.
+    width_mm : float or None
+        The printed width. A warning says if the text then falls below 5 points.
+    dpi : float or None
+        The resolution of a PNG or TIFF.
+    black_and_white : bool
+        Whether to draw in greys, which tell up to about four classes apart.
+
+    Returns
+    -------
+    Picture
+        It shows itself in a notebook.
+
+    Examples
+    --------
+    >>> import whytree
+    >>> tree = whytree.DecisionTreeClassifier().fit({"x": [1, 9]}, ["ok", "ill"])
+    >>> picture = whytree.draw(tree, "tree.svg", highlight={"x": 7})
     """
     fitted, say = tree_model_of(model, takes_several=True), Translator(lang)
     form = None if path is None else picture_format(Path(path))

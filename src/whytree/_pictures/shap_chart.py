@@ -10,12 +10,14 @@ from whytree._explanation.shap_values import ShapValues
 from whytree._pictures.charts import axes_or_current, finish
 from whytree._pictures.palette import INK, LINE, MUTED, scale_colour
 from whytree._runtime import arguments
+from whytree._wording.docstrings import documented
 from whytree._wording.formats import printable, rounded
 from whytree._wording.phrases import Language, Translator
 
 _MOST_POINTS = 1000
 
 
+@documented
 def plot_shap(
     found: ShapValues,
     *,
@@ -24,9 +26,26 @@ def plot_shap(
     ax: Any = None,
     lang: Language = "en",
 ) -> Any:
-    """A dot for each row's value in each of the `top` columns, from the result of `shap_values`.
+    """Plot Shapley values, with a dot for each row and column.
 
-    Of several classes, `output` is the position of the one to show. Returns the axes.
+    Parameters
+    ----------
+    found : ShapValues
+        The result of `shap_values`.
+    output : int
+        Of several classes or targets, the position of the one to show.
+    top : int
+        The most columns to show.
+
+    Returns
+    -------
+    matplotlib Axes
+
+    Examples
+    --------
+    >>> import whytree
+    >>> tree = whytree.DecisionTreeRegressor().fit({"x": [1, 9]}, [10, 4])
+    >>> ax = whytree.plot_shap(whytree.shap_values(tree, {"x": [2, 8]}))
     """
     if not isinstance(found, ShapValues):
         raise TypeError("plot_shap needs the result of shap_values(model, X).")
@@ -46,7 +65,7 @@ def plot_shap(
     names = (f"{printable(found.feature_names[at])} ({rounded(sizes[at], 2)})" for at in ranked)
     ax.set_yticks(range(len(ranked)), list(names))
     keys = {say("low value"): scale_colour(0), say("high value"): scale_colour(1)}
-    keys[say("category or blank")] = MUTED
+    keys[say("category or missing value")] = MUTED
     dots = [Line2D([], [], marker="o", linestyle="", color=colour) for colour in keys.values()]
     ax.legend(dots, list(keys), frameon=False, loc="best")
     if (name := found.output_names) is not None:

@@ -181,8 +181,8 @@ def _own_pruning(grown: TreeModel, train: Sample, say: Translator) -> str:
     )
     if grown.learner.arguments["pruned"]:
         unpruned = fit_tree(grown.learner.with_arguments(pruned=False), train)
-        n_more = unpruned.tree.n_leaves - grown.tree.n_leaves
-        text += say(" ") + say("Its own pruning took away {n:,} more {n:leaf/leaves}.", n=n_more)
+        if n := unpruned.tree.n_leaves - grown.tree.n_leaves:
+            text += say(" ") + say("Its own pruning took away {n:,} more {n:leaf/leaves}.", n=n)
     return say(" ") + text
 
 

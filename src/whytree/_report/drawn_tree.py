@@ -65,6 +65,7 @@ def _details(details: NodeDetails, cards: list[Card]) -> dict[int, Any]:
     tree = model.tree
     nodes = sorted((card.node for card in cards), key=lambda n: (tree.is_leaf[n], -tree.rows[n]))
     n_worked = min(len(nodes), max(_FEWEST_WORKINGS, _MOST_SEARCHES // len(model.schema)))
+    n_worked = n_worked if tree.n_leaves <= MOST_RULES else min(n_worked, MOST_RULES)
     found = {}
     for done, node in enumerate(nodes[:n_worked]):
         found[node] = details.working(node)
@@ -72,7 +73,9 @@ def _details(details: NodeDetails, cards: list[Card]) -> dict[int, Any]:
     for node in nodes[n_worked:]:
         found[node] = details.facts(node)
         found[node]["notes"].append(
-            say("With so many columns, the working is given for the larger nodes only.")
+            say(
+                "In so large a tree or table, candidate splits are given for the larger nodes only."
+            )
         )
     return found
 

@@ -29,6 +29,7 @@ from whytree._report.rule_table import RuleTable
 from whytree._report.settings import settings_of
 from whytree._report.size_chart import size_chart
 from whytree._report.summary import summary_of_review, warnings_of
+from whytree._wording.docstrings import documented
 from whytree._wording.findings import WhytreeError
 from whytree._wording.formats import fine_figure, printable
 from whytree._wording.phrases import Language, Translator
@@ -38,6 +39,7 @@ from whytree._wording.sections import Section
 _MOST_SQL, _MOST_COLUMNS, _MOST_PRINTED_ROWS = 300_000, 30, 100
 
 
+@documented
 def report(
     model: Any,
     X: Any,
@@ -57,13 +59,43 @@ def report(
     exposure_test: Any = None,
     lang: Language = "en",
 ) -> None:
-    """Write a review of the model, given its training rows and, ideally, held-out ones.
+    """Write a review of a model as one HTML file, which works offline and prints.
 
-    The file holds counts and figures, but no rows.
-    Rates are of the `positive` class, as in `draw`. `sample_weight`, `frequency` and `groups` tell
-    how X was sampled, as for `evaluate`. One that names a column holds for `X_test` too; or else
-    pass `sample_weight_test` and `groups_test`. The same goes for `exposure`. `time` is that of the
-    scored rows.
+    It holds counts and figures, but no rows. It does show category names and thresholds. Where
+    `sample_weight`, `groups` or `exposure` names a column, that holds for `X_test` too.
+
+    Parameters
+    ----------
+    model : estimator
+        A fitted model, or a `TreeBinner`, whose report is of the bins that it holds.
+    X : table
+        The training rows.
+    y : array-like
+        Their target.
+    path : str or path
+        The file, whose name ends in .html. For a PDF, print the page from a browser.
+    X_test : table or None
+        Held-out rows. Without them, the scores flatter the model and the rules have no verdicts.
+    y_test : array-like or None
+        Their target.
+    sample_weight_test : column name, array-like, 1 or None
+        Their weights.
+    groups_test : column name, array-like or None
+        Their groups.
+    exposure_test : column name, array-like or None
+        Their exposures.
+    time : column name, array-like or None
+        The date or period of each scored row.
+
+    Returns
+    -------
+    None
+
+    Examples
+    --------
+    >>> import whytree
+    >>> X, y = {"x": [1, 2, 8, 9]}, ["ok", "ok", "ill", "ill"]
+    >>> whytree.report(whytree.DecisionTreeClassifier().fit(X, y), X, y, "review.html")
     """
     check_report_path(Path(path))
     if (X_test is None) != (y_test is None):

@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 from whytree._report.review import Review
 from whytree._rules.table import level_in, other_columns, rules_summary
+from whytree._statistics.verdicts import ROWS_TO_AGREE
 from whytree._wording.formats import class_name
 
 _FEWEST_TO_RANK = 20  # rows; a rate of fewer would top the list by luck
@@ -87,7 +88,9 @@ class RuleTable:
 
     def _verdict(self, rule: dict[str, Any]) -> Cell:
         say, claim, too_few = self.say, rule[f"{self.level}_check"], self.say("too few rows")
-        if claim == too_few:
+        if claim == too_few and rule.get("test_effective_rows", rule["test_rows"]) >= ROWS_TO_AGREE:
+            why = say("In the test, its figure is far from the claim, but that may be chance.")
+        elif claim == too_few:
             why = say("The test rows are too few to check its figure.")
         else:
             why = {

@@ -18,10 +18,12 @@ from whytree._model.tree_model import TreeModel
 from whytree._rules.leaf_figures import VERDICT_COLUMNS, leaf_figures, verdict_words, warn_if_known
 from whytree._rules.rule_set import rule_table
 from whytree._table.identity import UNSEEN
+from whytree._wording.docstrings import documented
 from whytree._wording.findings import WhytreeError
 from whytree._wording.phrases import Language, Translator
 
 
+@documented
 @through_pipelines
 def rules(
     model: Any,
@@ -37,15 +39,51 @@ def rules(
     lang: Language = "en",
     feature_names: Sequence[str] | None = None,
 ) -> pd.DataFrame:
-    """A row per leaf, by node id. Counts are of real rows, and rates follow sampling weights.
+    """List a model's rules with their figures, and check them on held-out rows.
 
-    `rate` is that of the `positive` class: by default that of the model's decision, or else the
-    class that the leaf predicts. A shrunk or distilled tree has its own `estimate` of that rate.
-    With held-out X and y, the figures come again as `test_rows` and so on, with a `rate_check`, a
-    `decision_check`, and a `verdict` on the two together. The arguments from `sample_weight` to
-    `amount` tell how those rows were sampled, as for `evaluate`.
+    Conditions on one column are merged, list only the categories that can reach the leaf, and say
+    where missing values go. Counts are of real rows. Rates, means and shares follow sampling
+    weights, and never a class weight.
 
-    With several targets, a leaf has a row for each `target`. A rule set has one for each rule.
+    Parameters
+    ----------
+    X : table or None
+        Held-out rows. `sample_weight` and the arguments after it describe these.
+    y : array-like or None
+        Their target.
+    positive : class label or None
+        The class whose rate is given. By default it is that of the model's cut-off, or else each
+        leaf's own prediction.
+
+    Returns
+    -------
+    DataFrame
+        A row for each leaf, by its number; for several targets, one for each leaf and `target`. It
+        has the `rule` and its `prediction`; its training `rows` and their `share`; `rate`, with the
+        95% interval from `rate_low` to `rate_high`, and `lift`; or for a number, `mean` and `std`.
+        With weights or groups it has `effective_rows`, and for a shrunk or distilled tree the
+        `estimate`. `also_takes` names the missing and unseen values that end there too. A `note`
+        tells why a leaf predicts other than its rows would.
+
+        With X and y, the figures come again as `test_rows` and so on. `rate_check` (or `mean_check`
+        or `risk_check`) and `decision_check` lead to a `verdict`.
+
+    Notes
+    -----
+    A rule set has a row for each rule, in which `caught` is its share of all positives. The same
+    figures with `added_` are of the rows that no earlier rule covers, and with `only_` of those
+    that no other rule covers. A rule's decision is right if its held-out rate is above that of all
+    those rows, or pays for the model's `cost`.
+
+    Examples
+    --------
+    >>> import whytree
+    >>> tree = whytree.DecisionTreeClassifier().fit({"x": [1, 2, 9]}, ["ok", "ok", "ill"])
+    >>> whytree.rules(tree)[["rule", "prediction", "rows"]]
+              rule prediction  rows
+    node
+    1     x <= 5.5         ok     2
+    2      x > 5.5        ill     1
     """
     fitted, say = model_of(model, takes_several=True), Translator(lang)
     fitted = fitted if is_rule_set(fitted) else tree_model_of(fitted, takes_several=True)

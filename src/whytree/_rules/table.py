@@ -82,8 +82,8 @@ def rules_summary(table: pd.DataFrame, say: Translator) -> list[str]:
         if n_spread := int(sum(table.get(f"{prefix}spread_rows", []))):
             lines.append(
                 say(
-                    "{n:,} {which} {n:row was/rows were} spread over several leaves by blanks. "
-                    "Each is counted in its heaviest leaf.",
+                    "{n:,} {which} {n:row was/rows were} spread over several leaves by missing "
+                    "values. Each is counted in its heaviest leaf.",
                     n=n_spread,
                     which=which,
                 )

@@ -60,7 +60,9 @@ def _rises_like_serial_numbers(column: pd.Series) -> bool:
 def warn_of_blanks(blank_shares: pd.Series) -> None:
     for name, share in blank_shares.items():
         if share > _MOSTLY_BLANK:
-            warn("many_blanks", "Column {column!r} is {share:.0%} blank.", column=name, share=share)
+            warn(
+                "many_blanks", "Column {column!r} is {share:.0%} missing.", column=name, share=share
+            )
 
 
 def warn_of_leaks(given: Rows, kind: type[Target], codes: list[str]) -> None:

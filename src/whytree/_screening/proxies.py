@@ -38,7 +38,7 @@ def warn_of_proxies(model: Model, matrix: Array, hidden: pd.Series) -> None:
         if shares[name] >= _STRONG_SHARE:
             warn(
                 "proxy",
-                "Column {column!r}, which the model uses, stands in for {hidden!r}: alone it "
+                "Column {column!r}, which the model uses, is a proxy for {hidden!r}: alone it "
                 "explains {share:.0%} of that column's variance. So the model is not blind to "
                 "{hidden!r}.",
                 column=name,

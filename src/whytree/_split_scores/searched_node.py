@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from whytree._engine import midpoints
+from whytree._model.limits import StopReason
 from whytree._model.measures import TEST_FIGURES
 from whytree._model.node_scores import ColumnScore
 from whytree._model.router import shares_reaching
@@ -70,6 +71,13 @@ class SearchedNode:
         if measure.is_tested and self.scores:
             demerits = np.array([e.test.log_p if e.test else np.nan for e in self.scores.columns])
         return demerits.argsort(kind="stable").tolist()
+
+    @property
+    def has_rejected_split(self) -> bool:
+        """Whether it is a leaf that some column could have split."""
+        if self.chosen >= 0 or self.scores is None or self.scores.stop is StopReason.PURE:
+            return False
+        return any(column.split or column.test for column in self.scores.columns)
 
     @property
     def leads(self) -> bool:

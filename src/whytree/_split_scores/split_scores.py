@@ -16,12 +16,14 @@ from whytree._model.split import SPREAD, Split
 from whytree._model.widening import with_unused_values
 from whytree._split_scores.searched_node import SearchedNode
 from whytree._table.categories import looks_like_identifier
+from whytree._wording.docstrings import documented
 from whytree._wording.formats import shown
 from whytree._wording.phrases import Language, Translator
 
 _MOST_VALUES_NAMED = 12
 
 
+@documented
 def split_scores(
     model: Any,
     X: Any,
@@ -33,10 +35,42 @@ def split_scores(
     exposure: Any = None,
     lang: Language = "en",
 ) -> pd.DataFrame:
-    """Every column's best split at a node, which was chosen, and why. Pass the training rows.
+    """Show the calculation at one node: each column's best split, which was chosen, and why.
 
-    A conditional tree and CHAID add each column's `statistic`, `df` and adjusted `p_value`.
-    With `column`, the result is that column's detail: a row per category, or per threshold.
+    The node is searched again by the code that grew it, so pass the training rows.
+
+    Parameters
+    ----------
+    node : int
+        The node's number.
+    column : name, position or None
+        Give this column's detail instead: a row for each category, or for each candidate threshold.
+        For regression, that detail is in squared error whatever the criterion.
+
+    Returns
+    -------
+    DataFrame
+        A row for each column, with its best `split`, any `threshold`, and the `known_share` of the
+        node that has a value in it. For classes it has `entropy`, `conditional_entropy`, `gain`,
+        `intrinsic_value` and `gain_ratio`, in bits, and `gini`, `gini_index` and `gini_gain`. For
+        regression it has `error` and `gain`. A conditional tree and CHAID add `statistic`, `df` and
+        the adjusted `p_value`. `chosen` marks the winner, and `note` tells why a column was ruled
+        out, or why the node is a leaf.
+
+    Notes
+    -----
+    In a random, constrained, binned, lookahead or distilled tree, the node's own split need not be
+    the best on these rows. The chosen column then shows that split with its gain here, and a note.
+
+    Examples
+    --------
+    >>> import whytree
+    >>> X, y = {"sky": ["sun", "sun", "rain", "rain"], "wind": [1, 9, 1, 9]}, ["a", "a", "b", "b"]
+    >>> whytree.split_scores(whytree.ID3Classifier().fit(X, y), X, y)[["gain", "chosen"]]
+            gain  chosen
+    column
+    sky      1.0    True
+    wind     0.0   False
     """
     rows = rows_given(fitted := tree_model_of(model), X, y, sample_weight, exposure=exposure)[0]
     fitted = with_unused_values(fitted, rows.X)
@@ -62,6 +96,14 @@ def scores_table(searched: SearchedNode, say: Translator) -> pd.DataFrame:
     table.insert(0, "split", [_split(searched, s.split, say) if s.split else "" for s in scores])
     notes = (_notes(searched, index, score, say) for index, score in enumerate(scores))
     return table.assign(note=[say("; ").join(each) for each in notes])
+
+
+def without_leaf_note(table: pd.DataFrame, searched: SearchedNode, say: Translator) -> pd.DataFrame:
+    """For text that says once why the node is a leaf, and not again for each column."""
+    if searched.chosen >= 0:
+        return table
+    notes = table["note"].str.removeprefix(choice_note(searched, say))
+    return table.assign(note=notes.str.removeprefix(say("; ")))
 
 
 def choice_note(searched: SearchedNode, say: Translator) -> str:

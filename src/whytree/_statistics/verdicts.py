@@ -15,7 +15,7 @@ from whytree._runtime.arrays import Array
 from whytree._statistics.intervals import Z
 
 _FEWEST_ROWS = 5  # below this, a rule is not tested at all
-_ROWS_TO_AGREE = 20  # fewer would agree with almost any claim
+ROWS_TO_AGREE = 20  # fewer would agree with almost any claim
 _AMPLE_ROWS = 400  # enough to measure a tenth of a standard deviation
 _MATERIAL = 0.1  # in standard deviations; for a rate near a half, 5 points
 _GROSS = 0.3  # a gap that is not called agreement, even if a small leaf's luck can explain it
@@ -79,7 +79,7 @@ def _check_claims(p_values: Array, gaps: Array, rows: Array) -> Array:
     differs = _discoveries(p_values, is_tested) & (abs(gaps) >= _MATERIAL)
     is_gross = abs(gaps) >= np.maximum(_GROSS, Z / np.sqrt(rows.clip(1)))
     return np.select(
-        [differs & (gaps > 0), differs, is_tested & (rows >= _ROWS_TO_AGREE) & ~is_gross],
+        [differs & (gaps > 0), differs, is_tested & (rows >= ROWS_TO_AGREE) & ~is_gross],
         [Verdict.HIGHER, Verdict.LOWER, Verdict.AS_CLAIMED],
         Verdict.TOO_FEW,
     )

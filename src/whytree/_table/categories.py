@@ -137,8 +137,8 @@ def _warn_of_new_blanks(column: Column, positions: NDArray[Any]) -> None:
     if marks and positions.min() < 0:
         warn(
             "new_blanks",
-            "Column {column!r} has blanks, where training had none but had the category {mark!r}. "
-            "If pandas read that as a blank, read the file with keep_default_na=False.",
+            "Column {column!r} has missing values, where training had none but had the category "
+            "{mark!r}. If pandas read that as missing, read the file with keep_default_na=False.",
             column=column.name,
             mark=marks[0],
         )

@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from typing import Any, Literal
 
+from whytree._wording.docstrings import documented
 from whytree._wording.formats import as_plain_data, printable
 from whytree._wording.phrases import Language, Message, Translator
 
@@ -29,7 +30,13 @@ class _Coded(Message, Exception):
         return [*named, *(name for cause in causes for name in cause.columns)]
 
     def to_dict(self, lang: Language = "en") -> dict[str, Any]:
-        """Its `code`, `level`, `columns`, `facts` and `text`, ready for JSON."""
+        """Give it as data that is ready for JSON.
+
+        Returns
+        -------
+        dict
+            Its `code`, `level`, `columns`, `facts` and `text`.
+        """
         facts = {k: v.text(lang) if isinstance(v, Message) else v for k, v in self.facts.items()}
         parts = {"code": self.code, "level": self.level, "columns": self.columns, "facts": facts}
         return as_plain_data(parts | {"text": self.text(lang)})
@@ -38,20 +45,30 @@ class _Coded(Message, Exception):
         return f"<{self.level} {self.code}: {self}>"
 
 
+@documented
 class Finding(_Coded, UserWarning):
     """Something about a table or a model that its owner should know.
 
-    Results keep their findings. Anything else raises them as Python warnings.
+    The results of `fit`, `evaluate` and `monitor` keep their findings. Everything but `fit` raises
+    them as Python warnings, which `warnings.simplefilter("ignore", whytree.Finding)` silences.
 
     Attributes
     ----------
     code : str
-        Stays the same in every release and language, such as "identifiers_left_out".
-    level : "note" or "warning"
+        Names the cause. It is the same in every release and language.
+    level : {"note", "warning"}
         A note tells what was done or assumed. A warning tells why a result may mislead.
     columns : list of str
+        The columns that it is about.
     facts : dict
-        The values that `text(lang)` puts into words.
+        The values that `text` puts into words. The words may change between releases.
+
+    Examples
+    --------
+    >>> import whytree
+    >>> result = whytree.fit({"sky": ["sun", "rain"] * 5, "plan": ["go", "stay"] * 5})
+    >>> result.findings[0].code
+    'too_small_to_split'
     """
 
     __module__ = "whytree"
@@ -59,7 +76,28 @@ class Finding(_Coded, UserWarning):
 
 
 class WhytreeError(_Coded, ValueError):
-    """Input that whytree refuses. It has the parts of a `Finding`, and the level "error"."""
+    """Input that whytree refuses. It is a `ValueError`, with the parts of a `Finding`.
+
+    Attributes
+    ----------
+    code : str
+        Names the cause. It is the same in every release and language.
+    level : {"error"}
+        Always "error".
+    columns : list of str
+        The columns that it is about.
+    facts : dict
+        The values that `text` puts into words.
+
+    Examples
+    --------
+    >>> import whytree
+    >>> try:
+    ...     whytree.DecisionTreeClassifier(max_depth=0).fit([[0], [1]], ["a", "b"])
+    ... except whytree.WhytreeError as error:
+    ...     print(error.code, error.facts["name"])
+    bad_argument max_depth
+    """
 
     __module__ = "whytree"
     level: Level = "error"

@@ -77,7 +77,12 @@ class Message:
         self._template, self.facts = template, facts
 
     def text(self, lang: Language = "en") -> str:
-        """The words, in English or in Chinese ("zh")."""
+        """Put it into words.
+
+        Returns
+        -------
+        str
+        """
         return Translator(lang)(self._template, **self.facts)
 
     def __str__(self) -> str:

@@ -10,7 +10,6 @@ from whytree._description.tree_wording import TreeWording
 from whytree._editing.candidates import ranked_candidates, rows_at
 from whytree._editing.history import words_of
 from whytree._evaluation.score_tables import score_names
-from whytree._fit.edit_session import compared_scores
 from whytree._model.tree_model import TreeModel
 from whytree._pages.node_detail import NodeDetails
 from whytree._pages.templates import quoting_code
@@ -28,7 +27,7 @@ from whytree._workbench.column_view import ColumnView
 from whytree._workbench.cut_offs import cut_offs
 from whytree._workbench.workbench import Edits, Stage, Workbench
 
-_MOST_LEAVES, _MOST_VALUES, _TREE_WIDTH = 100, 6, 760
+_MOST_LEAVES, _MOST_VALUES, _MOST_NOTICES, _TREE_WIDTH = 100, 6, 3, 760
 _LOWER_IS_BETTER = "brier", "rmse", "mae", "cost", "rps", "deviance", "integrated_brier"
 
 Index = Annotated[int, Meta(ge=0, le=10**9)]
@@ -59,7 +58,7 @@ def answer(question: Question, workbench: Workbench) -> dict[str, Any]:
         "node": _node(maker, stage, node, question.column),
         "scores": _scores(workbench, stage),
         "history": [_step(workbench, *pair) for pair in steps],
-        "notices": list(map(quoting_code, stage.notices)),
+        "notices": _notices(workbench, stage),
         "classes": [
             (value, class_name(target, code)) for code, value in enumerate(target.categories)
         ],
@@ -69,6 +68,16 @@ def answer(question: Question, workbench: Workbench) -> dict[str, Any]:
             for at in np.unique(model.tree.feature[np.isfinite(model.tree.threshold)]).tolist()
         ],
     }
+
+
+def _notices(workbench: Workbench, stage: Stage) -> list[str]:
+    say, notices = workbench.say, stage.notices[:_MOST_NOTICES]
+    if n_more := len(stage.notices) - len(notices):
+        notices.append(say("The terminal has {n:,} more {n:note/notes}.", n=n_more))
+    if stage is workbench.first and stage.fingerprint != workbench.in_model_file.fingerprint:
+        path = workbench.origin.model_file
+        notices.append(say("This is the tree from before {path} was saved over.", path=path))
+    return list(map(quoting_code, notices))
 
 
 def _cut_offs(workbench: Workbench, model: TreeModel, wanted: int | None) -> dict[str, Any] | None:
@@ -111,7 +120,8 @@ def _node(maker: CardMaker, stage: Stage, node: int, column: int | None) -> dict
             )
         ],
         "column": column,
-        "canKeep": bool(is_own and tree.layout.n_children[node] == 2),
+        "canKeep": bool(is_own),
+        "canBeSet": bool(tree.is_leaf[node]) and tree.life_table is None,
         "spreads": model.learner.spreads_blanks,
         "view": ColumnView(maker, here, node, column, split).as_data() if len(here.y) else None,
     }
@@ -129,8 +139,8 @@ def _change(name: str, new: float, old: float) -> dict[str, str]:
 def _scores(workbench: Workbench, stage: Stage) -> dict[str, Any]:
     """Beside each is its change since before the first edit."""
     say, rows = workbench.say, []
-    for part, evaluation in stage.evaluations.items():
-        old, new = compared_scores(workbench.first.evaluations[part]), compared_scores(evaluation)
+    for part, new in stage.scores(stage.positive).items():
+        old = workbench.first.scores(stage.positive)[part]
         cells = {n: (score(n, new[n]), _change(n, new[n], old.get(n, np.nan))) for n in new}
         n_rows = len(workbench.session.samples[part].y)
         training, held_out = say("training ({n:,})", n=n_rows), say("held out ({n:,})", n=n_rows)
@@ -140,7 +150,7 @@ def _scores(workbench: Workbench, stage: Stage) -> dict[str, Any]:
 
 def _step(workbench: Workbench, before: Stage, after: Stage) -> dict[str, Any]:
     """An edit, and what it did to the main score on the rows that judge it."""
-    old, new = (compared_scores(list(each.evaluations.values())[-1]) for each in (before, after))
+    old, new = (list(each.scores(after.positive).values())[-1] for each in (before, after))
     name = "cost" if "cost" in old and "cost" in new else after.editor._model.scoring.judged_by[0]
     words = words_of(after.editor._model.history[-1], workbench.say)
     return {

@@ -60,7 +60,9 @@ def download(wanted: Wanted, workbench: Workbench) -> dict[str, str]:
             name, text = "tree.sql", export_sql(model, dialect=wanted.dialect) + "\n"
         case "report":
             review = Review(model, session.train, session.held_out, None, say)
-            command = command_for(workbench, stage, session.edits_of(stage.editor))
+            command = ""  # once the model's file is saved over, no command makes this tree from it
+            if workbench.in_model_file is workbench.first:
+                command = command_for(workbench, stage, session.edits_of(stage.editor))
             name, text = "report.html", report_page(review, command=command)
         case "command":
             name, text = "edits.sh", replay_command(workbench, stage) + "\n"

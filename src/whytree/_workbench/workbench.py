@@ -2,7 +2,7 @@
 
 import hashlib
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 from typing import Annotated, Any, Literal
 from weakref import WeakValueDictionary
@@ -13,8 +13,7 @@ from msgspec import Meta, Struct
 from whytree._editing.editor import Editor
 from whytree._editing.history import words_of
 from whytree._editing.replaying import applied
-from whytree._evaluation.evaluate import Evaluation
-from whytree._fit.edit_session import EditSession
+from whytree._fit.edit_session import EditSession, Scores
 from whytree._model.tree import Tree
 from whytree._wording.findings import WhytreeError, collect_findings
 from whytree._wording.phrases import Translator
@@ -38,10 +37,16 @@ class Stage:
     editor: Editor
     notices: list[str]
     workbench: "Workbench"
+    _scores: dict[int | None, Scores] = field(default_factory=dict)
 
-    @cached_property
-    def evaluations(self) -> dict[str, Evaluation]:
-        return self.workbench.session.evaluations(self.editor._model, self.workbench.say)
+    @property
+    def positive(self) -> int | None:
+        return self.editor._model.positive_class()
+
+    def scores(self, positive: int | None) -> Scores:
+        if positive not in self._scores:
+            self._scores[positive] = self.workbench.session.scores(self.editor._model, positive)
+        return self._scores[positive]
 
     @cached_property
     def fingerprint(self) -> str:

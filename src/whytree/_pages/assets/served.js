@@ -41,6 +41,8 @@ function tell(message) {
   Object.assign(byId("notices"), { textContent: message, hidden: !message });
 }
 
+byId("notices").addEventListener("click", () => getSelection().isCollapsed && tell(""));
+
 // The page's jobs run one at a time, in the order in which they were asked for.
 const jobs = {
   waiting: [],

@@ -9,8 +9,10 @@ class Splitter {
     Object.assign(this, { form: byId("splitter"), fields: byId("splitter").elements });
     this.form.addEventListener("submit", (event) => {
       event.preventDefault();
+      this.isTyping = false;
       onSplit("form");
     });
+    this.fields.at.addEventListener("input", () => (this.isTyping = true));
     onPress(byId("best"), () => onSplit("best"));
     this.fields.stop.addEventListener("input", () => this.showStop());
     this.fields.stop.addEventListener("change", () => onSplit("slider"));
@@ -43,8 +45,15 @@ class Splitter {
     return { ...given, ...(blanks === "apart" ? { at: [] } : { at, blanks: blanks || null }) };
   }
 
-  show({ view, canKeep, spreads }) {
-    this.view = view;
+  setUsable(isUsable) {
+    this.isUsable = isUsable;
+    for (const part of this.form.querySelectorAll("#numbers, #categories, label, button:not(#best)")) part.inert = !isUsable;
+  }
+
+  show({ id, view, canKeep, spreads }) {
+    const isSame = id === this.node && view?.name === this.view?.name;
+    const typed = isSame && this.isTyping ? this.fields.at.value : null; // while an answer was on its way
+    Object.assign(this, { view, node: id });
     this.form.hidden = !view?.categories && !view?.stops;
     if (this.form.hidden) return;
     const { fields } = this;
@@ -58,6 +67,8 @@ class Splitter {
     byId("blank-figures").textContent = `${byId("blank-figures").dataset.words} (${view.blanks ?? 0})`;
     if (view.stops) this.showNumbers(view);
     else this.showCategories(view);
+    this.isTyping = typed !== null;
+    if (this.isTyping) fields.at.value = typed;
   }
 
   showCategories({ categories, note }) {
@@ -96,6 +107,7 @@ class Splitter {
     const [share, text, below, above] = stops[this.fields.stop.valueAsNumber];
     for (const end of ["x1", "x2"]) byId("histogram").querySelector("line").setAttribute(end, `${100 * share}%`);
     this.fields.at.value = text;
+    this.isTyping = false;
     this.fields.stop.setAttribute("aria-valuetext", text);
     const key = byId("sides").dataset.key.replace("#2", () => levelRange.join(" – ")).replace("#1", () => levelName);
     byId("sides").replaceChildren(`← ${below} | ${above} →`, element("br"), element("span", { className: "muted" }, key));

@@ -212,7 +212,7 @@ class TreeView {
   }
 
   fittingScale() {
-    const tallest = parseFloat(getComputedStyle(this.frame).maxHeight);
+    const tallest = parseFloat(getComputedStyle(this.frame).maxHeight) || Infinity;
     return Math.min(1, (this.frame.offsetWidth - 4) / this.size[0], (tallest - 4) / this.size[1]);
   }
 

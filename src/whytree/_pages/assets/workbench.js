@@ -5,14 +5,16 @@ let state = null;
 let [answer, shown] = [null, null]; // the server's last answer, and the one that is on the page
 let sliding = null; // the slider that made the last edit. Its next move amends that edit.
 let nPicks = 0; // of nodes and columns, that are still to be shown
+let meant = null; // the node that the user last picked or saw, with the tree that it was `seen` in
 
 const view = new TreeView({
   onPick: (node) => pickNode(node),
   onSeek: (node) => Number.isInteger(node) && node >= 0 && node < shown.nNodes && (pickNode(node), true),
 });
 const splitter = new Splitter((how) => {
-  const given = nPicks ? null : splitter.wanted(how); // or else the form is about to change
-  attempt("split", () => ({ node: answer.node.id, ...(given ?? splitter.wanted(how)) }), how === "slider" && splitter.fields.stop);
+  // The form is out of use while a pick is on its way, but the best split needs only its column.
+  const given = nPicks ? null : splitter.wanted(how);
+  atNode("split", () => given ?? splitter.wanted("best"), how === "slider" && splitter.fields.stop);
 });
 
 // Takes the server's answer for another state, and makes that the state.
@@ -34,7 +36,7 @@ function queue(work, key) {
     } catch (trouble) {
       [jobs.waiting, nPicks] = [[], 0];
       if (trouble.kind !== "refused" || !shown || byId("results").hidden) throw trouble;
-      if (shown !== answer || key) show();
+      if (shown !== answer || key || !splitter.isUsable) show();
       showUsable();
       tell(trouble.message);
     }
@@ -43,6 +45,7 @@ function queue(work, key) {
 
 function pick(changes, seen) {
   nPicks++;
+  splitter.setUsable(false);
   queue(async () => {
     await goTo(state.viewing(changes), { seen });
     nPicks--;
@@ -51,16 +54,25 @@ function pick(changes, seen) {
 }
 
 // An edit that is still on its way may number the nodes anew, so the server is told which tree was seen.
-const pickNode = (node) => pick({ node, column: null }, shown.fingerprint);
+function pickNode(node) {
+  meant = { node, seen: shown.fingerprint };
+  pick({ node, column: null }, meant.seen);
+}
+
+function atNode(name, argumentsOf, slider) {
+  const { node, seen } = meant;
+  const found = async () => (seen === answer.fingerprint ? node : (await post("/tree", { ...state.question, node, seen })).node.id);
+  attempt(name, async () => ({ node: await found(), ...argumentsOf() }), slider);
+}
 
 // An edit is kept only if the editor takes it, and it changes something.
 function attempt(name, argumentsOf, slider) {
   queue(async () => {
     const amends = slider && slider === sliding;
     const kept = amends && name === "split" ? { keep_below: state.last.arguments.keep_below } : {};
-    const edit = { edit: name, arguments: { ...argumentsOf(), ...kept } };
+    const edit = { edit: name, arguments: { ...(await argumentsOf()), ...kept } };
     const before = amends ? state.with({ made: state.made - 1 }) : state;
-    const next = before.adding(edit);
+    const next = before.adding(edit).viewing({ node: edit.arguments.node ?? state.view.node });
     answer = await post("/tree", { ...next.question, ...next.view });
     edit.gives = answer.fingerprint;
     if (edit.gives === before.tree) return;
@@ -73,6 +85,7 @@ function show() {
   const hadFocus = byId("node").contains(document.activeElement);
   showTrouble(null);
   shown = answer;
+  if (!nPicks) meant = { node: shown.node.id, seen: shown.fingerprint };
   tell(shown.notices.join(" "));
   showUsable();
   showSaved();
@@ -87,6 +100,7 @@ function show() {
   showNode(shown);
   showCandidates(shown.node, (column) => pick({ column }));
   splitter.show(shown.node);
+  splitter.setUsable(nPicks === 0);
   if (hadFocus && !byId("node").querySelector(":focus")?.checkVisibility()) byId("collapse").focus();
 }
 
@@ -114,15 +128,15 @@ function roundingSteps() {
   if (rounding.column.selectedIndex) return { [rounding.column.value]: step };
   if (!text) return null;
   // A step is for the columns of its kind. One that suits none is for the editor to refuse.
-  const suited = shown.roundable.filter(([, isNumber]) => step === "auto" || isNumber === (typeof step === "number"));
+  const suited = shown.roundable.filter(([, isNumber]) => step === "auto" || isNumber !== /^[a-z]+$/.test(text));
   return Object.fromEntries((suited.length ? suited : shown.roundable).map(([name]) => [name, step]));
 }
 
-// What was typed is read at once, and the node is the one that is picked by the job's turn.
-const atNode = (name, given) => attempt(name, () => ({ node: answer.node.id, ...given }));
+// What was typed is read at once, and not at the job's turn.
+const editNode = (name, given) => atNode(name, () => given);
 const forms = {
-  growing: () => atNode("grow", { levels: growing.levels.valueAsNumber || 0, min_samples_leaf: growing.rows.valueAsNumber || 0, ...shown.node.limits }),
-  deciding: () => atNode("predict_as", { label: shown.classes[deciding.label.value]?.[0] ?? deciding.number.value }),
+  growing: () => editNode("grow", { levels: growing.levels.valueAsNumber || 0, min_samples_leaf: growing.rows.valueAsNumber || 0, ...shown.node.limits }),
+  deciding: () => editNode("predict_as", { label: shown.classes[deciding.label.value]?.[0] ?? deciding.number.value }),
   rounding: (steps = roundingSteps()) => attempt("round", () => ({ steps })),
   "cut-off": () => {},
   downloading: () => {
@@ -169,7 +183,7 @@ function readAddress() {
 const buttons = {
   undo: () => queue(() => step(-1)),
   redo: () => queue(() => step(1)),
-  collapse: () => atNode("collapse"),
+  collapse: () => editNode("collapse"),
   retry: readAddress,
   save: () => queue(save),
   skip: () => view.moveTo(view.current),

@@ -51,8 +51,8 @@ function showCutOff(stop) {
 
 function showNode({ node, classes }) {
   byId("node-title").textContent = node.detail.title;
-  byId("node-rule").replaceChildren(node.detail.rule, ". ", element("span", { className: "muted" }, node.detail.notes.join(" ")));
-  byId("deciding").hidden = !node.isLeaf;
+  byId("node-rule").replaceChildren(element("b", {}, node.detail.rule), " ", element("span", { className: "muted" }, node.detail.notes.join(" ")));
+  byId("deciding").hidden = !node.canBeSet;
   deciding.label.parentNode.hidden = classes.length === 0;
   deciding.number.parentNode.hidden = classes.length > 0;
   deciding.label.replaceChildren(...classes.map(([, name], at) => new Option(name, at, false, at === node.answer)));

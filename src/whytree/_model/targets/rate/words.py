@@ -42,7 +42,7 @@ class RateWords(NumberWords):
         own, facts = {name: each[node] for name, each in self._figures.items()}, []
         if "events" in own:
             totals = {name: _TOTAL.text(own[name]) for name in ("events", "exposure")}
-            facts.append(self.say("{events} in {exposure}", **totals))
+            facts.append(self.say("{events} events in an exposure of {exposure}", **totals))
         rate, interval = self.level_of(own, "")
         if shows_rate:
             return [*facts, self.say("rate {rate} ({interval})", rate=rate, interval=interval)]
