@@ -17,6 +17,8 @@ extensions = ["myst_parser", "sphinx.ext.autodoc", "sphinx.ext.napoleon"]
 html_theme, html_title, html_show_copyright, html_copy_source = "furo", project, False, False
 # The source is the whole repository, so that a link works both there and on the site.
 root_doc, include_patterns = "docs/index", ["*.md", "docs/**", "examples/README.md"]
+folders = [each.name for each in Path(__file__).parents[1].iterdir() if each.is_dir()]
+exclude_patterns = sorted({*folders} - {"docs", "examples"})  # or Sphinx would walk through them
 myst_heading_anchors, default_role, smartquotes = 3, "code", False
 autodoc_typehints, napoleon_use_ivar, napoleon_use_rtype = "none", True, False
 
