@@ -1,4 +1,4 @@
-"""Printing or saving the result of `evaluate` or `monitor`: as text, JSON or a workbook."""
+"""Printing or saving the result of `evaluate`, `monitor` or `bins`: as text, JSON or a workbook."""
 
 import io
 from dataclasses import fields

@@ -1,1 +1,1 @@
-"""`decide`: a cut-off on a model's probabilities, and what it does in words."""
+"""`decide` and `with_intervals`: a cut-off, what it does in words, and prediction intervals."""

@@ -77,13 +77,13 @@ def decide(
     >>> policy.threshold_, policy.predict([[0]]).tolist()
     (0.2, ['bad'])
     """
-    if model_of(model).learner.is_rule_set:
+    fitted = model_of(model)
+    if fitted.learner.is_rule_set:
         raise WhytreeError(
             "rules_decide",
             "A rule set flags the rows that any rule hits, so it takes no other cut-off. Fit it "
             "with cost, flag_share or min_sensitivity.",
         )
-    fitted = model_of(model)
     fitted.target.require_classes("A decision")
     goal = goal_from(
         {

@@ -1,1 +1,1 @@
-"""Changing a fitted tree by hand."""
+"""Changing a fitted tree by hand, or by pruning it."""

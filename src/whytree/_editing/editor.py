@@ -332,9 +332,9 @@ class Editor:
         ----------
         steps : dict or None
             A step for some columns: a number, or "year", "month", "day", "hour", "minute" or
-            "second". A date is cut after the last day of a month. With "auto", and by default for
-            all, a threshold becomes the roundest number that moves at most 3% of the node's rows,
-            and adds no more squared error than six typical rows have there.
+            "second". A date is cut after the last day of a month. With the step "auto", and by
+            default for all, a threshold becomes the roundest number that moves at most 3% of the
+            node's rows, and adds no more squared error than six typical rows have there.
 
         Returns
         -------

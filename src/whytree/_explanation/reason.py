@@ -27,9 +27,9 @@ class Step(NamedTuple):
     """
 
     column: str
-    value: Any  # the row's own; None for a blank
+    value: Any
     condition: str
-    text: str  # both, in words, with how a blank or unseen value was routed
+    text: str
 
     def __str__(self) -> str:
         return self.text
@@ -45,10 +45,10 @@ class Reason:
         As `predict` gives it.
     steps : list of Step
         One for each column that the row's route asked about. For an ensemble, the five columns that
-        contributed most.
+        contributed most. For a rule set, each condition of the rules that cover the row.
     leaf : int
-        The leaf's number, or -1 for an ensemble. If a missing value spread the row over several
-        leaves, it is the one that got most.
+        The leaf's number, or -1 for an ensemble or a rule set. If a missing value spread the row
+        over several leaves, it is the one that got most.
     shares : dict
         By leaf, the share of the row that reached it.
     baseline : float or None

@@ -40,7 +40,7 @@ class ShapValues:
         The same as labels, in which a missing category is "(missing)".
     feature_names : list of str
         The columns' names.
-    output_names : list or None
+    output_names : list, str or None
         What the last axis holds; for boosting of two classes, the class whose score it is.
 
     Examples
@@ -51,12 +51,12 @@ class ShapValues:
     ['sky']
     """
 
-    values: Array  # [row, column], with a last axis of classes where there are several outputs
-    base_values: Array  # for each row, the output that is expected of any
-    data: Array  # the rows as numbers, which shap's plots place and colour by
-    display_data: Array  # and as they label them
+    values: Array
+    base_values: Array
+    data: Array
+    display_data: Array
     feature_names: list[str]
-    output_names: list[str] | str | None = None  # the classes, or the one whose score is explained
+    output_names: list[str] | str | None = None
 
 
 @documented
@@ -65,8 +65,8 @@ def shap_values(model: Any, X: Any) -> ShapValues:
     """Give each column's exact Shapley value for each row, by path-dependent TreeSHAP.
 
     The method is that of Lundberg and others (2020). A column that is left out is averaged over the
-    training rows at each split: by their weights, or in boosting by their number. The model's
-    `n_jobs` applies.
+    training rows at each split: by their weights, of which boosting counts only sampling weights.
+    The model's `n_jobs` applies.
 
     Returns
     -------

@@ -5,8 +5,7 @@ from dataclasses import replace
 from whytree._description.bins import Bins, bins_result
 from whytree._estimators.binner import TreeBinner
 from whytree._fit.dataset import Dataset
-from whytree._fit.decision import Decision
-from whytree._model.cut_off import CutOffGoal
+from whytree._fit.decision import positive_in
 from whytree._model.labels import labelled_column
 from whytree._wording.findings import WhytreeError
 from whytree._wording.phrases import Translator
@@ -18,7 +17,7 @@ def binned(data: Dataset, binner: TreeBinner, say: Translator) -> Bins:
         raise WhytreeError(
             "flag_does_not_apply", "{flag} does not apply to {what}.", flag="--amount", what="bins"
         )
-    positive = Decision.about(data, binner.positive, CutOffGoal("threshold", 0.5)).positive
+    positive = positive_in(data, binner.positive)
     binner.set_params(positive=positive, categorical_features=data.categorical or "from_dtype")
     binning = binner.fit(*data.rows)._fitted()
     columns = (replace(each, spelling=data.spellings[each.name]) for each in binning.schema)

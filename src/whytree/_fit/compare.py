@@ -72,8 +72,8 @@ def compare(
     cv : int or scikit-learn splitter
         The folds. They keep groups together, and with a `time` they test only on later rows.
     scoring : str, callable or None
-        A scikit-learn scorer. By default it is accuracy or R². With a rare class and no class
-        weights, it is "roc_auc" for two classes, and else "balanced_accuracy".
+        A scikit-learn scorer. By default it is accuracy or R². For a rare class, pass "roc_auc" or
+        "balanced_accuracy", as `whytree compare` does by itself.
     sample_weight : column name, array-like or None
         How many of the population each row represents. It counts in the scores too.
     class_weight : dict, "balanced" or None

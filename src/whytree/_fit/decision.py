@@ -19,37 +19,6 @@ class Decision:
     positive: Any
     goal: CutOffGoal
 
-    @classmethod
-    def about(cls, data: Dataset, positive: Any, goal: CutOffGoal) -> "Decision":
-        """Check it against the target before any work is done."""
-        if data.kind.task in ("survival", "rate"):
-            raise WhytreeError(
-                "needs_classes", "A decision needs classes, so it takes no --event or --exposure."
-            )
-        if not issubclass(data.kind, Classes):
-            raise WhytreeError(
-                "needs_classes",
-                "A decision needs classes, but the target {column!r} is a quantity, which makes "
-                "this a regression. If its values are classes, pass --task classification.",
-                column=data.target_name,
-            )
-        target, codes = data.kind.learn(data.y)
-        target = replace(target, labels=data.labels.get(str(data.y.name), {}))
-        if positive is not None:
-            return cls(target.decode(target.index_of(positive)), goal)
-        if (code := target.usual_positive(target.tally(codes))) is None:
-            raise WhytreeError(
-                "needs_positive_class",
-                "With more than two classes, name the one to flag with --positive.",
-            )
-        chosen = target.decode(code)
-        notify(
-            "positive_class_assumed",
-            "The positive class is {label!r}. --positive names another.",
-            label=chosen,
-        )
-        return cls(chosen, goal)
-
     @property
     def score(self) -> CostScore | None:
         """A threshold implies a cost too: the one at which it breaks even."""
@@ -65,3 +34,34 @@ class Decision:
 
     def apply(self, model: Model, rows: Rows | None = None) -> Model:
         return decided(model, self.positive, self.goal, rows if self.needs_rows else None)
+
+
+def positive_in(data: Dataset, positive: Any) -> Any:
+    """The class to flag, checked against the target before any work is done."""
+    if data.kind.task in ("survival", "rate"):
+        raise WhytreeError(
+            "needs_classes", "A decision needs classes, so it takes no --event or --exposure."
+        )
+    if not issubclass(data.kind, Classes):
+        raise WhytreeError(
+            "needs_classes",
+            "A decision needs classes, but the target {column!r} is a quantity, which makes "
+            "this a regression. If its values are classes, pass --task classification.",
+            column=data.target_name,
+        )
+    target, codes = data.kind.learn(data.y)
+    target = replace(target, labels=data.labels.get(str(data.y.name), {}))
+    if positive is not None:
+        return target.decode(target.index_of(positive))
+    if (code := target.usual_positive(target.tally(codes))) is None:
+        raise WhytreeError(
+            "needs_positive_class",
+            "With more than two classes, name the one to flag with --positive.",
+        )
+    chosen = target.decode(code)
+    notify(
+        "positive_class_assumed",
+        "The positive class is {label!r}. --positive names another.",
+        label=chosen,
+    )
+    return chosen

@@ -12,7 +12,7 @@ from whytree._estimators.unwrap import estimator_of
 from whytree._files.reading import TableFile
 from whytree._files.writing import as_written, check_report_path, output_format, write_table
 from whytree._fit.by_hand import ByHand
-from whytree._fit.decision import Decision
+from whytree._fit.decision import Decision, positive_in
 from whytree._fit.flags import called, first_given, settings_of
 from whytree._fit.from_settings import estimator_from, goal_of, hand_of, rule_arguments, sizing_from
 from whytree._fit.inputs import (
@@ -148,7 +148,7 @@ def _fit_here(data: Any, settings: FitSettings, say: Translator) -> ScoredModel:
     if is_rule_set:
         estimator.set_params(**rule_arguments(dataset, settings.decision, hand))
         hand = ByHand(None)
-    decision = Decision.about(dataset, settings.decision.positive, goal) if goal else None
+    decision = Decision(positive_in(dataset, settings.decision.positive), goal) if goal else None
     procedure = Procedure(
         dataset, estimator, sizing, validation, decision, hand, say.lang, settings.interval
     )

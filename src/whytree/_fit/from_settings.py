@@ -8,7 +8,7 @@ from typing import Any, get_args
 from whytree._estimators.algorithms import estimator_for
 from whytree._fit.by_hand import ByHand
 from whytree._fit.dataset import Dataset
-from whytree._fit.decision import Decision
+from whytree._fit.decision import positive_in
 from whytree._fit.flags import first_given, flag_of
 from whytree._fit.inputs import class_weight_from
 from whytree._fit.settings import SIZE_FLAGS, DecisionSettings, HandSettings, LearnerSettings
@@ -151,7 +151,7 @@ def rule_arguments(data: Dataset, flags: DecisionSettings, hand: ByHand) -> dict
     for name in "threshold", "min_specificity", "promise_confidence":
         if given.pop(name) is not None:
             raise _does_not_apply(name, "rules")
-    given["positive"] = Decision.about(data, flags.positive, CutOffGoal("threshold", 0.5)).positive
+    given["positive"] = positive_in(data, flags.positive)
     return given | {
         "round_to": hand.rounding and (hand.rounding["arguments"].get("steps") or "auto")
     }

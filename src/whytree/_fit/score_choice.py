@@ -15,7 +15,7 @@ _RARE_SHARE = 0.2  # of all rows outside the commonest class, or of a class's ev
 def choose_score(
     given: str | None, y: pd.Series, kind: type[Target], has_class_weights: bool
 ) -> str:
-    """What `compare` shows: the given score, or one that suits. Accuracy misses a rare class."""
+    """For `whytree compare`: the given score, or one that suits. Accuracy misses a rare class."""
     if given is not None:
         return checked_score(given, kind)
     if kind.strata(y) is None:

@@ -23,15 +23,15 @@ class Sizing:
     """With the method "given", the estimator's arguments stand. "none" also turns C4.5's own
     pruning off, and "auto" tunes unless the rows are few."""
 
-    method: Literal["auto", "given", "none", "cv", "pre", "post"] = "auto"
-    is_automatic: bool = True  # whether the user has left the learner to whytree
-    scoring: str | None = None
-    rule: Literal["one_se", "best"] = "one_se"
-    max_leaves: int | None = None
-    folds: int = 5
-    seed: int = 0
-    n_jobs: int | None = None
-    may_shrink: bool = True  # unless the user has set the shrinkage
+    method: Literal["auto", "given", "none", "cv", "pre", "post"]
+    is_automatic: bool  # whether the user has left the learner to whytree
+    scoring: str | None
+    rule: Literal["one_se", "best"]
+    max_leaves: int | None
+    folds: int
+    seed: int
+    n_jobs: int | None
+    may_shrink: bool  # unless the user has set the shrinkage
 
 
 def tuned(estimator: Any, kind: type[Target], may_shrink: bool = True) -> TunedTreeCV:

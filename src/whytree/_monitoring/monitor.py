@@ -91,7 +91,8 @@ def monitor(
     ----------
     reference : table or None
         The rows to compare with. By default, the model's profile of its training rows is used. A
-        model from a cluster, from a sparse matrix or from a file of version 3 or older has none.
+        model from a cluster, a sparse matrix, scikit-learn or a file of version 3 or older has
+        none.
     sample_weight : column name, array-like or None
         The weights of X. New rows are seldom sampled, so they need none even if training had them.
     sample_weight_reference : column name, array-like, 1 or None

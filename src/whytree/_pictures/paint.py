@@ -47,16 +47,12 @@ def _path(shape: Rect | Curve) -> Path:
     return Path(points, [Path.MOVETO, *[Path.CURVE4] * len(shape.steps)])
 
 
-def _colour(name: str, opacity: float) -> Any:
-    return to_rgba(name, opacity)  # "none" stays clear
-
-
 class _Outlines(PathCollection):
     def __init__(self, shapes: list[Rect | Curve]) -> None:
         super().__init__(
             list(map(_path, shapes)),
-            facecolors=[_colour(getattr(each, "fill", "none"), each.opacity) for each in shapes],
-            edgecolors=[_colour(each.stroke, each.opacity) for each in shapes],
+            facecolors=[to_rgba(getattr(each, "fill", "none"), each.opacity) for each in shapes],
+            edgecolors=[to_rgba(each.stroke, each.opacity) for each in shapes],
             linestyles=[(0, (3, 2)) if each.is_dashed else "solid" for each in shapes],
             capstyle="butt",
             snap=False,

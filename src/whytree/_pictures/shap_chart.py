@@ -34,7 +34,7 @@ def plot_shap(
         The result of `shap_values`.
     output : int
         Of several classes or targets, the position of the one to show.
-    top : int
+    top : int or None
         The most columns to show.
 
     Returns

@@ -48,7 +48,7 @@ def rules(
     Parameters
     ----------
     X : table or None
-        Held-out rows. `sample_weight` and the arguments after it describe these.
+        Held-out rows. The arguments from `sample_weight` to `amount` describe these.
     y : array-like or None
         Their target.
     positive : class label or None

@@ -1,1 +1,1 @@
-"""Looking over a table for identifiers, leaks, repeated rows, proxies and mistyped targets."""
+"""Looking over a table for identifiers, people, leaks, repeated rows and proxies."""
