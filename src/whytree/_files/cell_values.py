@@ -1,4 +1,4 @@
-"""A column's cells as plain values or as text, for writing."""
+"""A column's cells as plain values or as text."""
 
 from math import nan
 from typing import Any
@@ -6,6 +6,7 @@ from typing import Any
 import pandas as pd
 
 from whytree._table.identity import plain
+from whytree._wording.formats import exact
 
 
 def values_of(cells: pd.Series) -> list[Any]:
@@ -23,4 +24,4 @@ def texts_of(cells: pd.Series) -> list[str]:
 
 
 def text_of(value: Any) -> str:
-    return repr(value).removesuffix(".0") if isinstance(value, float) else str(plain(value))
+    return exact(value) if isinstance(value, float) else str(plain(value))

@@ -18,9 +18,7 @@ from whytree._wording.findings import WhytreeError, warn
 
 FEWEST_TO_SPLIT = 50  # rows; a smaller table is used whole
 HELD_OUT_SHARE = 0.25
-_FIRST_FORWARD_SHARE = (
-    0.5  # of the rows, which every fold learns from; less would favour small trees
-)
+_FIRST_FORWARD_SHARE = 0.5  # of the rows, which every fold learns from; less favours small trees
 _LEAST_EARLIER_SHARE, _FAIR_EARLIER_SHARE = 0.3, 0.67
 
 

@@ -16,7 +16,8 @@ from whytree._runtime import arguments
 from whytree._table.frames import Table, as_series, as_table
 from whytree._table.names import column_named, key_of
 from whytree._table.schema import Schema
-from whytree._wording.findings import Message, WhytreeError, notify, warn
+from whytree._wording.findings import WhytreeError, notify, warn
+from whytree._wording.phrases import Message
 
 _ROLE_OF = {
     "sample_weight": "weight",

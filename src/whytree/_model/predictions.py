@@ -53,6 +53,7 @@ class Predictions:
         return self.model.target.choose(self.outputs) if self.answers is None else self.answers
 
     def split(self, parts: Array, n_parts: int) -> Iterator["Predictions"]:
+        """Each part, to be scored. It has no `leaves`, `marks` or `amounts`."""
         for own, weighting in self.weighting.split(parts, n_parts):
             answers, follow_up = (
                 e if e is None else e[own] for e in (self.answers, self.follow_up)

@@ -54,7 +54,7 @@ class Tree:
     later_cut: Array | None = field(default=None, kw_only=True)
     # [node] the fields of a `SplitTest`, which are 0 without one
     tests: Array | None = field(default=None, kw_only=True)
-    # The entries of a `LifeTable`, leaf by leaf. So a subtree's are a range, however it is pruned.
+    # The entries of a life table, leaf by leaf. So a subtree's are a range, however it is pruned.
     life_table: Array | None = field(default=None, kw_only=True)
 
     def __len__(self) -> int:

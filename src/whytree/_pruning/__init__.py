@@ -1,1 +1,1 @@
-"""Cutting a grown tree back. Each method returns a new tree."""
+"""Cutting a grown tree back. No method changes the tree that it is given."""

@@ -54,5 +54,4 @@ def pruning_path(tree: Tree) -> tuple[Array, Array]:
 
 def leaves_added(tree: Tree) -> Array:
     """How many leaves each split adds to the tree."""
-    real_children = np.bincount(tree.parent[1:], ~tree.is_other[1:], len(tree))
-    return np.maximum(real_children - 1, 0)
+    return np.maximum(tree.sum_children(~tree.is_other) - 1, 0)

@@ -180,10 +180,6 @@ class Schema:
         )
 
     @cached_property
-    def most_in_subsets(self) -> int:
-        return int((self.n_categories * self.needs_subsets).max())
-
-    @cached_property
     def is_numeric(self) -> bool:
         return bool(self.is_kind("number").all())
 

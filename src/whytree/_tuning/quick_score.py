@@ -52,7 +52,7 @@ class QuickScore:
 
             return cuts.map_distinct(area)
         as_leaf = self._as_leaf(tree, arrival.leaves)
-        change = np.bincount(tree.parent[1:], as_leaf[1:], len(tree)) - as_leaf
+        change = tree.sum_children(as_leaf) - as_leaf
         return self._finish(as_leaf[0] + cuts.sum_over_splits(change * ~tree.is_leaf))
 
     def _by_rows(self, tree: Tree) -> float:

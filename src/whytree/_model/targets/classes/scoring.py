@@ -87,8 +87,7 @@ class ClassScoring(Scoring):
             "The tree always predicts the same class. To flag the riskiest rows, pass --positive "
             "{label} with --cost {cost}, if a miss costs as much as that many false alarms, or "
             "with --flag-share or --min-sensitivity. Unlike --class-weight balanced, these keep "
-            "the "
-            "probabilities true.",
+            "the probabilities true.",
             label=shell_line(str(self.target.categories[rarest])),
             cost=max(2, round(tally.sum() / tally[rarest]) - 1),
         )

@@ -1,5 +1,6 @@
 """A mean or a quantile in words."""
 
+from functools import cached_property
 from math import sqrt
 from typing import TYPE_CHECKING, Any
 
@@ -41,6 +42,14 @@ class NumberWords(Words):
             "high": rounded(high, 4),
         }
         return [self.say("{share} from {low} to {high}", **fields)]
+
+    @cached_property
+    def _figures(self) -> dict[str, Any]:
+        nodes = np.arange(len(self.model.tree))
+        return self.model.scoring.leaf_figures(self.model.tree, nodes, 0 * nodes)
+
+    def figures_of(self, node: int) -> dict[str, Any]:
+        return {name: each[node] for name, each in self._figures.items()}
 
     def _real_mean(self, node: int, write: WriteNumber) -> str:
         if not self.model.departs_from_rows(node):

@@ -1,13 +1,9 @@
 """A rate, with its events and exposure, in words."""
 
-from functools import cached_property
 from typing import Any
-
-import numpy as np
 
 from whytree._model.targets.number.words import NumberWords
 from whytree._model.targets.words import WriteNumber
-from whytree._runtime.arrays import Array
 from whytree._wording.formats import figure, printable, rounded
 from whytree._wording.sections import AMOUNT, Form
 
@@ -30,16 +26,11 @@ class RateWords(NumberWords):
         exposure = self.model.design.columns.exposure or self.say("exposure")
         return {"name": printable(self.target.name), "exposure": printable(exposure)}
 
-    @cached_property
-    def _figures(self) -> dict[str, Array]:
-        nodes = np.arange(len(self.model.tree))
-        return self.model.scoring.leaf_figures(self.model.tree, nodes, 0 * nodes)
-
     def leaf(self, node: int, answer: str, evidence: str, weights: str | None) -> str:
         return self.say("rate: {value} ({evidence})", value=answer, evidence=evidence)
 
     def _facts(self, node: int, shows_rate: bool) -> list[str]:
-        own, facts = {name: each[node] for name, each in self._figures.items()}, []
+        own, facts = self.figures_of(node), []
         if "events" in own:
             totals = {name: _TOTAL.text(own[name]) for name in ("events", "exposure")}
             facts.append(self.say("{events} events in an exposure of {exposure}", **totals))

@@ -211,6 +211,10 @@ class Several(Target):
         tallies = self.split_tally(tally)
         return any(self._map(lambda own, *given: own.departs(*given, rows), answer, tallies))
 
+    @property
+    def quick_scores(self) -> tuple[str, ...]:
+        return (self.proper_score,)
+
     def words(self, model: "Model", say: Translator) -> SeveralWords:
         return SeveralWords(model, say)
 
@@ -248,10 +252,6 @@ class SeveralClasses(Several):
     def require_classes(self, what: str) -> None:
         return
 
-    @property
-    def quick_scores(self) -> tuple[str, ...]:
-        return (self.proper_score,)
-
     def plain_score(self, y: Array, answers: Array, weights: Array | None = None) -> float:
         """As in scikit-learn, a row is right if all its answers are."""
         return float(np.average((answers == y).all(axis=1), weights=weights))
@@ -282,10 +282,6 @@ class SeveralNumbers(Several):
         outputs = y - y[0]
         spreads = np.average((outputs - np.average(outputs, 0, weights)) ** 2, 0, weights) ** 0.5
         return np.where(spreads > 0, spreads, 1)
-
-    @property
-    def quick_scores(self) -> tuple[str, ...]:
-        return (self.proper_score,)
 
     def plain_score(self, y: Array, answers: Array, weights: Array | None = None) -> float:
         scores = self._map(lambda own, *both: own.plain_score(*both, weights), y.T, answers.T)

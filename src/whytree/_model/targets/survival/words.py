@@ -1,10 +1,7 @@
 """Risks, medians and survival in words."""
 
-from functools import cached_property
 from math import isinf, isnan
 from typing import TYPE_CHECKING, Any
-
-import numpy as np
 
 from whytree._model.targets.number.words import NumberWords
 from whytree._model.targets.words import WriteNumber
@@ -44,13 +41,8 @@ class SurvivalWords(NumberWords):
     def leaf(self, node: int, answer: str, evidence: str, weights: str | None) -> str:
         return f"{answer} ({evidence})"
 
-    @cached_property
-    def _figures(self) -> dict[str, Any]:
-        nodes = np.arange(len(self.model.tree))
-        return self.model.scoring.leaf_figures(self.model.tree, nodes, 0 * nodes)
-
     def _facts(self, node: int) -> list[str]:
-        own = {name: each[node] for name, each in self._figures.items()}
+        own = self.figures_of(node)
         median, interval = self.level_of(own, "")
         return [
             self.say("{n:,} {n:event/events}", n=own["events"]),
@@ -58,7 +50,7 @@ class SurvivalWords(NumberWords):
         ]
 
     def beside_rows(self, node: int, rated: int | None, write: WriteNumber) -> str:
-        facts, share = self._facts(node), self._figures["survival"][node]
+        facts, share = self._facts(node), self.figures_of(node)["survival"]
         if not isnan(share):
             facts.append(
                 self.say("{share} survive {time}", share=percent(share), time=self._horizon)
