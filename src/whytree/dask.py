@@ -23,6 +23,7 @@ def fit(
     estimator : DecisionTreeClassifier or DecisionTreeRegressor
         It needs `max_bins`. Absolute error, "poisson" and `splitter="random"` are refused. Set
         `max_depth` or `min_samples_leaf`, since each node costs a histogram from every partition.
+        `merge_categories` has no effect.
     frame : Dask DataFrame
         It is read twice, and once more with weights. It must give the same rows each time.
     target : str
@@ -49,12 +50,12 @@ def fit(
 
 @documented
 def predict(model: Any, frame: Any, *, proba: bool = False) -> Any:
-    """Predict the rows of a Dask DataFrame with any whytree model.
+    """Predict the rows of a Dask DataFrame with any whytree model of one target.
 
     Parameters
     ----------
     frame : Dask DataFrame
-        Its columns are matched by name, and others are ignored.
+        If the model has names, its columns are matched by them, and others are ignored.
     proba : bool
         Whether to give each class's probability instead.
 

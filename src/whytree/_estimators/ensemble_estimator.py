@@ -62,7 +62,7 @@ class EnsembleClassifier(TableClassifier[Ensemble], EnsembleEstimator):
         Returns
         -------
         ndarray of shape (rows, classes)
-            In the order of `classes_`.
+            In the order of `classes_`. For a forest of several targets, a list of those.
         """
         return self._by_target(self._outputs(X))
 

@@ -117,8 +117,8 @@ class RandomForestClassifier(_Forest, EnsembleClassifier):
     n_estimators : int
         The number of trees.
     bootstrap : bool
-        Whether each tree draws its rows with replacement. A row's chance follows its weight and its
-        class's, and each draw counts once.
+        Whether each tree draws its rows with replacement. A row's chance follows its weight, with
+        any class weight, and each draw counts once.
     max_samples : int, float or None
         How many rows, or what share of them, each tree draws. None means as many as there are.
     oob_score : bool or callable

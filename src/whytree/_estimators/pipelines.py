@@ -33,10 +33,8 @@ def through_pipelines(function: Callable[_Arguments, _Result]) -> Callable[_Argu
         own = bound.arguments
         own["model"] = _named(model_of(last, takes_several=True), _names_after(steps))
         if own.get("X") is not None:
-            if isinstance(
-                table := as_table(own["X"]) if _names_a_column(own) else None, pd.DataFrame
-            ):
-                names = (name for name in _COLUMN_ARGUMENTS if isinstance(own.get(name), str))
+            names = [name for name in _COLUMN_ARGUMENTS if isinstance(own.get(name), str)]
+            if names and isinstance(table := as_table(own["X"]), pd.DataFrame):
                 own |= {name: table[own[name]] for name in names if own[name] in table}
             if isinstance(own["X"], Mapping | pd.Series):  # one row
                 own["X"] = as_table(dict(own["X"]))
@@ -68,10 +66,6 @@ def exported_model(given: Any) -> Model:
         unprefixed.verbose_feature_names_out = False
         names = names[own.get_indexer(unprefixed.get_feature_names_out(own))]
     return _named(model, names, is_forced=True)
-
-
-def _names_a_column(given: dict[str, Any]) -> bool:
-    return any(isinstance(given.get(name), str) for name in _COLUMN_ARGUMENTS)
 
 
 def _steps_of(given: Any) -> tuple[list[Any] | None, Any]:

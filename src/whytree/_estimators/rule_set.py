@@ -48,7 +48,7 @@ class RuleSetClassifier(EnsembleClassifier):
     warning.
 
     Rules are then chosen in order, by the positives that each adds for the rows that it flags. What
-    a rule adds must be a fifth of its rows, and must reach `min_lift` on its other half too.
+    a rule adds must be at least a fifth of its rows, and reach `min_lift` on its other half too.
 
     `predict_proba` is a logistic regression on which rules cover a row. `decide` does not take a
     rule set.

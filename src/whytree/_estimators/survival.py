@@ -58,7 +58,7 @@ class SurvivalTree(_Survival[TreeModel], TreeEstimator):
     ----------
     algorithm : {"distilled", "cart", "conditional"}
         The learner. A distilled tree's teacher is two forests. Only "cart" takes `max_features` and
-        `shrinkage`.
+        `shrinkage`, and "conditional" takes no `monotonic_cst`.
     max_leaf_nodes : int or None
         The most leaves. It does not apply to a conditional tree, which stops by its tests.
     alpha : float

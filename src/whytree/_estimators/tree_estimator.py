@@ -22,7 +22,7 @@ class TreeEstimator(TableEstimator[TreeModel]):
     __metadata_request__fit: ClassVar = {"check_input": UNUSED}
     __metadata_request__predict: ClassVar = {"check_input": UNUSED}
 
-    _top = OPEN  # only the command line sets this, through `_under`
+    _top = OPEN  # set through `_under`, for the first splits that `whytree.fit` is given
 
     def _under(self, top: Prefix) -> Self:
         """Have every fit begin with these splits."""

@@ -39,8 +39,9 @@ def _from_best(name: str) -> Any:
 class TunedTreeCV(MetaEstimatorMixin, BaseEstimator):
     """Chooses a tree's leaf size, depth and `ccp_alpha` together, by cross-validation.
 
-    For C4.5 it tunes `confidence` and `min_cases`. For a lookahead tree it leaves the leaf size
-    alone. Once fitted, it predicts as the chosen tree does.
+    For C4.5 it tunes `confidence` and `min_cases` instead, and for a conditional tree or CHAID the
+    significance level. For a lookahead or distilled tree it leaves the leaf size alone. Once
+    fitted, it predicts as the chosen tree does.
 
     Parameters
     ----------
@@ -50,8 +51,9 @@ class TunedTreeCV(MetaEstimatorMixin, BaseEstimator):
         The folds. One that cannot be scored, as when a class is too rare, is left out with a
         warning.
     scoring : str, callable or None
-        A scikit-learn scorer. None means accuracy, R², or the Poisson deviance with an exposure. A
-        score of one class, such as "recall", takes the class 1, or else the rarer.
+        A scikit-learn scorer. None means accuracy, R², or the Poisson deviance with an exposure;
+        for survival, R² of the log-rank scores. A score of one class, such as "recall", takes the
+        class 1, or else the rarer.
     rule : {"one_se", "best"}
         "one_se" takes the tree with the fewest leaves within one standard error of the best.
     max_leaves : int or None

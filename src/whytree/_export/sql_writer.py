@@ -43,7 +43,7 @@ class Writer(ABC):
         """The refusal of a query that has a `problem` with one of the dialect's limits."""
 
     def check_limits(self, n_bytes: float, n_terms: float = 0) -> None:
-        """Of the whole query, and of its largest expression. The limit that is further off wins."""
+        """Of the whole query, and of its largest expression. The limit passed by more is named."""
         most_bytes, most_terms = min(self.sql.max_bytes, _MAX_BYTES), self.sql.max_terms
         if (excess := max(n_bytes / most_bytes, n_terms / most_terms)) <= 1:
             return

@@ -87,10 +87,10 @@ class Lookahead(TreeLearner):
             tries_every_subset=self.effort == "full",
         )
         rows, total = np.flatnonzero(weights), float(weights.sum())
-        columns = sample.schema.is_kind("category"), int(sample.schema.n_categories.max())
+        is_category = sample.schema.is_kind("category")
         # No target is above 2 in the kernels' units, so a higher price could only overflow.
         leaf_cost = min(float(self.ccp_alpha) * total / units.target / units.target, 4 * total)
-        objective = Objective(sample.matrix, *columns, sample.n_classes, settings, leaf_cost)
+        objective = Objective(sample.matrix, is_category, sample.n_classes, settings, leaf_cost)
         return Part(objective, rows, pair_up(weights[rows], target[rows]), take_cells(sample, rows))
 
     def priced(self, tree: Tree) -> Tree:

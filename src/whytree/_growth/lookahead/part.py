@@ -18,7 +18,6 @@ class Objective:
 
     matrix: Array
     is_category: Array
-    most_categories: int
     n_classes: int
     settings: Settings
     leaf_cost: float

@@ -1,9 +1,8 @@
 """The small trees that the search passes around, and the way from a `Tree` and to a `Prefix`."""
 
-import math
 from dataclasses import dataclass, replace
 from functools import cached_property
-from math import inf
+from math import inf, isclose
 
 import numpy as np
 
@@ -33,7 +32,7 @@ class Plan:
 
     def or_better(self, rival: "Plan") -> "Plan":
         """The rival if it costs less; or, at the same cost, is smaller or else purer."""
-        if not math.isclose(self.cost, rival.cost, rel_tol=_SAME_COST):
+        if not isclose(self.cost, rival.cost, rel_tol=_SAME_COST):
             return rival if rival.cost < self.cost else self
         is_ahead = (rival.n_leaves, rival.impurity) < (self.n_leaves, self.impurity * (1 - TIE))
         return rival if is_ahead else self
