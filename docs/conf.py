@@ -21,6 +21,7 @@ folders = [each.name for each in Path(__file__).parents[1].iterdir() if each.is_
 exclude_patterns = sorted({*folders} - {"docs", "examples"})  # or Sphinx would walk through them
 myst_heading_anchors, default_role, smartquotes = 3, "code", False
 autodoc_typehints, napoleon_use_ivar, napoleon_use_rtype = "none", True, False
+strip_signature_backslash = True  # or the last underscore of `classes_` is lost
 
 NAMES = [*whytree.__all__, "dask.fit", "dask.predict"]
 os.environ["COLUMNS"] = "100"

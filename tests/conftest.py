@@ -12,6 +12,7 @@ from whytree._wording.findings import Finding
 pytest.register_assert_rewrite("tests.support", "tests.browsing")
 os.environ["LANGUAGE"] = "en"  # which comes before the machine's locale, in subprocesses too
 os.environ.pop("WHYTREE_TRACEBACK", None)
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # as the tests already fill every core
 
 
 @pytest.fixture(autouse=True)
