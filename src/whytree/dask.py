@@ -23,7 +23,7 @@ def fit(
     estimator : DecisionTreeClassifier or DecisionTreeRegressor
         It needs `max_bins`. Absolute error, "poisson" and `splitter="random"` are refused. Set
         `max_depth` or `min_samples_leaf`, since each node costs a histogram from every partition.
-        `merge_categories` has no effect.
+        `merge_categories` is refused too, and so is a cut-off that has to be chosen on rows.
     frame : Dask DataFrame
         It is read twice, and once more with weights. It must give the same rows each time.
     target : str
@@ -45,7 +45,7 @@ def fit(
     2
     """
     model, _ = fit_on_cluster(cluster_learner(estimator), frame, target, sample_weight)
-    return estimator._adopt(model)
+    return estimator._adopt_grown(model, None)
 
 
 @documented

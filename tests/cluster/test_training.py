@@ -166,6 +166,7 @@ def unreadable(table):
         (DecisionTreeRegressor(max_bins=9, criterion="poisson"), "y", "poisson"),
         (DecisionTreeRegressor(max_bins=9, splitter="random"), "y", "random splitter"),
         (DecisionTreeRegressor(max_bins=9, max_depth=0), "y", "max_depth"),
+        (DecisionTreeRegressor(max_bins=9, merge_categories=True), "y", "merge_categories"),
         (DecisionTreeRegressor(max_bins=9, categorical_features=["z"]), "y", "'z'"),
         (DecisionTreeRegressor(max_bins=9, monotonic_cst={"z": 1}), "y", "'z'"),
         (DecisionTreeClassifier(max_bins=9, class_weight="even"), "y", "class_weight"),
@@ -180,7 +181,7 @@ def test_what_is_unsupported_is_refused_before_any_work(learner, target, message
 @pytest.mark.parametrize(
     ("columns", "message"),
     [
-        ({"y": [0, 1, None, 1]}, "blank"),
+        ({"y": [0, 1, None, 1]}, "missing"),
         ({"w": [1, 1, -1, 1]}, "negative"),
         ({"w": 0}, "Every sample weight is zero"),
         ({"x": [1, 2, "a", "b"]}, "different partitions"),
@@ -202,3 +203,13 @@ def test_without_dask_the_message_says_what_to_install(use):
     done = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True)
     assert "whytree[dask]" in done.stderr.splitlines()[-1]
     assert ("Traceback" in done.stderr) == ("main" not in use)
+
+
+def test_a_cut_off_outlives_fitting_on_a_cluster_or_is_refused():
+    table = pd.DataFrame({"x": [0, 0, 0, 0, 1, 1], "y": [1, 0, 0, 0, 0, 0]})
+    tree = DecisionTreeClassifier(max_bins=9).fit(table[["x"]], table["y"])
+    frame = dd.from_pandas(table, npartitions=2)
+    again = whytree.dask.fit(whytree.decide(tree, positive=1, cost=4), frame, "y")
+    assert (again.threshold_, again.predict({"x": 0}).tolist()) == (0.2, [1])
+    with pytest.raises(ValueError, match="flag_share"):
+        whytree.dask.fit(whytree.decide(tree, positive=1, flag_share=0.7), frame, "y")

@@ -55,7 +55,7 @@ def test_the_error_names_the_cause(table, flags, words, cli):
 @pytest.mark.parametrize(
     ("given", "words"),
     [
-        ({"sample_weight": np.full(600, np.nan)}, "blank"),
+        ({"sample_weight": np.full(600, np.nan)}, "missing"),
         ({"sample_weight": ["a"] * 600}, "must be a number"),
         ({"sample_weight": -1}, "0 or more"),
         ({"sample_weight": [1, 2]}, "each of its 600 rows"),

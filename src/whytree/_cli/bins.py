@@ -45,9 +45,9 @@ def bins(
     import whytree
     from whytree._cli import sections
     from whytree._cli.terminal import Terminal, command_line
-    from whytree._files.writing import check_report_path
     from whytree._fit.bins import binned
     from whytree._fit.inputs import check_outputs, load_dataset
+    from whytree._report.path import check_report_path
 
     check_outputs([output, picture, report, save], [data, columns.labels])
     if report is not None:

@@ -72,10 +72,10 @@ def edit(
     from whytree._cli.edit_order import edits_in_order
     from whytree._cli.terminal import Terminal, command_line
     from whytree._editing.replaying import applied
-    from whytree._files.writing import check_report_path
     from whytree._fit.edit_session import EditSession
     from whytree._fit.inputs import check_one_test, check_outputs, open_model, open_table
     from whytree._fit.model_rows import rows_for
+    from whytree._report.path import check_report_path
 
     check_one_test(test, test_size)
     check_outputs([save, picture, report], [data, test, labels])

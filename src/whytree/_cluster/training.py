@@ -53,6 +53,13 @@ def cluster_learner(estimator: Any) -> Cart:
             "A cluster does not support criterion={criterion!r}.",
             criterion=learner.criterion,
         )
+    goal = estimator._decision and estimator._decision[1]
+    if learner.merge_categories or goal not in (None, "cost", "threshold"):  # which need the rows
+        raise WhytreeError(
+            "not_on_a_cluster",
+            "A cluster does not support {name}.",
+            name="merge_categories" if learner.merge_categories else goal,
+        )
     if learner.max_bins is None:
         raise WhytreeError(
             "not_on_a_cluster", "A cluster grows binned trees. Set max_bins, for example to 255."

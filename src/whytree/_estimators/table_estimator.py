@@ -89,7 +89,7 @@ class TableEstimator(BaseEstimator, ABC, Generic[Fitted]):
             twin._inherited_decision = self._decision
         return twin
 
-    def _adopt_grown(self, model: Fitted, sample: Sample) -> Self:
+    def _adopt_grown(self, model: Fitted, sample: Sample | None) -> Self:
         """Adopt a model that was just grown on `sample`, with the decision that there was."""
         if self._decision is None:
             return self._adopt(model)

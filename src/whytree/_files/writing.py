@@ -139,14 +139,3 @@ def _write_parquet(table: pd.DataFrame, stream: IO[bytes]) -> None:
         except (pyarrow.ArrowException, OverflowError):  # a spreadsheet's column can mix types
             arrays.append(pyarrow.array([text or None for text in texts_of(cells)]))
     parquet_module().write_table(pyarrow.table(arrays, names=list(table.columns)), stream)
-
-
-def check_report_path(path: Path) -> None:
-    check_writable(path)
-    if path.suffix.lower() not in (".html", ".htm", ""):
-        raise WhytreeError(
-            "bad_output_format",
-            "A report is a web page, so the name {path} must end in .html. For a PDF, open the "
-            "page in a browser, choose Print, and save it as PDF.",
-            path=path,
-        )

@@ -10,7 +10,7 @@ from pandas.api.types import is_hashable
 from whytree._decision.intervals import check_intervals
 from whytree._estimators.unwrap import estimator_of
 from whytree._files.reading import TableFile
-from whytree._files.writing import as_written, check_report_path, output_format, write_table
+from whytree._files.writing import as_written, output_format, write_table
 from whytree._fit.by_hand import ByHand
 from whytree._fit.decision import Decision, positive_in
 from whytree._fit.flags import called, first_given, settings_of
@@ -31,6 +31,7 @@ from whytree._fit.validation import check_plan
 from whytree._model.targets.several.target import Several
 from whytree._model.targets.survival.curves import checked_horizons
 from whytree._model.targets.target import Target
+from whytree._report.path import check_report_path
 from whytree._runtime import arguments
 from whytree._runtime.arrays import Array
 from whytree._runtime.progress import stage

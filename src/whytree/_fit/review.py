@@ -45,8 +45,8 @@ def suggest_textbook_variant(trained: Trained) -> None:
         own, other = (
             grow_tree(learner.with_arguments(variant=each), sample) for each in ("j48", "textbook")
         )
-    shapes = ([tree.parent, tree.feature, tree.threshold] for tree in (own, other))
-    if not np.array_equal(*shapes, equal_nan=True):
+    ours, theirs = ([tree.parent, tree.feature, tree.threshold] for tree in (own, other))
+    if not np.array_equal(ours, theirs, equal_nan=True):
         notify(
             "differs_from_textbook",
             "This is the tree of Weka's J48, whose extra rules give another tree here than the "

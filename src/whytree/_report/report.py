@@ -17,13 +17,13 @@ from whytree._evaluation.score_tables import confusion_table
 from whytree._evaluation.stability import stability_section
 from whytree._export.sql import export_sql
 from whytree._files.atomic import replacing
-from whytree._files.writing import check_report_path
 from whytree._model.given_rows import for_other_rows, rows_given
 from whytree._model.model import is_rule_set
 from whytree._pages.templates import render_page
 from whytree._report import charts
 from whytree._report.bins import bins_page
 from whytree._report.drawn_tree import MOST_RULES, drawn_tree
+from whytree._report.path import check_report_path
 from whytree._report.review import Review
 from whytree._report.rule_table import RuleTable
 from whytree._report.settings import settings_of

@@ -37,9 +37,9 @@ max_features : int, float, {"sqrt", "log2"} or None
 random_state : int, RandomState or None
     The seed of every random draw. An int gives the same model on every run, for any `n_jobs`.
 class_weight : dict, "balanced" or None
-    The weight of each class. It changes what a mixed leaf predicts, so it has no effect on a tree
-    that is grown until every leaf is pure. A key that names no class gets a warning, since a fold
-    may lack the class; a clear slip, such as "Bad" for "bad", is an error.
+    The weight of each class. It changes the splits, and what a mixed leaf predicts. A fully grown
+    tree has no mixed leaf, so limit its size. A key that names no class gets a warning, since a
+    fold may lack the class; a clear slip, such as "Bad" for "bad", is an error.
 monotonic_cst : list, dict by column name, or None
     1 if the prediction must never fall as a column rises, -1 if it must never rise, and else 0.
     For two classes, the prediction is the probability of the class that sorts last.
