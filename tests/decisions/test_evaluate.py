@@ -195,7 +195,7 @@ def test_a_stand_in_is_named_and_an_unrelated_column_is_not(recwarn):
     evaluate(model, X, y, by=rng.permutation(sex))
     assert not recwarn
     evaluate(model, X.assign(sex=sex), y, by="sex")
-    assert [str(each.message)[:56] for each in recwarn] == [
+    assert [str(each.message)[:57] for each in recwarn] == [
         "Column 'role', which the model uses, is a proxy for 'sex'"
     ]
 

@@ -21,7 +21,8 @@ from whytree._fit.settings import ReadSettings, SampleSettings
 from whytree._wording.phrases import Translator
 from whytree._workbench.answer import Question, answer
 from whytree._workbench.files import Wanted, download
-from whytree._workbench.workbench import Edit, Origin, Workbench
+from whytree._workbench.origin import Origin
+from whytree._workbench.workbench import Edit, Workbench
 
 POPULATION, NEW = loans(0, 200_000), loans(1, 200_000)
 SAMPLE, NEW_SAMPLE = undersampled(POPULATION[:100_000]), undersampled(NEW[:100_000], 1)
@@ -268,8 +269,8 @@ def test_the_workbench_shows_weighted_rates_and_its_script_makes_the_same_model(
     SAMPLE[:2000].to_csv("loans.csv", index=False)
     cli("fit", "loans.csv", f"--{role}", "w", "--max-depth", 2, "--save", "m.json")
     model = whytree.load("m.json")._model
-    rows = rows_for(model, open_table("loans.csv", ReadSettings(), True), SampleSettings())
-    origin = Origin("m.json", "loans.csv", False, "new.json", [])
+    rows = rows_for(model, file := open_table("loans.csv", ReadSettings(), True), SampleSettings())
+    origin = Origin(Path("m.json"), "loans.csv", {}, file.matched, {}, Path("new.json"), [])
     bench = Workbench(EditSession.of(model, rows, None, None), origin, Translator("en"), [])
     categories = answer(Question(column=1), bench)["node"]["view"]["categories"]
     assert float(categories[0]["figures"].split()[-1][:-1]) < 4  # the sample's is 17%

@@ -144,7 +144,7 @@ def test_split_scores_say_that_the_tree_was_binned():
     scores = whytree.split_scores(DecisionTreeClassifier(max_bins=2).fit(X, y), X, y)
     assert scores.loc["x", ["threshold", "note"]].tolist() == [
         49.5,
-        "not the best here: only cuts between bins were tried",
+        "the highest gain in this table; only cuts between bins were tried",
     ]
 
 

@@ -113,9 +113,8 @@ def test_a_distribution_has_each_class_on_its_side_of_the_cut():
     assert len({bar.fill for bar in left}) == len({bar.fill for bar in right}) == 1
     heights = [sum(bar.size[1] for bar in side) for side in (left, right)]
     assert heights[0] / sum(heights) == pytest.approx(0.3, abs=0.01)
-    assert "Not shown: 1 row with a missing value." in [
-        each.text for each in shapes if isinstance(each, Words)
-    ]
+    words = " ".join(each.text for each in shapes if isinstance(each, Words))
+    assert "Not shown: 1 row with a missing value." in words
 
 
 def test_the_command_takes_the_pictures_options(cli):

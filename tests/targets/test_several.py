@@ -233,3 +233,12 @@ def test_bad_flags(cli, flags, message):
     X, y = shop(None)
     X.join(y).to_csv("shop.csv", index=False)
     assert message in cli(flags[0], "shop.csv", *flags[1:], code=2).err
+
+
+@pytest.mark.parametrize("are_records_repeated", [True, False])
+def test_equal_rows_are_named_only_if_all_their_targets_agree(are_records_repeated):
+    rng = np.random.default_rng(0)
+    x = np.arange(600) % 30
+    second = x % 3 if are_records_repeated else rng.integers(0, 3, 600)
+    result = whytree.fit({"x": x, "a": x % 2, "b": second}, ["a", "b"], max_depth=2)
+    assert ("repeated_test_rows" in [each.code for each in result.findings]) == are_records_repeated

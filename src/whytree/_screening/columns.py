@@ -129,7 +129,7 @@ def warn_of_repeats(*divisions: tuple[Sample, Sample]) -> int:
 
 def _is_coarse(sample: Sample) -> bool:
     """Whether most rows equal another with a different target. Equal rows are then other people."""
-    cells = pd.Series(sample.y).groupby(_hashes(sample.matrix))
+    cells = _hashes(sample.y).groupby(_hashes(sample.matrix))
     return bool(np.mean(cells.transform("nunique") > 1) > 0.5)
 
 

@@ -23,7 +23,7 @@ def ties_at(searched: SearchedNode, say: Translator) -> list[str]:
     merits = searched.figures()[merit].to_numpy()
     tied = [
         printable(model.schema[at].name)
-        for at in np.flatnonzero(np.isclose(merits, merits[column], _ROUNDING, 0))
+        for at in np.flatnonzero(np.isclose(merits, merits[column], _ROUNDING, 0)).tolist()
         if scores.columns[at].stop_reason is None
     ]
     lines = []

@@ -4,7 +4,7 @@ import inspect
 import re
 from collections.abc import Callable
 from functools import cache
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 from whytree._wording import parameters
 
@@ -24,7 +24,7 @@ def documented(public: _Public) -> _Public:
         return public
     if hasattr(public, "fit"):
         _complete(public, _entries(parameters.OF_ESTIMATORS), _fitted_attributes(public))
-    for owner in inspect.getmro(public):
+    for owner in inspect.getmro(cast(type, public)):
         for name, method in vars(owner).items() if owner.__module__.startswith("whytree") else ():
             if inspect.isfunction(method) and name[0] != "_":
                 _complete(method, _entries(parameters.OF_METHODS))
