@@ -28,7 +28,7 @@ from whytree._report.review import Review
 from whytree._report.rule_table import RuleTable
 from whytree._report.settings import settings_of
 from whytree._report.size_chart import size_chart
-from whytree._report.summary import summary_of_review, warnings_of
+from whytree._report.summary import Summary, summary_of_review, warnings_of
 from whytree._wording.docstrings import documented
 from whytree._wording.findings import WhytreeError
 from whytree._wording.formats import fine_figure, printable
@@ -139,16 +139,17 @@ def write_page(page: str, path: str | os.PathLike[str]) -> None:
 def report_page(review: Review, notes: Sequence[str] = (), command: str = "") -> str:
     model, say = review.model, review.say
     grave, lesser = warnings_of(review)
+    summary = summary_of_review(review)
     return render_page(
         "report.html",
         say,
         target=printable(model.target.name),
         warnings=list(dict.fromkeys([*grave, *lesser, *notes])),
         is_grave=bool(grave),
-        summary=summary_of_review(review),
+        summary=summary,
         scores=review.evaluation._section("scores"),
         is_tree=review.is_tree,
-        **_of_one_tree(review) if review.is_tree else {"data": None},
+        **_of_one_tree(review, summary) if review.is_tree else {"data": None},
         most_listed=MOST_RULES,
         most_printed=_MOST_PRINTED_ROWS,
         evidence=_evidence(review),
@@ -162,9 +163,9 @@ def report_page(review: Review, notes: Sequence[str] = (), command: str = "") ->
     )
 
 
-def _of_one_tree(review: Review) -> dict[str, Any]:
+def _of_one_tree(review: Review, summary: Summary) -> dict[str, Any]:
     rules = RuleTable(review, MOST_RULES)
-    flagged = [each.node for each in summary_of_review(review).flagged]
+    flagged = [each.node for each in summary.flagged]
     return drawn_tree(review, [*flagged, *rules.nodes]) | {
         "edits": [words_of(entry, review.say) for entry in review.model.history],
         "rules": rules,
